@@ -5,6 +5,7 @@ import numpy as np
 from icu_patterns.analysis.study import Study
 from icu_patterns.cohort.catalogue import lookup
 from icu_patterns.cohort.model import Cohort, Outcome, Series, Variable
+from icu_patterns.cohort.volumes import charted_spans
 from mining.events import EventDatabase
 
 KINDS = ("timed", "order", "anchored")
@@ -43,7 +44,10 @@ def study_of(patients, died=None, **fields):
         rows = [(p, h, v) for p, own in enumerate(patients) for n, h, v in own if n == name]
         patient, hours, value = np.array(sorted(rows), float).T.copy()
         variable = lookup(name).variable if lookup(name) else Variable(name, name)
-        series[name] = Series(variable, patient.astype(np.int32), hours, value)
+        patient = patient.astype(np.int32)
+        spans = charted_spans(patient, hours, fields.get("period_hours") or 0)
+        spans = spans if variable.kind == "amount" else None
+        series[name] = Series(variable, patient, hours, value, spans=spans)
     if died is not None:
         fields["outcomes"] = (Outcome("died", ("survived", "died"), np.array(died, np.int8), 1),)
     return Study(Cohort("test", tuple(map(str, range(len(patients)))), series, **fields))

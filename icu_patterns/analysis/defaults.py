@@ -6,40 +6,40 @@ import numpy as np
 
 from icu_patterns.analysis.study import Study, step
 from icu_patterns.cohort.catalogue import CLINICAL_ORDER
-from icu_patterns.cohort.slots import Grid
+from icu_patterns.cohort.grid import Grid
+from icu_patterns.cohort.slots import last_readings
 
 ROUND_HOURS = (0.25, 0.5, 1, 2, 3, 4, 6, 8, 12, *(24 * d for d in (1, 2, 7, 14, 30, 90, 180, 365)))
 FEWEST_SLOTS = 4
 DEFAULT_VARIABLES = 6
 _JITTER = 1.1  # rounds that are nominally daily are often a little over 24 h apart
-_SPARSE = 1.25  # slots between entries; charting is never quite punctual
 _SPACING_SAMPLE = 1_000_000
 
 
 @step
-def last_readings(study: Study) -> np.ndarray:
-    """The hours of each patient's last reading of any variable; -inf without one."""
-    if study.cohort.last_hours is not None:
-        return study.cohort.last_hours
-    last = np.full(len(study.cohort), -np.inf)
-    for series in study.cohort.series.values():
-        ends = np.append(np.flatnonzero(series.patient[1:] != series.patient[:-1]), -1)
-        patients = series.patient[ends]
-        last[patients] = np.maximum(last[patients], series.hours[ends])
-    return last
+def last_reading_hours(study: Study) -> np.ndarray:
+    return last_readings(study.cohort)
 
 
 @step
 def default_window(study: Study) -> float:
+    """The format's own, or the lower quartile of the stays; never more than was loaded."""
     cohort = study.cohort
-    if cohort.window_hours is not None:
-        return cohort.window_hours
-    lengths = last_readings(study) + (cohort.period_hours or 0)
     if cohort.preslotted:
-        return float(last_readings(study).max() + 1)
+        return float(last_reading_hours(study).max() + 1)
+    return min(cohort.window_hours or _short_stay(study), cohort.loaded_hours or math.inf)
+
+
+def _short_stay(study: Study) -> float:
+    cohort = study.cohort
+    lengths = last_reading_hours(study) + (cohort.period_hours or 0)
     if cohort.stay_hours is not None:
         lengths = np.where(np.isnan(cohort.stay_hours), lengths, cohort.stay_hours)
-    return 24.0 * max(1, math.ceil(np.percentile(lengths[np.isfinite(lengths)], 25) / 24))
+    # A stay with no length, such as one reading on admission, says nothing about a window.
+    lengths = lengths[lengths > 0]
+    quartile = float(np.percentile(lengths, 25)) if len(lengths) else 24.0
+    unit = 24.0 if quartile >= 12 else cohort.period_hours or 1.0
+    return unit * math.ceil(quartile / unit)
 
 
 @step
@@ -51,26 +51,17 @@ def spacing(study: Study, name: str) -> tuple[int, float]:
     return len(gaps), float(np.median(gaps)) if len(gaps) else 0.0
 
 
-def outlasts_slot(study: Study, name: str, slot_hours: float) -> bool:
-    """Whether an amount's entries usually cover more than a slot, which would inflate its rate."""
-    is_amount = study.cohort.series[name].variable.kind == "amount"
-    return is_amount and spacing(study, name)[1] > _SPARSE * slot_hours
-
-
 def default_slot(study: Study, window_hours: float, fewest_slots: int = FEWEST_SLOTS) -> float:
-    """The widest round slot that gives enough slots, but no finer than the data's spacing.
+    """The widest round slot that gives enough slots, and no wider than the window.
 
-    That is the spacing of the most closely followed variable, and of the default fluids.
+    It is no finer than the spacing of the most closely followed variable.
     """
     period = study.cohort.period_hours
     usual = max(spacing(study, name) for name in study.cohort.series)[1]
     allowed = [h for h in ROUND_HOURS if h * _JITTER >= usual and h >= (period or 0)]
     allowed = allowed or [ROUND_HOURS[-1]]
     slot = max((h for h in allowed if h * fewest_slots <= window_hours), default=allowed[0])
-    names = default_variables(study, Grid(slot, window_hours, period is not None))
-    wider = (h for h in allowed if slot <= h <= window_hours)
-    fitting = (h for h in wider if not any(outlasts_slot(study, name, h) for name in names))
-    return float(next(fitting, slot))
+    return float(min(slot, window_hours))
 
 
 def in_clinical_order(study: Study) -> tuple[str, ...]:

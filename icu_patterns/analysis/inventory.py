@@ -10,8 +10,8 @@ from icu_patterns.analysis.defaults import in_clinical_order, patients_measured
 from icu_patterns.analysis.selection import select
 from icu_patterns.analysis.settings.scope import Filter
 from icu_patterns.analysis.study import Study, step
+from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import LeftOut, Variable
-from icu_patterns.cohort.slots import Grid
 
 AFTER_WINDOW = "after the window"
 

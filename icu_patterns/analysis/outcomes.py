@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from icu_patterns.analysis.defaults import last_readings
+from icu_patterns.analysis.defaults import last_reading_hours
 from icu_patterns.analysis.selection import select
 from icu_patterns.analysis.settings import Scope
 from icu_patterns.analysis.slotting import grid_of
@@ -76,7 +76,7 @@ def outcomes_of(study: Study, scope: Scope) -> Outcomes | None:
     last_slot = grid.edges[-2]
     lasted = np.ones(len(cohort), bool)
     if not (cohort.complete and grid.window_hours <= (cohort.window_hours or 0)):
-        lasted = last_readings(study) >= last_slot
+        lasted = last_reading_hours(study) >= last_slot
         if cohort.stay_hours is not None:
             lasted = np.where(np.isnan(cohort.stay_hours), lasted, cohort.stay_hours > last_slot)
         if outcome.hours is not None:

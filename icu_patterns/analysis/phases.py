@@ -8,8 +8,8 @@ from typing import Any
 from icu_patterns.analysis.settings import Settings
 from icu_patterns.analysis.settings.scope import NamedPhase
 from icu_patterns.analysis.slotting import phases_of
+from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Cohort
-from icu_patterns.cohort.slots import Grid
 from icu_patterns.errors import InputError
 
 

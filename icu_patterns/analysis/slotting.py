@@ -1,5 +1,6 @@
 """The slot values that a scope picks out of a cohort."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -10,15 +11,15 @@ from icu_patterns.analysis.defaults import (
     default_slot,
     default_variables,
     default_window,
-    outlasts_slot,
 )
 from icu_patterns.analysis.selection import select
 from icu_patterns.analysis.settings import Scope
 from icu_patterns.analysis.study import Study, step
-from icu_patterns.analysis.units import counted, duration, listed
+from icu_patterns.analysis.units import counted, duration
 from icu_patterns.cohort.catalogue import lookup, name_key
+from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Cohort, Phase, Variable
-from icu_patterns.cohort.slots import Grid, Summary, slot_values
+from icu_patterns.cohort.slots import Summary, hours_in_stay, slot_values
 from icu_patterns.errors import InputError
 from mining.events import MAX_SLOTS
 
@@ -53,6 +54,11 @@ def grid_of(study: Study, scope: Scope) -> Grid:
         window = scope.window_hours or default_window(study)
         slot = scope.slot_hours or default_slot(study, window)
         period = cohort.period_hours
+        if window > (cohort.loaded_hours or math.inf):
+            raise InputError(
+                f"Only the first {duration(cohort.loaded_hours or 0)} of each stay were loaded. "
+                "Choose a window within them, or load more hours."
+            )
         if period and (slot % period or window % period):
             raise InputError(
                 f"{cohort.name} has one entry per {duration(period)}, so the slot and the window "
@@ -115,24 +121,11 @@ def slot_table(study: Study, scope: Scope) -> SlotTable:
         if scope.per_kg and weight_applies(cohort, name):
             variable = _per_kg(variable)
             values = np.round(values / cohort.traits["weight"].values[:, None], 9)
-        variables.append(variable)
+        variables.append(_with_limits(variable, values))
         columns.append(values[patients] if scope.filters else values)
-    notices = _sparse_amounts(study, names, grid)
-    if scope.per_kg:
-        notices += _without_weight(cohort, names, patients)
+    notices = _without_weight(cohort, names, patients) if scope.per_kg else []
     phases = phases_of(cohort, scope)
     return SlotTable(tuple(variables), tuple(columns), patients, grid, phases, tuple(notices))
-
-
-def _sparse_amounts(study: Study, names: Sequence[str], grid: Grid) -> list[str]:
-    """An entry that covers several slots is all put down to one of them."""
-    series = study.cohort.series
-    sparse = [series[n].variable.label for n in names if outlasts_slot(study, n, grid.slot_hours)]
-    text = (
-        f"The entries of {listed(sparse)} are usually more than a slot apart. Each is divided by "
-        "its slot's hours, so the rates may come out too high. Wider slots avoid that."
-    )
-    return [text] if sparse else []
 
 
 def _without_weight(cohort: Cohort, names: Sequence[str], patients: np.ndarray) -> list[str]:
@@ -147,7 +140,23 @@ def _without_weight(cohort: Cohort, names: Sequence[str], patients: np.ndarray) 
 
 @step
 def _values(study: Study, name: str, grid: Grid, summary: Summary) -> np.ndarray:
-    return slot_values(study.cohort, name, grid, summary)
+    return slot_values(study.cohort.series[name], grid, summary, _hours_in_stay(study, grid))
+
+
+@step
+def _hours_in_stay(study: Study, grid: Grid) -> np.ndarray:
+    return hours_in_stay(study.cohort, grid)
+
+
+def _with_limits(variable: Variable, values: np.ndarray) -> Variable:
+    """Without limits in the catalogue, 0 and 100% are taken as ends unless the values pass them."""
+    low, high = variable.limits
+    least, most = (extreme.reduce(values, axis=None) for extreme in (np.fmin, np.fmax))
+    if (low, high) == (-math.inf, math.inf):
+        low, high = 0, 100 if variable.unit == "%" else math.inf
+    return replace(
+        variable, limits=(-math.inf if least < low else low, math.inf if most > high else high)
+    )
 
 
 def _per_kg(variable: Variable) -> Variable:

@@ -94,6 +94,8 @@ def _entry(row: dict[str, str]) -> Entry:
         clinical=_bands(row),
         system=row["system"],
         group=row["group"],
+        limits=(float(row["plausible_min"]), float(row["plausible_max"])),
+        lasting=row["kind"] == "flag",
     )
     items = (item.partition(":") for item in _split(row["mimic_itemids"]))
     low, _, high = row["typical_median"].partition("|")
@@ -101,7 +103,7 @@ def _entry(row: dict[str, str]) -> Entry:
         name=variable.name,
         variable=variable,
         aliases=(variable.label, *_split(row["aliases"])),
-        plausible=(float(row["plausible_min"]), float(row["plausible_max"])),
+        plausible=variable.limits,
         typical=(float(low), float(high)) if low else None,
         units=(Unit(variable.unit), *map(_unit, _split(row["other_units"]))),
         mimic_items={int(item): unit for item, _, unit in items},

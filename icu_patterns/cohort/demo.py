@@ -125,7 +125,7 @@ def _plant_courses(rng: np.random.Generator, levels: _Levels, severity: np.ndarr
 def _fluid_chart(
     rng: np.random.Generator, levels: _Levels, weight: np.ndarray, area: np.ndarray
 ) -> list[Series]:
-    """Volumes in mL/kg per entry. A missing sheet loses a whole day, so no sum falls short."""
+    """Volumes in mL/kg per entry. A missing sheet loses a whole day."""
     patients, per_day = len(weight), 24 // CHART_HOURS
     hours = (np.arange(DAYS * per_day) + 0.5) * CHART_HOURS
 
@@ -152,14 +152,16 @@ def _fluid_chart(
 
     intake_kept = np.repeat(rng.random((patients, DAYS)) > 0.08, per_day, axis=1)
     urine_kept = np.repeat(rng.random((patients, DAYS)) > 0.09, per_day, axis=1)
-    return [
-        _series("fluid_intake", hours, intake, intake_kept),
-        _series("urine_output", hours, urine, urine_kept),
-        _series("fluid_balance", hours, (intake - urine).round(2), intake_kept & urine_kept),
-        _series("crystalloid", hours, crystalloid, intake_kept),
-        _series("colloid", hours, colloid, intake_kept),
-        _series("blood", hours, blood, intake_kept),
+    ends = hours + CHART_HOURS / 2
+    charted = [
+        _series("fluid_intake", ends, intake, intake_kept),
+        _series("urine_output", ends, urine, urine_kept),
+        _series("fluid_balance", ends, (intake - urine).round(2), intake_kept & urine_kept),
+        _series("crystalloid", ends, crystalloid, intake_kept),
+        _series("colloid", ends, colloid, intake_kept),
+        _series("blood", ends, blood, intake_kept),
     ]
+    return [replace(one, spans=np.array([one.hours - CHART_HOURS, one.hours])) for one in charted]
 
 
 def _blood_gases(rng: np.random.Generator, levels: _Levels, severity: np.ndarray) -> list[Series]:

@@ -1,5 +1,6 @@
 """A loaded cohort: what every reader returns and every analysis starts from."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from mining.bands import Bands
 
-# level: a measurement. amount: a volume per entry, summed into a rate per hour. rate: an amount
+# level: a measurement. amount: a volume per entry, spread into a rate per hour. rate: an amount
 # given per hour already. flag and category: codes into `categories`. item: an SPMF item, always 0.
 Kind = Literal["level", "amount", "rate", "flag", "category", "item"]
 
@@ -23,6 +24,8 @@ class Variable:
     clinical: Bands | None = None
     system: str = ""
     group: str = ""
+    limits: tuple[float, float] = (-math.inf, math.inf)  # no slot value can lie outside these
+    lasting: bool = False  # a flag for a state that holds between rounds, such as ventilation
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,8 @@ class Series:
     hours: np.ndarray  # float64, 0 or more; a numbered period (day 1, hour 1) stands at its start
     value: np.ndarray  # float64, finite
     cuff: np.ndarray | None = None  # bool: used only in slots without a line reading
+    spans: np.ndarray | None = None  # of an amount, float64[(from, to), entry]: the hours covered
+    given: bool = False  # infusions, boluses or transfusions, so that time without one counts as 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +47,8 @@ class Outcome:
     classes: tuple[str, ...]  # as shown, such as ("survived", "died")
     codes: np.ndarray  # int8 per patient, into `classes`; -1 where unknown
     bad: int  # the class that counts as the event
-    hours: np.ndarray | None = None  # when the event happened, NaN if it did not or is unknown
+    # When the event happened, NaN if it did not or is unknown. A numbered period gives its end.
+    hours: np.ndarray | None = None
 
     @property
     def events(self) -> np.ndarray:
@@ -93,9 +99,11 @@ class Cohort:
     notices: tuple[str, ...] = ()
     time_zero: str = "admission"
     person: np.ndarray | None = None  # int32 per stay, where some people have several
+    stay_order: np.ndarray | None = None  # lower for a person's earlier stay; None: as in `ids`
     stay_hours: np.ndarray | None = None  # float64 per stay, NaN where unknown
     last_hours: np.ndarray | None = None  # each stay's last row, where only some were loaded
     window_hours: float | None = None  # the format's own window
+    loaded_hours: float | None = None  # where later readings were not loaded
     period_hours: float | None = None  # 24 or 1 where times are numbered days or hours
     complete: bool = False  # by design, everyone stayed for the whole of `window_hours`
     preslotted: bool = False  # SPMF: `hours` are slot numbers, and have no duration

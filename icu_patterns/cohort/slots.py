@@ -1,81 +1,67 @@
 """From a variable's readings to one value per patient and slot."""
 
-import math
-from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
 
+from icu_patterns.cohort import flags, volumes
+from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Cohort, Series
 from mining.kernels import inlined, kernel
 
 Summary = Literal["median", "mean", "last", "least", "greatest"]
-_MEDIAN, _MEAN, _LAST, _LEAST, _GREATEST, _SUM = range(6)
-_SLACK = 1e-9  # hours; 0.3 h is in the fourth slot of 0.1 h, whatever floats say
+_MEDIAN, _MEAN, _LAST, _LEAST, _GREATEST = range(5)
 
 
-@dataclass(frozen=True)
-class Grid:
-    """Slot `k` covers the hours from `k * slot_hours` up to the next slot or the window's end."""
-
-    slot_hours: float
-    window_hours: float
-    periods: bool = False  # readings stand for whole days or hours, and are dated at their start
-    preslotted: bool = False  # "hours" are only slot numbers
-
-    @property
-    def slots(self) -> int:
-        return max(1, math.ceil(self.window_hours / self.slot_hours - _SLACK))
-
-    @property
-    def edges(self) -> np.ndarray:
-        """The hours at which each slot starts, and then the window's end."""
-        return np.minimum(np.arange(self.slots + 1) * self.slot_hours, self.window_hours)
-
-    def holds(self, hours: np.ndarray) -> np.ndarray:
-        """Which times are inside the window. Its very end is, unless a new period starts there."""
-        return hours < self.window_hours + (-_SLACK if self.periods else _SLACK)
-
-    def slot_of(self, hours: np.ndarray) -> np.ndarray:
-        return np.minimum((hours + _SLACK) * (1 / self.slot_hours), self.slots - 1).astype(np.int32)
-
-    def slots_between(self, start_hours: float, end_hours: float) -> range:
-        """The slots whose middle lies in a stretch of the stay."""
-        middles = (self.edges[:-1] + self.edges[1:]) / 2
-        return range(*np.searchsorted(middles, [start_hours, end_hours]).tolist())
-
-
-def slot_values(cohort: Cohort, name: str, grid: Grid, summary: Summary = "median") -> np.ndarray:
-    """float64[patient, slot], NaN where nothing was measured."""
-    series = cohort.series[name]
-    kind, how = series.variable.kind, get_args(Summary).index(summary)
-    if kind == "flag" and how in (_MEDIAN, _MEAN):
-        how = _GREATEST
-    how = {"amount": _SUM, "rate": _MEAN, "category": _LAST}.get(kind, how)
-    inside = grid.holds(series.hours)
-    values = np.full((len(cohort), grid.slots), np.nan)
-    # Line readings come second, so that they replace cuff readings.
-    for kept in [inside] if series.cuff is None else [inside & series.cuff, inside & ~series.cuff]:
-        _fill(values, series, kept, grid, how)
-    if how == _SUM:
-        values /= _hours_in_stay(cohort, grid)
+def slot_values(series: Series, grid: Grid, summary: Summary, stayed: np.ndarray) -> np.ndarray:
+    """float64[patient, slot], NaN where nothing was measured. `stayed` is from `hours_in_stay`."""
+    if series.variable.kind == "amount":
+        values = volumes.rates(series, grid, stayed)
+    else:
+        values = _summaries(series, grid, summary, len(stayed))
+    if series.variable.kind == "flag":
+        values = flags.completed(values, series, grid, stayed > 0)
     # The median of 7.32 and 7.34 must be exactly on a cut at 7.33.
     return np.round(values, 9)
 
 
-def _fill(values: np.ndarray, series: Series, kept: np.ndarray, grid: Grid, how: int) -> None:
-    cells = series.patient[kept].astype(np.int64) * grid.slots + grid.slot_of(series.hours[kept])
-    _summarise(cells, series.value[kept], how, values.reshape(-1))
+def _summaries(series: Series, grid: Grid, summary: Summary, patients: int) -> np.ndarray:
+    kind, how = series.variable.kind, get_args(Summary).index(summary)
+    if kind == "flag" and how in (_MEDIAN, _MEAN):
+        how = _GREATEST
+    how = {"rate": _MEAN, "category": _LAST}.get(kind, how)
+    inside, values = grid.holds(series.hours), np.full((patients, grid.slots), np.nan)
+    # Line readings come second, so that they replace cuff readings.
+    for kept in [inside] if series.cuff is None else [inside & series.cuff, inside & ~series.cuff]:
+        slots = grid.slot_of(series.hours[kept])
+        cells = series.patient[kept].astype(np.int64) * grid.slots + slots
+        _summarise(cells, series.value[kept], how, values.reshape(-1))
+    return values
 
 
-def _hours_in_stay(cohort: Cohort, grid: Grid) -> np.ndarray:
-    widths = np.diff(grid.edges)
-    ends = np.array([np.nan]) if cohort.stay_hours is None else cohort.stay_hours
-    if cohort.complete and cohort.window_hours:  # the records end there, though the stays go on
-        ends = np.fmin(ends, cohort.window_hours)
-    stayed = ends[:, None] - grid.edges[:-1]
-    # An entry covers at least an hour, so a stay's last minutes make no huge rate.
-    return np.where(stayed > 0, np.minimum(np.maximum(stayed, 1), widths), widths)
+def hours_in_stay(cohort: Cohort, grid: Grid) -> np.ndarray:
+    """float[patient, slot]. Without a known end, a stay lasts to its last slot with a reading."""
+    ends = np.full(len(cohort), (cohort.complete and cohort.window_hours) or np.nan)
+    if cohort.stay_hours is not None:
+        ends = np.fmin(ends, cohort.stay_hours)
+    if np.isnan(ends).any():
+        last = last_readings(cohort, grid)
+        seen = np.where(last >= 0, grid.edges[grid.slot_of(np.maximum(last, 0)) + 1], 0)
+        ends = np.where(np.isnan(ends), seen, ends)
+    return np.clip(ends[:, None] - grid.edges[:-1], 0, np.diff(grid.edges))
+
+
+def last_readings(cohort: Cohort, grid: Grid | None = None) -> np.ndarray:
+    """The hours of each patient's last reading, or last in a window; -inf without one."""
+    if cohort.last_hours is not None:
+        return cohort.last_hours
+    last = np.full(len(cohort), -np.inf)
+    for series in cohort.series.values():
+        kept = grid.holds(series.hours) if grid else slice(None)
+        patient, hours = series.patient[kept], series.hours[kept]
+        ends = np.flatnonzero(np.diff(patient, append=-1))
+        last[patient[ends]] = np.maximum(last[patient[ends]], hours[ends])
+    return last
 
 
 @inlined
@@ -107,7 +93,7 @@ def _summarise(cells: np.ndarray, values: np.ndarray, how: int, summaries: np.nd
             result /= last - first + 1
         elif how == _LAST:
             result = values[last]
-        elif how != _SUM:
+        else:
             place = first if how == _LEAST else last if how == _GREATEST else (first + last) // 2
             result = _select(values, first, last, place)
             if how == _MEDIAN and (first + last) % 2:

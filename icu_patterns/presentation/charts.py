@@ -7,8 +7,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from icu_patterns.analysis.slotting import SlotTable
+from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Variable
-from icu_patterns.cohort.slots import Grid
 from icu_patterns.presentation.colours import FAINT
 from icu_patterns.presentation.text import chart_text
 

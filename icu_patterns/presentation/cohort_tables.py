@@ -10,7 +10,7 @@ from icu_patterns.analysis.settings import Scope
 from icu_patterns.analysis.study import Study
 from icu_patterns.analysis.table_one import Line, TableOne
 from icu_patterns.analysis.units import counted
-from icu_patterns.cohort.slots import Grid
+from icu_patterns.cohort.grid import Grid
 from icu_patterns.presentation.colours import FAINT
 from icu_patterns.presentation.sentences import capitalised, slot_name
 from icu_patterns.presentation.text import number, rate

@@ -7,7 +7,7 @@ from icu_patterns.analysis.crisp import Mined
 from icu_patterns.analysis.findings import Context, Findings
 from icu_patterns.analysis.states import State
 from icu_patterns.analysis.units import counted, duration, listed, percent
-from icu_patterns.cohort.slots import Grid
+from icu_patterns.cohort.grid import Grid
 from mining.patterns import Kind
 
 KINDS: dict[Kind, str] = {

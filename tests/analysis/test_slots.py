@@ -6,8 +6,9 @@ import pytest
 
 from icu_patterns.analysis.settings import Scope
 from icu_patterns.analysis.slotting import grid_of, slot_table, variables_of
+from icu_patterns.analysis.study import Study
+from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Trait
-from icu_patterns.cohort.slots import Grid, slot_values
 from icu_patterns.errors import InputError
 from tests.making import study_of
 
@@ -20,6 +21,10 @@ SUMMARIES = {
 }
 
 
+def slot_values(study, slot, window, summary="median"):
+    return slot_table(study, Scope(slot_hours=slot, window_hours=window, summary=summary)).values[0]
+
+
 @pytest.mark.parametrize("summary", SUMMARIES)
 def test_slot_values_equal_their_definition(summary):
     random = np.random.default_rng(0)
@@ -27,7 +32,7 @@ def test_slot_values_equal_their_definition(summary):
         sorted(("x", *pair) for pair in random.integers(0, (30, 9), (size, 2)).tolist())
         for size in random.integers(0, 60, 40)
     ]
-    found = slot_values(study_of(stays).cohort, "x", Grid(6, 24), summary)
+    found = slot_values(study_of(stays), 6, 24, summary)
     for patient, slot in np.ndindex(40, 4):
         inside = [v for _, h, v in stays[patient] if h <= 24 and min(h // 6, 3) == slot]
         expected = SUMMARIES[summary](inside) if inside else np.nan
@@ -35,8 +40,8 @@ def test_slot_values_equal_their_definition(summary):
 
 
 def test_a_median_lands_exactly_on_a_cut():
-    cohort = study_of([[("ph", 1, 7.31), ("ph", 2, 7.35)]]).cohort
-    assert slot_values(cohort, "ph", Grid(12, 12))[0, 0] == 7.33
+    study = study_of([[("ph", 1, 7.31), ("ph", 2, 7.35)]])
+    assert slot_values(study, 12, 12)[0, 0] == 7.33
 
 
 def test_the_third_day_is_outside_a_window_of_two():
@@ -46,10 +51,10 @@ def test_the_third_day_is_outside_a_window_of_two():
         slot_table(study, Scope(slot_hours=12))
 
 
-def test_an_amount_is_divided_by_the_hours_within_the_stay_and_by_weight():
-    stay = [("urine_output", 2, 300), ("urine_output", 9, 300), ("urine_output", 14, 240)]
+def test_a_rate_can_be_shown_per_kilogram():
+    stay = [("urine_output", 2, 300), ("urine_output", 12, 300), ("urine_output", 18, 360)]
     weight = {"weight": Trait("weight", "weight", np.array([50.0]))}
-    study = study_of([stay], stay_hours=np.array([16.0]), traits=weight)
+    study = study_of([stay], stay_hours=np.array([18.0]), traits=weight)
     scope = Scope(slot_hours=12, window_hours=24)
     assert slot_table(study, scope).values[0].tolist() == [[50, 60]]
     per_kg = slot_table(study, scope.but(per_kg=True))
@@ -60,12 +65,19 @@ def test_an_amount_is_divided_by_the_hours_within_the_stay_and_by_weight():
 def test_the_line_is_preferred_to_the_cuff_within_a_slot():
     cohort = study_of([[("x", 1, 60), ("x", 2, 90), ("x", 13, 80)]]).cohort
     cohort.series["x"] = replace(cohort.series["x"], cuff=np.array([False, True, True]))
-    assert slot_values(cohort, "x", Grid(12, 24)).tolist() == [[60, 80]]
+    assert slot_values(Study(cohort), 12, 24).tolist() == [[60, 80]]
 
 
 @pytest.mark.parametrize(
     ("every", "until", "slot", "window"),
-    [(1, 47, 12, 48), (1, 20, 6, 24), (24, 48, 24, 48), (6, 110, 24, 120)],
+    [
+        (1, 47, 12, 48),
+        (1, 20, 6, 24),
+        (24, 48, 24, 48),
+        (6, 110, 24, 120),
+        (1, 5, 1, 5),
+        (200, 0, 6, 24),
+    ],
 )
 def test_default_slot_and_window_follow_the_data(every, until, slot, window):
     study = study_of([[("x", hours, 1) for hours in range(0, until + 1, every)]] * 3)

@@ -30,7 +30,7 @@ def test_readings_are_sorted_plausible_and_inside_the_window(patients):
     for name, series in cohort.series.items():
         order = np.lexsort((series.hours, series.patient))
         assert np.array_equal(order, np.arange(len(order)))
-        assert series.hours.min() >= 0 and series.hours.max() < 120
+        assert series.hours.min() >= 0 and series.hours.max() <= 120
         value = series.value
         if series.variable.kind == "amount":
             value = value * cohort.traits["weight"].values[series.patient] / 2

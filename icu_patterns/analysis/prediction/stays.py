@@ -7,8 +7,8 @@ import numpy as np
 from icu_patterns.analysis.banding import Recipe, learn_bands
 from icu_patterns.analysis.slotting import SlotTable
 from icu_patterns.analysis.states import State, state_of
+from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Cohort, Series, Variable
-from icu_patterns.cohort.slots import Grid
 from mining.bands import Bands
 from mining.recent.assessable import Schedule
 from mining.recent.intervals import STEADY_WITHIN, TRENDS, Records, Track, abstract, trend

@@ -17,6 +17,7 @@ from icu_patterns.cohort.reading.timeline import Timeline
 from icu_patterns.cohort.reading.times import HOUR
 from icu_patterns.cohort.reading.variables import group_raws
 from icu_patterns.cohort.reading.words import MAX_CATEGORIES, categorise, yes_or_no
+from icu_patterns.cohort.volumes import charted_spans
 from mining.bands import Bands
 
 IMPLAUSIBLE = "outside the plausible range"
@@ -64,9 +65,13 @@ class Cleaner:
         if variable.kind == "amount" and not self.conventions.name:
             self._remark_on_sums(variable, readings)
         cuff = readings.mark == Readings.CUFF
-        return Series(
+        series = Series(
             variable, readings.patient, readings.hours, readings.value, cuff if cuff.any() else None
         )
+        if variable.kind != "amount":
+            return series
+        spans = charted_spans(series.patient, series.hours, self.timeline.period_hours)
+        return replace(series, spans=spans)
 
     def _remark_on_sums(self, variable: Variable, readings: Readings) -> None:
         if len({own_key(name) for name in variable.source_names}) > 1:

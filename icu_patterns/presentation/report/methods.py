@@ -18,7 +18,7 @@ from icu_patterns.analysis.settings.prediction import DEFAULT_GAP_SLOTS
 from icu_patterns.analysis.slotting import slot_table
 from icu_patterns.analysis.study import Study
 from icu_patterns.analysis.units import counted, duration, listed, percent
-from icu_patterns.cohort.slots import Grid
+from icu_patterns.cohort.grid import Grid
 from icu_patterns.presentation.charts import named_with_unit
 from icu_patterns.presentation.report import sections
 from icu_patterns.presentation.sentences import gap_name

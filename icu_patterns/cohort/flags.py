@@ -1,0 +1,39 @@
+"""Flags: what holds in the slots in which nothing was charted."""
+
+import numpy as np
+
+from icu_patterns.cohort.grid import SLACK, Grid
+from icu_patterns.cohort.model import Series
+
+LASTING_HOURS = 8  # how long a state that is charted at rounds holds without a new entry
+
+
+def only_yes(series: Series, grid: Grid) -> bool:
+    """Whether this is a flag that is charted only when it holds, as a drug or an event is."""
+    if series.variable.kind != "flag":
+        return False
+    values = series.value[grid.holds(series.hours)]
+    return bool(len(values) and values.all())
+
+
+def completed(values: np.ndarray, series: Series, grid: Grid, in_stay: np.ndarray) -> np.ndarray:
+    """The slot values with the stay's blank slots filled in, where the charting implies them."""
+    blank = np.isnan(values) & in_stay
+    if only_yes(series, grid):
+        values = np.where(blank, 0, values)
+    if series.variable.lasting:
+        values = np.where(blank & _between_rounds(series, grid, len(values)), 1, values)
+    return values
+
+
+def _between_rounds(series: Series, grid: Grid, patients: int) -> np.ndarray:
+    """bool[patient, slot]: between a "yes" and the next one, or the window's end, if it is near."""
+    inside = grid.holds(series.hours)
+    patient, hours, yes = series.patient[inside], series.hours[inside], series.value[inside] > 0
+    last = np.diff(patient, append=-1) != 0
+    until = np.where(last, grid.window_hours, np.roll(hours, -1))
+    bridged = yes & (last | np.roll(yes, -1)) & (until - hours <= LASTING_HOURS + SLACK)
+    steps = np.zeros((patients, grid.slots + 1), np.int32)
+    np.add.at(steps, (patient[bridged], grid.slot_of(hours[bridged])), 1)
+    np.add.at(steps, (patient[bridged], grid.slot_of(until[bridged]) + 1), -1)
+    return steps.cumsum(axis=1)[:, :-1] > 0

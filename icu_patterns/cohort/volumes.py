@@ -1,0 +1,68 @@
+"""Volumes: the time that each entry covers, and the rate per hour that this gives in each slot."""
+
+import numpy as np
+
+from icu_patterns.cohort.grid import SLACK, Grid
+from icu_patterns.cohort.model import Series
+from mining.kernels import kernel
+
+MAX_COVERED_HOURS = 24.0
+
+
+def charted_spans(
+    patient: np.ndarray, hours: np.ndarray, period: float = 0, *, hourly_rows: bool = False
+) -> np.ndarray:
+    """float[(from, to), entry]: the time since the patient's previous entry, or since time zero.
+
+    Entries are sorted. `period` is 24 or 1 where they are numbered days or hours, which stand at
+    their start. `hourly_rows` says that their table has a row for every hour.
+    """
+    ends = hours + period
+    new_patient = np.diff(patient, prepend=-1) != 0
+    new_time = new_patient | (np.diff(ends, prepend=0) != 0)
+    gaps = ends - np.where(new_patient, 0, np.roll(ends, 1))
+    if period == MAX_COVERED_HOURS:
+        gaps[:] = period
+    elif period and hourly_rows:
+        # Among hourly entries a blank is a missed one. Sparser entries hold the hours between.
+        hourly = np.bincount(patient, new_time * np.where(gaps == period, 1, -1)) >= 0
+        gaps[hourly[patient]] = period
+    covered = np.minimum(gaps[new_time], MAX_COVERED_HOURS)[np.cumsum(new_time) - 1]
+    return np.array([ends - covered, ends])
+
+
+def rates(series: Series, grid: Grid, hours_in_stay: np.ndarray) -> np.ndarray:
+    """float[patient, slot]: volume per hour. `hours_in_stay` has the same shape."""
+    assert series.spans is not None
+    starts, ends = series.spans
+    used = grid.holds(series.hours) if series.given else ends <= grid.window_hours + SLACK
+    patient, starts, ends = series.patient[used], starts[used], ends[used]
+    volumes, covered = np.zeros((2, *hours_in_stay.shape))
+    entries = patient, starts, ends, series.value[used], grid.slot_of(starts)
+    _spread(entries, grid.edges, volumes, covered)
+    widths = np.diff(grid.edges)
+    if series.given:
+        measured = (np.bincount(patient, minlength=len(volumes)) > 0)[:, None] & (hours_in_stay > 0)
+        # At least an hour, so that a bolus in a stay's last minutes makes no huge rate.
+        covered = np.minimum(np.maximum(hours_in_stay, 1), widths)
+    else:
+        measured = covered >= widths / 2 - SLACK
+    return np.divide(volumes, covered, out=np.full_like(volumes, np.nan), where=measured)
+
+
+@kernel
+def _spread(
+    entries: tuple[np.ndarray, ...], edges: np.ndarray, volumes: np.ndarray, covered: np.ndarray
+) -> None:
+    """Add each entry's share to its slots. Entries at one time cover their hours once."""
+    patient, starts, ends, values, first_slots = entries
+    for at in range(len(values)):
+        who, slot, length = patient[at], first_slots[at], ends[at] - starts[at]
+        again = at > 0 and patient[at - 1] == who and ends[at - 1] == ends[at]
+        if length == 0:
+            volumes[who, slot] += values[at]
+        while length and slot < len(edges) - 1 and edges[slot] < ends[at]:
+            overlap = min(ends[at], edges[slot + 1]) - max(starts[at], edges[slot])
+            volumes[who, slot] += values[at] * overlap / length
+            covered[who, slot] += 0 if again else overlap
+            slot += 1
