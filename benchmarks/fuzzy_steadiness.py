@@ -68,7 +68,8 @@ def _trial(rng, graded, patients):
 
 def _large(graded, values, fuzziness):
     def partition_of(name, own):
-        return around(graded.concepts[name].partition.bands, own, fuzziness)
+        used = graded.concepts[name].partition
+        return around(used.bands, own, fuzziness, used.scale)
 
     hierarchy = graded.outline.hierarchy
     concepts = grade(hierarchy, values, partition_of)

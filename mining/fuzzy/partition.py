@@ -1,5 +1,6 @@
 """Fuzzy partitions: bands whose cuts are ramps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,35 +23,67 @@ class _Amounts(Bands):
 
 
 @dataclass(frozen=True)
+class Scale:
+    """The values that a variable can take."""
+
+    ends: tuple[float, float] = (-np.inf, np.inf)
+    whole: bool = False  # its readings are whole numbers, though a slot's median need not be
+
+    @classmethod
+    def of_sum(cls, parts: Sequence["Scale"]) -> "Scale":
+        """A sum takes only the parts that were measured, which may be any one of them."""
+        lows, highs = zip(*(part.ends for part in parts), strict=True)
+        low = sum(end for end in lows if end < 0) or min(lows)
+        high = sum(end for end in highs if end > 0) or max(highs)
+        return cls((low, high), all(part.whole for part in parts))
+
+
+UNBOUNDED = Scale()
+
+
+@dataclass(frozen=True)
 class Partition:
-    """Each ramp is `fuzziness` times as wide as the least of `spread` and the gaps beside it."""
+    """Each ramp is `fuzziness` times as wide as the least of `spread` and the gaps beside it.
+
+    It is narrower where it would pass an end of the scale, which so stays wholly in its band.
+    """
 
     bands: Bands
     fuzziness: float
     spread: float = np.inf
+    scale: Scale = UNBOUNDED
 
-    def _half_widths(self, cuts: np.ndarray) -> np.ndarray:
-        """Half the width of the ramp at each of `cuts`, whose last axis ascends."""
-        gaps = np.diff(cuts, prepend=-np.inf, append=np.inf)
-        gaps[gaps == 0] = np.inf
-        room = np.minimum(np.minimum(gaps[..., :-1], gaps[..., 1:]), self.spread)
-        return self.fuzziness / 2 * np.where(np.isfinite(room), room, 0)
+    def _centres(self, cuts: np.ndarray) -> np.ndarray:
+        """On a whole-number scale, midway between the two numbers that each cut parts."""
+        if not self.scale.whole:
+            return cuts
+        goes_up = [self.bands.goes_up(cut) for cut in range(cuts.shape[-1])]
+        return np.where(goes_up, np.ceil(cuts) - 0.5, np.floor(cuts) + 0.5)
+
+    def _half_widths(self, centres: np.ndarray) -> np.ndarray:
+        # Ramps with one centre must be equally wide, or the band between them would go negative.
+        gaps = np.abs(centres[..., None] - centres[..., None, :])
+        room = gaps.min(axis=-1, where=gaps > 0, initial=self.spread)
+        to_end = np.abs(centres[..., None] - self.scale.ends).min(axis=-1)
+        return np.minimum(self.fuzziness / 2 * np.where(np.isfinite(room), room, 0), to_end)
 
     def grades(self, values: np.ndarray) -> np.ndarray:
         """The memberships of float[patient, slot], as uint8[label, patient, slot]; 0 for NaN."""
-        cuts = self.bands.cuts_by_slot(values.shape[-1])
-        half_widths, crisp = self._half_widths(cuts), self.bands.apply(values)
+        centres = self._centres(self.bands.cuts_by_slot(values.shape[-1]))
+        half_widths, crisp = self._half_widths(centres), self.bands.apply(values)
         ramps = np.zeros((len(self.bands) + 1, *values.shape), np.uint8)
         ramps[0] = FULL * ~np.isnan(values)
-        for cut in range(cuts.shape[1]):
+        for cut in range(centres.shape[1]):
             sloping = half_widths[:, cut] > 0
             width = np.where(sloping, 2 * half_widths[:, cut], 1)
-            up = np.floor(FULL * (0.5 + (values - cuts[:, cut]) / width) + 0.5 + _NUDGE)
+            up = np.floor(FULL * (0.5 + (values - centres[:, cut]) / width) + 0.5 + _NUDGE)
             ramps[cut + 1] = np.where(sloping, np.fmin(np.fmax(up, 0), FULL), FULL * (crisp > cut))
         return ramps[:-1] - ramps[1:]
 
 
-def around(bands: Bands, values: np.ndarray, fuzziness: float) -> Partition:
+def around(
+    bands: Bands, values: np.ndarray, fuzziness: float, scale: Scale = UNBOUNDED
+) -> Partition:
     """Ramps around the cuts, no wider than the interquartile range. Categories have none."""
     if not 0 <= fuzziness <= 1:
         raise ValueError(f"fuzziness must be from 0 to 1, got {fuzziness}")
@@ -58,7 +91,7 @@ def around(bands: Bands, values: np.ndarray, fuzziness: float) -> Partition:
     if bands.categories or not len(measured):
         return Partition(bands, 0)
     lower, upper = np.percentile(measured, [25, 75])
-    return Partition(bands, fuzziness, float(upper - lower) or np.inf)
+    return Partition(bands, fuzziness, float(upper - lower) or np.inf, scale)
 
 
 def triangles(top: float, count: int = 3, *, crisp: bool = False) -> Partition:

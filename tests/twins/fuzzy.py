@@ -20,26 +20,41 @@ def quartile(values, share):
     return below + (above - below) * (place - math.floor(place))
 
 
-def half_widths(cuts, values, fuzziness):
-    spread = quartile(values, Fraction(3, 4)) - quartile(values, Fraction(1, 4))
-    cuts = [exact(cut) for cut in cuts]
-    widths = []
+def centres(cuts, normal, whole):
+    """Where each ramp is at one half."""
+    if not whole:
+        return [exact(cut) for cut in cuts]
+    found = []
     for number, cut in enumerate(cuts):
-        gaps = [abs(other - cut) for other in cuts[max(number - 1, 0) : number + 2]]
+        near = range(math.floor(cut) - 1, math.floor(cut) + 3)
+        first_above = min(value for value in near if is_above(value, cut, number, normal))
+        found.append(first_above - Fraction(1, 2))
+    return found
+
+
+def is_above(value, cut, number, normal):
+    return exact(value) > exact(cut) or (exact(value) == exact(cut) and number < normal)
+
+
+def half_widths(middles, values, fuzziness, ends=()):
+    spread = quartile(values, Fraction(3, 4)) - quartile(values, Fraction(1, 4))
+    middles = [exact(middle) for middle in middles]
+    widths = []
+    for middle in middles:
+        gaps = [abs(other - middle) for other in middles]
         room = min((width for width in [*gaps, spread] if width), default=0)
-        widths.append(exact(fuzziness) / 2 * room)
+        widths.append(min([exact(fuzziness) / 2 * room, *(abs(exact(e) - middle) for e in ends)]))
     return widths
 
 
-def label_grades(value, cuts, widths, normal):
+def label_grades(value, cuts, widths, normal, whole=False):
     """A measured value's membership in each band."""
     ramps = [100]
-    for number, (cut, width) in enumerate(zip(cuts, widths, strict=True)):
-        distance = exact(value) - exact(cut)
-        if width:
-            up = min(max(Fraction(1, 2) + distance / (2 * width), 0), 1)
+    for number, middle in enumerate(centres(cuts, normal, whole)):
+        if width := widths[number]:
+            up = min(max(Fraction(1, 2) + (exact(value) - middle) / (2 * width), 0), 1)
         else:
-            up = distance > 0 or (distance == 0 and number < normal)
+            up = is_above(value, cuts[number], number, normal)
         ramps.append(math.floor(100 * up + Fraction(1, 2)))
     return [below - above for below, above in zip(ramps, [*ramps[1:], 0], strict=True)]
 

@@ -13,11 +13,15 @@ from icu_patterns.analysis.slotting import variable_named
 from icu_patterns.analysis.states import State, state_of
 from icu_patterns.analysis.study import Study, step
 from icu_patterns.cohort.catalogue import PARTS, name_key
+from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Variable
 from icu_patterns.errors import InputError
 from mining.bands import Bands
 from mining.fuzzy.concepts import Concept, grade
-from mining.fuzzy.partition import Partition, around, triangles, usual_top
+from mining.fuzzy.partition import Partition, Scale, around, triangles, usual_top
+
+_WHOLE_SHARE = 0.99  # of the readings, so that a stray 13.5 does not change what GCS is
+_ROOM_AIR = 0.21
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +61,13 @@ def _graded(study: Study, outline: Outline, banding: Banding, fuzzy: Fuzzy) -> G
     table = context.table
     bands = dict(zip(table.names, context.bands, strict=True))
     variables = dict(zip(table.names, table.variables, strict=True))
+    scales = {name: _scale(study, variable, table.grid) for name, variable in variables.items()}
     for name in sorted(hierarchy.additive):
         parts = hierarchy.leaves(name)
-        variables[name] = Variable(name, outline.labels[name], variables[parts[0]].unit)
-        if whole := _bands_of_whole(study, outline.scope, banding, parts, variables[name].unit):
+        scales[name] = Scale.of_sum([scales[part] for part in parts])
+        unit, ends = variables[parts[0]].unit, scales[name].ends
+        variables[name] = Variable(name, outline.labels[name], unit, limits=ends)
+        if whole := _bands_of_whole(study, outline.scope, banding, parts, unit):
             bands[name] = whole
 
     chosen, tops = _chosen_tops(study, variables, bands.keys(), fuzzy), {}
@@ -68,7 +75,7 @@ def _graded(study: Study, outline: Outline, banding: Banding, fuzzy: Fuzzy) -> G
     def partition_of(name: str, values: np.ndarray) -> Partition:
         own = bands.get(name)
         if own is not None and (fuzzy.partition == "bands" or own.categories or not own.cuts):
-            return around(own, values, fuzzy.fuzziness)
+            return around(own, values, fuzzy.fuzziness, scales[name])
         tops[name] = chosen.get(name) or usual_top(values)
         return triangles(tops[name], fuzzy.triangles, crisp=fuzzy.fuzziness == 0)
 
@@ -76,6 +83,19 @@ def _graded(study: Study, outline: Outline, banding: Banding, fuzzy: Fuzzy) -> G
     # A patient's readings are drawn over the bands that were mined.
     used = tuple(own.bands for name in table.names if (own := concepts[name].partition))
     return Graded(outline, replace(context, bands=used), concepts, variables, tops)
+
+
+@step
+def _scale(study: Study, variable: Variable, grid: Grid) -> Scale:
+    """`variable` is the slot table's, which may be per kilogram where its readings are not."""
+    series, (low, high) = study.cohort.series[variable.name], variable.limits
+    if (variable.name, variable.unit) == ("fio2", "fraction"):
+        low = max(low, _ROOM_AIR)  # the plausible limit is lower, to let a rounded 0.2 in
+    if variable.kind != "level" or variable.unit != series.variable.unit:
+        return Scale((low, high))
+    readings = series.value[grid.holds(series.hours)]
+    whole = np.count_nonzero(readings == np.rint(readings))
+    return Scale((low, high), bool(whole >= _WHOLE_SHARE * len(readings)))
 
 
 def _bands_of_whole(
