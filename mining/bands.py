@@ -56,6 +56,11 @@ class Bands:
             return int(band != self.usual)
         return band - self.usual
 
+    def or_worse(self, band: int) -> range:
+        """A band with those further from the usual one. That one, or a category, stands alone."""
+        level = 0 if self.categories else self.level(band)
+        return range(0 if level < 0 else band, len(self) if level > 0 else band + 1)
+
     def name(self, band: int) -> str:
         if self.categories:
             return self.categories[band]

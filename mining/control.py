@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from typing import TypeVar
 
 import numpy as np
@@ -63,8 +64,13 @@ class Control:
 
 
 _active: ContextVar[Control] = ContextVar("control")
-# More threads than cores, so that one user's long search cannot hold up another's short one.
-_pool = ThreadPoolExecutor(16 * CORES, thread_name_prefix="kernel")
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One per process, since a forked one inherits no threads."""
+    # More threads than cores, so that one user's long search cannot hold up another's short one.
+    return ThreadPoolExecutor(16 * CORES, thread_name_prefix="kernel")
 
 
 def current() -> Control:
@@ -74,7 +80,7 @@ def current() -> Control:
 
 def on_all_threads(control: Control, work: Callable[[int], T]) -> list[T]:
     """Call `work(thread number)` once per thread; `work` should release the GIL."""
-    others = [_pool.submit(work, thread) for thread in range(1, control.threads)]
+    others = [_pool(os.getpid()).submit(work, thread) for thread in range(1, control.threads)]
     try:
         results = [work(0), *(future.result() for future in others)]
     except KeyboardInterrupt:

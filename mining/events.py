@@ -1,7 +1,7 @@
 """A discretized cohort, stored for mining."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,9 @@ class EventDatabase:
 
     bits: np.ndarray  # uint64[item, block of patients, slot, word]
     patients: int
+    # For "or worse" states, int[item, (ladder, severity)]. An item occurs wherever a more severe
+    # one of its ladder does, so a pattern names at most one of them in a slot.
+    ladders: np.ndarray | None = None
 
     @classmethod
     def from_flags(
@@ -44,17 +47,28 @@ class EventDatabase:
 
 
 def encode(
-    values: Sequence[np.ndarray], bands: Sequence[Bands], *, abnormal_only: bool = False
+    values: Sequence[np.ndarray],
+    bands: Sequence[Bands],
+    *,
+    abnormal_only: bool = False,
+    or_worse: bool = False,
 ) -> tuple[EventDatabase, list[tuple[int, int]]]:
     """Band each variable's float[patient, slot]; also give each item's (variable, band).
 
-    A variable with no cuts says nothing, yet would join every pattern, so it gets no items.
+    With `or_worse`, an item also occurs in the bands further from the usual one. A variable with
+    no cuts says nothing, yet would join every pattern, so it gets no items.
     """
     flags, items = [], []
+    ladders: list[tuple[int, int]] = []
     for variable, (column, own) in enumerate(zip(values, bands, strict=True)):
-        banded = np.asfortranarray(own.apply(column))
+        banded, ladder_of = np.asfortranarray(own.apply(column)), dict[int, int]()
         for band in range(own.states):
-            if not (abnormal_only and band == own.usual):
-                flags.append(banded == band)
-                items.append((variable, band))
-    return EventDatabase.from_flags(flags, *values[0].shape), items
+            if abnormal_only and band == own.usual:
+                continue
+            span = own.or_worse(band) if or_worse else range(band, band + 1)
+            flags.append((span.start <= banded) & (banded < span.stop))
+            most_severe = span[0] if own.level(band) < 0 else span[-1]
+            ladders.append((ladder_of.setdefault(most_severe, len(items)), -len(span)))
+            items.append((variable, band))
+    database = EventDatabase.from_flags(flags, *values[0].shape)
+    return replace(database, ladders=np.reshape(ladders, (-1, 2)) if or_worse else None), items

@@ -50,6 +50,7 @@ class PatternBase:
         return len(self.weights)
 
     def __getitem__(self, index: int) -> Pattern:
+        index = range(len(self))[index]
         events = slice(self.offsets[index], self.offsets[index + 1])
         return tuple(zip(self.positions[events].tolist(), self.items[events].tolist(), strict=True))
 
@@ -64,7 +65,9 @@ class PatternBase:
     def take(self, indices: np.ndarray) -> "PatternBase":
         lengths = self.lengths[indices]
         offsets = np.concatenate([[0], np.cumsum(lengths)])
-        events = np.repeat(self.offsets[indices] - offsets[:-1], lengths) + np.arange(offsets[-1])
+        events = np.repeat(self.offsets[:-1][indices] - offsets[:-1], lengths) + np.arange(
+            offsets[-1]
+        )
         return replace(
             self,
             offsets=offsets,

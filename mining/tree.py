@@ -155,18 +155,23 @@ class PatternTree:
         least: int,
         kind: Kind,
         maxspan: int | None = None,
+        ladders: np.ndarray | None = None,
     ) -> "PatternTree":
-        """Wrap a fully grown tree, after finding each pattern's best extension."""
+        """Wrap a fully grown tree, after finding each pattern's best extension.
+
+        `ladders` is per rank. Where the next rank shares one, it is the next milder state.
+        """
         nodes, longest = nodes[: shared[NEXT_ROW]], int(shared[LONGEST])
         control = current()
         shared[NEXT_TASK] = 0
+        has_milder = np.diff(items if ladders is None else ladders, append=-1) == 0
+        shape = kind == "order", kind == "anchored", bool(has_milder.any())
 
         def work(_: int) -> None:
             trail = np.zeros(longest + 2, np.int64)
-            shorter = np.zeros((longest + 2, longest + 2), np.int64)
-            _credit_sub_patterns(
-                nodes, kind == "order", kind == "anchored", shared, control.stop, trail, shorter
-            )
+            shorter, milder = np.zeros((2, longest + 2, longest + 2), np.int64)
+            scratch = trail, shorter, milder
+            _credit_sub_patterns(nodes, shape, has_milder, shared, control.stop, scratch)
 
         on_all_threads(control, work)
         return cls(nodes, items.astype(np.int32), longest, least, kind, maxspan)
@@ -200,21 +205,44 @@ class PatternTree:
         return PatternBase(offsets, positions, items, weights, self.kind, self.maxspan, frequent)
 
 
+@inlined
+def _offer(nodes: np.ndarray, node: int, weight: int) -> None:
+    if nodes[node, BEST_EXTENSION] < weight:
+        fetch_max(nodes, node * COLUMNS + BEST_EXTENSION, weight)
+
+
+@inlined
+def _credit_milder(
+    nodes: np.ndarray, has_milder: np.ndarray, node: int, depth: int, milder: np.ndarray
+) -> None:
+    """`milder[depth, k]` is the node of this pattern with event `k` one step milder, or ROOT."""
+    key = nodes[node, KEY]
+    milder[depth, depth - 1] = node + 1 if has_milder[key & RANK_MASK] else ROOT
+    for k in range(depth):
+        found = milder[depth, k]
+        if found != ROOT:
+            while nodes[found, KEY] < key:
+                found += 1
+            _offer(nodes, found, nodes[node, WEIGHT])
+        milder[depth, k] = found
+        milder[depth + 1, k] = ROOT if found == ROOT else nodes[found, FIRST_CHILD]
+
+
 @kernel
 def _credit_sub_patterns(
     nodes: np.ndarray,
-    ordered: bool,
-    anchored: bool,
+    shape: tuple[bool, bool, bool],
+    has_milder: np.ndarray,
     shared: np.ndarray,
     stop: np.ndarray,
-    trail: np.ndarray,
-    shorter: np.ndarray,
+    scratch: tuple[np.ndarray, np.ndarray, np.ndarray],
 ) -> None:
-    """Offer each pattern's weight to every pattern that is one event shorter.
+    """Offer each pattern's weight to every pattern that is one event shorter, or one step milder.
 
     `shorter[depth, k]` is the node of the pattern `trail[depth]` less its event `k`. It is a child
     of the parent's `shorter[depth - 1, k]`, and siblings ascend, so one scan finds them all.
     """
+    (ordered, anchored, graded), (trail, shorter, milder) = shape, scratch
     while not peek(stop, 0):
         branch = fetch_add(shared, NEXT_TASK, 1)
         if branch >= nodes[ROOT, CHILDREN]:
@@ -222,6 +250,8 @@ def _credit_sub_patterns(
         depth, trail[1] = 1, 1 + branch
         while True:
             node = trail[depth]
+            if graded:
+                _credit_milder(nodes, has_milder, node, depth, milder)
             if nodes[node, CHILDREN]:
                 shorter[depth, depth - 1] = trail[depth - 1]
                 for k in range(depth):
@@ -249,8 +279,7 @@ def _credit_sub_patterns(
                     while nodes[found, KEY] < key:
                         found += 1
                     shorter[depth, k] = found
-                if nodes[found, BEST_EXTENSION] < weight:
-                    fetch_max(nodes, found * COLUMNS + BEST_EXTENSION, weight)
+                _offer(nodes, found, weight)
 
 
 @kernel

@@ -128,7 +128,7 @@ def _patients_with(
 @kernel
 def grow(
     bits: np.ndarray,
-    items: np.ndarray,
+    ranked: tuple[np.ndarray, np.ndarray],
     plan: Plan,
     nodes: np.ndarray,
     tasks: np.ndarray,
@@ -138,7 +138,7 @@ def grow(
     scratch: Scratch,
 ) -> None:
     """Take paths from `tasks`, and add each one's children or, with `descend`, its whole branch."""
-    stop, done = signals
+    (stop, done), (items, ladders) = signals, ranked
     trail, positions, children = scratch.trail, scratch.positions, scratch.children
     top, longest, limit = tasks.shape[1], 0, plan.budget.patterns
     stretches, rows = scratch.masks.shape[2], 1 if plan.anchored else bits.shape[2]
@@ -154,6 +154,7 @@ def grow(
                 return
             node, parent = trail[depth], trail[depth - 1]
             own_gap, own_item = nodes[node, KEY] >> RANK_BITS, items[nodes[node, KEY] & RANK_MASK]
+            own_ladder = ladders[nodes[node, KEY] & RANK_MASK]
             positions[depth] = positions[depth - 1] + own_gap
             if depth - (positions[depth] if plan.ordered else 0) > plan.surplus:
                 shared[OVERFLOW] = 1
@@ -185,6 +186,8 @@ def grow(
                         gap = again
                     elif gap and plan.ordered:
                         break
+                    elif not gap and ladders[rank] == own_ladder:
+                        continue
                     patients = _patients_with(bits, items[rank], gap, plan, depth, scratch)
                     children[number, 0], children[number, 1] = gap << RANK_BITS | rank, patients
                     number += patients >= plan.least

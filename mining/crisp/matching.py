@@ -21,11 +21,12 @@ from mining.kernels import (
 from mining.patterns import Kind, Pattern, PatternBase, slots_reached
 
 _BATCH = 256
+_NO_GROUPS = np.zeros((0, 1), bool)
 
 
 def patients_of(database: EventDatabase, base: PatternBase) -> np.ndarray:
     """bool[pattern, patient]."""
-    return unpack(_match(database, base, np.zeros((0, 1), bool), keep=True)[0], database.patients)
+    return unpack(_match(database, base, _NO_GROUPS, keep=True)[0], database.patients)
 
 
 def count_by_group(database: EventDatabase, base: PatternBase, groups: np.ndarray) -> np.ndarray:
@@ -35,13 +36,14 @@ def count_by_group(database: EventDatabase, base: PatternBase, groups: np.ndarra
 
 def matched_by_any(database: EventDatabase, base: PatternBase) -> np.ndarray:
     """bool[patient]: who shows at least one of the patterns."""
-    return unpack(_match(database, base, np.zeros((0, 1), bool), keep=False)[2], database.patients)
+    return unpack(_match(database, base, _NO_GROUPS, keep=False)[2], database.patients)
 
 
 def first_occurrence(
     database: EventDatabase, pattern: Pattern, kind: Kind, maxspan: int | None = None
 ) -> np.ndarray:
     """int[patient, event]: the slots of each patient's earliest occurrence, or -1 without one."""
+    _check(database, PatternBase.of([pattern], kind), _NO_GROUPS)
     positions = np.array([position for position, _ in pattern])
     steps, step_of_event = np.unique(positions, return_inverse=True)
     slots, patients = database.slots, np.arange(database.patients)
@@ -66,9 +68,27 @@ def first_occurrence(
     return found[:, step_of_event]
 
 
+def _check(database: EventDatabase, base: PatternBase, groups: np.ndarray) -> None:
+    """The kernel checks no bounds."""
+    if len(base.items) and not 0 <= base.items.min() <= base.items.max() < database.items:
+        raise ValueError(f"items must be from 0 to {database.items - 1}, as in the database")
+    steps = np.diff(base.positions, prepend=0)
+    firsts = base.offsets[:-1]
+    if (base.lengths < 1).any():
+        raise ValueError("a pattern must have at least one event")
+    steps[firsts] = base.positions[firsts]
+    if (steps < 0).any():
+        raise ValueError("a pattern's positions must ascend from 0 or more")
+    if base.kind == "order" and ((steps > 1).any() or steps[firsts].any()):
+        raise ValueError("the steps of an order pattern must be numbered 0, 1, 2 and so on")
+    if len(groups) and groups.shape[1] != database.patients:
+        raise ValueError(f"groups must cover {database.patients} patients, got {groups.shape[1]}")
+
+
 def _match(
     database: EventDatabase, base: PatternBase, groups: np.ndarray, keep: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    _check(database, base, groups)
     control = current()
     _, blocks, slots, _ = database.bits.shape
     reach = slots_reached(base.kind, base.maxspan, slots)

@@ -84,7 +84,9 @@ def attempt(database: EventDatabase, support: float, rules: Rules) -> PatternTre
     """As `search`, without looking for a support that fits."""
     least = least_patients(support, database.patients)
     maxspan = None if rules.kind == "anchored" else rules.maxspan
-    return PatternTree.finish(*_grow(database, least, rules), least, rules.kind, maxspan)
+    nodes, shared, items = _grow(database, least, rules)
+    ladders = _ladders(database)[items, 0]
+    return PatternTree.finish(nodes, shared, items, least, rules.kind, maxspan, ladders)
 
 
 def _grow(
@@ -96,12 +98,13 @@ def _grow(
     nodes, shared = plant(keys, weights, rules.limit)
     plan = _plan(database, least, rules, trial)
     plan.budget.check(shared)
+    ranked = items, _ladders(database)[items, 0]
     scratch = [_scratch(database, plan, len(items)) for _ in range(control.threads)]
 
     def extend(tasks: np.ndarray, descend: bool) -> None:
         control.begin("Searching for patterns", len(tasks))
         shared[NEXT_TASK] = 0
-        arguments = database.bits, items, plan, nodes, tasks, descend, shared
+        arguments = database.bits, ranked, plan, nodes, tasks, descend, shared
         signals = control.stop, control.done
         on_all_threads(control, lambda thread: grow(*arguments, signals, scratch[thread]))
         plan.budget.check(shared)
@@ -122,6 +125,13 @@ def _grow(
     return nodes, shared, items
 
 
+def _ladders(database: EventDatabase) -> np.ndarray:
+    """With exact states, each item is a ladder of its own."""
+    if database.ladders is None:
+        return np.repeat(np.arange(database.items), 2).reshape(-1, 2)
+    return database.ladders.astype(np.int64)
+
+
 def _single_events(
     database: EventDatabase, least: int, kind: Kind
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -131,8 +141,12 @@ def _single_events(
         bits = np.bitwise_or.reduce(bits, axis=2, keepdims=True)
     patients = np.bitwise_count(bits).sum(axis=(1, 3), dtype=np.int64)
     most = patients.max(axis=1)
-    # Rare items first: their patterns fail early, which spares most candidates.
-    items = np.argsort(most, kind="stable")
+    # Rare items first: their patterns fail early, which spares most candidates. Those of a ladder
+    # stay together, the most severe first, so that a milder event keeps its place in a pattern.
+    ladder, severity = _ladders(database).T
+    commonest = np.zeros(ladder.max(initial=0) + 1, np.int64)
+    np.maximum.at(commonest, ladder, most)
+    items = np.lexsort((-severity, ladder, commonest[ladder]))
     items = items[most[items] >= least]
     slot, rank = np.nonzero(least <= patients[items].T)
     return items, slot << RANK_BITS | rank, patients[items[rank], slot]

@@ -1,6 +1,7 @@
 """Crisp patterns from their definitions. A patient is a set of (slot, item)."""
 
-from itertools import combinations
+from collections import Counter
+from itertools import combinations, product
 
 
 def normalised(events, kind):
@@ -34,4 +35,31 @@ def frequent(patients, least, kind, maxspan=None, max_length=None):
 
 def maximal(patterns, kind):
     contained = {part for p in patterns for part in shown(p, kind) if part != p}
+    return {pattern: n for pattern, n in patterns.items() if pattern not in contained}
+
+
+def _versions(pattern, milder):
+    """The pattern with each event as it is or milder. `milder` lists each item's milder items."""
+    choices = [[(at, one) for one in (item, *milder[item])] for at, item in pattern]
+    return {tuple(sorted(events)) for events in product(*choices)}
+
+
+def frequent_or_worse(patients, least, kind, milder, maxspan=None, max_length=None):
+    """Patients hold exact bands, and show every milder version of what they show."""
+    each = [
+        {version for p in shown(events, kind, maxspan) for version in _versions(p, milder)}
+        for events in patients
+    ]
+    counts = Counter(pattern for own in each for pattern in own)
+    return {p: n for p, n in counts.items() if n >= least and len(p) <= (max_length or len(p))}
+
+
+def maximal_or_worse(patterns, kind, milder):
+    contained = {
+        version
+        for p in patterns
+        for part in shown(p, kind)
+        for version in _versions(part, milder)
+        if version != p
+    }
     return {pattern: n for pattern, n in patterns.items() if pattern not in contained}
