@@ -24,7 +24,8 @@ def membership_curves(one: Banded, partition: Partition, phase: str = "") -> go.
     part = next((number for number, own in enumerate(one.parts) if own.name == phase), 0)
     values, bands = histogram(one), one.bands
     counts, (low, high) = values.counts[part].sum(axis=0), values.limits
-    x = np.linspace(*np.clip([low, high], *one.variable.limits), _POINTS)
+    least, most = one.variable.limits
+    x = np.linspace(max(low, least), min(high, most), _POINTS)
     in_phase = replace(bands, cuts=one.parts[part].cuts, stretches=())
     grades = replace(partition, bands=in_phase).grades(x[:, None])[:, :, 0]
 

@@ -24,9 +24,10 @@ DEGREE_TERMS = (
 _DEGREES = {"under 50%": (1, 49), "50% to 99%": (50, 99), "100%": (100, 100)}
 RULE_TERMS = (
     "Confidence is the share of the “if” part's fuzzy support that goes on to the rest. Lift "
-    "compares that with how often the rest occurs in all patients after as many slots: above 1 is "
-    "more often, and it errs low, as a late “if” leaves no time for the rest. A rule that is as "
-    "common in reverse says little about order. None shows a cause."
+    "compares the rule with what it would be if its two parts were unrelated, found by taking the "
+    "rest from other patients who were measured alike: 1 is no more than chance would give, and 2 "
+    "is twice that. A rule that is as common in reverse says little about order. None shows a "
+    "cause."
 )
 
 

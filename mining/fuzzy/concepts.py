@@ -1,6 +1,6 @@
 """The memberships of every concept in a hierarchy, worked out from the leaves up."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ class Concept:
     """Only a variable or a sum has a partition, and values as float[patient, slot]."""
 
     grades: np.ndarray  # uint8[label, patient, slot]
+    measured: np.ndarray  # uint16[patient, slot]: how many variables the grades rest on
     partition: Partition | None = None
     values: np.ndarray | None = None
 
@@ -57,7 +58,9 @@ def grade(
         else:
             own = _sum(name, children) if children else values[name]
             partition = partition_of(name, own)
-            concepts[name] = Concept(partition.grades(own), partition, own)
+            parts = [child.measured for child in children] or [~np.isnan(own)]
+            measured = np.array(parts).sum(axis=0, dtype=np.uint16)
+            concepts[name] = Concept(partition.grades(own), measured, partition, own)
     return concepts
 
 
@@ -65,15 +68,34 @@ def _sum(name: str, children: list[Concept]) -> np.ndarray:
     parts = [child.values for child in children if child.values is not None]
     if len(parts) < len(children):
         raise ValueError(f"the children of the sum {name!r} must be variables or sums")
+    return sum_of(parts)
+
+
+def sum_of(parts: Sequence[np.ndarray]) -> np.ndarray:
+    """The sum of the measured parts; NaN where there is none."""
     total = np.nansum(parts, axis=0).round(9)  # 1.1 + 2.2 must lie exactly on a cut at 3.3
     return np.where(np.isnan(parts).all(axis=0), np.nan, total)
 
 
 def _derangement(children: list[Concept]) -> Concept:
-    measured, deranged = np.zeros((2, *children[0].grades.shape[1:]), np.uint8)
+    measured = np.zeros_like(children[0].measured)
+    deranged = np.zeros(measured.shape, np.uint8)
     for child in children:
         if child.has_a_say:
-            whole = np.uint8(FULL) * child.grades.any(axis=0)
-            measured = np.maximum(measured, whole)
+            measured += child.measured
+            whole = np.uint8(FULL) * (child.measured > 0)
             deranged = np.maximum(deranged, whole - child.grades[child.normal])
-    return Concept(np.stack([measured - deranged, deranged]))
+    return Concept(np.stack([np.uint8(FULL) * (measured > 0) - deranged, deranged]), measured)
+
+
+def observed(concepts: Mapping[str, Concept], names: Sequence[str]) -> list[np.ndarray]:
+    """For each of `names`, how closely each [patient, slot] was watched for its labels.
+
+    A free category, such as a drug, is recorded only when it happens, so its records are the
+    finding itself. It counts as watched up to the patient's last record of anything.
+    """
+    if all(concepts[name].has_a_say for name in names):
+        return [concepts[name].measured for name in names]
+    recorded = np.any([concept.measured for concept in concepts.values()], axis=0)
+    present = np.logical_or.accumulate(recorded[:, ::-1], axis=1)[:, ::-1]
+    return [concepts[name].measured if concepts[name].has_a_say else present for name in names]

@@ -70,11 +70,11 @@ class FuzzyDatabase:
             best[:, 0] = 0
         return best[:, -1]
 
-    def weigh(self, base: PatternBase, skipped: np.ndarray | int = 0) -> np.ndarray:
-        """The weight of each pattern, large or not, in the slots after the first `skipped`."""
+    def weigh(self, base: PatternBase) -> np.ndarray:
+        """The weight of each pattern, large or not."""
         weights = np.zeros(len(base), np.int64)
         patterns = base.offsets, base.positions, base.items
-        _weigh(self.blocks, *patterns, weights + skipped, empty_blocks(self.slots), weights)
+        _weigh(self.blocks, *patterns, empty_blocks(self.slots), weights)
         return weights
 
 
@@ -84,7 +84,6 @@ def _weigh(
     offsets: np.ndarray,
     positions: np.ndarray,
     items: np.ndarray,
-    skipped: np.ndarray,
     ending: np.ndarray,
     weights: np.ndarray,
 ) -> None:
@@ -97,7 +96,7 @@ def _weigh(
             for event in range(begin, end):
                 column = (items[event] * blocks + block) * slots
                 before, best = zero(), zero()
-                for slot in range(skipped[pattern], slots):
+                for slot in range(slots):
                     here, last = load(grades, column + slot), load(ending, slot)
                     if event > begin:
                         same_step = positions[event] == positions[event - 1]

@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from mining.kernels import BLOCK_BITS
+from mining.kernels import BLOCK_BITS, _block
 
 LANES = BLOCK_BITS // 8
 _BYTES = ir.VectorType(ir.IntType(8), LANES)
@@ -46,6 +46,18 @@ def _add_up(only_count: bool) -> Any:
     return add_up
 
 
+@intrinsic
+def _load_lanes(_: Any, array: Any, first: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, args[0]).data
+        address = builder.gep(builder.bitcast(data, _BYTES.element.as_pointer()), [args[1]])
+        block = context.get_value_type(signature.return_type)
+        return builder.load(builder.bitcast(address, block.as_pointer()), align=1)
+
+    return _block(array, types.intp), build
+
+
+load_lanes: Any = _load_lanes  # load_lanes(array, byte) is the block that starts at any byte
 lesser = _choose("<")  # lesser(block, block), lane by lane
 greater = _choose(">")
 lane_sum = _add_up(only_count=False)  # lane_sum(block)

@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from mining.fuzzy.concepts import Concept
+from mining.fuzzy.concepts import Concept, observed
 from mining.fuzzy.database import FuzzyDatabase, least_grade
 from mining.fuzzy.hierarchy import Hierarchy
+from mining.fuzzy.pairing import Pairing
 from mining.fuzzy.rules import Rules, strong_rules
 from mining.fuzzy.search import DEFAULT_LIMIT, Thresholds, search
 from mining.patterns import Pattern, PatternBase, least_patients
@@ -44,6 +45,7 @@ class Level:
     items: tuple[Item, ...]
     database: FuzzyDatabase
     tree: PatternTree
+    watched: Sequence[np.ndarray]  # per mined concept, as `observed` gives it
 
     @cached_property
     def maximal(self) -> PatternBase:
@@ -54,8 +56,13 @@ class Level:
         return self.tree.base(maximal=False)
 
     @cached_property
+    def pairing(self) -> Pairing:
+        return Pairing.of(self.watched, self.database.patients, self.database.slots)
+
+    @cached_property
     def rules(self) -> Rules:
-        return strong_rules(self.database, self.tree, self.large, self.thresholds.confidence)
+        least = self.thresholds.confidence
+        return strong_rules(self.database, self.pairing, self.tree, self.large, least)
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +126,8 @@ def mine_levels(
             tree = search(database, own, options.max_length, options.limit)
         except SearchTooLarge as error:
             raise LevelTooLarge(error, number) from None
-        levels.append(Level(number, own, patients, mined, too_rare, items, database, tree))
+        watched = observed(concepts, mined)
+        levels.append(Level(number, own, patients, mined, too_rare, items, database, tree, watched))
     return Mined(hierarchy, concepts, tuple(levels))
 
 

@@ -5,6 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from mining.fuzzy.database import FuzzyDatabase
+from mining.fuzzy.lift import lifts
+from mining.fuzzy.paired import paired_weights
+from mining.fuzzy.pairing import Pairing
+from mining.fuzzy.partition import FULL
 from mining.kernels import inlined, kernel
 from mining.patterns import Pattern, PatternBase
 from mining.tree import CHILDREN, FIRST_CHILD, KEY, RANK_BITS, ROOT, WEIGHT, PatternTree
@@ -17,7 +21,7 @@ class Rule:
     sequence: int  # A, then B, as a row of the large sequences
     fuzzy_support: float
     confidence: float
-    lift: float
+    lift: float  # the fuzzy support, over what it would be if A and B were unrelated
     reverse_support: float  # the fuzzy support of B, then A
     repeats: bool  # B has a concept of A
 
@@ -57,7 +61,11 @@ class Rules:
 
 
 def strong_rules(
-    database: FuzzyDatabase, tree: PatternTree, large: PatternBase, least_confidence: float
+    database: FuzzyDatabase,
+    pairing: Pairing,
+    tree: PatternTree,
+    large: PatternBase,
+    least_confidence: float,
 ) -> Rules:
     """`large` holds every pattern of `tree`."""
     splits = 1 + np.flatnonzero(np.diff(large.positions) > 0)  # the first event of each B
@@ -71,19 +79,26 @@ def strong_rules(
     confidence = large.weights[sequence] / tree.nodes[halves[:, 0], WEIGHT]
     strong = np.flatnonzero(confidence >= least_confidence)
     steps = large.positions[splits[strong]]
-
-    # Many rules share a consequent and the number of steps before it: weigh those once.
-    _, examples, shared = np.unique(
-        halves[strong, 1] * database.slots + steps, return_index=True, return_inverse=True
+    halves_weights = tree.nodes[halves[strong], WEIGHT]
+    lift = lifts(
+        large.weights[sequence[strong]] / FULL,
+        paired_weights(database, pairing, large, bounds[strong], halves[strong, 1]) / FULL,
+        halves_weights / FULL,
+        np.maximum(tree.least, least_confidence * halves_weights[:, 0]) / FULL,
+        database.patients,
+        _candidates(large),
     )
-    consequents = _stretches(large, *bounds[strong[examples], 1:].T)
-    expected = database.weigh(consequents, steps[examples])[shared] / database.whole
-    lift = confidence[strong] / expected
     order = np.lexsort((-lift, repeats[strong]))
     rows = strong[order]
     return Rules(
         database, large, sequence[rows], steps[order], confidence[rows], lift[order], repeats[rows]
     )
+
+
+def _candidates(large: PatternBase) -> int:
+    """The pairs of large sequences that together are no longer than the longest."""
+    counts = np.bincount(large.lengths, minlength=1)
+    return int(np.convolve(counts, counts)[: len(counts)].sum())
 
 
 def _joined(first: Pattern, then: Pattern) -> Pattern:
@@ -93,15 +108,6 @@ def _joined(first: Pattern, then: Pattern) -> Pattern:
 def _split(pattern: Pattern, steps: int) -> tuple[Pattern, Pattern]:
     first = tuple(event for event in pattern if event[0] < steps)
     return first, tuple((step - steps, item) for step, item in pattern[len(first) :])
-
-
-def _stretches(base: PatternBase, begins: np.ndarray, ends: np.ndarray) -> PatternBase:
-    """The events from each of `begins` up to each of `ends`, as patterns."""
-    # Every other "pattern" here is the gap between two stretches, and is not taken.
-    offsets = np.append(np.column_stack([begins, ends]), 0)
-    weights = np.zeros(len(offsets) - 1, np.int32)
-    interleaved = PatternBase(offsets, base.positions, base.items, weights, base.kind)
-    return interleaved.take(2 * np.arange(len(begins)))
 
 
 @inlined

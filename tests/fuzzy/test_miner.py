@@ -164,7 +164,10 @@ def test_equals_the_twin(seed):
             assert level.database.memberships(pattern).tolist() == grades
             assert matched[row].tolist() == [bool(own) for own in grades]
 
-        expected = twin.strong_rules(records, large, options.epsilon, own.confidence)
+        def line_of(names, level=level):
+            return level.pairing.line(map(level.mined.index, names))
+
+        expected = twin.strong_rules(records, large, options.epsilon, own, line_of)
         rules = level.rules.listed()
         assert len(rules) == len(expected)
         for rule in rules:

@@ -166,3 +166,17 @@ def test_a_gcs_of_15_is_normal_in_set_a():
     gcs = graded(study, Settings().changed("scope", variables=("gcs",))).concepts["gcs"]
     assert memberships(gcs, 15) == {"normal": 100}
     assert memberships(gcs, 13.5) == {"low": 50, "normal": 50}
+
+
+def test_parts_of_an_ordinary_intake_sum_to_a_normal_one_where_the_data_lack_the_whole():
+    parts = {"crystalloid": range(120, 160), "colloid": (0, 10), "blood": (0, 0, 20)}
+    cohorts = [study_of(name, drawn(choices)).cohort for name, choices in parts.items()]
+    series = {
+        name: replace(own, variable=replace(own.variable, kind="rate"))
+        for cohort in cohorts
+        for name, own in cohort.series.items()
+    }
+    settings = Settings().changed("scope", slot_hours=2, window_hours=4)
+    intake = graded(Study(replace(cohorts[0], series=series)), settings).concepts["fluid intake"]
+    assert intake.partition.bands == ENTRIES["fluid_intake"].variable.clinical
+    assert (intake.grades[intake.normal] == 100).all()

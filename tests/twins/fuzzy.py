@@ -8,6 +8,8 @@ import math
 from fractions import Fraction
 from itertools import combinations
 
+from scipy.stats import gamma
+
 
 def exact(number):
     return Fraction(str(number))
@@ -132,28 +134,68 @@ def maximal(large):
     }
 
 
-def strong_rules(records, large, epsilon, least_confidence):
-    """{(A, B): (fuzzy support, confidence, lift, reverse order's fuzzy support, B repeats A)}."""
-    rules = {}
+def unrelated_support(line, first, then, epsilon):
+    """The fuzzy support of A in one patient and then B in another, at most 3 places away."""
+    grades = []
+    for place, one in enumerate(line):
+        for other in [*line[max(place - 3, 0) : place], *line[place + 1 : place + 4]]:
+            halves = (
+                (membership(one[:slot], first, epsilon), membership(other[slot:], then, epsilon))
+                for slot in range(len(one))
+            )
+            grades.append(max(map(min, halves)))
+    return Fraction(sum(grades), 100 * max(len(grades), 1))
+
+
+def lifts(figures, patients, candidates):
+    """From {rule: (AB, AB in pairs, A, B, the least AB that is listed)}, all in patients."""
+    chance = {}
+    for rule, (weight, paired, first, then, _) in figures.items():
+        mean = max(paired, min(weight, 1))
+        dispersion = max(1 - mean / first - mean / then + mean / patients, Fraction(1, patients))
+        chance[rule] = float(mean), float(mean / dispersion), float(dispersion)
+    p = {r: gamma.sf(float(figures[r][0]), k, scale=scale) for r, (_, k, scale) in chance.items()}
+    discoveries = sorted(p, key=p.get)
+    while discoveries and p[discoveries[-1]] > 0.05 * len(discoveries) / candidates:
+        discoveries.pop()
+    found = {}
+    for rule, (expected, shape, scale) in chance.items():
+        weight, *_, least = map(float, figures[rule])
+        if rule not in discoveries:
+            listed = gamma.sf(least, shape, scale=scale)
+            expected = max(expected, min(weight, gamma.isf(listed / 2, shape, scale=scale)))
+        found[rule] = weight / expected
+    return found
+
+
+def strong_rules(records, large, epsilon, thresholds, line_of):
+    """{(A, B): (fuzzy support, confidence, lift, reverse order's fuzzy support, B repeats A)}.
+
+    `line_of(the concepts of B)` gives the order in which the patients stand to be paired.
+    """
+    rules, figures, patients = {}, {}, len(records)
     for sequence, (_, fuzzy_support) in large.items():
         for steps in range(1, len(sequence)):
             first, then = sequence[:steps], sequence[steps:]
-            confidence = fuzzy_support / supports(records, first, epsilon)[1]
-            if confidence >= exact(least_confidence):
-                expected = supports([record[steps:] for record in records], then, epsilon)[1]
+            halves = [supports(records, half, epsilon)[1] for half in (first, then)]
+            confidence = fuzzy_support / halves[0]
+            if confidence >= exact(thresholds.confidence):
                 reverse = supports(records, then + first, epsilon)[1]
                 before, after = (
                     {name for step in half for name, _ in step} for half in (first, then)
                 )
-                repeats = bool(before & after)
-                rules[first, then] = (
-                    fuzzy_support,
-                    confidence,
-                    confidence / expected,
-                    reverse,
-                    repeats,
+                rules[first, then] = fuzzy_support, confidence, reverse, bool(before & after)
+                line = [records[patient] for patient in line_of(after)]
+                paired = unrelated_support(line, first, then, epsilon)
+                least = max(
+                    exact(thresholds.fuzzy_support), exact(thresholds.confidence) * halves[0]
                 )
-    return rules
+                shares = fuzzy_support, paired, *halves, least
+                figures[first, then] = [patients * share for share in shares]
+    lengths = [sum(map(len, sequence)) for sequence in large]
+    longest = max(lengths, default=0)
+    lift = lifts(figures, patients, sum(a + b <= longest for a in lengths for b in lengths))
+    return {rule: (*own[:2], lift[rule], *own[2:]) for rule, own in rules.items()}
 
 
 def ancestry(parents, name):

@@ -6,18 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from icu_patterns.analysis.band_summaries import Banded, banded
+from icu_patterns.analysis.banding import Recipe, learning_outcome
 from icu_patterns.analysis.findings import Context, context_of
 from icu_patterns.analysis.fuzzy.outline import Outline, outline_of
 from icu_patterns.analysis.settings import Banding, Fuzzy, Scope, Settings
 from icu_patterns.analysis.slotting import variable_named
 from icu_patterns.analysis.states import State, state_of
 from icu_patterns.analysis.study import Study, step
-from icu_patterns.cohort.catalogue import PARTS, name_key
+from icu_patterns.cohort.catalogue import ENTRIES, PARTS, name_key
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Variable
 from icu_patterns.errors import InputError
 from mining.bands import Bands
-from mining.fuzzy.concepts import Concept, grade
+from mining.fuzzy.concepts import Concept, grade, sum_of
 from mining.fuzzy.partition import Partition, Scale, around, triangles, usual_top
 
 _WHOLE_SHARE = 0.99  # of the readings, so that a stray 13.5 does not change what GCS is
@@ -67,7 +68,8 @@ def _graded(study: Study, outline: Outline, banding: Banding, fuzzy: Fuzzy) -> G
         scales[name] = Scale.of_sum([scales[part] for part in parts])
         unit, ends = variables[parts[0]].unit, scales[name].ends
         variables[name] = Variable(name, outline.labels[name], unit, limits=ends)
-        if whole := _bands_of_whole(study, outline.scope, banding, parts, unit):
+        total = sum_of([table.values[table.names.index(part)] for part in parts])
+        if whole := _bands_of_whole(study, outline.scope, banding, parts, unit, total):
             bands[name] = whole
 
     chosen, tops = _chosen_tops(study, variables, bands.keys(), fuzzy), {}
@@ -99,17 +101,23 @@ def _scale(study: Study, variable: Variable, grid: Grid) -> Scale:
 
 
 def _bands_of_whole(
-    study: Study, scope: Scope, banding: Banding, parts: list[str], unit: str
+    study: Study, scope: Scope, banding: Banding, parts: list[str], unit: str, total: np.ndarray
 ) -> Bands | None:
-    """A sum that is also a variable of the cohort takes that variable's bands.
+    """A sum that is also a variable of the cohort or the catalogue takes that variable's bands.
 
     Triangles would call an ordinary intake "small", and so its organ system deranged.
     """
     for whole, own in PARTS.items():
-        if set(own) == set(parts) and whole in study.cohort.series:
+        if set(own) != set(parts):
+            continue
+        if whole in study.cohort.series:
             context = context_of(study, scope.but(variables=(whole,)), banding)
             if context.bands[0].cuts and context.table.variables[0].unit == unit:
                 return context.bands[0]
+        known = ENTRIES[whole].variable
+        recipe = Recipe(banding.learnt_by, known.clinical if known.unit == unit else None)
+        bands = recipe.learn(total, learning_outcome(study, scope, banding))
+        return bands if bands.cuts else None
     return None
 
 

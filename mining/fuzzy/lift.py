@@ -1,0 +1,45 @@
+"""A rule's weight over the weight that it would have if its halves were unrelated.
+
+Weights are in patients here. Only rules that reach the thresholds are listed, so where chance may
+have carried a rule over them, it is compared with what chance gives the rules that get that far.
+"""
+
+import numpy as np
+
+_FALSE_DISCOVERY_RATE = 0.05
+
+
+def lifts(
+    weights: np.ndarray,
+    unrelated: np.ndarray,
+    halves: np.ndarray,
+    least: np.ndarray,
+    patients: int,
+    candidates: int,
+) -> np.ndarray:
+    """Per rule: its weight, that in pairs of patients, those of [A, B], and the least to be listed.
+
+    `candidates` is the number of rules that might have been listed.
+    """
+    from scipy.special import gammaincc, gammainccinv
+
+    # Less than one patient is too little to divide by: a rule seen in two has a lift of 2 at most.
+    expected = np.maximum(unrelated, np.minimum(weights, 1))
+    # Chance is a gamma distribution, with the variance of the overlap of A's patients and B's.
+    scale = 1 - (expected[:, None] / halves).sum(axis=1) + expected / patients
+    scale = np.maximum(scale, 1 / patients)
+    shape = expected / scale
+    doubtful = ~_discoveries(gammaincc(shape, weights / scale), candidates)
+    shape, scale = shape[doubtful], scale[doubtful]
+    listed = gammaincc(shape, least[doubtful] / scale)
+    median = scale * gammainccinv(shape, listed / 2)
+    # This explains an excess away, but is no evidence of a deficit.
+    expected[doubtful] = np.maximum(expected[doubtful], np.minimum(median, weights[doubtful]))
+    return weights / expected
+
+
+def _discoveries(p_values: np.ndarray, tests: int) -> np.ndarray:
+    """Benjamini and Hochberg's, where the other tests found nothing."""
+    ordered = np.sort(p_values)
+    passing = ordered <= _FALSE_DISCOVERY_RATE * np.arange(1, len(ordered) + 1) / tests
+    return p_values <= ordered[passing].max(initial=-1)
