@@ -10,7 +10,7 @@ DateOrder = Literal["auto", "day-first", "month-first", "year-first"]
 Ids = Literal["auto", "shared", "per-file"]
 DecimalMark = Literal["auto", "point", "comma"]
 Separator = Literal["auto", "comma", "semicolon", "tab", "bar"]
-Role = Literal["auto", "level", "amount", "rate", "category", "trait", "ignore"]
+Role = Literal["auto", "level", "amount", "running-total", "rate", "category", "trait", "ignore"]
 
 NO_COLUMN = "none"  # as a column's name: there is no such column, so do not guess one
 OWN_VARIABLE = "none"  # as a catalogue entry: keep the variable as the file has it

@@ -8,6 +8,8 @@ from icu_patterns.cohort.model import Cohort
 from icu_patterns.cohort.options import ReadOptions
 from icu_patterns.cohort.reading.cells import distinct
 from icu_patterns.cohort.reading.filing import MAX_VARIABLES
+from icu_patterns.cohort.reading.meanings import guess_meaning
+from icu_patterns.cohort.reading.names import trait_name
 from icu_patterns.cohort.reading.plan import Layout, Plan
 from icu_patterns.cohort.reading.profiles import Profile
 from icu_patterns.cohort.reading.table import ORIGIN, Table
@@ -71,7 +73,22 @@ def survey(
         }
     if found.cohort and found.format and not found.cohort.preslotted:
         found.variables = dict.fromkeys(found.cohort.series, "variable")
+    elif found.cohort and not found.format:
+        found.variables = _as_loaded(found.variables, found.cohort)
     return found
+
+
+def _as_loaded(variables: dict[str, str], cohort: Cohort) -> dict[str, str]:
+    """Loading sets some traits aside, and names some variables after their specimen."""
+
+    def is_set_aside(name: str) -> bool:
+        is_renamed = trait_name(name) or guess_meaning(name).is_weight
+        return variables[name] == "fixed trait" and not is_renamed and name not in cohort.traits
+
+    every = (series.variable for series in cohort.series.values())
+    named = (name for each in every if not each.categories for name in each.source_names)
+    added = {name: "variable" for name in named if name not in variables}
+    return variables | dict.fromkeys(filter(is_set_aside, variables), "not used") | added
 
 
 def _look_at_tables(loader: Loader, found: Survey) -> None:
@@ -120,6 +137,7 @@ def _uses(layout: Layout) -> dict[str, str]:
             uses |= {moment.column: use, moment.time_of_day: use}
     uses |= dict.fromkeys(layout.other_ids.values(), "person")
     uses |= {layout.variable: "variable's name", layout.value: "value", layout.unit: "unit"}
+    uses |= {layout.specimen: "specimen"}
     return uses | {layout.id_suffix: "stay", layout.id: "patient"}
 
 
@@ -146,5 +164,7 @@ def _variables(plan: Plan) -> dict[str, str]:
         variables |= dict.fromkeys(filter(None, names), "variable")
         uses = _uses(layout)
         others |= {column: "not used" for column in table.columns if column not in uses}
+        if layout.specimen in table.columns:
+            others[layout.specimen] = "specimen"
         others |= dict.fromkeys(layout.traits, "fixed trait")
     return variables | {name: use for name, use in others.items() if name not in variables}

@@ -8,6 +8,7 @@ from icu_patterns.cohort.catalogue import ENTRIES
 from icu_patterns.cohort.model import Cohort, Series
 from icu_patterns.cohort.options import OWN_VARIABLE, ReadOptions, Role
 from icu_patterns.cohort.reading.meanings import correction, guess_meaning
+from icu_patterns.cohort.reading.names import unnumbered
 from icu_patterns.cohort.reading.units import units_of
 from icu_patterns.cohort.survey import Survey
 from icu_patterns.dashboard import uploads
@@ -18,6 +19,7 @@ _ROLES = {
     "auto": "automatic",
     "level": "measurement",
     "amount": "volume, to add up",
+    "running-total": "running total",
     "rate": "rate per hour",
     "category": "category",
     "flag": "yes or no",
@@ -63,7 +65,8 @@ def troubled_variable(survey: Survey) -> str:
 def variables_panel(survey: Survey, options: ReadOptions) -> None:
     if not survey.variables:
         return
-    every = survey.cohort.series.values() if survey.cohort else ()
+    # Backwards, so that measured potassium wins over "drug: potassium".
+    every = reversed(survey.cohort.series.values()) if survey.cohort else ()
     series = {name: s for s in every for name in (s.variable.name, *s.variable.source_names)}
     rows = [
         _row(name, use, series.get(name), survey, options) for name, use in survey.variables.items()
@@ -119,6 +122,10 @@ def _row(
         )
         if not variable.categories:
             row |= {"Lowest": round(series.value.min(), 2), "Highest": round(series.value.max(), 2)}
+    elif survey.cohort:
+        prefixes = (f"{name}: ", f"{unnumbered(name)}: ")
+        if flags := sum(each.startswith(prefixes) for each in survey.cohort.series):
+            row["Read as"] = f"yes or no for each of {flags} values"
     return row
 
 

@@ -50,6 +50,14 @@ def accounted(cohort):
     return cohort
 
 
+def table(header, rows):
+    return text_of([header.split(","), *rows])
+
+
+def role(name, use):
+    return [{"name": name, "role": use}]
+
+
 def refusal(files, **options):
     with pytest.raises(InputError) as raised:
         read(files, **options)

@@ -119,6 +119,25 @@ def test_mimic_iv():
     assert np.isfinite(cohort.outcomes[0].hours).sum() == 20
 
 
+def test_mimic_iv_arterial_gases():
+    cohort = loaded("mimic4_demo")
+    pao2 = cohort.series["pao2"]
+    # 369 with a median of 112 are called arterial, and 6 more have no specimen.
+    assert summary(first_48_hours(cohort, "pao2")[0]) == (375, 114)
+    assert len(set(pao2.patient[(pao2.hours < 48) & (pao2.value < 60)])) == 7
+    assert summary(first_48_hours(cohort, "ph", "venous pH")[0]) == (508, 7.36)
+    assert cohort.series["fluid_intake"].given
+
+
+def test_tongji():
+    cohort = loaded("tongji")
+    stayed = cohort.stay_hours > 120
+    assert (stayed.sum(), cohort.outcomes[0].events[stayed].sum()) == (269, 94)
+    assert "ph" not in cohort.series
+    assert np.median(cohort.series["PH value (not blood)"].value) == 6.5
+    assert (len(cohort.series), list(cohort.traits)) == (74, ["age", "sex"])
+
+
 def test_meds():
     cohort = loaded("meds_demo")
     assert (cohort.readings_read, len(cohort), cohort.person.max() + 1) == (916_166, 140, 100)
@@ -147,6 +166,7 @@ def test_eicu():
     assert (summary(pressure), stays) == ((141_331, 78), 2320)
     assert summary(first_48_hours(cohort, "Urine")[0]) == (13_831, 150)
     assert (cohort.traits["age"].values == 89).sum() >= 98
+    assert not cohort.series["fluid_intake"].given
 
 
 @pytest.mark.parametrize(
@@ -225,6 +245,8 @@ def test_made_up_mimic_iv_charts_and_infusions():
         "fio2": [("100", 1.5, 0.4)],
     }
     assert (cohort.stay_hours.tolist(), cohort.outcomes) == ([48], ())
+    intake = cohort.series["fluid_intake"]
+    assert (intake.given, intake.spans.T.tolist()) == (True, [[0.5, 1], [1, 2], [2, 2.5]])
 
 
 def test_made_up_eicu_labs_and_monitor():

@@ -48,7 +48,7 @@ PATIENTS = [["Patient ID", "Age", "Outcome"]] + [[id_, *facts(id_)] for id_ in C
 @pytest.fixture(scope="module")
 def expected():
     cohort = read(text_of(WIDE))
-    assert readings(cohort, "urine_output")[:2] == [("001", 0, 1011), ("001", 24, 1012)]
+    assert readings(cohort, "urine_output")[:2] == [("001", 24, 1012), ("001", 48, 1013)]
     assert cohort.outcomes[0].events.tolist() == [0, 0, 1, 0, 0, 1]
     return essence(cohort)
 
@@ -226,6 +226,10 @@ SAVED = {
 
 @pytest.mark.parametrize("form", SAVED)
 def test_saved(form, expected):
+    if form in ("a sheet per day", "time in headers", "days above names"):
+        # A numbered day covers itself, whereas a volume at time zero covers nothing.
+        urine = [(id_, 24 * day, row[1]) for id_ in COURSES for day, row in COURSES[id_]]
+        expected = (expected[0], expected[1] | {"urine_output": urine}, *expected[2:])
     assert essence(read(SAVED[form]())) == expected
 
 

@@ -18,10 +18,11 @@ WIDE = ["patient", "hours", "HR"]
 def test_a_volume_counts_as_often_as_the_file_that_has_it_most(seed, monkeypatch):
     rng = random.Random(seed)
     monkeypatch.setattr(delimited, "BATCH_CHARACTERS", rng.choice([150, 10**6]))
-    entries = [(id_, at, volume) for id_ in "AB" for at in (0, 6) for volume in (50, 80)]
+    entries = [(id_, at, volume) for id_ in "AB" for at in (0, 24) for volume in (50, 80)]
     exports = {name: rng.choices(entries, k=20) for name in "abc"}
+    header = ["patient", "day", "variable", "value"]  # rows of a bare day may repeat
     tables = {
-        name: [LONG, *([id_, at, "Urine (mL)", volume] for id_, at, volume in rows)]
+        name: [header, *([id_, at // 24 + 1, "Urine (mL)", volume] for id_, at, volume in rows)]
         for name, rows in exports.items()
     }
     files = {f"{name}.csv": text_of(rows) for name, rows in tables.items()}

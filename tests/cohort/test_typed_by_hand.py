@@ -11,7 +11,9 @@ from tests.cohort.reading import hours, read, readings, refusal, text_of, values
 
 
 def column(header, cells):
-    return text_of([["patient", "hours", header], *([1, 6 * at, c] for at, c in enumerate(cells))])
+    return text_of(
+        [["patient", "hours", header], *([1, 6 * at, c] for at, c in enumerate(cells, 1))]
+    )
 
 
 def outcome(header, cells):

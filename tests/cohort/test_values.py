@@ -7,7 +7,7 @@ from tests.cohort.reading import left_out, read, refusal, text_of, values
 
 
 def column(header, *cells):
-    rows = [["1", hour * 6, cell] for hour, cell in enumerate(cells)]
+    rows = [["1", hour * 6, cell] for hour, cell in enumerate(cells, 1)]
     return text_of([["patient", "hours", header], *rows], ";")
 
 
@@ -129,7 +129,7 @@ def test_rates_are_not_amounts():
 
 def test_an_amounts_limit_is_per_hour_covered():
     daily = read("patient,day,intake\n1,1,15000\n1,2,900000\n")
-    hourly = read("patient,hours,intake\n1,0,200\n1,1,15000\n1,2,300\n")
+    hourly = read("patient,hours,intake\n1,0.5,200\n1,1,15000\n1,2,300\n")
     assert (values(daily, "fluid_intake"), values(hourly, "fluid_intake")) == ([15000], [200, 300])
 
 

@@ -95,3 +95,4 @@ def test_the_picker_opens_the_chosen_part(root, monkeypatch):
     page.button[0].click().run()
     series = page.session_state["cohort"].series
     assert {name: len(own.hours) for name, own in series.items()} == {"ph": 2}
+    assert page.session_state["cohort"].loaded_hours == 24

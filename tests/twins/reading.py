@@ -1,6 +1,8 @@
-"""Cleaning a long table one row at a time, from the rules in docs/input-files.md."""
+"""Cleaning tables one row at a time, from the rules in docs/input-files.md."""
 
+import math
 from collections import Counter
+from itertools import groupby, pairwise
 
 LIMITS = {"ph": (6.3, 8), "heart_rate": (10, 300), "sodium": (90, 200)}
 
@@ -36,3 +38,54 @@ def _reason(patient, hours, variable, value, wanted, window):
         return "before admission"
     low, high = LIMITS[variable]
     return "" if low <= float(value) <= high else "outside the plausible range"
+
+
+def volumes(rows, limit):
+    """From rows of (patient, hours, site, volume) to entries with their spans, and the reasons."""
+    kept, left_out = [], Counter()
+    for number, (patient, hours, _, volume) in enumerate(rows):
+        earlier = [at for who, at, *_ in rows if who == patient and at < hours]
+        start = max([0, hours - 24, *earlier])
+        if volume == "leaked":
+            left_out["not a number"] += 1
+        elif rows[number] in rows[:number]:
+            left_out["identical to another row"] += 1
+        elif hours == 0:
+            left_out["a volume at time zero"] += 1
+        elif not 0 <= volume <= limit * max(hours - start, 1):
+            left_out["outside the plausible range"] += 1
+        else:
+            kept.append((patient, hours, volume, start))
+    return sorted(kept), left_out
+
+
+def only_rises(entries):
+    """From sorted (patient, hours, volume), at most one at a time and none at time zero."""
+    rises, slips, orders = 0, 0, 1
+    for _, own in groupby(entries, lambda entry: entry[0]):
+        run, last_fall = 0, -math.inf
+        own = [(0, 0, 0), *own]
+        steps = [(at, at - since, volume) for (_, since, _), (_, at, volume) in pairwise(own)]
+        for (_, gap_before, before), (at, gap, volume) in pairwise(steps):
+            if volume < before:
+                slips += not (at - last_fall >= 20 and volume < before * 2 / 3 and gap < 24)
+                orders *= math.factorial(run)
+                run, last_fall = 0, at
+            elif volume > before and volume * gap_before > before * gap:
+                run, rises = run + 1, rises + 1
+        orders *= math.factorial(run + 1) if run > 1 else 1
+    return slips <= rises / 20 and orders >= 10**6
+
+
+def keeps_pace(rows, precision):
+    """From (patient, value, clock), grouped by patient."""
+    telling, fitting, steps = 0, 0, 0
+    for _, own in groupby(rows, lambda row: row[0]):
+        own = [row[1:] for row in own]
+        pairs = [(one, other) for one in own for other in own]
+        if any(a[1] - b[1] >= precision for a, b in pairs):
+            telling += 1
+            if all((a[0] - b[0]) - (a[1] - b[1]) < precision for a, b in pairs):
+                fitting += 1
+                steps += sum(a[0] != b[0] for a, b in pairwise(own))
+    return fitting >= 2 and fitting >= 0.95 * telling and steps >= 8

@@ -1,6 +1,7 @@
 """From a harvest to a cohort."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from icu_patterns.cohort.options import ReadOptions
 from icu_patterns.cohort.reading.cleaning import Cleaner
 from icu_patterns.cohort.reading.filing import Scope
 from icu_patterns.cohort.reading.harvest import Harvest
+from icu_patterns.cohort.reading.leaks import without_leaks
 from icu_patterns.cohort.reading.meanings import correction
 from icu_patterns.cohort.reading.outcomes import OutcomeReader
 from icu_patterns.cohort.reading.plan import Plan
@@ -35,14 +37,15 @@ def assemble(name: str, plan: Plan, harvest: Harvest, options: ReadOptions, scop
     if not series and not weight:
         raise _nothing_left(name, left_out)
     outcomes = OutcomeReader(timeline, conventions, options)
-    return Cohort(
+    person = _people(harvest, timeline)
+    cohort = Cohort(
         name=name,
         ids=timeline.ids,
         series=series | weight,
         outcomes=outcomes.read(harvest.outcomes),
         traits=dict(sorted(traits.items(), key=lambda item: item[0].casefold())),
         left_out=left_out,
-        readings_read=harvest.readings_read,
+        readings_read=harvest.readings_read + cleaner.extra_readings,
         found_units=cleaner.found_units,
         suggested_limits=cleaner.suggested_limits,
         notices=tuple(
@@ -52,26 +55,33 @@ def assemble(name: str, plan: Plan, harvest: Harvest, options: ReadOptions, scop
                     *_idle_corrections(plan, harvest, options),
                     *timeline.notices,
                     *cleaner.notices,
-                    *_extremes(cleaner),
                     *outcomes.notices,
                 )
             )
         ),
         time_zero=timeline.zero_name,
-        person=_people(harvest, timeline),
+        person=person,
+        stay_order=None if person is None else _stay_order(harvest, timeline),
         stay_hours=timeline.milestones.get("discharge"),
         last_hours=None if scope == Scope() else timeline.last_hours,
         window_hours=conventions.window_hours,
+        loaded_hours=scope.window_hours,
         period_hours=timeline.period_hours or None,
         complete=conventions.complete,
     )
+    if not conventions.name:
+        cohort = without_leaks(cohort, options)
+    if not cohort.series:
+        raise _nothing_left(name, cohort.left_out)
+    return replace(cohort, notices=(*cohort.notices, *_extremes(cohort)))
 
 
 def _idle_corrections(plan: Plan, harvest: Harvest, options: ReadOptions) -> list[str]:
     """A misspelt name must not pass for a correction that was made."""
     if not options.variables:
         return []
-    used = {correction(raw.name, options, raw.meaning.entry) for raw in harvest.raws.values()}
+    raws = harvest.raws.values()
+    used = {correction(min(raw.spellings), options, raw.meaning.entry) for raw in raws}
     used |= {correction(column, options) for table, _ in plan.tables for column in table.columns}
     return [
         f"The files have no variable “{said.name}”, so its correction is not used."
@@ -80,8 +90,8 @@ def _idle_corrections(plan: Plan, harvest: Harvest, options: ReadOptions) -> lis
     ]
 
 
-def _extremes(cleaner: Cleaner) -> list[str]:
-    names = ", ".join(cleaner.suggested_limits)
+def _extremes(cohort: Cohort) -> list[str]:
+    names = ", ".join(cohort.suggested_limits)
     return (
         [f"Some values of {names} lie far from the rest, and are kept unless you set limits."]
         if names
@@ -108,6 +118,22 @@ def _weight_trait(series: Series, stated: Trait | None, patients: int) -> Trait:
     if stated and not stated.categories:
         values = np.where(np.isnan(stated.values), values, stated.values)
     return Trait("weight", "weight", values, "kg")
+
+
+def _stay_order(harvest: Harvest, timeline: Timeline) -> np.ndarray | None:
+    """Ranks by admission, or by the first dated reading, or by a database's own columns."""
+    began = harvest.stays.admitted
+    if any(clock.dated for clock in harvest.clocks.values()):
+        began = np.where(np.isnan(began), harvest.first_times(), began)
+    keys = [began]
+    for facts in harvest.order.values():
+        cells = {fact.stay: fact.value for fact in facts}
+        values = sorted(set(cells.values()), key=lambda cell: (isinstance(cell, str), cell))
+        rank = {value: place for place, value in enumerate(values)}
+        keys.append(np.full(len(began), np.nan))
+        keys[-1][list(cells)] = [rank[cell] for cell in cells.values()]
+    known = np.array(keys)[::-1, timeline.stays]
+    return np.argsort(np.lexsort(known)) if np.isfinite(known).any() else None
 
 
 def _people(harvest: Harvest, timeline: Timeline) -> np.ndarray | None:

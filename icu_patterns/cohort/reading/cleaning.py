@@ -5,20 +5,18 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from icu_patterns.cohort.catalogue import FLAG_STATES, Entry
+from icu_patterns.cohort.catalogue import Entry
 from icu_patterns.cohort.model import Series, Variable
-from icu_patterns.cohort.reading import units
+from icu_patterns.cohort.reading import units, volume_entries
 from icu_patterns.cohort.reading.cells import as_text
 from icu_patterns.cohort.reading.harvest import AFTER_WINDOW, Clock, Pile, Raw
 from icu_patterns.cohort.reading.names import own_key
 from icu_patterns.cohort.reading.plan import Conventions
 from icu_patterns.cohort.reading.readings import Readings
+from icu_patterns.cohort.reading.states import StateReader
 from icu_patterns.cohort.reading.timeline import Timeline
 from icu_patterns.cohort.reading.times import HOUR
 from icu_patterns.cohort.reading.variables import group_raws
-from icu_patterns.cohort.reading.words import MAX_CATEGORIES, categorise, yes_or_no
-from icu_patterns.cohort.volumes import charted_spans
-from mining.bands import Bands
 
 IMPLAUSIBLE = "outside the plausible range"
 COPY = "already in another file or sheet"
@@ -33,58 +31,79 @@ class Cleaner:
     left_out: Counter[tuple[str, str]] = field(default_factory=Counter)
     notices: list[str] = field(default_factory=list)
     found_units: dict[str, str] = field(default_factory=dict)
-
     suggested_limits: dict[str, tuple[float, float]] = field(default_factory=dict)
+    extra_readings: int = 0  # from cells that list several values
 
     def clean(self, raws: list[Raw]) -> dict[str, Series]:
         """Empties `raws` as it goes, so that no reading is held twice."""
-        series = {}
+        series: dict[str, Series] = {}
         weights_known = self.weights is not None
         for variable, group in group_raws(raws, weights_known=weights_known, notices=self.notices):
-            if cleaned := self._series(variable, group):
-                series[cleaned.variable.name] = cleaned
+            series |= {s.variable.name: s for s in self._series(variable, group) if len(s.value)}
             for raw in group:
                 self.left_out.update({(why, variable.name): n for why, n in raw.left_out.items()})
         return series
 
-    def _series(self, variable: Variable, group: list[Raw]) -> Series | None:
+    def _series(self, variable: Variable, group: list[Raw]) -> list[Series]:
         words, numbers = (sum(raw.count(worded=w) for raw in group) for w in (True, False))
-        is_own = group[0].meaning.entry is None
-        if variable.kind in ("flag", "category") or (
-            is_own and group[0].meaning.role == "auto" and (words > numbers or _only_0_and_1(group))
-        ):
-            variable, readings = self._states(variable, group)
-        else:
-            readings = Readings.joined([self._numbers(raw) for raw in group]).sorted()
-            if readings.mark.min(initial=0) < 0:
-                readings = readings.without(readings.copies(), COPY, group[0].left_out)
-            readings = self._add_up_parts(variable, group, readings)
-            readings = self._within_limits(variable, group, readings)
-        if not len(readings):
-            return None
-        if variable.kind == "amount" and not self.conventions.name:
-            self._remark_on_sums(variable, readings)
-        cuff = readings.mark == Readings.CUFF
-        series = Series(
-            variable, readings.patient, readings.hours, readings.value, cuff if cuff.any() else None
-        )
-        if variable.kind != "amount":
-            return series
-        spans = charted_spans(series.patient, series.hours, self.timeline.period_hours)
-        return replace(series, spans=spans)
+        is_own = group[0].meaning.entry is None and group[0].meaning.role == "auto"
+        if variable.kind in ("flag", "category") or (is_own and words > numbers):
+            return self._states(variable, group)
+        if variable.kind == "amount":
+            return self._volumes(variable, group)
+        if is_own and _only_0_and_1(group):
+            return self._states(variable, group)
+        readings = self._joined([self._numbers(raw) for raw in group], group)
+        readings = self._add_up_parts(variable, group, readings)
+        unfit = self._implausible(variable, group, readings.value)
+        return [readings.without(unfit, IMPLAUSIBLE, group[0].left_out).as_series(variable)]
 
-    def _remark_on_sums(self, variable: Variable, readings: Readings) -> None:
-        if len({own_key(name) for name in variable.source_names}) > 1:
+    def _joined(self, parts: list[Readings], group: list[Raw]) -> Readings:
+        readings = Readings.joined(parts).sorted()
+        if readings.mark.min(initial=0) < 0:
+            return readings.without(readings.copies(), COPY, group[0].left_out)
+        return readings
+
+    def _volumes(self, variable: Variable, group: list[Raw]) -> list[Series]:
+        # An entry without a usable volume stays until the end, as it still ends a stretch of time.
+        unread: list[Readings] = []
+        parts = [self._volume_entries(raw, unread) for raw in group]
+        given = all(map(volume_entries.is_given, group, parts))
+        hourly_rows = all(raw.hourly_rows and raw.meaning.role != "running-total" for raw in group)
+        entries = self._joined(parts, group)
+        if not len(entries):
+            return []
+        if unread := [replace(u, value=np.full(len(u), np.nan)) for u in unread if len(u)]:
+            entries = Readings.joined([entries, *unread]).sorted()
+        entries, spans = volume_entries.with_spans(entries, given=given, hourly_rows=hourly_rows)
+
+        kept, covered = ~np.isnan(entries.value), spans[1] - spans[0]
+        if not given:
+            group[0].left_out[volume_entries.AT_TIME_ZERO] += int((kept & (covered == 0)).sum())
+            kept &= covered > 0
+        unfit = self._implausible(variable, group, entries.value[kept], covered[kept])
+        group[0].left_out[IMPLAUSIBLE] += int(unfit.sum())
+        kept[kept] = ~unfit
+        if len({own_key(name) for name in variable.source_names}) > 1 and not self.conventions.name:
             added = " and ".join(variable.source_names)
             self.notices.append(f"{added} are added up as {variable.label}.")
-        same = ~readings.starts_of_times() & (np.diff(readings.value, prepend=0) == 0)
-        if repeats := np.count_nonzero(same & (readings.value != 0)):
-            self.notices.append(
-                f"{repeats:,} entries of {variable.label} repeat another exactly, and all are "
-                "added up. Check that no rows were exported twice."
-            )
+        spans = np.ascontiguousarray(spans[:, kept])
+        return [replace(entries[kept].as_series(variable), spans=spans, given=given)]
 
-    def _take(self, piles: dict[Clock, Pile], left_out: Counter[str]) -> Readings:
+    def _volume_entries(self, raw: Raw, unread: list[Readings]) -> Readings:
+        if not self.conventions.unique_rows:
+            volume_entries.drop_identical_rows(raw)
+        if raw.meaning.role == "running-total":  # the next total makes up for an unread one
+            return volume_entries.from_running_total(raw, self._numbers(raw).sorted())
+        entries = self._numbers(raw, unread)
+        unread.append(self._take(raw.worded, Counter(), volumes=True))
+        if raw.meaning.role == "auto" and not self.conventions.name:
+            volume_entries.check_is_no_running_total(raw, entries.sorted())
+        return entries
+
+    def _take(
+        self, piles: dict[Clock, Pile], left_out: Counter[str], *, volumes: bool = False
+    ) -> Readings:
         """The readings between time zero and the window's end, in the piles' own memory."""
         parts = []
         while piles:
@@ -94,8 +113,9 @@ class Cleaner:
                 hours[(hours < 0) & (hours > -period)] = 0
             pile.stay[:], pile.seconds[:] = self.timeline.patient_of[pile.stay], hours
             part = Readings.of(pile.stay, pile.seconds, pile.value)
-            if pile.sources:
-                part = replace(part, mark=-1 - np.concatenate(pile.sources))
+            if volumes:
+                details = pile.details
+                part = replace(part, mark=-details["source"], length=details["length"] + period)
             part = part.without(np.isnan(hours), "no time zero", left_out)
             part = part.without(part.hours < 0, f"before {self.timeline.zero_name}", left_out)
             if self.window_hours is not None:
@@ -104,7 +124,8 @@ class Cleaner:
             parts.append(part)
         return Readings.joined(parts)
 
-    def _numbers(self, raw: Raw) -> Readings:
+    def _numbers(self, raw: Raw, unread: list[Readings] | None = None) -> Readings:
+        """The entries that hold a missing-value code are added to `unread`."""
         entry, code = raw.meaning.entry, self.conventions.missing_code
         if words := raw.count(worded=True):
             raw.left_out["not a number"] += words
@@ -112,11 +133,12 @@ class Cleaner:
             self.notices.append(
                 f"{raw.name} holds text among its numbers ({examples}), which is left out."
             )
-        readings = self._take(raw.numbers, raw.left_out)
+        readings = self._take(raw.numbers, raw.left_out, volumes=raw.meaning.is_amount)
         codes = (code,) if code is not None else () if entry else units.MISSING_CODES
-        readings = readings.without(
-            np.isin(readings.value, codes), "missing-value code", raw.left_out
-        )
+        missing = np.isin(readings.value, codes)
+        if unread is not None:
+            unread.append(readings[missing])
+        readings = readings.without(missing, "missing-value code", raw.left_out)
         if entry is None:
             return readings
         if entry.cuff or raw.meaning.unit == "part":
@@ -161,30 +183,34 @@ class Cleaner:
         group[0].left_out["part of an incomplete score"] += len(parts) - len(totals) * needed
         return Readings.joined([readings[~is_part], totals]).sorted()
 
-    def _within_limits(self, variable: Variable, group: list[Raw], readings: Readings) -> Readings:
+    def _implausible(
+        self,
+        variable: Variable,
+        group: list[Raw],
+        value: np.ndarray,
+        hours: np.ndarray | None = None,
+    ) -> np.ndarray:
+        """A volume's limits are per hour that it covers, and for at least one hour."""
         meanings = [raw.meaning for raw in group]
         low, high = meanings[0].entry.plausible if meanings[0].entry else (-np.inf, np.inf)
         low = next((m.minimum for m in meanings if m.minimum is not None), low)
         high = next((m.maximum for m in meanings if m.maximum is not None), high)
-        value = readings.value
         unfit = (value < low) | (value > high)
-        if variable.kind == "amount" and unfit.any():
-            per_hour = value / np.maximum(
-                readings.hours_covered(), max(self.timeline.period_hours, 1)
-            )
+        if hours is not None:
+            per_hour = value / np.maximum(hours, 1)
             unfit &= (per_hour < low) | (per_hour > high)
         if (low, high) == (-np.inf, np.inf) and (bulk := _bulk(value)):
             self.suggested_limits[variable.name] = bulk
         own_limits = any(m.minimum is not None or m.maximum is not None for m in meanings)
-        if unfit.sum() > len(readings) / 4 and not own_limits:
+        if unfit.sum() > len(value) / 4 and not own_limits:
             self.notices.append(
                 f"{unfit.mean():.0%} of the values of {variable.label} lie outside {low:g} to "
                 f"{high:g} {variable.unit}".rstrip()
                 + " and are left out. Check its unit."
             )
-        return readings.without(unfit, IMPLAUSIBLE, group[0].left_out)
+        return unfit
 
-    def _states(self, variable: Variable, group: list[Raw]) -> tuple[Variable, Readings]:
+    def _states(self, variable: Variable, group: list[Raw]) -> list[Series]:
         parts: list[Readings] = []
         texts: list[str] = []
         for raw in group:
@@ -197,28 +223,13 @@ class Cleaner:
             texts += map(as_text, values.tolist())
             parts.append(replace(words, value=words.value + len(texts)))
             texts += raw.words
-        readings, left_out = Readings.joined(parts), group[0].left_out
-        flags = [yes_or_no(text) for text in texts]
-        categories, states = categorise(texts)
-        answered = np.array([flag is not None for flag in flags], bool)[
-            readings.value.astype(np.intp)
-        ]
-        if answered.all() or (variable.kind == "flag" and answered.mean() > 0.9):
-            categories, states = FLAG_STATES, np.array(flags, np.float64)
-        elif len(categories) > MAX_CATEGORIES:
-            left_out["free text"] += len(readings)
-            return variable, readings[:0]
-        is_flag = categories == FLAG_STATES
-        variable = replace(
-            variable,
-            kind="flag" if is_flag else "category",
-            categories=categories,
-            clinical=Bands.of_categories(categories, 0 if is_flag else None),
-        )
-        readings = replace(readings, value=states[readings.value.astype(np.intp)])
-        return variable, readings.without(
-            np.isnan(readings.value), "neither yes nor no", left_out
-        ).sorted()
+        if variable.kind == "amount":
+            variable = replace(variable, unit="")
+        reader = StateReader(variable, group[0].left_out, self.notices)
+        may_split = variable.kind not in ("flag", "category")
+        series = reader.read(Readings.joined(parts), texts, may_split=may_split)
+        self.extra_readings += reader.extra_readings
+        return series
 
 
 def _bulk(values: np.ndarray) -> tuple[float, float] | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from icu_patterns.cohort.catalogue import ENTRIES
 from icu_patterns.cohort.reading import meds
-from icu_patterns.cohort.reading.plan import Column, Conventions, Layout, Moment
+from icu_patterns.cohort.reading.plan import Column, Conventions, Layout, Moment, SpecimenRows
 from icu_patterns.cohort.reading.table import ORIGIN, Table
 from icu_patterns.cohort.reading.times import DATES, DURATIONS
 
@@ -24,6 +24,7 @@ class Part:
     derive: Callable[[Table], Table | None] | None = None
     # Completes the layout with whichever other columns the table has.
     wide: bool = False
+    order: tuple[str, ...] = ()  # becomes the layout's, as far as the table has these columns
 
 
 @dataclass(frozen=True)
@@ -98,14 +99,16 @@ _MIMIC_ITEMS = {
     for item, unit in entry.mimic_items.items()
 } | dict.fromkeys(("220739", "223900", "223901"), "gcs:part")
 _GCS = {"gcs": 3}
+_DRAW = ("hadm_id", "charttime")  # tells the sample where it has no id
 
 
-def _mimic(name: str, stay: str, patients: Layout, *others: Part) -> Database:
+def _mimic(name: str, stay: str, gases: SpecimenRows, patients: Layout, *others: Part) -> Database:
     events = Layout(stay, time=_date("charttime"), variable="itemid", items=_MIMIC_ITEMS)
     infusions = Layout(
         stay,
         time=_date("starttime"),
         until=_date("endtime"),
+        given=True,
         variable="itemid",
         value="amount",
         unit="amountuom",
@@ -127,15 +130,18 @@ def _mimic(name: str, stay: str, patients: Layout, *others: Part) -> Database:
         traits={"admission_type": "admission type"},
     )
     chart, output = replace(events, value="valuenum"), replace(events, value="value")
+    laboratory = replace(chart, id="hadm_id", link="admission")
     return Database(
-        Conventions(name, roster=True, sums=_GCS),
+        Conventions(name, roster=True, unique_rows=True, sums=_GCS),
         [
             Part(stays, required=True),
             Part(admissions),
             Part(patients),
             Part(replace(chart, void={"error": "^1$"})),
             Part(chart),
-            Part(replace(chart, id="hadm_id", link="admission"), also=("flag",)),
+            Part(replace(laboratory, specimen_rows=gases), also=("flag",)),
+            Part(replace(laboratory, specimen_rows=replace(gases, sample=_DRAW)), also=("flag",)),
+            Part(laboratory, also=("flag",)),
             Part(replace(output, void={"iserror": "^1$"})),
             Part(output, origin="outputevents.*"),
             Part(infusions),
@@ -149,6 +155,7 @@ _NOT_A_VOLUME = r"^($|[^mlc]|m[^l]|l.|c[^c]|ml.)"
 MIMIC_III = _mimic(
     "MIMIC-III",
     "icustay_id",
+    SpecimenRows("50800", "value", _DRAW),
     Layout("subject_id", "person", birth=_date("dob"), traits=_same("gender")),
     Part(
         Layout(
@@ -159,6 +166,7 @@ MIMIC_III = _mimic(
             unit="amountuom",
             items={r"\d+": "fluid_intake"},
             void={"amountuom": _NOT_A_VOLUME},
+            given=True,
         )
     ),
 )
@@ -166,6 +174,7 @@ MIMIC_III = _mimic(
 MIMIC_IV = _mimic(
     "MIMIC-IV",
     "stay_id",
+    SpecimenRows("52033", "value", ("specimen_id",)),
     Layout("subject_id", "person", traits={"gender": "sex", "anchor_age": "age"}),
 )
 
@@ -187,7 +196,7 @@ _EICU_LABS = {
 }  # fmt: skip
 
 EICU = Database(
-    Conventions("eICU", roster=True),
+    Conventions("eICU", roster=True, unique_rows=True),
     [
         Part(
             Layout(
@@ -200,6 +209,11 @@ EICU = Database(
                 | {"admissionheight": "height", "unittype": "care unit"},
             ),
             required=True,
+            # eICU has no dates. Within a year and an age, only a death tells the later admission.
+            order=(
+                "hospitaldischargeyear", "age", "hospitaldischargestatus",
+                "patienthealthsystemstayid", "unitvisitnumber",
+            ),
         ),
         Part(
             Layout(
@@ -246,6 +260,8 @@ EICU = Database(
     ],
 )  # fmt: skip
 
+_MEDS_GASES = SpecimenRows("LAB//(52033|50800)//.*", "text_value", ("subject_id", "time"))
+
 MEDS = Database(
     Conventions("MEDS", roster=True, sums=_GCS),
     [
@@ -272,6 +288,7 @@ MEDS = Database(
                     time=_date("time"),
                     variable="code",
                     value=value,
+                    specimen_rows=gases,
                     items={
                         rf"(?:LAB|SUBJECT_FLUID_OUTPUT)//{item}//.*": entry
                         for item, entry in _MIMIC_ITEMS.items()
@@ -279,6 +296,7 @@ MEDS = Database(
                 )
             )
             for value in ("numeric_value", "value")
+            for gases in (_MEDS_GASES, None)
         ),
     ],
 )

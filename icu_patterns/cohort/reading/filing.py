@@ -1,7 +1,7 @@
 """Filing a batch's readings under their variables, and its facts under their columns."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -12,8 +12,9 @@ from icu_patterns.cohort.options import ReadOptions
 from icu_patterns.cohort.reading import names
 from icu_patterns.cohort.reading.cells import LAB_FLAG, Values
 from icu_patterns.cohort.reading.harvest import AFTER_WINDOW, Clock, Facts, Harvest, Pile, Raw
-from icu_patterns.cohort.reading.meanings import Meaning, meaning_of
+from icu_patterns.cohort.reading.meanings import Meaning, meaning_of, names_a_volume
 from icu_patterns.cohort.reading.plan import Conventions, Layout
+from icu_patterns.cohort.reading.specimens import ARTERIAL_ONLY, belongs_apart, specimen_in
 from icu_patterns.cohort.reading.stays import NO_ID, NOT_LISTED
 from icu_patterns.cohort.reading.times import DAY, HOUR
 from icu_patterns.cohort.reading.units import unit_key
@@ -35,12 +36,17 @@ class Scope:
         if self.variables is None:
             return True
         # Weight is a trait too, and turns mL/kg into mL.
-        known = {entry.variable.name for entry in map(lookup, (*self.variables, "weight")) if entry}
+        needed = ("weight", *(wanted.removeprefix("venous ") for wanted in self.variables))
+        known = {entry.variable.name for entry in map(lookup, needed) if entry}
         known |= {part for whole in known for part in PARTS.get(whole, ())}
         if meaning.entry and meaning.entry.variable.name in known:
             return True
+        # A flag goes by "drug: heparin", or by a value that is yet to be read.
+        if names.means(name, names.CONCURRENT) and not all(map(lookup, self.variables)):
+            return True
         keys = {names.own_key(name), names.own_key(meaning.label)}
-        return any(names.own_key(wanted) in keys for wanted in self.variables)
+        spellings = (each for wanted in self.variables for each in (wanted, wanted.split(":")[0]))
+        return any(names.own_key(spelling) in keys for spelling in spellings)
 
 
 @dataclass(frozen=True)
@@ -50,14 +56,14 @@ class Cells:
     stay: np.ndarray
     seconds: np.ndarray
     values: Values
-    source: np.ndarray | None = None  # each one's file or sheet, where that matters
+    details: np.ndarray | None = None  # of harvest.DETAILS, where they matter
 
     def __len__(self) -> int:
         return len(self.stay)
 
     def __getitem__(self, rows: np.ndarray) -> "Cells":
-        source = None if self.source is None else self.source[rows]
-        return Cells(self.stay[rows], self.seconds[rows], self.values[rows], source)
+        details = None if self.details is None else self.details[rows]
+        return Cells(self.stay[rows], self.seconds[rows], self.values[rows], details)
 
 
 @dataclass(frozen=True)
@@ -71,6 +77,9 @@ class Labels:
 
     def __getitem__(self, rows: np.ndarray) -> "Labels":
         return Labels(self.code[rows], self.texts)
+
+    def where(self, test: Callable[[str], bool]) -> np.ndarray:
+        return np.array([test(text) for text in self.texts], bool)[self.code]
 
 
 @dataclass
@@ -88,17 +97,45 @@ class Filer:
         self._item_pattern = re.compile("|".join(f"({code})" for code in items), re.IGNORECASE)
         self._items = ["", *items.values()]
         self.item = cache(self._item)
-        self._raws: dict[tuple[str, str], Raw] = {}
+        self.meaning = cache(self._meaning)
+        self.raws: dict[tuple[str, str], Raw] = {}
 
     def _item(self, code: str) -> str:
         """What a database's code stands for, as "entry:unit", or ""."""
         match = self._item_pattern.fullmatch(code)
         return self._items[match.lastindex or 0] if match else ""
 
+    def _meaning(self, code: str, unit: str = "") -> Meaning:
+        return meaning_of(self._name(code), unit, self.options, self.item(code))
+
+    def _name(self, code: str) -> str:
+        return code.rpartition("|")[2] if self.item(code) else code  # eICU's codes are paths
+
+    def may_be_volume(self, code: str) -> bool:
+        """Whatever its unit turns out to be."""
+        return self.meaning(code).is_amount or names_a_volume(code)
+
+    def is_blood_gas(self, code: str) -> bool:
+        entry = self.meaning(code).entry
+        return bool(entry and entry.name in ARTERIAL_ONLY)
+
+    def by_specimen(self, variables: Labels, specimens: Labels) -> Labels:
+        """The names, with the specimen in front of those that it sets apart: "venous pH"."""
+        kinds = [specimen_in(text) for text in specimens.texts]
+        codes, texts = variables.code.astype(np.int32), list(variables.texts)
+        for (name, specimen), rows in _groups(variables, replace(specimens, texts=kinds)):
+            meaning = self.meaning(name)
+            is_other = not name or meaning.role == "ignore" or names.is_fixed(name)
+            is_named = specimen_in(name) == specimen or meaning.is_amount
+            if belongs_apart(specimen, name, meaning.entry) and not (is_other or is_named):
+                codes[rows] = len(texts)
+                texts.append(f"{specimen} {name}")
+        return Labels(codes, texts)
+
     def file_readings(self, cells: Cells, variables: Labels, units: Labels) -> None:
         values = cells.values
         self.harvest.readings_read += len(cells)
-        self._check_variables(len(variables.texts))
+        self.check_variables(len(variables.texts))
         typed_units = Labels(np.where(np.isnan(values.number), 0, values.note), values.notes)
         for (name, unit, typed_unit), rows in _groups(variables, units, typed_units):
             if not name:
@@ -136,7 +173,7 @@ class Filer:
         clock = self.clock if self.layout.time else None
         facts.setdefault(name, Facts()).add(cells.stay, cells.values, cells.seconds, clock)
 
-    def _check_variables(self, count: int) -> None:
+    def check_variables(self, count: int) -> None:
         if count > MAX_VARIABLES and self.layout.items is None:
             raise InputError(
                 f"{self.table_name} names more than the limit of {MAX_VARIABLES:,} variables. "
@@ -144,22 +181,25 @@ class Filer:
             )
 
     def _raw(self, code: str, unit: str) -> Raw:
-        if (code, unit) not in self._raws:
-            item = self.item(code)
-            name = code.rpartition("|")[2] if item else code  # eICU's codes are paths
-            meaning = meaning_of(name, unit, self.options, item)
-            key = (names.own_key(name), unit_key(unit), item)
+        if (code, unit) not in self.raws:
+            name, meaning = self._name(code), self.meaning(code, unit)
+            key = (names.own_key(name), unit_key(unit), self.item(code))
             raw = self.harvest.raws.setdefault(key, Raw(meaning, self.scope.wants(name, meaning)))
             raw.spellings.add(name)
-            self._raws[code, unit] = raw
-            self._check_variables(len(self.harvest.raws))
-        return self._raws[code, unit]
+            raw.given |= self.layout.given
+            self.raws[code, unit] = raw
+            self.check_variables(len(self.harvest.raws))
+        return self.raws[code, unit]
 
     def _file(self, raw: Raw, cells: Cells, rows: np.ndarray) -> None:
-        if reason := self._set_aside(raw, cells, rows):
-            raw.left_out[reason] += len(rows)
+        reason = self._set_aside(raw, cells, rows)
+        if not reason and self.scope != Scope():
+            self._note_times(cells, rows)
+        if reason or not raw.wanted:
+            raw.left_out[reason or "variable not chosen"] += len(rows)
             return
-        cells = (cells if raw.meaning.is_amount else replace(cells, source=None))[rows]
+        is_gas = self.layout.specimen_rows and self.is_blood_gas(raw.name)
+        cells = (cells if raw.meaning.is_amount or is_gas else replace(cells, details=None))[rows]
         if raw.meaning.entry and raw.meaning.entry.name in NUMBERS_IN_WORDS:
             cells = replace(
                 cells, values=cells.values.spelt(NUMBERS_IN_WORDS[raw.meaning.entry.name])
@@ -178,14 +218,17 @@ class Filer:
         numbers = cells if keep.all() and not worded.any() else cells[keep & ~worded]
         if len(numbers):
             pile = raw.numbers.setdefault(self.clock, Pile())
-            pile.add(numbers.stay, numbers.seconds, numbers.values.number)
-            if numbers.source is not None:
-                pile.sources.append(numbers.source)
+            pile.add(numbers.stay, numbers.seconds, numbers.values.number, numbers.details)
         if len(words := cells[keep & worded]):
             notes, note = np.unique(words.values.note, return_inverse=True)
             codes = [raw.words.setdefault(words.values.notes[n], len(raw.words)) for n in notes]
             pile = raw.worded.setdefault(self.clock, Pile())
             pile.add(words.stay, words.seconds, np.array(codes)[note])
+
+    def _note_times(self, cells: Cells, rows: np.ndarray) -> None:
+        stay, seconds = cells.stay[rows], cells.seconds[rows]
+        known = (stay >= 0) & cells.values[rows].filled
+        self.harvest.note_readings(self.clock, stay[known], seconds[known])
 
     def _set_aside(self, raw: Raw, cells: Cells, rows: np.ndarray) -> str:
         """Why these are no readings, if so: a long table may hold traits and outcomes too."""
@@ -205,7 +248,7 @@ class Filer:
         if meaning.role == "trait" or (unknown and is_trait):
             self.file_facts(self.harvest.traits, name, cells[rows])
             return "read as a fixed trait"
-        return "" if raw.wanted else "variable not chosen"
+        return ""
 
     def _surely_late(self, cells: Cells) -> np.ndarray:
         """Past the window wherever time zero turns out to be. Cleaning makes the exact cut."""

@@ -13,6 +13,7 @@ from icu_patterns.cohort.reading.guessing_times import time_of_rows, with_milest
 from icu_patterns.cohort.reading.header_times import timed_headers
 from icu_patterns.cohort.reading.meanings import guess_meaning, meaning_of
 from icu_patterns.cohort.reading.plan import Column, Layout, Link
+from icu_patterns.cohort.reading.specimens import BLOOD, specimen_in
 from icu_patterns.cohort.reading.stays import ditto_of, ids_of
 from icu_patterns.cohort.reading.table import ORIGIN, rows_in
 from icu_patterns.cohort.reading.times import DURATIONS, SECONDS
@@ -41,7 +42,14 @@ def guess_layout(columns: Columns, *, named_by_file: bool = False, readings: boo
     columns.patient = ids_of(table.head, layout)[0]
     layout = with_milestones(columns, layout)
     if readings:
+        # Taken first, since "Urine" and "Blood" would pass for the names of variables.
+        named = (c for c in columns.named(names.SPECIMEN) if any(_specimens(columns, c)))
+        specimen = columns.take(next(named, ""))
         layout = _with_readings(columns, layout)
+        if layout.time or layout.columns:
+            layout = replace(layout, specimen=specimen or _unnamed_specimen(columns, layout))
+        else:
+            columns.taken.discard(specimen)
     return _with_the_rest(columns, replace(layout, outcomes=_outcomes(columns)))
 
 
@@ -98,6 +106,23 @@ def _with_readings(columns: Columns, layout: Layout) -> Layout:
     elif columns.alone or (repeats and not layout.admission and not columns.named(names.OUTCOME)):
         raise columns.lacks("of times (hours, days or dates)", "time")
     return layout
+
+
+def _specimens(columns: Columns, column: str) -> list[str]:
+    return [specimen_in(text) for text in columns[column].sample.unique().to_pylist()]
+
+
+def _unnamed_specimen(columns: Columns, layout: Layout) -> str:
+    """A column with a vaguer name, or the name of the file or sheet."""
+    for column in columns.named(names.PERHAPS_SPECIMEN):
+        found = _specimens(columns, column)
+        # Beside daily values, a "source" of urine or blood is more likely that of an infection.
+        signs = BLOOD if layout.value else ("arterial", "venous")
+        if all(found) and set(found) & set(signs) and not columns.is_fixed(column):
+            return columns.take(column)
+    origins = columns.table.origins
+    is_named = any(names.means(origin, names.SPECIMEN_TABLE) for origin in origins)
+    return ORIGIN if is_named and layout.variable != ORIGIN else ""
 
 
 def _is_measurement(column: str) -> bool:
@@ -226,7 +251,8 @@ def _with_the_rest(columns: Columns, layout: Layout) -> Layout:
 
 def _use(columns: Columns, column: str, layout: Layout) -> str:
     entry, profile = meaning_of(column, "", columns.options).entry, columns[column]
-    if not entry and (names.means(column, _NEVER_USED) or profile.is_dates):
+    is_log = layout.time and names.means(column, "event") and not profile.is_numbers
+    if not (entry or is_log) and (names.means(column, _NEVER_USED) or profile.is_dates):
         return "ignore"
     if not (layout.time or layout.variable) or names.trait_name(column):
         return "trait"

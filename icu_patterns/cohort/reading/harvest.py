@@ -16,6 +16,9 @@ from icu_patterns.cohort.reading.times import DATES, DAY, HOUR, SECONDS
 AFTER_WINDOW = "after the window"
 CALENDAR_DAYS = "calendar days"  # dates without a time of day
 MILESTONES = ("time_zero", "discharge", "event_time", "birth")  # fields of Layout
+# What is kept beside a volume or a blood gas: its file or sheet, a hash of the rest of its row or
+# of its sample's id, and the hours for which a piece of an infusion ran.
+DETAILS = np.dtype([("source", np.int32), ("key", np.uint64), ("length", np.float64)], align=True)
 
 
 @dataclass(eq=False)
@@ -58,12 +61,21 @@ class Pile:
 
     def __init__(self) -> None:
         self._stay, self._seconds, self._value = bytearray(), bytearray(), bytearray()
-        self.sources: list[np.ndarray] = []  # of volumes, where several files have readings
+        self._details = bytearray()
 
     def __len__(self) -> int:
         return len(self._stay) // 4
 
-    def add(self, stay: np.ndarray, seconds: np.ndarray, value: np.ndarray) -> None:
+    def add(
+        self,
+        stay: np.ndarray,
+        seconds: np.ndarray,
+        value: np.ndarray,
+        details: np.ndarray | None = None,
+    ) -> None:
+        if details is not None:
+            self._pad_details()
+            self._details += details.tobytes()
         self._stay += np.ascontiguousarray(stay, np.int32).data
         self._seconds += np.ascontiguousarray(seconds, np.float64).data
         self._value += np.ascontiguousarray(value, np.float64).data
@@ -81,6 +93,25 @@ class Pile:
     def value(self) -> np.ndarray:
         return np.frombuffer(self._value)
 
+    @property
+    def details(self) -> np.ndarray:
+        """Zeros for readings that came without any."""
+        self._pad_details()
+        return np.frombuffer(self._details, DETAILS)
+
+    def _pad_details(self) -> None:
+        if missing := len(self) * DETAILS.itemsize - len(self._details):
+            self._details += bytes(missing)
+
+    def drop(self, rows: np.ndarray) -> int:
+        """Remove the readings that a mask picks, and return their number."""
+        if count := int(np.count_nonzero(rows)):
+            kept = (each[~rows] for each in (self.stay, self.seconds, self.value, self.details))
+            self._stay, self._seconds, self._value, self._details = (
+                bytearray(each.tobytes()) for each in kept
+            )
+        return count
+
 
 @dataclass
 class Raw:
@@ -93,10 +124,13 @@ class Raw:
     worded: dict[Clock, Pile] = field(default_factory=dict)  # values are codes into `words`
     words: dict[str, int] = field(default_factory=dict)
     left_out: Counter[str] = field(default_factory=Counter)
+    given: bool = False  # a database lists it among infusions and boluses
+    hourly_rows: bool = True  # each of its tables has a row for every hour
+    renamed: str = ""
 
     @property
     def name(self) -> str:
-        return min(self.spellings)
+        return self.renamed or min(self.spellings)
 
     def count(self, *, worded: bool) -> int:
         return sum(map(len, (self.worded if worded else self.numbers).values()))
@@ -159,6 +193,10 @@ class Harvest:
     milestones: dict[str, Facts] = field(default_factory=dict)
     traits: dict[str, Facts] = field(default_factory=dict)
     outcomes: dict[str, Facts] = field(default_factory=dict)
+    order: dict[str, Facts] = field(default_factory=dict)  # by the columns of Layout.order
+    venous_samples: list[np.ndarray] = field(default_factory=list)  # their keys
+    # In a limited load, the seconds of each stay's last reading, loaded or not.
+    last_readings: dict[Clock, np.ndarray] = field(default_factory=dict)
     _times: np.ndarray = field(default_factory=lambda: np.empty((2, 0)))
     without_readings: set[str] = field(default_factory=set)  # ids that only an outcome has
     readings_read: int = 0
@@ -174,3 +212,9 @@ class Harvest:
 
     def first_times(self) -> np.ndarray:
         return self.times[0]
+
+    def note_readings(self, clock: Clock, stay: np.ndarray, seconds: np.ndarray) -> None:
+        last = self.last_readings.get(clock, np.empty(0))
+        if missing := len(self.stays) - len(last):
+            last = self.last_readings[clock] = np.append(last, np.full(missing, -np.inf))
+        np.fmax.at(last, stay, seconds)

@@ -7,11 +7,12 @@ from functools import lru_cache
 from icu_patterns.cohort.catalogue import Entry, lookup
 from icu_patterns.cohort.options import OWN_VARIABLE, ReadOptions, Role, VariableOptions
 from icu_patterns.cohort.reading import names
-from icu_patterns.cohort.reading.units import find_unit, looks_like_unit, units_of
+from icu_patterns.cohort.reading.specimens import VENOUS, belongs_apart, specimen_in
+from icu_patterns.cohort.reading.units import find_unit, is_volume, looks_like_unit, units_of
 from icu_patterns.errors import InputError
 
 _BRACKETED = re.compile(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]")
-_SPECIMEN = re.compile(r"\b(serum|plasma|arterial|abg|level)\b", re.IGNORECASE)
+_SPECIMEN = re.compile(rf"\b(serum|plasma|arterial|abg|level|{VENOUS})\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,16 @@ class Meaning:
 
     @property
     def is_amount(self) -> bool:
-        return self.role == "amount" or bool(self.entry and self.entry.variable.kind == "amount")
+        if self.role in ("amount", "running-total"):
+            return True
+        if self.entry:
+            return self.entry.variable.kind == "amount"
+        return self.role == "auto" and is_volume(self.unit) and names_a_volume(self.label)
+
+
+def names_a_volume(name: str) -> bool:
+    """One that is collected or given, and so unlike a tidal volume."""
+    return names.means(name, names.VOLUME) and not names.means(name, names.NO_VOLUME)
 
 
 @lru_cache(2**14)
@@ -46,12 +56,21 @@ def guess_meaning(name: str) -> Meaning:
     if entry := _entry_of(name):
         return Meaning(name, entry)
     if bracketed and looks_like_unit(bracketed[2]):
-        return Meaning(bracketed[1], _entry_of(bracketed[1]), bracketed[2])
-    return Meaning(name)
+        entry = _entry_of(bracketed[1])
+        if belongs_apart(specimen_in(bracketed[2]), name, entry):  # "ven/cap" looks like a unit
+            return Meaning(name)
+        return Meaning(bracketed[1], entry, bracketed[2])
+    volumes = (Meaning(label, None, unit) for label, unit in splits if is_volume(unit))
+    return next((meaning for meaning in volumes if meaning.is_amount), Meaning(name))
 
 
 def _entry_of(label: str) -> Entry | None:
-    return lookup(label) or lookup(_SPECIMEN.sub("", label.replace("_", " ")))
+    if entry := lookup(label):
+        return entry
+    entry, specimen = lookup(_SPECIMEN.sub("", label.replace("_", " "))), specimen_in(label)
+    if entry and specimen == "venous" and entry.variable.group == "blood pressure":
+        return None
+    return None if belongs_apart(specimen, label, entry) else entry
 
 
 def correction(name: str, options: ReadOptions, entry: Entry | None = None) -> VariableOptions:
@@ -76,9 +95,12 @@ def meaning_of(name: str, unit: str, options: ReadOptions, item: str = "") -> Me
         known = ", ".join(unit.name for unit in units_of(meaning.entry)) or "no unit"
         raise InputError(f"{name} cannot be converted from “{said.unit}”. It takes: {known}.")
     known_beside = meaning.entry and find_unit(meaning.entry, unit)
+    unit = unit if known_beside else said.unit or unit or meaning.unit
+    if not meaning.is_amount and is_volume(unit) and names_a_volume(meaning.label):
+        meaning = replace(meaning, entry=None)  # platelets in mL are a transfusion
     return replace(
         meaning,
-        unit=unit if known_beside else said.unit or unit or meaning.unit,
+        unit=unit,
         role=said.role,
         minimum=said.minimum,
         maximum=said.maximum,

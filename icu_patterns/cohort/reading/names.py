@@ -91,11 +91,74 @@ OUTCOME = (
 FORECAST = r".*\b(predicted|expected|risk|probability|cause)\b.*"
 # A name that does not say which of two codes is the bad one.
 TWO_SIDED = r".*\b(outcome|status|alive)\b.*"
-ABOUT_DEATH = rf".*({_DEATH}|surviv|alive).*"
+# One that is coded both ways round in practice, so that no convention can be followed.
+EITHER_WAY = (
+    r".*\b(surviv\w*|vital|alive|living|life|discharge|final) ?(status|state)\b.*",
+    r".*\b(surviv\w* (outcome|event)|(status|outcome) (of )?(surviv\w*|vital))\b.*",
+    rf"(?=.*\b{_DEATH}\b).*\b(alive|surviv\w+|lived|living)\b.*",
+    r".*\bsurviv\w+ (or |vs )?non ?surviv.*",
+)
+ABOUT_DEATH = rf".*({_DEATH}|surviv|alive|vital ?stat).*"
 # Known only once the stay has ended, so they would give the outcome away.
 LEAK = (
     rf".*\b({_LOS}|{_DEATH}|dod|futime|follow ?up|censor\w*|surv\w*|alive|outcome|disch\w*"
     r"|disposition|out ?time|readmi\w+|free days|(icu|hospital|vent\w*) days|time to \w+)\b.*"
+)
+END_OF_STAY = rf".*\b({_DEATH}|discharged?)\b.*"
+STAY_SUMMARY = (
+    r".*\b(\w*max|maxim\w+|minim(um|al)|worst|peak|highest|lowest|nadir|mean|average|avg|median"
+    r"|total|cumulative|final|last)\b.*|max(sofa|saps|apache).*"
+)
+# Such a word may belong to a measurement's own name, or sum up only the start of the stay.
+NO_SUMMARY = (
+    r".*\b(admission|admit|adm|baseline|initial|first|before|prior|pre ?op\w*|intra ?op\w*"
+    r"|(day|d) ?[01]|24 ?(h|hrs?|hours?))\b.*",
+    r".*\bmean (arterial|airway|blood|pulmonary|corpuscular|cell|platelet)\b.*",
+    r".*\bpeak (inspiratory|expiratory|airway|pressure|flow)\b.*",
+    r".*\btotal (protein|body|burn\w*|tbsa|bsa|bili\w*|co2|lung|iron|hip|knee|gcs)\b.*",
+    r"(apache|saps|sofa|oasis|gcs|iss|charlson|tbsa|burn)( \w+)? total( score)?",
+)
+SPECIMEN = (r"(specimen|sample|spec)( ?(type|source|site|kind|name))?|type of (specimen|sample)",)
+PERHAPS_SPECIMEN = (r"((blood )?gas |test )?(type|source|site)|test|origin|fluid|matrix|material",)
+# The name of a file or sheet that holds only results from one specimen.
+SPECIMEN_TABLE = (
+    r"(vbgs?|venous|csf)( blood)?( gas(es)?| results| labs?)?|urinalysis"
+    r"|urine (chemistry|electrolytes|labs?|tests?)"
+)
+BLOOD_PRODUCT = (
+    r"blood|(?!.*\b(loss|lost|drain\w*)\b).*\b(blood products?|whole blood|colloids?|albumin"
+    r"|p?rbcs?|(packed|red)( red)?( blood)? cells|ffp|plasma|platelets|cryo\w*)\b.*"
+)
+GIVEN_VOLUME = r".*\b(bolus(es)?|infusions?|transfus\w+)\b.*"
+BALANCE = r".*(balance|\bnet).*"
+VOLUME = (
+    r".*\b(drain\w*|loss(es)?|ebl|aspirates?|output|out|intake|input|feeds?|feeding|fluids?"
+    r"|urine|stool|stoma|vomit\w*|emesis|ultrafiltra\w+|enteral|parenteral|oral|tpn|saline"
+    r"|ringers?|crystalloids?|flush(es)?|chest tube|ngt?|balance|given|infused)\b.*",
+    GIVEN_VOLUME,
+    BLOOD_PRODUCT,
+)
+NO_VOLUME = r".*\b(tidal|stroke|cardiac|minute|rate|target|goal|prescribed|limit|residual)\b.*"
+RUNNING_TOTAL = r".*\b(cumulative|cumul|cum|running total|so far)\b.*"
+# Categories whose values can hold together, and those of which only one holds at a time.
+CONCURRENT = (
+    r"(.* )?(drugs?|medications?|medicines?|meds?|antibiotics?|antimicrobials?|vasopressors?"
+    r"|inotropes?|sedatives?|infusions?|treatments?|therapy|therapies|interventions?|procedures?"
+    r"|events?|activity|complications?|symptoms?|diagnos[ie]s|organisms?)"
+    r"( (name|type|given|administered))?( ?\d+)?"
+)
+EXCLUSIVE = (
+    r".*\b(rhythm|mode|position|status|state|stage|grade|level|class|score|avpu|colou?r|ward"
+    r"|location|pupils?|(oxygen|o2) (therapy|device|delivery))\b.*"
+)
+LASTING = (
+    r".*\b((ha?emo)?dialysis|c?rrt|cvvh\w*|ha?emo(dia)?filtration|renal replacement|ecmo|ecls"
+    r"|iabp|prone[d]?|proning|intubated|ventilated|ventilation|ventilator|i?mv|niv|cpap|bipap|hfnc"
+    r"|(vaso)?pressors?|vasoactives?|inotropes?|sedated|sedation|paralysed|paralyzed)\b.*"
+)
+MOMENTARY = (
+    r".*\b(start\w*|stop\w*|end(ed)?|off|onset|initiat\w+|change[d]?|bolus|alarm|associated"
+    r"|insert\w+|remov\w+|hold|wean\w*)\b.*"
 )
 PRIVATE = (
     rf"{PERSONAL_NAME}|address|post ?code|zip|phone|(.* )?(notes?|comments?|remarks?)"
@@ -147,6 +210,10 @@ def ranked(columns: Iterable[str], patterns: Sequence[str]) -> list[str]:
         if any(re.fullmatch(pattern, spelling) for spelling in spellings[column])
     )
     return list(dict.fromkeys(found))
+
+
+def unnumbered(name: str) -> str:
+    return re.sub(r"[\s_.#-]*\d+$", "", name)
 
 
 def time_unit(name: str) -> str:

@@ -14,6 +14,7 @@ from icu_patterns.cohort.reading.cells import as_text, is_missing
 from icu_patterns.cohort.reading.harvest import Fact, Facts
 from icu_patterns.cohort.reading.plan import Conventions
 from icu_patterns.cohort.reading.timeline import Timeline
+from icu_patterns.cohort.reading.times import HOUR
 from icu_patterns.cohort.reading.words import (
     MAX_CATEGORIES,
     categorise,
@@ -80,6 +81,7 @@ class OutcomeReader:
                 seen[patient, code] = True
                 if code == coding.bad and fact.clock:
                     at = self.timeline.hours(fact.stay, fact.seconds, fact.clock)
+                    at = at + fact.clock.period / HOUR  # it is known only by the period's end
                     onset[patient] = np.fmin(onset[patient], at)
         codes = np.select([seen[:, coding.bad], seen.any(1)], [coding.bad, seen.argmax(1)], -1)
 
@@ -155,10 +157,11 @@ class OutcomeReader:
         )
         if not class_of or (strays and not are_slips):
             return None
-        told = worded or said or self.conventions.name or yes_means_death is not None
+        told = bool(worded or said or self.conventions.name)
+        if not told and names.means(column, names.EITHER_WAY):
+            raise _unexplained(column, sorted(class_of))
+        told = told or yes_means_death is not None
         if not told and names.means(column, names.TWO_SIDED) and "1" in class_of:
-            if about_death and names.means(column, r".*\balive\b.*"):  # as in "Alive/Dead"
-                raise _unexplained(column, sorted(class_of))
             self._tell_guess(column, sorted(class_of), "1")
         if about_death:
             return _Coding(_DEATH, class_of, 1)

@@ -31,6 +31,15 @@ class Moment:
 
 
 @dataclass(frozen=True)
+class SpecimenRows:
+    """How a database names a blood gas's specimen: in a row of its own."""
+
+    code: str  # a pattern of that row's code
+    text: str  # the column with the specimen's name
+    sample: tuple[str, ...]  # the columns that it shares with the sample's results
+
+
+@dataclass(frozen=True)
 class Layout:
     """What each column of one table is for."""
 
@@ -49,9 +58,13 @@ class Layout:
     # Pattern of a code: "entry" or "entry:unit". Where given, other codes are not read.
     items: Mapping[str, str] | None = None
     until: Moment | None = None  # a volume is spread over the time up to this
+    given: bool = False  # its volumes are infusions and boluses
+    specimen_rows: SpecimenRows | None = None
     # or in a wide one
     columns: tuple[Column, ...] = ()
     header_unit: str = ""
+    # and in either
+    specimen: str = ""
 
     # Facts about the stay
     admission: Moment | None = None
@@ -61,6 +74,7 @@ class Layout:
     birth: Moment | None = None
     outcomes: tuple[str, ...] = ()
     traits: Mapping[str, str] = field(default_factory=dict)  # column: the name to read it under
+    order: tuple[str, ...] = ()  # columns that sort a person's stays, where none has a date
 
     @property
     def has_readings(self) -> bool:
@@ -73,8 +87,11 @@ class Layout:
 
     @property
     def columns_used(self) -> list[str]:
+        rows = self.specimen_rows
         named = (
-            *(self.id, self.id_suffix, self.variable, self.value, self.unit),
+            *(self.id, self.id_suffix, self.variable, self.value, self.unit, self.specimen),
+            *((rows.text, *rows.sample) if rows else ()),
+            *self.order,
             *(*self.other_ids.values(), *self.void, *self.outcomes, *self.traits),
             *(column.header for column in self.columns),
             *(name for moment in self.moments for name in (moment.column, moment.time_of_day)),
@@ -88,6 +105,7 @@ class Conventions:
 
     name: str = ""
     roster: bool = False  # the first table lists the stays, and no others count
+    unique_rows: bool = False  # its tables have keys, so no row repeats another
     missing_code: float | None = None
     window_hours: float | None = None
     complete: bool = False

@@ -6,6 +6,8 @@ from typing import ClassVar
 
 import numpy as np
 
+from icu_patterns.cohort.model import Series, Variable
+
 
 @dataclass(frozen=True)
 class Readings:
@@ -15,7 +17,8 @@ class Readings:
     patient: np.ndarray
     hours: np.ndarray
     value: np.ndarray
-    mark: np.ndarray  # one of the above; for a volume, its file or sheet, counted down from -1
+    mark: np.ndarray  # one of the above; for a volume, its file or sheet, counted down from 0
+    length: np.ndarray | None = None  # of a volume: the hours of its period, or that it ran for
 
     @classmethod
     def of(cls, patient: np.ndarray, hours: np.ndarray, value: np.ndarray) -> "Readings":
@@ -25,14 +28,29 @@ class Readings:
     def joined(cls, parts: list["Readings"]) -> "Readings":
         if len(parts) == 1:
             return parts[0]
+        parts = [part for part in parts if len(part)]
         parts = parts or [cls.of(np.empty(0, np.int32), np.empty(0), np.empty(0))]
-        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+        # Lengths are kept only if every part has them.
+        arrays = zip(*(part._arrays for part in parts), strict=False)
+        return cls(*map(np.concatenate, arrays))
+
+    @property
+    def _arrays(self) -> list[np.ndarray]:
+        return [array for f in fields(self) if (array := getattr(self, f.name)) is not None]
+
+    @property
+    def ends(self) -> np.ndarray:
+        return self.hours if self.length is None else self.hours + self.length
+
+    def as_series(self, variable: Variable) -> Series:
+        cuff = self.mark == self.CUFF
+        return Series(variable, self.patient, self.hours, self.value, cuff if cuff.any() else None)
 
     def __len__(self) -> int:
         return len(self.value)
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Readings":
-        return Readings(self.patient[rows], self.hours[rows], self.value[rows], self.mark[rows])
+        return Readings(*(array[rows] for array in self._arrays))
 
     def without(self, unfit: np.ndarray, reason: str, left_out: Counter[str]) -> "Readings":
         if not (count := int(np.count_nonzero(unfit))):
@@ -40,8 +58,8 @@ class Readings:
         left_out[reason] += count
         # Closed up in place, to spare memory.
         kept, fit = self[: len(self) - count], ~unfit
-        for field in fields(self):
-            getattr(kept, field.name)[:] = getattr(self, field.name)[fit]
+        for shortened, array in zip(kept._arrays, self._arrays, strict=True):
+            shortened[:] = array[fit]
         return kept
 
     def sorted(self) -> "Readings":
@@ -56,10 +74,10 @@ class Readings:
         tied[:-1] |= tied[1:]
         del key
         ties = self[order[tied]]
-        order[tied] = order[tied][np.lexsort((ties.mark, ties.value, ties.hours, ties.patient))]
+        keys = ties.ends, ties.mark, ties.value, ties.hours, ties.patient
+        order[tied] = order[tied][np.lexsort(keys)]
         # Moved in place, one array at a time, to spare memory.
-        for field in fields(self):
-            array = getattr(self, field.name)
+        for array in self._arrays:
             array[:] = array[order]
         return self
 
@@ -75,12 +93,3 @@ class Readings:
         repeat = row - np.maximum.accumulate(row * in_new_file)
         first = np.unique(np.cumsum(starts) * len(self) + repeat, return_index=True)[1]
         return ~np.isin(row, first)
-
-    def hours_covered(self) -> np.ndarray:
-        """The time since each sorted reading's predecessor; for a first one, up to the next."""
-        starts = self.starts_of_times()
-        times = self[starts]
-        gap = np.diff(times.hours, prepend=0)
-        first = np.diff(times.patient, prepend=-1) != 0
-        following = np.append(np.where(first, 0, gap)[1:], 0)
-        return np.where(first, np.maximum(times.hours, following), gap)[np.cumsum(starts) - 1]

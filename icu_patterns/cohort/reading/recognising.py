@@ -54,7 +54,7 @@ def _fits(part: Part, table: Table) -> bool:
 
 def _as_published(table: Table, part: Part) -> tuple[Table, Layout]:
     """The table with its columns spelt as in the description, and the whole layout."""
-    layout = part.layout
+    layout = replace(part.layout, order=tuple(filter(table.find, part.order)))
     spelt = {table.find(column): column for column in layout.columns_used}
     if part.wide:
         others = (column for column in table.columns if column not in spelt)

@@ -1,22 +1,28 @@
 """The one pass over every table, which keeps only the readings that are wanted."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
 from icu_patterns.cohort.options import ReadOptions
+from icu_patterns.cohort.reading import fingerprints
 from icu_patterns.cohort.reading.cells import Values, distinct, is_missing, matching
 from icu_patterns.cohort.reading.filing import Cells, Filer, Labels, Scope
-from icu_patterns.cohort.reading.harvest import CALENDAR_DAYS, MILESTONES, Clock, Harvest
+from icu_patterns.cohort.reading.harvest import CALENDAR_DAYS, DETAILS, MILESTONES, Clock, Harvest
 from icu_patterns.cohort.reading.plan import Column, Plan
 from icu_patterns.cohort.reading.restarts import check_ids_are_shared
 from icu_patterns.cohort.reading.rows import RowReader, list_stays
 from icu_patterns.cohort.reading.stays import NO_ID, NOT_LISTED, ids_of, positions_within
 from icu_patterns.cohort.reading.table import ORIGIN, Batch, rows_in, take
 from icu_patterns.cohort.reading.times import DATES, DAY, HOUR, Calendar
+from icu_patterns.cohort.reading.venous_gases import separate_venous_gases, venous_samples
+from icu_patterns.cohort.reading.volume_entries import HourlyRows
 from icu_patterns.errors import InputError
 from mining import control
+
+_BOLUS_SECONDS = 60  # MIMIC ends a bolus a minute after its start
 
 
 def scan(plan: Plan, options: ReadOptions, scope: Scope) -> Harvest:
@@ -38,11 +44,15 @@ def scan(plan: Plan, options: ReadOptions, scope: Scope) -> Harvest:
         clock = _clock(rows, plan, harvest)
         filer = Filer(table.name, layout, plan.conventions, options, scope, harvest, clock)
         scanner = _Scanner(rows, filer, harvest, may_overlap)
-        for batch in table.batches(layout.columns_used):
+        for batch in table.batches([*layout.columns_used, *scanner.compared_columns]):
             progress.check()
             scanner.read(batch)
         scanner.check_joined()
+        hourly_rows = scanner.hourly_rows.complete
+        for raw in filer.raws.values():
+            raw.hourly_rows &= hourly_rows
         progress.advance()
+    separate_venous_gases(harvest)
     return harvest
 
 
@@ -65,9 +75,29 @@ class _Scanner:
     may_overlap: bool  # with another file or sheet
     joined: bool = False  # some row belongs to a patient with readings
     last_origin: str | None = None
+    hourly_rows: HourlyRows = field(default_factory=HourlyRows)
+
+    @cached_property
+    def _may_hold_volumes(self) -> bool:
+        layout = self.rows.layout
+        named = (self.filer.may_be_volume(column.variable) for column in layout.columns)
+        return bool(layout.variable) or any(named)
+
+    @cached_property
+    def compared_columns(self) -> list[str]:
+        """Those that can tell apart two volumes of one patient, time and size."""
+        layout = self.rows.layout
+        if self.filer.conventions.unique_rows or not self._may_hold_volumes:
+            return []
+        known = {layout.id, layout.value, layout.time.column if layout.time else ""}
+        known.add(layout.variable if layout.value else "")
+        return [column for column in self.rows.table.columns if column not in known]
 
     def read(self, batch: Batch) -> None:
         layout = self.rows.layout
+        if layout.specimen_rows:
+            found = venous_samples(batch, layout.variable, layout.specimen_rows)
+            self.harvest.venous_samples.append(found)
         if layout.has_readings or layout.time:
             batch = self._without_unread(batch)
             batch, stay, seconds = self._place(batch)
@@ -76,13 +106,49 @@ class _Scanner:
             seconds = np.zeros(len(stay))
         self.joined = self.joined or np.isfinite(self.harvest.first_times()[stay[stay >= 0]]).any()
         self._file_facts(batch, stay, seconds)
+        self._see_hours(stay, seconds)
         source = self._sources(batch) if self.may_overlap else None
+        specimens = _labels(batch[layout.specimen]) if layout.specimen else None
         if layout.value:
+            variables = _labels(batch[layout.variable])
+            self.filer.check_variables(len(variables.texts))
+            if specimens:
+                variables = self.filer.by_specimen(variables, specimens)
             values = self.rows.table.values(batch, layout.value)
-            self._file_long(batch, Cells(stay, seconds, values, source))
-        for column in layout.columns:
-            values = self.rows.table.values(batch, column.header)
-            self._file_column(batch, column, Cells(stay, seconds, values, source))
+            cells = Cells(stay, seconds, values, self._details(batch, source, variables))
+            self._file_long(batch, cells, variables)
+        elif layout.columns:
+            details = self._details(batch, source) if self._may_hold_volumes else None
+            for column in layout.columns:
+                values = self.rows.table.values(batch, column.header)
+                self._file_column(batch, column, Cells(stay, seconds, values, details), specimens)
+
+    def _see_hours(self, stay: np.ndarray, seconds: np.ndarray) -> None:
+        clock, layout = self.filer.clock, self.rows.layout
+        if not (clock.unit == "hours" and clock.whole and clock.least and self._may_hold_volumes):
+            return
+        if not layout.time:  # the headers hold the hours, alike for every patient
+            seconds = np.array([column.seconds for column in layout.columns], np.float64)
+            stay = np.zeros(len(seconds), np.int32)
+        self.hourly_rows.see(stay, seconds / HOUR)
+
+    def _details(
+        self, batch: Batch, source: np.ndarray | None, variables: Labels | None = None
+    ) -> np.ndarray:
+        details = np.zeros(rows_in(batch), DETAILS)
+        if source is not None:
+            details["source"] = source
+        if self.compared_columns:
+            rows = (
+                variables.where(self.filer.may_be_volume)
+                if variables
+                else np.ones(len(details), bool)
+            )
+            details["key"][rows] = fingerprints.of_rows(batch, self.compared_columns, rows)
+        if variables and (described := self.rows.layout.specimen_rows):
+            rows = variables.where(self.filer.is_blood_gas)
+            details["key"][rows] = fingerprints.of_rows(batch, described.sample, rows)
+        return details
 
     def _sources(self, batch: Batch) -> np.ndarray:
         """A number for each row's file or sheet. A batch may go on with the last one's file."""
@@ -173,6 +239,7 @@ class _Scanner:
         table, layout, harvest = self.rows.table, self.rows.layout, self.harvest
         found = [(harvest.outcomes, c, table.values(batch, c)) for c in layout.outcomes]
         found += [(harvest.traits, n, table.values(batch, c)) for c, n in layout.traits.items()]
+        found += [(harvest.order, c, table.values(batch, c)) for c in layout.order]
         for name in MILESTONES:
             if moment := getattr(layout, name):
                 when = self.rows.seconds(batch, moment)
@@ -184,9 +251,9 @@ class _Scanner:
         for facts, name, values in found:
             self.filer.file_facts(facts, name, Cells(stay, seconds, values))
 
-    def _file_long(self, batch: Batch, cells: Cells) -> None:
+    def _file_long(self, batch: Batch, cells: Cells, variables: Labels) -> None:
         layout, stay = self.rows.layout, cells.stay
-        variables, units = _labels(batch[layout.variable]), Labels.same("", len(stay))
+        units = Labels.same("", len(stay))
         if layout.unit:
             units = _labels(batch[layout.unit])
             units = replace(units, texts=["" if is_missing(text) else text for text in units.texts])
@@ -203,7 +270,11 @@ class _Scanner:
             variables, units = variables[rows], units[rows]
         self.filer.file_readings(cells, variables, units)
 
-    def _file_column(self, batch: Batch, column: Column, cells: Cells) -> None:
+    def _file_column(
+        self, batch: Batch, column: Column, cells: Cells, specimens: Labels | None
+    ) -> None:
+        if column.variable and not self.filer.may_be_volume(column.variable):
+            cells = replace(cells, details=None)
         if column.seconds is not None:
             self.filer.clock.see(np.array([column.seconds]))
             cells = replace(cells, seconds=cells.seconds + column.seconds)
@@ -211,7 +282,12 @@ class _Scanner:
         variables = Labels.same(column.variable, len(rows))
         if not column.variable:
             variables = _labels(batch[self.rows.layout.variable])[rows]
-        self.filer.file_readings(cells[rows], variables, Labels.same("", len(rows)))
+        if specimens:
+            variables = self.filer.by_specimen(variables, specimens[rows])
+        cells = cells[rows]
+        if cells.details is not None:  # two columns of one row are two entries
+            cells.details["key"] ^= np.uint64(hash(column.header) % 2**64)
+        self.filer.file_readings(cells, variables, Labels.same("", len(rows)))
 
 
 def _labels(column: pa.Array) -> Labels:
@@ -227,6 +303,9 @@ def _hour_by_hour(cells: Cells, length: np.ndarray) -> tuple[np.ndarray, Cells]:
     rows = np.repeat(np.arange(len(start)), pieces)
     hour = (first_hour[rows] + positions_within(pieces)) * HOUR
     begins = np.maximum(hour, start[rows])
-    share = (np.minimum(hour + HOUR, (start + length)[rows]) - begins) / length[rows]
-    values = cells.values[rows]
-    return rows, Cells(cells.stay[rows], begins, replace(values, number=values.number * share))
+    ran = np.minimum(hour + HOUR, (start + length)[rows]) - begins
+    cells = cells[rows]
+    assert cells.details is not None
+    cells.details["length"] = np.where(length[rows] > _BOLUS_SECONDS, ran / HOUR, 0)
+    values = replace(cells.values, number=cells.values.number * (ran / length[rows]))
+    return rows, replace(cells, seconds=begins, values=values)

@@ -24,7 +24,7 @@ class Timeline:
     zero_name: str
     period_hours: float  # 0 where times are instants
     milestones: dict[str, np.ndarray]  # each patient's hours
-    last_hours: np.ndarray  # of each patient's last row
+    last_hours: np.ndarray  # of each patient's last reading; known only in a limited load
     notices: tuple[str, ...]
 
     def __len__(self) -> int:
@@ -69,7 +69,11 @@ def make_timeline(plan: Plan, harvest: Harvest, options: ReadOptions) -> Timelin
             notices.append("Some ids differ only in letter case. They count as different patients.")
     hours = {name: (seconds - zero)[stays] / HOUR for name, seconds in milestones.items()}
     period_hours = min(clock.period for clock in clocks) / HOUR
-    last = (harvest.times[1] - zero - min(clock.shift for clock in clocks))[stays] / HOUR
+    last = np.full(len(names), -np.inf)
+    for clock, seconds in harvest.last_readings.items():
+        met = slice(len(seconds))
+        last[met] = np.fmax(last[met], (seconds - zero[met] - clock.shift) / HOUR)
+    last = np.where(last >= 0, last, -np.inf)[stays]
     return Timeline(
         ids, stays, patient_of, zero, zero_name, period_hours, hours, last, tuple(notices)
     )

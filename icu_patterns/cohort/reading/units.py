@@ -53,6 +53,10 @@ def find_unit(entry: Entry, text: str) -> Unit | None:
     return next((unit for unit in units_of(entry) if key and unit_key(unit.name) == key), None)
 
 
+def is_volume(text: str) -> bool:
+    return "/" not in text and unit_key(text) in ("ml", "l")
+
+
 def is_rate(unit: Unit) -> bool:
     return unit.name.endswith(("/h", "/day"))
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from icu_patterns.cohort.catalogue import CLINICAL_ORDER, ENTRIES, Entry
-from icu_patterns.cohort.model import Variable
-from icu_patterns.cohort.reading import units
+from icu_patterns.cohort.model import Kind, Variable
+from icu_patterns.cohort.reading import names, units
 from icu_patterns.cohort.reading.harvest import Raw
 from icu_patterns.cohort.reading.names import own_key
 
@@ -22,6 +22,13 @@ def group_raws(raws: list[Raw], *, weights_known: bool, notices: list[str]) -> l
         if _is_ionised_calcium(raw):
             raw.meaning = replace(raw.meaning, entry=ENTRIES["calcium_ionised"])
             notices.append(f"{raw.name} is read as ionised calcium, as only that fits its values.")
+        if _is_not_blood_ph(raw):
+            notices.append(
+                f"{raw.name} is too low for blood. It may be urine's, and is kept apart."
+            )
+            _rename(raw, f"{raw.name} (not blood)")
+        elif raw.words and names.means(raw.name, names.CONCURRENT):  # "Drug 1" and "Drug 2"
+            _rename(raw, names.unnumbered(raw.name))
         entry = _usable_entry(raw, weights_known, notices)
         if entry and entry.variable.kind != "flag" and raw.words and entry not in numeric:
             entry = None  # only words, such as "high"
@@ -50,6 +57,17 @@ def _is_ionised_calcium(raw: Raw) -> bool:
     if raw.meaning.entry is not ENTRIES["calcium"] or not raw.numbers:
         return False
     return bool(np.median(np.concatenate([pile.value for pile in raw.numbers.values()])) < 1.45)
+
+
+def _is_not_blood_ph(raw: Raw) -> bool:
+    if raw.meaning.entry is not ENTRIES["ph"] or raw.count(worded=False) < 5:
+        return False
+    return bool(4 < np.median(np.concatenate([pile.value for pile in raw.numbers.values()])) < 6.8)
+
+
+def _rename(raw: Raw, name: str) -> None:
+    if name != raw.name:
+        raw.renamed, raw.meaning = name, replace(raw.meaning, label=name, entry=None)
 
 
 def _usable_entry(raw: Raw, weights_known: bool, notices: list[str]) -> Entry | None:
@@ -87,7 +105,9 @@ def _own_variables(raws: list[Raw]) -> list[Group]:
     for group in by_unit.values():
         main = max(group, key=lambda raw: raw.count(worded=False))
         role, unit = main.meaning.role, max(raw.meaning.unit for raw in group)
-        kind = role if role in ("amount", "rate", "category") else "level"
+        kind: Kind = role if role in ("rate", "category") else "level"
+        if main.meaning.is_amount:
+            kind = "amount"
         unit = f"{unit}/h" if kind == "amount" and unit else unit
         groups.append((Variable(main.name, main.meaning.label, unit, kind), group))
     return groups
