@@ -36,7 +36,9 @@ def test_a_wide_table(column):
 
 
 def test_the_source_of_an_infection_is_no_specimen():
-    text = "patient,hours,Source,Na\n1,0,urine,140\n1,6,urine,141\n2,0,pleural,135\n2,6,pleural,136\n"
+    text = (
+        "patient,hours,Source,Na\n1,0,urine,140\n1,6,urine,141\n2,0,pleural,135\n2,6,pleural,136\n"
+    )
     assert list(read(text).series) == ["sodium"]
 
 

@@ -88,6 +88,7 @@ def test_a_numbered_hour_covers_itself_only_with_a_row_for_every_hour():
 def test_a_missing_code_does_not_dilute_the_next_entry():
     cohort = read("patient,hours,Drain (mL)\n1,4,80\n1,8,-999\n1,12,80\n")
     assert spans(cohort, "Drain (mL)") == [[0, 4], [8, 12]]
+    assert values(read("patient,hours,Drain (mL)\n1,4,80\n1,8,nil\n"), "Drain (mL)") == [80, 0]
 
 
 @pytest.mark.parametrize(

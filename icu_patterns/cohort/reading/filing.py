@@ -17,8 +17,8 @@ from icu_patterns.cohort.reading.plan import Conventions, Layout
 from icu_patterns.cohort.reading.specimens import ARTERIAL_ONLY, belongs_apart, specimen_in
 from icu_patterns.cohort.reading.stays import NO_ID, NOT_LISTED
 from icu_patterns.cohort.reading.times import DAY, HOUR
-from icu_patterns.cohort.reading.units import unit_key
-from icu_patterns.cohort.reading.words import NUMBERS_IN_WORDS
+from icu_patterns.cohort.reading.units import is_volume, unit_key
+from icu_patterns.cohort.reading.words import NO_VOLUME, NUMBERS_IN_WORDS
 from icu_patterns.errors import InputError
 
 MAX_VARIABLES = 5_000
@@ -204,6 +204,8 @@ class Filer:
             cells = replace(
                 cells, values=cells.values.spelt(NUMBERS_IN_WORDS[raw.meaning.entry.name])
             )
+        elif raw.meaning.is_amount and is_volume(raw.meaning.unit):
+            cells = replace(cells, values=cells.values.spelt(NO_VOLUME))
         keep = np.ones(len(cells), bool)
         for reason, unfit in (
             ("no patient id", cells.stay == NO_ID),

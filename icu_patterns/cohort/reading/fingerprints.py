@@ -7,6 +7,8 @@ import numpy as np
 from icu_patterns.cohort.reading.cells import distinct
 from icu_patterns.cohort.reading.table import Batch, rows_in
 
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
 
 def of_rows(batch: Batch, columns: Iterable[str], rows: np.ndarray) -> np.ndarray:
     """uint64 for each row that a mask picks. Hashes are comparable only within one process."""
@@ -15,7 +17,8 @@ def of_rows(batch: Batch, columns: Iterable[str], rows: np.ndarray) -> np.ndarra
         column = batch[name] if len(hashes) == rows_in(batch) else batch[name].filter(rows)
         codes, texts = distinct(column)
         hashed = np.fromiter(map(hash, texts.to_pylist()), np.int64, len(texts))
-        hashes = mixed(hashes, hashed[codes])
+        hashes *= _ODD
+        hashes += hashed.view(np.uint64)[codes]
     return hashes
 
 
@@ -23,7 +26,7 @@ def mixed(hashes: np.ndarray, *columns: np.ndarray) -> np.ndarray:
     """The hashes with further numbers stirred in, by the finaliser of SplitMix64."""
     for column in columns:
         bits = column.view(np.uint64) if column.itemsize == 8 else column.astype(np.uint64)
-        hashes = hashes + bits + np.uint64(0x9E3779B97F4A7C15)
+        hashes = hashes + bits + _ODD
         for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
             hashes ^= hashes >> np.uint64(shift)
             hashes *= np.uint64(factor)

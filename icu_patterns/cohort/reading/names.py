@@ -153,12 +153,12 @@ EXCLUSIVE = (
 )
 LASTING = (
     r".*\b((ha?emo)?dialysis|c?rrt|cvvh\w*|ha?emo(dia)?filtration|renal replacement|ecmo|ecls"
-    r"|iabp|prone[d]?|proning|intubated|ventilated|ventilation|ventilator|i?mv|niv|cpap|bipap|hfnc"
+    r"|iabp|proned?|proning|intubated|ventilated|ventilation|ventilator|i?mv|niv|cpap|bipap|hfnc"
     r"|(vaso)?pressors?|vasoactives?|inotropes?|sedated|sedation|paralysed|paralyzed)\b.*"
 )
 MOMENTARY = (
-    r".*\b(start\w*|stop\w*|end(ed)?|off|onset|initiat\w+|change[d]?|bolus|alarm|associated"
-    r"|insert\w+|remov\w+|hold|wean\w*)\b.*"
+    r".*\b(start\w*|stop\w*|end(ed)?|(?<!on )off|onset|initiat\w+|changed?|bolus|alarm"
+    r"|associated|insert\w+|remov\w+|hold|wean\w*)\b.*"
 )
 PRIVATE = (
     rf"{PERSONAL_NAME}|address|post ?code|zip|phone|(.* )?(notes?|comments?|remarks?)"

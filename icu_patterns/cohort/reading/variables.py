@@ -27,7 +27,7 @@ def group_raws(raws: list[Raw], *, weights_known: bool, notices: list[str]) -> l
                 f"{raw.name} is too low for blood. It may be urine's, and is kept apart."
             )
             _rename(raw, f"{raw.name} (not blood)")
-        elif raw.words and names.means(raw.name, names.CONCURRENT):  # "Drug 1" and "Drug 2"
+        elif not raw.numbers and names.means(raw.name, names.CONCURRENT):  # "Drug 1" and "Drug 2"
             _rename(raw, names.unnumbered(raw.name))
         entry = _usable_entry(raw, weights_known, notices)
         if entry and entry.variable.kind != "flag" and raw.words and entry not in numeric:

@@ -16,9 +16,10 @@ _YES_OR_NO = {
     ),
     "si": 1,
 }
+NO_VOLUME = {"nil": 0.0, "none": 0.0}
 # By catalogue entry. Leaving these out would lose the worst and the best readings.
 NUMBERS_IN_WORDS = {
-    "urine_output": dict.fromkeys(("nil", "none", "anuric", "anuria"), 0.0),
+    "urine_output": NO_VOLUME | {"anuric": 0.0, "anuria": 0.0},
     "fio2": dict.fromkeys(("ra", "air", "room air"), 0.21),
     # T marks an intubated patient, whose lowest score some write as 2T.
     "gcs": {
