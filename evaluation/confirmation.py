@@ -12,17 +12,10 @@ LEVEL = 5  # per cent: of cohorts with no true link that get a finding; of findi
 _SINGLES_LEVEL = 3  # the part of LEVEL spent on single states; each longer length spends 1
 
 
-def shuffled(labels: np.ndarray, person: np.ndarray, seed: int) -> np.ndarray:
-    """int8[shuffle, stay]. People with equally many stays swap their outcomes as a whole."""
-    stays = np.bincount(person)[person]
-    order = np.argsort(person, kind="stable")
+def shuffled(labels: np.ndarray, seed: int) -> np.ndarray:
+    """int8[shuffle, person]."""
     random = np.random.default_rng(seed)
-    result = np.empty((SHUFFLES, len(labels)), np.int8)
-    for size in np.unique(stays):
-        people = order[stays[order] == size].reshape(-1, size)
-        for row in result:
-            row[people] = labels[random.permutation(people)]
-    return result
+    return np.array([random.permutation(labels) for _ in range(SHUFFLES)], np.int8)
 
 
 def _stands_out(observed: Scores, shuffles: Sequence[Scores], max_states: int) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from mining.kernels import inlined, kernel
 
 Z_95 = NormalDist().inv_cdf(0.975)
+SIGNIFICANT = 0.05
 _TIE = 1e-10  # in log probability: tables this close are equally likely
 
 
@@ -42,7 +43,9 @@ def risks(
         low, high = ratio / spread, ratio * spread
     p = np.empty(len(a))
     _fisher(counts, np.empty(int((exposed + unexposed).max(initial=0)) + 1), p)
-    return Risks(a, exposed, c, unexposed, ratio, low, high, p, benjamini_hochberg(p))
+    untested = np.where((exposed > 0) & (unexposed > 0), 0, np.nan)  # nobody to compare with
+    corrected = benjamini_hochberg(p) + untested
+    return Risks(a, exposed, c, unexposed, ratio, low, high, p + untested, corrected)
 
 
 def benjamini_hochberg(p: np.ndarray) -> np.ndarray:

@@ -29,8 +29,8 @@ class Performance:
     calibration: np.ndarray  # float[group, (predicted, observed, patients)]; no rows for a score
 
 
-def enough(event: np.ndarray, people: np.ndarray) -> bool:
-    return all(len(np.unique(people[who])) >= FEWEST_EVENTS for who in (event, ~event))
+def enough(event: np.ndarray) -> bool:
+    return min(event.sum(), (~event).sum()) >= FEWEST_EVENTS
 
 
 def most_features(patients: int) -> int:
@@ -38,12 +38,10 @@ def most_features(patients: int) -> int:
     return min(_MOST_FEATURES, _MOST_CELLS // patients)
 
 
-def folds(event: np.ndarray, people: np.ndarray, seed: int) -> np.ndarray:
-    """Each stay's fold. A person's stays share one, and those with the event are dealt evenly."""
-    person = np.unique(people, return_inverse=True)[1]
-    had_event = np.bincount(person, event) > 0
-    order = np.lexsort((np.random.default_rng(seed).random(len(had_event)), had_event))
-    return (np.argsort(order) % FOLDS)[person]
+def folds(event: np.ndarray, seed: int) -> np.ndarray:
+    """Each person's fold. Those with the event are dealt evenly."""
+    order = np.lexsort((np.random.default_rng(seed).random(len(event)), event))
+    return np.argsort(order) % FOLDS
 
 
 def predicted_risk(
@@ -70,10 +68,8 @@ def predicted_risk(
     return 1 / (1 + np.exp(-odds))
 
 
-def performance(
-    score: np.ndarray, event: np.ndarray, people: np.ndarray, *, is_risk: bool = True
-) -> Performance:
-    """The interval is DeLong's on the logit scale, with a person's stays as one unit."""
+def performance(score: np.ndarray, event: np.ndarray, *, is_risk: bool = True) -> Performance:
+    """The interval is DeLong's on the logit scale. Each entry is another person."""
     values, rank = np.unique(score, return_inverse=True)
     cases, controls = (np.bincount(rank[who], minlength=len(values)) for who in (event, ~event))
     case_shares, control_shares = cases / cases.sum(), controls / controls.sum()
@@ -87,7 +83,7 @@ def performance(
     )
     low = high = auroc
     if 0 < auroc < 1:
-        error = np.linalg.norm(np.bincount(people, influence)) / (auroc * (1 - auroc))
+        error = np.linalg.norm(influence) / (auroc * (1 - auroc))
         low, high = (auroc / (auroc + (1 - auroc) * np.exp([Z_95 * error, -Z_95 * error]))).tolist()
     steps = np.column_stack([control_shares, case_shares])[::-1]
     roc = np.vstack([[0, 0], steps.cumsum(axis=0)])

@@ -1,6 +1,6 @@
 """A variable's bands: what a discretization learns, and how it applies to values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -74,6 +74,14 @@ class Bands:
     def goes_up(self, cut: int) -> bool:
         """Whether a value exactly on cut number `cut` joins the band above it."""
         return self.centre == "none" or self.usual is None or cut < self.usual
+
+    def within(self, low: float, high: float) -> "Bands":
+        """Without the outer bands that no value from `low` to `high` can fall in."""
+        if self.categories or self.stretches or self.usual is None:
+            return self
+        first, last = self.apply(np.array([low, high], np.float64)).tolist()
+        first, last = min(first, self.usual), max(last, self.usual)
+        return replace(self, cuts=self.cuts[first:last], usual=self.usual - first)
 
     def cuts_by_slot(self, slots: int) -> np.ndarray:
         """The cuts in force in each slot, as float64[slot, cut]."""

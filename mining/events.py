@@ -58,8 +58,7 @@ def encode(
     With `or_worse`, an item also occurs in the bands further from the usual one. A variable with
     no cuts says nothing, yet would join every pattern, so it gets no items.
     """
-    flags, items = [], []
-    ladders: list[tuple[int, int]] = []
+    flags, items, ladders = [], list[tuple[int, int]](), []
     for variable, (column, own) in enumerate(zip(values, bands, strict=True)):
         banded, ladder_of = np.asfortranarray(own.apply(column)), dict[int, int]()
         for band in range(own.states):

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from icu_patterns.analysis.inventory import inventory
-from icu_patterns.analysis.outcomes import chosen_outcome
 from icu_patterns.analysis.slotting import grid_of
 from icu_patterns.dashboard import cohort_views, state
 from icu_patterns.dashboard.cohort_filters import filters_view
@@ -21,7 +20,7 @@ study, scope = state.study(), state.settings().scope
 cohort = study.cohort
 with headline:
     found = inventory(study, grid_of(study, scope))
-    finding(cohort_finding(cohort, chosen_outcome(cohort, scope), found))
+    finding(cohort_finding(study, scope, found))
     note(scope_sentence(study, scope), *cohort.notices)
 
 views = {

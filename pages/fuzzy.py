@@ -14,6 +14,7 @@ from icu_patterns.dashboard.fuzzy_browser import rule_list, show_if_opened
 from icu_patterns.dashboard.fuzzy_controls import fuzzy_controls
 from icu_patterns.dashboard.fuzzy_hierarchy import hierarchy_view
 from icu_patterns.dashboard.fuzzy_memberships import membership_view
+from icu_patterns.dashboard.giveaways import giveaway_warnings
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import finding, note, remembered, view_switch
 from icu_patterns.errors import InputError
@@ -39,6 +40,7 @@ except InputError:
 level = result.levels[number - 1]
 
 with headline:
+    giveaway_warnings(outline.scope)
     finding(text.fuzzy_finding(result))
     note(
         text.FUZZY_TERMS,

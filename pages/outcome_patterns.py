@@ -8,6 +8,7 @@ from icu_patterns.analysis.prediction.question import question_of
 from icu_patterns.analysis.prediction.search import outcome_patterns
 from icu_patterns.analysis.prediction.verdicts import Verdicts, verdicts
 from icu_patterns.dashboard import state
+from icu_patterns.dashboard.giveaways import giveaway_warnings
 from icu_patterns.dashboard.prediction_browser import KEY, browse
 from icu_patterns.dashboard.prediction_controls import prediction_controls, sidebar_offer
 from icu_patterns.dashboard.prediction_validation import validation_view
@@ -42,6 +43,7 @@ with st.container():
 result = confirmed or Verdicts(found, contrast(study, question), None)
 
 with headline:
+    giveaway_warnings(question.scope)
     finding(outcome_finding(result))
     note(chance_note(result), search_note(found))
     sidebar_offer(question)

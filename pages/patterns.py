@@ -6,7 +6,7 @@ import streamlit as st
 
 from icu_patterns.analysis.crisp import (
     AUTO_PATTERNS,
-    AUTO_SUPPORTS,
+    DEFAULT_SUPPORT,
     band_notices,
     evidence_of,
     mined,
@@ -14,13 +14,14 @@ from icu_patterns.analysis.crisp import (
 )
 from icu_patterns.dashboard import pattern_browser as browser
 from icu_patterns.dashboard import state
+from icu_patterns.dashboard.giveaways import giveaway_warnings
 from icu_patterns.dashboard.pattern_builder import pattern_builder
 from icu_patterns.dashboard.pattern_survival import pattern_survival
 from icu_patterns.dashboard.search_controls import search_controls, support_preview, support_slider
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import finding, note, view_switch
 from icu_patterns.presentation.ranking import MEASURES, q_note
-from icu_patterns.presentation.sentences import opened_finding, patterns_finding
+from icu_patterns.presentation.sentences import opened_finding, patterns_finding, support_notice
 
 KEY = "patterns"
 study, settings = state.study(), state.settings()
@@ -37,9 +38,9 @@ slider = search_controls()
 preview = st.container()
 
 # The slider must be there even if the search is refused or cancelled.
-support = AUTO_SUPPORTS[0] if search.support == "auto" else search.support
+support = search.support if isinstance(search.support, float) else DEFAULT_SUPPORT
 try:
-    if search.support == "auto":
+    if support != search.support:
         support = wait_for(KEY, lambda: mined(study, settings)).support
 finally:
     with slider:
@@ -51,12 +52,15 @@ findings = result.findings
 wait_for("risks", lambda: findings.risks)
 
 with headline:
+    giveaway_warnings(settings.scope)
     finding(patterns_finding(result))
     note(
         "Support is the share of patients who show a pattern. A pattern is frequent if it reaches "
         "the support, and maximal if no other frequent pattern contains it.",
-        f"Support starts at the highest of 20% and 10% to give {AUTO_PATTERNS} maximal "
-        "patterns, else at 5%." * (search.support == "auto"),
+        support_notice(result)
+        or f"Support starts at the highest of 20% and 10% to give {AUTO_PATTERNS} maximal "
+        "patterns, else at 5%."
+        * (search.support == "auto"),
         *band_notices(findings.context),
     )
 

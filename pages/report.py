@@ -4,13 +4,14 @@ from functools import partial
 
 import streamlit as st
 
+from icu_patterns.analysis.settings import MAX_MIN_GROUP
 from icu_patterns.analysis.settings.files import write_settings
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.downloads import download
 from icu_patterns.dashboard.report_preview import preview_box, show_sections
 from icu_patterns.dashboard.saved_settings import apply_saved_settings, settings_opener
 from icu_patterns.dashboard.waiting import in_background, wait_for
-from icu_patterns.dashboard.widgets import finding, note, remembered
+from icu_patterns.dashboard.widgets import bound, finding, note, remembered
 from icu_patterns.presentation import exports
 from icu_patterns.presentation.report.document import report_html, report_of
 from icu_patterns.presentation.report.sections import PATTERNS, cohort_section
@@ -23,13 +24,28 @@ study, settings = state.study(), state.settings()
 patients = "synthetic patients" if study.cohort.synthetic else "patients"
 with headline:
     finding(f"The report on these {patients}, with the settings now chosen.")
-    note("It is one file that opens offline, prints, and names no patient. A preview follows.")
+    note(
+        "It is one file that opens offline and prints. It names no patient, and withholds any "
+        "figure that rests on a very small group. A preview follows."
+    )
 
 with st.container(horizontal=True):
     files = st.container(horizontal=True, width="content")
     download("Save settings", "settings.toml", partial(write_settings, settings, study.cohort))
     settings_opener()
-with (progress := st.container(horizontal=True)):
+with (progress := st.container(horizontal=True, vertical_alignment="bottom")):
+    bound(
+        st.number_input,
+        "Smallest group to describe",
+        settings.min_group,
+        lambda size: state.change(lambda old: old.but(min_group=size)),
+        "min_group",
+        min_value=1,
+        max_value=MAX_MIN_GROUP,
+        width=210,
+        help="The report, its tables and downloaded figures describe no group of fewer people. "
+        "At 1, nothing is withheld.",
+    )
     thorough = remembered(
         st.toggle,
         "With resamples and outcome patterns",
@@ -55,14 +71,15 @@ with files:
     download("Tables (xlsx)", "tables.xlsx", lambda: workbook(tables()), disabled=waiting)
     with st.popover("More files"):
         download("Tables (CSV)", "tables.zip", lambda: csv_archive(tables()), disabled=waiting)
-        note("Every table in full, with all patterns, and no patient ids.")
+        note("Every table of the report, with all patterns, and no patient ids.")
         mined = any(own.title == PATTERNS and own.complete for own in draft.sections)
         matrix = partial(exports.pattern_matrix, study, settings)
         download("Patient × pattern matrix", "matrix.csv", matrix, disabled=not mined)
         note(
             "It holds patient ids. 1: with the pattern; 0: without; empty: not measured enough to "
-            f"tell. Up to the first {exports.matrix_columns(len(study.cohort)):,} patterns."
+            f"tell, or only a more severe version. Up to the first "
+            f"{exports.matrix_columns(len(study.cohort)):,} patterns."
         )
         spmf = partial(exports.spmf_archive, study, settings)
         download("Sequences for SPMF", "spmf.zip", spmf, disabled=not mined)
-        note("Each patient's mined events, plain and timed, with a legend and no ids.")
+        note("Patient-level: each one's mined events, plain and timed, with a legend and no ids.")

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from icu_patterns.analysis.crisp import AUTO_SUPPORTS
+from icu_patterns.analysis.crisp import DEFAULT_SUPPORT
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.cohort_filters import filters_view
 from icu_patterns.dashboard.search_controls import search_controls, support_slider
@@ -20,9 +20,10 @@ try:
     pinned = pinned_settings()
 except InputError:
     with search_controls():
-        support_slider(AUTO_SUPPORTS[0] if support == "auto" else support)
+        support_slider(support if isinstance(support, float) else DEFAULT_SUPPORT)
     raise
-support = float(pinned.search.support if support == "auto" else support)
+support = support if isinstance(support, float) else pinned.search.support
+assert isinstance(support, float)
 
 row = st.container(horizontal=True, vertical_alignment="center")
 with row:

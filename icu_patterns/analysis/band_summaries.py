@@ -9,6 +9,7 @@ import numpy as np
 from evaluation.outcomes import Z_95
 from icu_patterns.analysis.banding import can_learn_from_outcome
 from icu_patterns.analysis.findings import Context, context_of
+from icu_patterns.analysis.groups import Groups
 from icu_patterns.analysis.settings import Banding, Scope
 from icu_patterns.analysis.settings.crisp import CUSTOM
 from icu_patterns.analysis.states import State, state_of
@@ -84,6 +85,12 @@ class Banded:
         """bool[band, patient]: who was in each band in at least one of the slots."""
         codes = self.codes[:, slots]
         return np.array([(codes == band).any(axis=1) for band in range(len(self.bands))])
+
+    def groups(self) -> Groups:
+        """bool[band, patient]: who was ever in each band, and whom they are compared with."""
+        ever = self.ever()
+        wider = np.array([ever[self.bands.or_worse(band)].any(axis=0) for band in range(len(ever))])
+        return Groups(ever, wider, self.measured)
 
     def slot_shares(self) -> np.ndarray:
         """Each band's share of the measured slots."""

@@ -1,11 +1,12 @@
 """Learning each variable's bands, with the user's edits and the cuts of each phase."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from icu_patterns.analysis.outcomes import outcomes_of
+from icu_patterns.analysis.outcomes import outcomes_of, people_of
 from icu_patterns.analysis.settings import Banding, Scope
 from icu_patterns.analysis.settings.crisp import CUSTOM
 from icu_patterns.analysis.slotting import SlotTable, slot_table, variable_named
@@ -27,6 +28,7 @@ class Recipe:
     fixed: Bands | None = None  # categories, which nothing has to learn
     cuts: tuple[float, ...] | None = None
     stretches: tuple[Stretch, ...] = ()
+    limits: tuple[float, float] = (-math.inf, math.inf)
 
     def learn(self, values: np.ndarray, outcome: np.ndarray | None) -> Bands:
         if self.fixed is not None:
@@ -35,7 +37,9 @@ class Recipe:
         if self.cuts is not None:
             bands = edited(bands, self.cuts)
         stretches = tuple(s for s in self.stretches if len(s.cuts) == len(bands.cuts))
-        return replace(bands, stretches=stretches) if stretches else bands
+        if stretches or self.cuts is not None:
+            return replace(bands, stretches=stretches)
+        return bands.within(*self.limits)  # mean − SD can lie below zero
 
 
 def learn_bands(
@@ -52,10 +56,8 @@ def can_learn_from_outcome(study: Study, scope: Scope) -> bool:
 
 def held_out(study: Study, scope: Scope) -> np.ndarray:
     """The half of the patients whose outcome `Banding.hold_out` keeps from the cuts."""
-    outcomes = outcomes_of(study, scope)
-    assert outcomes is not None
-    people = np.random.default_rng(_HOLD_OUT_SEED).permutation(outcomes.people.max() + 1)
-    return people[outcomes.people] % 2 == 1
+    people = people_of(study, scope)
+    return np.random.default_rng(_HOLD_OUT_SEED).permutation(people.max() + 1)[people] % 2 == 1
 
 
 def learning_outcome(study: Study, scope: Scope, banding: Banding) -> np.ndarray | None:
@@ -108,7 +110,8 @@ def _recipe(study: Study, table: SlotTable, variable: Variable, banding: Banding
         slots = table.grid.slots_between(phase.start_hours, phase.end_hours)
         if phase.name in cuts and slots:
             stretches.append(Stretch(phase.name, slots.start, slots.stop, cuts[phase.name]))
-    return Recipe(banding.learnt_by, variable.clinical, None, cuts.get(""), tuple(stretches))
+    edits = cuts.get(""), tuple(stretches)
+    return Recipe(banding.learnt_by, variable.clinical, None, *edits, variable.limits)
 
 
 def _edits(study: Study, variable: Variable, banding: Banding) -> dict[str, tuple[float, ...]]:

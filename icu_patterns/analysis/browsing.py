@@ -9,11 +9,12 @@ from mining.crisp.matching import count_by_group, patients_of
 
 ABNORMAL_FIRST = "Abnormal states first"
 MOST_PATIENTS = "Most patients"
+HEAVIEST = "Highest fuzzy support"
 LONGEST = "Longest"
 HIGHEST_RATIO = "Highest risk ratio"
 LOWEST_RATIO = "Lowest risk ratio"
 HIGHEST_RATE = "Highest outcome rate"
-SMALLEST_P = "Smallest adjusted p"
+SMALLEST_P = "Smallest corrected p"
 SHORT_LIST = 8
 
 
@@ -48,6 +49,7 @@ def ordered(findings: Findings, by: str = ABNORMAL_FIRST) -> np.ndarray:
     """All patterns; ties go to the one with more patients. Undefined figures come last."""
     base = findings.base
     keys: dict[str, np.ndarray] = {LONGEST: -base.lengths, MOST_PATIENTS: -findings.patients}
+    keys[HEAVIEST] = -base.weights
     if by == ABNORMAL_FIRST:
         keys[by] = -_abnormal_share(findings)
     elif by not in keys and (risks := findings.risks):

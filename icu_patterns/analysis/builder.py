@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from icu_patterns.analysis.findings import Context, Findings
-from icu_patterns.analysis.states import State, bands_covered, state_of
+from icu_patterns.analysis.states import State, state_of
 from mining.crisp.matching import patients_of
 from mining.events import EventDatabase
 from mining.patterns import Kind, PatternBase
@@ -22,7 +22,7 @@ def choices(context: Context) -> dict[Choice, State]:
     ):
         for band in range(bands.states):
             found[number, band, False] = state_of(variable, bands, band)
-            if not bands.categories and bands.level(band) and 0 < band < len(bands.cuts):
+            if len(bands.or_worse(band)) > 1:
                 found[number, band, True] = state_of(variable, bands, band, or_worse=True)
     return found
 
@@ -36,16 +36,20 @@ def build(
     """
     table, states = context.table, choices(context)
     used = sorted({choice for _, choice in events})
-    flags = []
+    exact, wider = [], []
     for variable, band, or_worse in used:
         bands = context.bands[variable]
-        covered = bands_covered(bands, band, or_worse)
-        flags.append(np.isin(bands.apply(table.values[variable]), covered))
-    database = EventDatabase.from_flags(flags, len(table), table.grid.slots)
+        banded = bands.apply(table.values[variable])
+        wider.append(np.isin(banded, bands.or_worse(band)))
+        exact.append(wider[-1] if or_worse else banded == band)
+    databases = [
+        EventDatabase.from_flags(own, len(table), table.grid.slots) for own in (exact, wider)
+    ]
+
     steps = sorted({position for position, _ in events})
     first = steps[0] if kind == "timed" else 0
     place = {step: n if kind == "order" else step - first for n, step in enumerate(steps)}
     pattern = tuple(sorted({(place[position], used.index(choice)) for position, choice in events}))
     base = PatternBase.of([pattern], kind, maxspan)
-    base = replace(base, weights=patients_of(database, base).sum(axis=1, dtype=np.int32))
-    return Findings(context, base, tuple(states[choice] for choice in used), database)
+    base = replace(base, weights=patients_of(databases[0], base).sum(axis=1, dtype=np.int32))
+    return Findings(context, base, tuple(states[choice] for choice in used), *databases)

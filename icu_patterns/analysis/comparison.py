@@ -44,6 +44,7 @@ class Contest:
     supports: tuple[float, ...]  # ascending
     rules: Rules
     abnormal_only: bool
+    or_worse: bool
     seed: int
 
 
@@ -57,6 +58,7 @@ class Problem:
     supports: tuple[float, ...]
     rules: Rules
     abnormal_only: bool
+    or_worse: bool
     seed: int
 
 
@@ -117,22 +119,23 @@ def contest_of(study: Study, settings: Settings) -> Contest:
     own = settings.banding.but(method=CUSTOM, hold_out=False)
     bandings = tuple(own if name == CUSTOM else Banding(method=name) for name in methods)
     supports, rules = tuple(sorted(set(chosen.supports))), rules_of(settings.search)
-    return Contest(settings.scope, bandings, supports, rules, chosen.abnormal_only, settings.seed)
+    states = chosen.abnormal_only, chosen.or_worse
+    return Contest(settings.scope, bandings, supports, rules, *states, settings.seed)
 
 
 def problem_of(study: Study, contest: Contest) -> Problem:
     scope = contest.scope
     outcomes = [learning_outcome(study, scope, banding) for banding in contest.bandings]
     recipes = tuple(recipes_of(study, scope, banding) for banding in contest.bandings)
-    plan = contest.supports, contest.rules, contest.abnormal_only, contest.seed
+    plan = contest.supports, contest.rules, contest.abnormal_only, contest.or_worse, contest.seed
     return Problem(slot_table(study, scope).values, outcomes[0], recipes, *plan)
 
 
 def opening(settings: Settings, base: RankedBase) -> Settings:
     """The settings under which Patterns shows exactly this base."""
     settings = settings.changed("banding", method=base.banding.method, hold_out=False)
-    abnormal_only = settings.comparison.abnormal_only
-    return settings.changed("search", support=base.support, abnormal_only=abnormal_only)
+    states = settings.comparison.model_dump(include={"abnormal_only", "or_worse"})
+    return settings.changed("search", support=base.support, **states)
 
 
 def bases_by_support(
@@ -192,7 +195,9 @@ def _profiles(problem: Problem, task: tuple[int, bool]) -> list[Profile]:
     method, shuffled = task
     bands = learn_bands(problem.recipes[method], problem.values, problem.outcome)
     values = _shuffled(problem.values, problem.seed) if shuffled else problem.values
-    database, items = encode(values, bands, abnormal_only=problem.abnormal_only)
+    database, items = encode(
+        values, bands, abnormal_only=problem.abnormal_only, or_worse=problem.or_worse
+    )
     normal = np.array([band == bands[variable].usual for variable, band in items])
     profiles = []
     bases = bases_by_support(database, problem.supports, problem.rules)

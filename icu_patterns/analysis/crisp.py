@@ -1,7 +1,7 @@
 """Mining a cohort's maximal patterns under the chosen settings."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from evaluation.evidence import Evidence, evaluate
 from icu_patterns.analysis.findings import Context, Findings, context_of
@@ -14,7 +14,8 @@ from mining.crisp.search import Rules, mine, sizes
 from mining.events import EventDatabase, encode
 from mining.tree import SearchTooLarge
 
-AUTO_SUPPORTS = (0.2, 0.1, 0.05)
+DEFAULT_SUPPORT = 0.2
+AUTO_SUPPORTS = (0.1, 0.05)
 AUTO_PATTERNS = 50
 PREVIEW_LIMIT = 200_000
 
@@ -22,8 +23,9 @@ PREVIEW_LIMIT = 200_000
 @dataclass(frozen=True, eq=False)
 class Coded:
     context: Context
-    database: EventDatabase
     states: tuple[State, ...]
+    database: EventDatabase
+    or_worse: EventDatabase
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,7 @@ class Mined:
     findings: Findings
     support: float
     seconds: float  # from the discretized database to the maximal base
+    raised: bool = False  # the default support was too low to search
 
 
 def rules_of(search: Search) -> Rules:
@@ -42,44 +45,58 @@ def rules_of(search: Search) -> Rules:
     )
 
 
+def coded(study: Study, scope: Scope, banding: Banding, search: Search) -> Coded:
+    return _coded(study, scope, banding, search.abnormal_only, search.or_worse)
+
+
 @step
-def coded(study: Study, scope: Scope, banding: Banding, abnormal_only: bool) -> Coded:
+def _coded(
+    study: Study, scope: Scope, banding: Banding, abnormal_only: bool, or_worse: bool
+) -> Coded:
     context = context_of(study, scope, banding)
-    table, bands = context.table, context.bands
-    database, items = encode(table.values, bands, abnormal_only=abnormal_only)
-    states = tuple(state_of(table.variables[v], bands[v], band) for v, band in items)
-    return Coded(context, database, states)
+    variables, bands = context.table.variables, context.bands
+    database, items = encode(
+        context.table.values, bands, abnormal_only=abnormal_only, or_worse=or_worse
+    )
+    states = tuple(state_of(variables[v], bands[v], band, or_worse=or_worse) for v, band in items)
+    wider = database if or_worse else _coded(study, scope, banding, abnormal_only, True).database
+    return Coded(context, states, database, wider)
 
 
 def mined(study: Study, settings: Settings) -> Mined:
     return _mined(study, settings.scope, settings.banding, settings.search)
 
 
-@step
 def _mined(study: Study, scope: Scope, banding: Banding, search: Search) -> Mined:
-    if search.support == "auto":
-        return _at_automatic_support(study, scope, banding, search)
-    events = coded(study, scope, banding, search.abnormal_only)
-    start = time.perf_counter()
+    def at(support: float) -> Mined | SearchTooLarge:
+        return _attempt(study, scope, banding, search.but(support=support))
+
+    support = search.support if isinstance(search.support, float) else DEFAULT_SUPPORT
+    result = at(support)
+    if isinstance(result, SearchTooLarge):
+        if support == search.support or not result.fits:
+            raise InputError(too_large(result, support))
+        return replace(_mined(study, scope, banding, search.but(support=result.fits)), raised=True)
+    for support in AUTO_SUPPORTS if search.support == "auto" else ():
+        if len(result.findings.base) < AUTO_PATTERNS and isinstance(lower := at(support), Mined):
+            result = lower
+        else:
+            break
+    return result
+
+
+@step
+def _attempt(
+    study: Study, scope: Scope, banding: Banding, search: Search
+) -> Mined | SearchTooLarge:
+    assert isinstance(search.support, float)
+    events, start = coded(study, scope, banding, search), time.perf_counter()
     try:
         base = mine(events.database, search.support, rules_of(search))
     except SearchTooLarge as refusal:
-        raise InputError(too_large(refusal, search.support)) from None
-    seconds = time.perf_counter() - start
-    findings = Findings(events.context, base, events.states, events.database)
-    return Mined(findings, search.support, seconds)
-
-
-def _at_automatic_support(study: Study, scope: Scope, banding: Banding, search: Search) -> Mined:
-    result = _mined(study, scope, banding, search.but(support=AUTO_SUPPORTS[0]))
-    for support in AUTO_SUPPORTS[1:]:
-        if len(result.findings.base) >= AUTO_PATTERNS:
-            break
-        try:
-            result = _mined(study, scope, banding, search.but(support=support))
-        except InputError:
-            break  # too large, so the support before it stands
-    return result
+        return SearchTooLarge(*refusal.args)  # without the frames, which hold large arrays
+    findings = Findings(events.context, base, events.states, events.database, events.or_worse)
+    return Mined(findings, search.support, time.perf_counter() - start)
 
 
 @step
@@ -97,7 +114,7 @@ def patterns_by_support(study: Study, settings: Settings) -> dict[float, int]:
 def _patterns_by_support(
     study: Study, scope: Scope, banding: Banding, search: Search
 ) -> dict[float, int]:
-    database = coded(study, scope, banding, search.abnormal_only).database
+    database = coded(study, scope, banding, search).database
     return dict(sizes(database, rules_of(search)))
 
 

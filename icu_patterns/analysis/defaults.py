@@ -64,10 +64,11 @@ def default_slot(study: Study, window_hours: float, fewest_slots: int = FEWEST_S
     return float(min(slot, window_hours))
 
 
-def in_clinical_order(study: Study) -> tuple[str, ...]:
+def in_clinical_order(study: Study, excluded: tuple[str, ...] = ()) -> tuple[str, ...]:
     """Every variable of the cohort; those that the catalogue does not know come last."""
     known = [name for name in CLINICAL_ORDER if name in study.cohort.series]
-    return (*known, *(name for name in study.cohort.series if name not in CLINICAL_ORDER))
+    others = [name for name in study.cohort.series if name not in CLINICAL_ORDER]
+    return tuple(name for name in known + others if name not in excluded)
 
 
 @step
@@ -78,8 +79,8 @@ def patients_measured(study: Study, name: str, grid: Grid) -> int:
 
 
 @step
-def default_variables(study: Study, grid: Grid) -> tuple[str, ...]:
-    names = in_clinical_order(study)
+def default_variables(study: Study, grid: Grid, excluded: tuple[str, ...]) -> tuple[str, ...]:
+    names = in_clinical_order(study, excluded)
     if study.cohort.preslotted:
         return names
     common = []

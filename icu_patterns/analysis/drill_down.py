@@ -34,16 +34,8 @@ def quartiles(values: np.ndarray) -> np.ndarray:
 
 def onsets(matches: Matches) -> np.ndarray:
     """How many patients' first occurrence starts in each slot."""
-    starts = matches.slots[matches.matched, :, 0].min(axis=1)
+    starts = matches.slots[matches.groups.shown, :, 0].min(axis=1)
     return np.bincount(starts, minlength=matches.context.table.grid.slots)
-
-
-def unassessable(matches: Matches) -> tuple[int, int]:
-    """The events and patients, among those whose outcome counts, who could not have matched."""
-    outcomes = matches.context.outcomes
-    assert outcomes is not None
-    rest = ~matches.assessable
-    return int((rest & outcomes.had_event).sum()), int((rest & outcomes.counted).sum())
 
 
 def adjusted(cohort: Cohort, matches: Matches, traits: Sequence[str]) -> Adjusted:
@@ -56,10 +48,10 @@ def adjusted(cohort: Cohort, matches: Matches, traits: Sequence[str]) -> Adjuste
         known &= ~np.isnan(values)
         levels = [values == code for code in range(1, len(trait.categories))]
         columns += levels or [values]
-    compared = matches.assessable & outcomes.counted
+    compared = (matches.groups.shown | matches.groups.without) & outcomes.counted
     rows = compared & known
     covariates = np.column_stack(columns).astype(float)[rows]
-    ratio = adjusted_risk_ratio(matches.matched[rows], outcomes.had_event[rows], covariates)
+    ratio = adjusted_risk_ratio(matches.groups.shown[rows], outcomes.had_event[rows], covariates)
     return Adjusted(ratio, int(rows.sum()), int((compared & ~known).sum()))
 
 

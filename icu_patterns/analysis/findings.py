@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from evaluation.outcomes import Risks, risks
+from evaluation.outcomes import SIGNIFICANT, Risks, risks
 from icu_patterns.analysis.banding import bands_of, held_out
+from icu_patterns.analysis.groups import Groups
 from icu_patterns.analysis.outcomes import Outcomes, outcomes_of
 from icu_patterns.analysis.settings import Banding, Scope
 from icu_patterns.analysis.slotting import SlotTable, slot_table
@@ -44,12 +45,12 @@ def context_of(study: Study, scope: Scope, banding: Banding) -> Context:
     return Context(slot_table(study, scope), bands, outcomes, in_sample, halved)
 
 
-def _tested(context: Context, counts: np.ndarray) -> Risks:
-    """Risks from int[pattern, (with it, could have had it), (events, patients)]."""
-    found = risks(*counts[:, 0].T, *(counts[:, 1] - counts[:, 0]).T)
+def _tested(context: Context, counts: Groups) -> Risks:
+    """`counts` are int[pattern, (events, patients)]."""
+    found = risks(*counts.shown.T, *counts.without.T)
     if not context.in_sample:
         return found
-    nothing = np.full(len(counts), np.nan)
+    nothing = np.full(len(found.p), np.nan)
     return replace(found, low=nothing, high=nothing, p=nothing, adjusted_p=nothing)
 
 
@@ -60,19 +61,8 @@ class Matches:
     context: Context
     states: tuple[State, ...]  # of each event
     slots: np.ndarray  # int[patient, event, (first slot, last slot)]; -1 without the pattern
-    assessable: np.ndarray  # measured in slots that could have matched
-
-    @property
-    def matched(self) -> np.ndarray:
-        return self.slots[:, 0, 0] >= 0
-
-    @cached_property
-    def risks(self) -> Risks | None:
-        if (outcomes := self.context.outcomes) is None:
-            return None
-        groups = outcomes.had_event, outcomes.counted
-        counts = [[(who & g).sum() for g in groups] for who in (self.matched, self.assessable)]
-        return _tested(self.context, np.array([counts]))
+    groups: Groups
+    beyond_chance: bool  # its link to the outcome stands out, given all that were searched
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +71,13 @@ class Findings:
     base: PatternBase
     states: tuple[State, ...]  # of each item
     database: EventDatabase
-    fuzzy: bool = False  # the base's weights are summed per cents, not patients
+    or_worse: EventDatabase  # the same items, also in the bands further from normal
+    # Only for a fuzzy base, whose weights are summed per cents: the items from half a degree.
+    half_degree: EventDatabase | None = None
+
+    @property
+    def fuzzy(self) -> bool:
+        return self.half_degree is not None
 
     @cached_property
     def patients(self) -> np.ndarray:
@@ -101,18 +97,37 @@ class Findings:
         flags = [np.any([known[name] for name in s.sources], axis=0) for s in self.states]
         return EventDatabase.from_flags(flags, len(table), table.grid.slots)
 
+    @property
+    def _nested(self) -> tuple[EventDatabase, ...]:
+        return self.half_degree or self.database, self.or_worse, self.measured
+
+    def groups(self, indices: np.ndarray) -> Groups:
+        """bool[pattern, patient], for some patterns."""
+        return Groups(*(patients_of(own, self.base.take(indices)) for own in self._nested))
+
+    def counts(self, among: np.ndarray) -> Groups:
+        """int[pattern, set], within each of some sets given as bool[set, patient]."""
+        found = {own: count_by_group(own, self.base, among) for own in set(self._nested)}
+        return Groups(*(found[own] for own in self._nested))
+
     @cached_property
-    def risks(self) -> Risks | None:
-        """The outcome with and without each pattern, among those who could have shown it."""
+    def outcome_counts(self) -> Groups | None:
+        """int[pattern, (events, patients)]."""
         if (outcomes := self.context.outcomes) is None:
             return None
-        groups = np.array([outcomes.had_event, outcomes.counted])
-        counts = [count_by_group(db, self.base, groups) for db in (self.database, self.measured)]
-        return _tested(self.context, np.stack(counts, axis=1))
+        return self.counts(np.array([outcomes.had_event, outcomes.counted]))
+
+    @cached_property
+    def risks(self) -> Risks | None:
+        return _tested(self.context, self.outcome_counts) if self.outcome_counts else None
 
     def matches(self, index: int) -> Matches:
-        base, pattern = self.base, self.base[index]
-        slots = first_occurrence(self.database, pattern, base.kind, base.maxspan)
-        assessable = patients_of(self.measured, base.take(np.array([index])))[0]
-        states = tuple(self.states[item] for _, item in pattern)
-        return Matches(self.context, states, np.stack([slots, slots], axis=-1), assessable)
+        base, pattern, own = self.base, self.base[index], self.groups(np.array([index]))
+        slots = first_occurrence(self._nested[0], pattern, base.kind, base.maxspan)
+        return Matches(
+            self.context,
+            tuple(self.states[item] for _, item in pattern),
+            np.stack([slots, slots], axis=-1),
+            Groups(own.shown[0], own.or_worse[0], own.assessable[0]),
+            bool(self.risks and self.risks.adjusted_p[index] < SIGNIFICANT),
+        )

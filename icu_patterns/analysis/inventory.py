@@ -9,6 +9,7 @@ import numpy as np
 from icu_patterns.analysis.defaults import in_clinical_order, patients_measured
 from icu_patterns.analysis.selection import select
 from icu_patterns.analysis.settings.scope import Filter
+from icu_patterns.analysis.slotting import values_of
 from icu_patterns.analysis.study import Study, step
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import LeftOut, Variable
@@ -21,6 +22,7 @@ class VariableSummary:
     variable: Variable
     readings: int
     patients: int
+    people: int  # fewer, where some have several stays
     median: float
 
     @property
@@ -50,14 +52,16 @@ class Inventory:
 @step
 def inventory(study: Study, grid: Grid) -> Inventory:
     """Covers all loaded patients and variables, inside the window."""
-    summaries, left_out = [], list(study.cohort.left_out)
+    summaries, left_out, person = [], list(study.cohort.left_out), study.cohort.person
     for name in in_clinical_order(study):
         series = study.cohort.series[name]
-        values = series.value[grid.holds(series.hours)]
+        inside = grid.holds(series.hours)
+        values = series.value[inside]
         numeric = len(values) and series.variable.kind not in ("category", "item")
         median = float(np.median(values)) if numeric else math.nan
         patients = patients_measured(study, name, grid)
-        summaries.append(VariableSummary(series.variable, len(values), patients, median))
+        people = patients if person is None else len(np.unique(person[series.patient[inside]]))
+        summaries.append(VariableSummary(series.variable, len(values), patients, people, median))
         if late := len(series.value) - len(values):
             left_out.append(LeftOut(AFTER_WINDOW, name, late))
     return Inventory(tuple(summaries), tuple(left_out))
@@ -65,9 +69,6 @@ def inventory(study: Study, grid: Grid) -> Inventory:
 
 @step
 def measured_shares(study: Study, name: str, grid: Grid, filters: tuple[Filter, ...]) -> np.ndarray:
-    """For each slot, the share of the studied patients who have a reading of a variable."""
-    series = study.cohort.series[name]
-    inside = grid.holds(series.hours)
-    measured = np.zeros((len(study.cohort), grid.slots), bool)
-    measured[series.patient[inside], grid.slot_of(series.hours[inside])] = True
-    return measured[select(study, filters).patients].mean(axis=0)
+    """For each slot, the share of the studied patients who have a value of a variable."""
+    values = values_of(study, name, grid, "median")
+    return (~np.isnan(values))[select(study, filters).patients].mean(axis=0)

@@ -1,4 +1,4 @@
-"""Whose outcome counts in outcome statistics."""
+"""Who counts in every statistic: each person once, and only if they lasted the window."""
 
 from dataclasses import dataclass
 
@@ -9,6 +9,7 @@ from icu_patterns.analysis.selection import select
 from icu_patterns.analysis.settings import Scope
 from icu_patterns.analysis.slotting import grid_of
 from icu_patterns.analysis.study import Study, step
+from icu_patterns.cohort.grid import SLACK
 from icu_patterns.cohort.model import Cohort, Outcome
 from icu_patterns.errors import InputError
 
@@ -22,7 +23,7 @@ class Outcomes:
     bad: int
     recorded: np.ndarray  # int8 class; -1 where unknown
     codes: np.ndarray  # the same, but -1 also for those who do not count
-    people: np.ndarray  # equal for the stays of one person
+    repeats: np.ndarray  # bool: it lasted the window, but so did an earlier stay of that person
 
     @property
     def event(self) -> str:
@@ -43,8 +44,12 @@ class Outcomes:
     @property
     def left_early(self) -> tuple[int, int]:
         """The patients, and the events among them, who are left out for not lasting the window."""
-        left = self.recorded[(self.recorded >= 0) & ~self.counted]
+        left = self.recorded[(self.recorded >= 0) & ~self.counted & ~self.repeats]
         return len(left), int((left == self.bad).sum())
+
+    @property
+    def later_stays(self) -> int:
+        return int(((self.recorded >= 0) & self.repeats).sum())
 
 
 def chosen_outcome(cohort: Cohort, scope: Scope) -> Outcome | None:
@@ -63,26 +68,39 @@ def people_of(study: Study, scope: Scope) -> np.ndarray:
     return np.unique(patients if person is None else person[patients], return_inverse=True)[1]
 
 
+def first_stays(study: Study, scope: Scope, among: np.ndarray) -> np.ndarray:
+    """Each person's earliest stay among some rows. Tests would take the others for new evidence."""
+    rows, order = np.flatnonzero(among), study.cohort.stay_order
+    if order is not None:
+        rows = rows[np.argsort(order[select(study, scope.filters).patients[rows]], kind="stable")]
+    first = np.zeros(len(among), bool)
+    first[rows[np.unique(people_of(study, scope)[rows], return_index=True)[1]]] = True
+    return first
+
+
+@step
+def lasted(study: Study, scope: Scope) -> np.ndarray:
+    """bool per row: still in the unit, and free of the outcome, at the window's end.
+
+    Counting the others would make late patterns look protective, and a last reading predictive.
+    """
+    cohort, grid = study.cohort, grid_of(study, scope)
+    end = grid.window_hours + SLACK
+    complete = cohort.complete and grid.window_hours <= (cohort.window_hours or 0)
+    stayed = complete | (last_reading_hours(study) >= grid.edges[-2])
+    if cohort.stay_hours is not None:
+        stayed = np.where(np.isnan(cohort.stay_hours), stayed, cohort.stay_hours > end)
+    if (outcome := chosen_outcome(cohort, scope)) and outcome.hours is not None:
+        stayed &= ~(outcome.hours <= end)
+    return stayed[select(study, scope.filters).patients]
+
+
 @step
 def outcomes_of(study: Study, scope: Scope) -> Outcomes | None:
-    """Only those still in the unit, and free of the outcome, in the window's last slot count.
-
-    Otherwise early deaths would make every late pattern look protective.
-    """
-    cohort, outcome = study.cohort, chosen_outcome(study.cohort, scope)
-    if outcome is None:
+    if (outcome := chosen_outcome(study.cohort, scope)) is None:
         return None
-    grid = grid_of(study, scope)
-    last_slot = grid.edges[-2]
-    lasted = np.ones(len(cohort), bool)
-    if not (cohort.complete and grid.window_hours <= (cohort.window_hours or 0)):
-        lasted = last_reading_hours(study) >= last_slot
-        if cohort.stay_hours is not None:
-            lasted = np.where(np.isnan(cohort.stay_hours), lasted, cohort.stay_hours > last_slot)
-        if outcome.hours is not None:
-            lasted &= ~(outcome.hours < grid.window_hours)
-    patients = select(study, scope.filters).patients
-    recorded = outcome.codes[patients]
-    codes = np.where(lasted[patients], recorded, -1).astype(np.int8)
-    people = people_of(study, scope)
-    return Outcomes(outcome.name, outcome.classes, outcome.bad, recorded, codes, people)
+    stayed = lasted(study, scope)
+    first = first_stays(study, scope, stayed)
+    recorded = outcome.codes[select(study, scope.filters).patients]
+    codes = np.where(first, recorded, -1).astype(np.int8)
+    return Outcomes(outcome.name, outcome.classes, outcome.bad, recorded, codes, stayed & ~first)

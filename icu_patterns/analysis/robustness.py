@@ -21,7 +21,7 @@ from icu_patterns.analysis.comparison import (
 from icu_patterns.analysis.executor import map_runs
 from icu_patterns.analysis.outcomes import people_of
 from icu_patterns.analysis.prediction.base_auroc import base_auroc
-from icu_patterns.analysis.settings import Settings
+from icu_patterns.analysis.settings import Banding, Settings
 from icu_patterns.analysis.slotting import slot_table
 from icu_patterns.analysis.study import Study, step
 from icu_patterns.errors import InputError
@@ -41,8 +41,9 @@ class Bootstrap:
     def of(self, base: RankedBase) -> Spread:
         return self.spreads[base.key]
 
-    def is_clear(self, leader: RankedBase) -> bool:
-        return self.of(leader).wins >= CLEAR_WINS
+    def wins(self, banding: Banding) -> float:
+        """The share of resamples in which a discretization has the highest Q, at any support."""
+        return round(sum(own.wins for key, own in self.spreads.items() if key[0] == banding), 12)
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,9 @@ def _evidence(problem: Problem, refused: tuple[int, ...]) -> list[Evidence | Non
     found: list[Evidence | None] = []
     for recipes, skipped in zip(problem.recipes, refused, strict=True):
         bands = learn_bands(recipes, problem.values, problem.outcome)
-        database = encode(problem.values, bands, abnormal_only=problem.abnormal_only)[0]
+        database = encode(
+            problem.values, bands, abnormal_only=problem.abnormal_only, or_worse=problem.or_worse
+        )[0]
         bases = bases_by_support(database, problem.supports[skipped:], problem.rules)
         found += [None] * skipped
         found += [None if isinstance(base, SearchTooLarge) else evaluate(base) for base in bases]

@@ -11,6 +11,7 @@ from icu_patterns.analysis.defaults import (
     default_slot,
     default_variables,
     default_window,
+    last_reading_hours,
 )
 from icu_patterns.analysis.selection import select
 from icu_patterns.analysis.settings import Scope
@@ -35,6 +36,7 @@ class SlotTable:
     grid: Grid
     phases: tuple[Phase, ...]
     notices: tuple[str, ...] = ()
+    cut_short: int = 0  # patients who have readings after the window
 
     def __len__(self) -> int:
         return len(self.patients)
@@ -64,7 +66,7 @@ def grid_of(study: Study, scope: Scope) -> Grid:
                 f"{cohort.name} has one entry per {duration(period)}, so the slot and the window "
                 f"must be whole multiples of that."
             )
-        grid = Grid(slot, window, periods=period is not None)
+        grid = Grid(min(slot, window), window, periods=period is not None)
     if grid.slots > MAX_SLOTS:
         raise InputError(
             f"That makes {grid.slots:,} slots, and the limit is {MAX_SLOTS:,}. "
@@ -89,11 +91,12 @@ def variable_named(cohort: Cohort, name: str) -> str:
 
 
 def variables_of(study: Study, scope: Scope) -> tuple[str, ...]:
-    if scope.variables is None:
-        return default_variables(study, grid_of(study, scope))
-    if not scope.variables:
+    names = scope.variables
+    if names is None:
+        names = default_variables(study, grid_of(study, scope), scope.excluded)
+    if not names:
         raise InputError("No variable is chosen. Choose at least one.")
-    return tuple(dict.fromkeys(variable_named(study.cohort, name) for name in scope.variables))
+    return tuple(dict.fromkeys(variable_named(study.cohort, name) for name in names))
 
 
 def phases_of(cohort: Cohort, scope: Scope) -> tuple[Phase, ...]:
@@ -117,7 +120,7 @@ def slot_table(study: Study, scope: Scope) -> SlotTable:
     patients = select(study, scope.filters).patients
     variables, columns = [], []
     for name in names:
-        variable, values = cohort.series[name].variable, _values(study, name, grid, scope.summary)
+        variable, values = cohort.series[name].variable, values_of(study, name, grid, scope.summary)
         if scope.per_kg and weight_applies(cohort, name):
             variable = _per_kg(variable)
             values = np.round(values / cohort.traits["weight"].values[:, None], 9)
@@ -125,7 +128,10 @@ def slot_table(study: Study, scope: Scope) -> SlotTable:
         columns.append(values[patients] if scope.filters else values)
     notices = _without_weight(cohort, names, patients) if scope.per_kg else []
     phases = phases_of(cohort, scope)
-    return SlotTable(tuple(variables), tuple(columns), patients, grid, phases, tuple(notices))
+    cut_short = int(np.count_nonzero(~grid.holds(last_reading_hours(study)[patients])))
+    return SlotTable(
+        tuple(variables), tuple(columns), patients, grid, phases, tuple(notices), cut_short
+    )
 
 
 def _without_weight(cohort: Cohort, names: Sequence[str], patients: np.ndarray) -> list[str]:
@@ -139,7 +145,7 @@ def _without_weight(cohort: Cohort, names: Sequence[str], patients: np.ndarray) 
 
 
 @step
-def _values(study: Study, name: str, grid: Grid, summary: Summary) -> np.ndarray:
+def values_of(study: Study, name: str, grid: Grid, summary: Summary) -> np.ndarray:
     return slot_values(study.cohort.series[name], grid, summary, _hours_in_stay(study, grid))
 
 

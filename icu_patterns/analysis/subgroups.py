@@ -4,18 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evaluation.outcomes import Risks, risks
+from evaluation.outcomes import SIGNIFICANT, Risks, risks
 from icu_patterns.analysis.crisp import mined
 from icu_patterns.analysis.findings import Findings
+from icu_patterns.analysis.outcomes import first_stays, lasted
 from icu_patterns.analysis.selection import trait_named
 from icu_patterns.analysis.settings import Settings
 from icu_patterns.analysis.study import Study, step
 from icu_patterns.analysis.units import figures
 from icu_patterns.cohort.model import Cohort, Trait
 from icu_patterns.errors import InputError
-from mining.crisp.matching import count_by_group
 
-SIGNIFICANT = 0.05
 _CUSTOMARY = {"burned_area": 40.0}
 
 
@@ -26,6 +25,7 @@ class Subgroups:
     names: tuple[str, str]
     patients: tuple[int, int]
     unknown: int  # patients in neither, as the trait is not recorded
+    left_out: int  # stays that ended within the window, or that repeat a person
     rates: Risks  # "events" show the pattern; "with" is the first subgroup, "without" the second
 
     @property
@@ -55,16 +55,19 @@ def subgroups(study: Study, settings: Settings, trait_name: str, at: float) -> S
     findings = result.findings
     values = trait.values[findings.context.table.patients]
     first = values == at if trait.categories else values >= at
-    groups, names = np.array([first, ~first & ~np.isnan(values)]), _names(trait, at)
+    counted = first_stays(study, settings.scope, lasted(study, settings.scope))
+    groups, names = np.array([first, ~first & ~np.isnan(values)]) & counted, _names(trait, at)
     sizes = groups.sum(axis=1).tolist()
     if 0 in sizes:
-        raise InputError(f"No patient has {names[sizes.index(0)]}. Split the patients another way.")
-    shown, assessable = (
-        count_by_group(database, findings.base, groups).T
-        for database in (findings.database, findings.measured)
-    )
-    rates = risks(shown[0], assessable[0], shown[1], assessable[1])
-    return Subgroups(findings, result.support, names, tuple(sizes), len(values) - sum(sizes), rates)
+        raise InputError(
+            f"No patient who lasted the window has {names[sizes.index(0)]}. Split the patients "
+            "another way, or choose a shorter window."
+        )
+    counts = findings.counts(groups)
+    shown, compared = counts.shown.T, (counts.shown + counts.without).T
+    rates = risks(shown[0], compared[0], shown[1], compared[1])
+    unknown, left_out = int(counted.sum()) - sum(sizes), int((~counted).sum())
+    return Subgroups(findings, result.support, names, tuple(sizes), unknown, left_out, rates)
 
 
 def _names(trait: Trait, at: float) -> tuple[str, str]:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from icu_patterns.analysis.banding import can_learn_from_outcome
 from icu_patterns.analysis.builder import Choice, build, choices
 from icu_patterns.analysis.findings import Context, Findings, context_of
@@ -30,7 +32,7 @@ def survivals(
     others = [Banding(method=name) for name in METHODS if name != settings.banding.method]
     base, results = findings.base, []
     events = [(position, findings.states[item]) for position, item in base[index]]
-    matched = findings.matches(index).matched
+    matched = findings.groups(np.array([index])).shown[0]
     for banding in (other for other in others if supervised or not other.needs_outcome):
         context = context_of(study, settings.scope, banding)
         found = {state: _counterpart(context, state) for _, state in events}
@@ -48,9 +50,10 @@ def survivals(
 def _counterpart(context: Context, state: State) -> Choice | None:
     """The band of the same name or, where there are fewer, the furthest on the same side."""
     distances = {
-        choice: abs(other.level - state.level)
+        choice: (abs(other.level - state.level), not choice[2])
         for choice, other in choices(context).items()
-        if other.variable == state.variable and not choice[2] and _same_side(state, other)
+        if other.variable == state.variable and choice[2] <= state.or_worse
+        if _same_side(state, other)
     }
     return min(distances, key=distances.__getitem__, default=None)
 

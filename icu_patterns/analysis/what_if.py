@@ -87,7 +87,7 @@ def run_of(study: Study, settings: Settings) -> Run:
 def difference(study: Study, pinned: Settings, now: Settings) -> Difference:
     """An automatic support follows the pinned one, so that it is no second change."""
     before = run_of(study, pinned)
-    if now.search.support == "auto":
+    if not isinstance(now.search.support, float):
         now = now.changed("search", support=before.support)
     after = run_of(study, now)
     return Difference(fates_in(before, after), fates_in(after, before))

@@ -12,7 +12,7 @@ from icu_patterns.cli.output import notice
 from icu_patterns.errors import InputError
 
 # Each is a function in the module of its name.
-COMMANDS = ("inspect", "mine", "compare", "fuzzy", "predict", "report")
+COMMANDS = ("inspect", "table", "mine", "compare", "fuzzy", "predict", "report")
 
 
 def main() -> None:

@@ -10,14 +10,18 @@ from typing import Any
 from pydantic import ValidationError
 
 from icu_patterns.analysis.executor import use_scheduler
+from icu_patterns.analysis.giveaways import giveaways
 from icu_patterns.analysis.jobs import Job
-from icu_patterns.analysis.settings import Settings
+from icu_patterns.analysis.settings import Scope, Settings
 from icu_patterns.analysis.settings.section import explain
+from icu_patterns.analysis.slotting import slot_table
 from icu_patterns.analysis.study import Study
 from icu_patterns.cli.launch import Scheduler
 from icu_patterns.cli.output import notice
 from icu_patterns.cohort.model import Cohort
 from icu_patterns.errors import InputError
+from icu_patterns.presentation.inventory import scope_sentence, variables_sentence
+from icu_patterns.presentation.sentences import giveaway_notice
 
 
 @dataclass
@@ -26,6 +30,7 @@ class Run:
 
     settings: Settings = field(default_factory=Settings)
     load: Callable[[], Cohort] | None = None
+    saved: bool = False  # the settings came from a file, so a command's own defaults do not apply
 
     @functools.cached_property
     def study(self) -> Study:
@@ -36,6 +41,23 @@ class Run:
         if cohort.synthetic:
             notice("These data are synthetic.")
         return Study(cohort)
+
+    def state_scope(self, scope: Scope, *, judged: bool = False) -> dict[str, Any]:
+        """Say which window, slot and variables are used, and give them as keys for JSON.
+
+        A result that is `judged` against the outcome also gets any warning about that.
+        """
+        table = slot_table(self.study, scope)
+        labels = [variable.label for variable in table.variables]
+        notice(f"{scope_sentence(self.study, scope)} {variables_sentence(labels)}")
+        for found in giveaways(self.study, scope) if judged else ():
+            notice(f'{giveaway_notice(found)} To leave it out, add --role "{found.name}=ignore".')
+        grid = table.grid
+        return {
+            "window_hours": grid.window_hours,
+            "slot_hours": grid.slot_hours,
+            "variables": table.names,
+        }
 
     def set(self, section: str, **options: Any) -> None:
         """Override the settings with those options that were given."""

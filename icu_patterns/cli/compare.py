@@ -28,6 +28,7 @@ def comparison_options(
     ] = None,
     support: Annotated[str | None, Option(help="A comma list. Default: 20%,30%,50%.")] = None,
     abnormal_only: options.AbnormalOnly = None,
+    or_worse: options.OrWorse = None,
 ) -> None:
     shares = options.comma_list(support)
     run.set(
@@ -35,6 +36,7 @@ def comparison_options(
         methods=options.comma_list(discretization and discretization.lower()),
         supports=shares and tuple(map(parse_share, shares)),
         abnormal_only=abnormal_only,
+        or_worse=or_worse,
     )
 
 
@@ -56,6 +58,7 @@ def compare(
     """E, J and Q by discretization and support."""
     study, settings = run.study, run.settings
     contest = comparison.contest_of(study, settings)
+    used = run.state_scope(settings.scope)
     bases = comparison.by_rank(comparison.compare(study, contest))
     sure = bootstrap(study, contest, resamples) if resamples else None
     options.note_unused_cuts(run, slot_table(study, settings.scope))
@@ -64,7 +67,7 @@ def compare(
         output.notice(text)
     records = [base_record(base, sure) for base in bases]
     if format == "json":
-        output.print_json({"bases": records} | ({"resamples": resamples} if sure else {}))
+        output.print_json(used | {"bases": records} | ({"resamples": resamples} if sure else {}))
     elif format == "csv":
         output.print_csv(records)
     else:

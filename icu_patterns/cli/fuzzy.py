@@ -8,6 +8,7 @@ from typer import Option
 
 from icu_patterns.analysis.crisp import band_notices
 from icu_patterns.analysis.fuzzy.link_file import read_links
+from icu_patterns.analysis.fuzzy.outline import outline_of
 from icu_patterns.analysis.fuzzy.results import (
     Highlights,
     crisp_evidence,
@@ -130,6 +131,7 @@ def fuzzy(
 ) -> None:
     """Fuzzy patterns and rules by level."""
     study, settings = run.study, run.settings
+    used = run.state_scope(outline_of(study, settings).scope, judged=True)
     result = fuzzy_result(study, settings)
     context = result.graded.context
     options.note_unused_cuts(run, context.table)
@@ -158,7 +160,7 @@ def fuzzy(
         _level_record(level) | {"at_fuzziness_0": crisp and text.measures(crisp[number])}
         for number, level in enumerate(levels)
     ]
-    output.print_json({"patients": len(context.table), "levels": records})
+    output.print_json(used | {"patients": len(context.table), "levels": records})
 
 
 def _print_level(top: Highlights) -> None:

@@ -15,6 +15,7 @@ def inspect(run: Run, format: output.Format = "table") -> None:
     study, scope = run.study, run.settings.scope
     grid, outcome = grid_of(study, scope), chosen_outcome(study.cohort, scope)
     found, chosen = inventory(study, grid), variables_of(study, scope)
+    run.state_scope(scope)
     variables = [
         {
             "name": summary.variable.name,
@@ -47,7 +48,7 @@ def inspect(run: Run, format: output.Format = "table") -> None:
             | {"time_zero": study.cohort.time_zero, "variables": variables}
         )
     else:
-        heading = cohort_finding(study.cohort, outcome, found)
+        heading = cohort_finding(study, scope, found)
         output.print_table(heading, variable_rows(found, len(study.cohort), chosen))
         left_out_total = sum(found.by_reason.values())
         output.print_table(f"Readings left out: {left_out_total:,}.", left_out_rows(found))

@@ -7,8 +7,8 @@ from icu_patterns.analysis.crisp import band_notices, evidence_of, mined
 from icu_patterns.cli import options, output
 from icu_patterns.cli.command import Run, command
 from icu_patterns.cli.reading import reading_options
-from icu_patterns.presentation.pattern_tables import event_records, pattern_records
-from icu_patterns.presentation.sentences import patterns_finding, who_counts
+from icu_patterns.presentation.pattern_tables import event_records, pattern_records, worse_counts
+from icu_patterns.presentation.sentences import patterns_finding, support_notice, who_counts
 from icu_patterns.presentation.text import number, share
 from mining.crisp.search import load_kernels
 
@@ -24,12 +24,13 @@ from mining.crisp.search import load_kernels
 def mine(run: Run, limit: output.Limit = None, format: output.Format = "table") -> None:
     """Maximal patterns with E, J and Q."""
     study, settings = run.study, run.settings
+    used = run.state_scope(settings.scope, judged=True)
     load_kernels()
     result = mined(study, settings)
     findings = result.findings
     evidence = evidence_of(study, settings.scope, settings.banding, settings.search)
     options.note_unused_cuts(run, findings.context.table)
-    for text in band_notices(findings.context):
+    for text in filter(None, [support_notice(result), *band_notices(findings.context)]):
         output.notice(text)
     if findings.risks and format != "table":
         output.notice(who_counts(findings.context))
@@ -41,11 +42,11 @@ def mine(run: Run, limit: output.Limit = None, format: output.Format = "table") 
         output.print_csv(records, ("patients", "support", "pattern"))
     elif format == "json":
         for record, index in zip(records, listed, strict=True):
-            record["events"] = event_records(findings, index)
+            record |= worse_counts(findings, index) | {"events": event_records(findings, index)}
         counts = {"patients": findings.database.patients, "support": result.support}
         counts |= {"frequent": findings.base.frequent, "maximal": evidence.patterns}
         figures = asdict(evidence) | {"Q": evidence.Q, "seconds": result.seconds}
-        output.print_json(counts | figures | {"patterns": records})
+        output.print_json(used | counts | figures | {"patterns": records})
     else:
         heading = patterns_finding(result)
         if evidence.patterns:

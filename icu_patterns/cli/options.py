@@ -25,6 +25,16 @@ AbnormalOnly = Annotated[
 ]
 
 
+OrWorse = Annotated[
+    bool | None,
+    Option(
+        "--or-worse/--exact-bands",
+        help="Let “low” hold for very low too. Default: only in a report.",
+        show_default=False,
+    ),
+]
+
+
 def parsed(text: str | None, parse: Callable[[str], float]) -> float | None:
     return None if text is None else parse(text)
 
@@ -123,7 +133,11 @@ def rule_options(
 
 def support_options(
     run: Run,
-    support: Annotated[str | None, Option(help="20% or 0.2. Default: 20%.")] = None,
+    support: Annotated[
+        str | None, Option(help="20% or 0.2. Default: 20%, or more if that is too large.")
+    ] = None,
     abnormal_only: AbnormalOnly = None,
+    or_worse: OrWorse = None,
 ) -> None:
-    run.set("search", support=parsed(support, parse_share), abnormal_only=abnormal_only)
+    share = parsed(support, parse_share)
+    run.set("search", support=share, abnormal_only=abnormal_only, or_worse=or_worse)

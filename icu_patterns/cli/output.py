@@ -4,7 +4,7 @@ import csv
 import json
 import math
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 import typer
@@ -34,9 +34,13 @@ def print_json(result: Any) -> None:
 
 def print_csv(rows: Rows, columns: Sequence[str] = ()) -> None:
     """`columns` are the header where there are no rows, so that the output still opens."""
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerows(filter(None, [list(rows[0] if rows else columns)]))
-    writer.writerows([cell(_finite(value)) for value in row.values()] for row in rows)
+    header = filter(None, [list(rows[0] if rows else columns)])
+    print_lines([*header, *(map(_finite, row.values()) for row in rows)])
+
+
+def print_lines(lines: Iterable[Iterable[Any]]) -> None:
+    """As CSV."""
+    csv.writer(sys.stdout, lineterminator="\n").writerows(map(cell, line) for line in lines)
 
 
 def print_table(heading: str, rows: Rows) -> None:

@@ -1,12 +1,12 @@
 """`icu-patterns predict`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from icu_patterns.analysis.crisp import band_notices
-from icu_patterns.analysis.prediction.question import question_of
+from icu_patterns.analysis.prediction.question import gap_hours, question_of
 from icu_patterns.analysis.prediction.validation import Validation, validation
 from icu_patterns.analysis.prediction.verdicts import Standing, Verdicts, verdicts
 from icu_patterns.analysis.study import Study
@@ -82,14 +82,16 @@ def predict(
     second = Study(read_cohort(test, test_outcomes, settings.reading)) if test else None
     for text in second.cohort.notices if second else ():
         output.notice(f"Second cohort. {text}")
-    tested = validation(study, question_of(study, settings), second)
+    question = question_of(study, settings)
+    used = run.state_scope(question.scope, judged=True) | {"gap_hours": gap_hours(study, question)}
+    tested = validation(study, question, second)
     result = verdicts(study, settings)
     context = result.found.context
     for text in (*band_notices(context), who_counts(context), *tested.notices):
         output.notice(text)
     listed = result.ordered()[: output.limit_for(format, limit)]
     if format == "json":
-        _print_json(result, listed, tested)
+        _print_json(result, listed, tested, used)
     elif format == "csv":
         for text in _heading(result), words.prediction_finding(tested):
             output.notice(text)
@@ -107,11 +109,14 @@ def _heading(result: Verdicts) -> str:
     return " ".join(filter(None, parts))
 
 
-def _print_json(result: Verdicts, listed: list[int], tested: Validation) -> None:
+def _print_json(
+    result: Verdicts, listed: list[int], tested: Validation, used: dict[str, Any]
+) -> None:
     found, shuffles = result.found, result.confirmation
     records = words.pattern_records(result, listed)
     output.print_json(
-        {
+        used
+        | {
             "patients": int(found.outcomes.counted.sum()),
             "events": int(found.outcomes.had_event.sum()),
             "frequent": found.frequent,

@@ -110,6 +110,7 @@ def reading_options(
     if settings:
         try:
             run.settings, digest = read_settings(settings.read_bytes(), settings.name)
+            run.saved = True
         except OSError as error:
             raise InputError(f"{settings} cannot be read: {error.strerror}.") from None
     run.set(

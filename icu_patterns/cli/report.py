@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Option
 
 from icu_patterns.analysis.fit import check_fit
+from icu_patterns.analysis.settings import MAX_MIN_GROUP
 from icu_patterns.cli import options, output
 from icu_patterns.cli.command import Run, command
 from icu_patterns.cli.reading import reading_options
@@ -15,8 +16,15 @@ from icu_patterns.errors import InputError
 from icu_patterns.presentation.report.document import is_report, report_html, report_of
 
 
+def _for_reading(run: Run) -> None:
+    """A report's pattern lists are read, so they default to "or worse" as the page does."""
+    if not run.saved:
+        run.set("search", or_worse=True)
+
+
 @command(
     reading_options,
+    _for_reading,
     options.scope_options,
     options.banding_options,
     options.cuts_options,
@@ -29,11 +37,17 @@ def report(
     quick: Annotated[
         bool, Option("--quick", help="Leave out the resamples and the outcome patterns.")
     ] = False,
+    min_group: Annotated[
+        int | None,
+        Option(min=1, max=MAX_MIN_GROUP, help="Describe no group of fewer people. Default: 5."),
+    ] = None,
 ) -> None:
     """The HTML report."""
     with _writing(file):
         _check_place(file)
+    run.settings = run.settings.but(min_group=min_group or run.settings.min_group)
     check_fit(run.study, run.settings)
+    run.state_scope(run.settings.scope, judged=True)
     made = report_of(run.study, run.settings, not quick)
     with _writing(file):
         file.write_text(report_html(made), encoding="utf-8")

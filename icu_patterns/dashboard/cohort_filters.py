@@ -23,8 +23,9 @@ def filters_view() -> None:
     with flow:
         st.html(flow_chart(flow_of(state.study(), state.settings().scope)))
         note(
-            "Outcome figures use only those still in the unit, and free of the outcome, in the "
-            "window's last slot. Otherwise early deaths would make late patterns look protective."
+            "Outcome figures use only those still in the unit, and free of the outcome, at the "
+            "window's end. Otherwise early deaths would make late patterns look protective. Each "
+            "person counts once, with the first such stay."
         )
 
 

@@ -24,8 +24,9 @@ def slot_and_outcome_view() -> None:
     summaries = get_args(Summary)
     setting(st.selectbox, "A slot's value", "scope.summary", options=summaries, width=320)
     note(
-        "This sums up a measurement's readings in a slot. A volume, such as urine, is always added "
-        "up and given per hour. Variables, slot and window are in the sidebar."
+        "This sums up a measurement's readings in a slot. A volume, such as urine, is spread over "
+        "the time since the entry before it, and given per hour. Variables, slot and window are in "
+        "the sidebar."
     )
     if scope.per_kg or any(weight_applies(cohort, name) for name in cohort.series):
         setting(st.toggle, "Fluids in mL/kg/h", "scope.per_kg")

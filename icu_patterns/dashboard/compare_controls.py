@@ -7,7 +7,7 @@ import streamlit as st
 from icu_patterns.analysis.comparison import AS_GIVEN, RankedBase, methods_of, opening
 from icu_patterns.analysis.units import percent
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.search_controls import SUPPORTS, normal_switch, pattern_rules
+from icu_patterns.dashboard.search_controls import SUPPORTS, pattern_rules, state_switches
 from icu_patterns.dashboard.sidebar import method_options
 from icu_patterns.dashboard.widgets import setting
 
@@ -38,7 +38,7 @@ def contest_controls() -> None:
             wrap=True,
         )
         with st.popover("More"):
-            normal_switch("comparison")
+            state_switches("comparison")
             setting(
                 st.number_input, "Resamples", "comparison.resamples", min_value=20, max_value=2000
             )

@@ -2,6 +2,7 @@
 
 import logging
 import traceback
+from typing import Any
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
@@ -36,7 +37,12 @@ def show(page: StreamlitPage) -> None:
 def _load_charts() -> None:
     """An empty chart has the browser load Plotly while the user reads, not at the next click."""
     hidden, clear = {"visible": False}, "rgba(0,0,0,0)"
-    look = {"xaxis": hidden, "yaxis": hidden, "paper_bgcolor": clear, "plot_bgcolor": clear}
+    look: dict[str, Any] = {
+        "xaxis": hidden,
+        "yaxis": hidden,
+        "paper_bgcolor": clear,
+        "plot_bgcolor": clear,
+    }
     st.plotly_chart(figure([{}], height=10, **look), config={"staticPlot": True}, alt="No content")
 
 

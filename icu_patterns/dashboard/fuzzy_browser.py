@@ -49,7 +49,10 @@ def show_if_opened(result: FuzzyResult, key: str) -> bool:
         state.memory().setdefault(f"{key}.detail", _REFINED)
     finding(opened_finding(findings, index))
     least = percent(least_grade(state.settings().fuzzy.epsilon) / FULL)
-    note(f"A degree of {least} is enough to count, so a value may lie a little outside its range.")
+    note(
+        f"That counts every patient from a degree of {least}. The curves, the list of patients and "
+        "the outcome figures take those from a degree of 50%."
+    )
     browser.show_opened(findings, key, index, **views)
     return True
 

@@ -15,7 +15,7 @@ from icu_patterns.dashboard.pattern_detail import View, pattern_detail
 from icu_patterns.dashboard.widgets import clickable_chart, note, setting
 from icu_patterns.presentation.pattern_cards import card
 from icu_patterns.presentation.pattern_figures import plotted, support_against_risk
-from icu_patterns.presentation.sentences import who_counts
+from icu_patterns.presentation.sentences import risk_terms, who_counts
 from icu_patterns.presentation.text import share
 
 
@@ -84,18 +84,8 @@ def risk_plot(findings: Findings, key: str) -> None:
 
 
 def outcome_notes(findings: Findings) -> None:
-    context = findings.context
-    tests = (
-        " Its 95% interval follows it. The p-value is adjusted for testing every pattern of the "
-        "base."
-    )
-    terms = (
-        "The risk ratio is the outcome rate with the pattern over the rate without it, among those "
-        f"measured often enough to show it.{tests * (not context.in_sample)} Patterns are "
-        "associated with outcomes; they need not cause them."
-    )
-    note(terms if context.outcomes else "", who_counts(context))
-    hold_out_switch(context)
+    note(risk_terms(findings), who_counts(findings.context))
+    hold_out_switch(findings.context)
 
 
 def hold_out_switch(context: Context) -> None:

@@ -50,5 +50,5 @@ def pattern_builder(context: Context) -> None:
     findings = build(context, events, search.kind, search.maxspan_slots)
     st.html(card(findings, 0))
     if findings.risks:
-        note("This p-value is not adjusted for the other patterns that you have looked at.")
+        note("This p-value is not corrected for the other patterns that you have looked at.")
     pattern_detail(findings.matches(0), "builder")

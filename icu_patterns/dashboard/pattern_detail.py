@@ -14,14 +14,14 @@ from icu_patterns.dashboard.widgets import chart, note, remembered, view_switch
 from icu_patterns.presentation.pattern_figures import group_curves, onset_bars, patient_curve
 from icu_patterns.presentation.pattern_tables import group_rows, patient_columns, patient_story
 from icu_patterns.presentation.sentences import who_counts
-from icu_patterns.presentation.text import markdown, ratio
+from icu_patterns.presentation.text import markdown, number, ratio
 
 MOST_LISTED = 5000
 View = Callable[[Matches, str], None]
 
 
 def pattern_detail(matches: Matches, key: str, **more_views: View) -> None:
-    if not matches.matched.any():
+    if not matches.groups.shown.any():
         note("No patient shows this pattern.")
         return
     views: dict[str, View] = {"Curves": _curves, "Patients": _patients}
@@ -34,7 +34,7 @@ def pattern_detail(matches: Matches, key: str, **more_views: View) -> None:
 def _curves(matches: Matches, key: str) -> None:
     note(
         "Lines are medians; shading holds the middle half of the patients. “Without” means "
-        "measured often enough to show the pattern, but different."
+        "measured often enough to show the pattern, and showing neither it nor a worse version."
     )
     variables = matches.context.table.variables
     figures = [
@@ -49,7 +49,7 @@ def _curves(matches: Matches, key: str) -> None:
 
 def _patients(matches: Matches, key: str) -> None:
     cohort, table = state.study().cohort, matches.context.table
-    rows = np.flatnonzero(matches.matched)
+    rows = np.flatnonzero(matches.groups.shown)
     listed = rows[:MOST_LISTED]
     chooser, story = st.columns([1, 3], vertical_alignment="bottom")
     row = remembered(
@@ -114,7 +114,13 @@ def _outcome(matches: Matches, key: str) -> None:
         return
     value, low, high = result.ratio
     interval = (np.nan, np.nan) if matches.context.in_sample else (low, high)
-    st.markdown(f"With these held equal, the risk ratio is **{ratio(value, *interval)}**.")
+    if matches.beyond_chance:
+        st.markdown(f"With these held equal, the risk ratio is **{ratio(value, *interval)}**.")
+    else:
+        st.markdown(
+            "This pattern is not a finding, and any difference between these groups could be "
+            f"chance. With these traits held equal, its risk ratio here is {number(value, 2)}."
+        )
     note(
         f"Poisson regression with robust errors, on {counted(result.patients, 'patient')}.",
         f"It leaves out {result.incomplete:,} who lack a trait." if result.incomplete else "",
@@ -123,6 +129,6 @@ def _outcome(matches: Matches, key: str) -> None:
 
 def _side_by_side(figures: Sequence[tuple[go.Figure, str]], key: str) -> None:
     columns = st.columns(min(2, len(figures)))
-    for number, (figure, alt) in enumerate(figures):
-        with columns[number % 2]:
-            chart(figure, alt, f"{key}.{number}")
+    for at, (figure, alt) in enumerate(figures):
+        with columns[at % 2]:
+            chart(figure, alt, f"{key}.{at}")

@@ -52,6 +52,7 @@ def _list(result: Verdicts, question: Question) -> None:
         st.info(MEANINGS[standing], icon=":material/help:")
     order = result.narrowed(by, standing, label, wanted)
     with page_of(np.array(order, int), KEY, f"{counted(len(order), 'pattern')} found.") as shown:
+        result.contrast.prepare(shown)
         for row, index in enumerate(shown):
             show = partial(_open, question, index)
             card_row(card(result, index), "Open", f"{KEY}.open.{row}", show)
@@ -70,4 +71,4 @@ def _opened(result: Verdicts, index: int) -> None:
         "was picked for its link to the outcome in these patients, so its ratios and intervals "
         "look better than they would in others.",
     )
-    pattern_detail(found.matches(index), KEY)
+    pattern_detail(found.matches(index, result.standings[index] == Standing.CONFIRMED), KEY)

@@ -21,13 +21,21 @@ def search_controls() -> DeltaGenerator:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         slider = st.container()
         pattern_rules()
-        normal_switch("search")
+        state_switches("search")
     return slider
 
 
-def normal_switch(section: str) -> None:
+def state_switches(section: str) -> None:
     if not state.study().cohort.preslotted:  # such a file does not say which states are normal
-        setting(st.toggle, "Hide normal states", f"{section}.abnormal_only")
+        with st.container(width="content", gap=None):
+            setting(st.toggle, "Hide normal states", f"{section}.abnormal_only")
+            setting(
+                st.toggle,
+                "“Or worse” states",
+                f"{section}.or_worse",
+                help="“Low” then also holds where a value is very low, so a patient who goes from "
+                "low to very low has stayed low. Timelines mark such a state with a plus.",
+            )
 
 
 def support_slider(support: float) -> None:

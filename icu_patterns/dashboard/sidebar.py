@@ -65,7 +65,8 @@ def _slots() -> None:
     grid, period = grid_of(study, state.settings().scope), study.cohort.period_hours
     slots = [hours for hours in ROUND_HOURS if 1 <= grid.window_hours / hours <= 400]
     windows = [*_WINDOW_HOURS, default_window(study)]
-    windows = [hours for hours in windows if hours <= (study.cohort.window_hours or hours)]
+    for longest in filter(None, (study.cohort.window_hours, study.cohort.loaded_hours)):
+        windows = [hours for hours in windows if hours <= longest]
     for column, name, offered, current, meaning in zip(
         st.columns(2),
         ("slot", "window"),

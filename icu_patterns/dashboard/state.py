@@ -17,7 +17,7 @@ from icu_patterns.cohort.options import ReadOptions
 from icu_patterns.errors import InputError
 
 # With the paper's settings most patterns say only "normal", which is no place to start reading.
-OPENING = Settings(search=Search(support="auto", abnormal_only=True))
+OPENING = Settings(search=Search(support="auto", abnormal_only=True, or_worse=True))
 
 
 def open_cohort(cohort: Cohort, reading: ReadOptions = OPENING.reading) -> None:

@@ -68,9 +68,11 @@ def note(*sentences: str) -> None:
 
 
 def chart(figure: go.Figure, alt: str, key: str, **options: Any) -> Any:
+    smallest = (figure.layout.meta or {}).get("smallest_group")
+    can_leave = smallest is None or smallest >= state.settings().min_group
     config = {
         "displaylogo": False,
-        "modeBarButtons": [["toImage", "zoom2d", "resetScale2d"]],
+        "modeBarButtons": [["toImage"] * can_leave + ["zoom2d", "resetScale2d"]],
         "toImageButtonOptions": {"format": "png", "scale": 3, "filename": "icu-patterns"},
     }
     return st.plotly_chart(figure, alt=alt, key=key, config=config, **options)

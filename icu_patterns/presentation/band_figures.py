@@ -44,6 +44,7 @@ def value_histogram(one: Banded, bars: Histogram) -> go.Figure:
     return figure(
         traces,
         height=height,
+        groups=one.measured.sum(),
         barmode="stack",
         showlegend=False,
         margin={"l": 10, "r": 10, "t": 5, "b": 10},
@@ -92,6 +93,7 @@ def patients_by_band(one: Banded) -> go.Figure:
     ]
     return figure(
         [bars | {"x": shares, "y": rows, "hoverinfo": "skip"}],
+        groups=[counts, totals - counts],
         height=max(_HEIGHT, 38 * len(rows) + 60),
         margin={"l": 10, "r": 35 + 14 * len(f"{totals.max():,}"), "t": 5, "b": 10},
         xaxis=axis(title, tickformat=".0%", rangemode="tozero", showgrid=True, nticks=5),
@@ -106,6 +108,7 @@ def methods_side_by_side(methods: dict[str, Banded], chosen: str) -> go.Figure:
     low, high = bars.limits
     names: list[str] = []
     pieces: list[Spec] = []
+    groups = [int(methods[chosen].measured.sum())]
     for label, one in methods.items():
         for part in one.parts:
             name = chart_text(label + ("" if part.slots.all() else f": {part.name}"))
@@ -124,6 +127,8 @@ def methods_side_by_side(methods: dict[str, Banded], chosen: str) -> go.Figure:
                     hover += f"; outcome in {rates.events[band]:,} of {rates.patients[band]:,}"
                 if stop - start < _LETTER * len(text) * (high - low):
                     text = ""
+                elif rates:
+                    groups += [rates.events[band], rates.patients[band] - rates.events[band]]
                 pieces.append(
                     {"y": len(names) - 1, "base": start, "x": stop - start, "level": state.level}
                     | {"text": text.strip(), "hovertext": hover}
@@ -140,6 +145,7 @@ def methods_side_by_side(methods: dict[str, Banded], chosen: str) -> go.Figure:
     return figure(
         [strips, _bars(bars, bars.counts.sum(axis=(0, 1)), WITHOUT) | {"yaxis": "y2", "name": ""}],
         height=height,
+        groups=groups,
         showlegend=False,
         barmode="overlay",
         margin={"l": 10, "r": 10, "t": 0, "b": 10},

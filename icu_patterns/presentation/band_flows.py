@@ -25,7 +25,9 @@ _EASED = _ALONG**2 * (3 - 2 * _ALONG)
 
 def shares_over_time(one: Banded) -> go.Figure:
     slots = range(one.context.table.grid.slots)
-    return _on_the_stay(one, _columns(one, one.counts_by_slot(), slots, 0.94), slots)
+    return _on_the_stay(
+        one, _columns(one, one.counts_by_slot(), slots, 0.94), slots, len(one.codes)
+    )
 
 
 def flow(one: Banded, rows: np.ndarray, slots: range) -> go.Figure:
@@ -60,7 +62,7 @@ def flow(one: Banded, rows: np.ndarray, slots: range) -> go.Figure:
             ribbons[-1] |= {"hoverinfo": "skip", "showlegend": False}
     tips |= {"mode": "markers", "marker": {"opacity": 0}, "hoverinfo": "text", "showlegend": False}
     columns = _columns(one, counts, slots, _COLUMN, with_shares=False)
-    return _on_the_stay(one, [*columns, *ribbons, tips], slots)
+    return _on_the_stay(one, [*columns, *ribbons, tips], slots, total)
 
 
 def _columns(
@@ -90,7 +92,7 @@ def _columns(
     return traces
 
 
-def _on_the_stay(one: Banded, traces: list[Spec], slots: range) -> go.Figure:
+def _on_the_stay(one: Banded, traces: list[Spec], slots: range, patients: int) -> go.Figure:
     table = one.context.table
     start, end = table.grid.edges[[slots.start, slots.stop]]
     hours = time_axis(table.grid) | {"range": [start, end]}
@@ -104,6 +106,7 @@ def _on_the_stay(one: Banded, traces: list[Spec], slots: range) -> go.Figure:
     return figure(
         traces,
         height=370,
+        groups=patients,
         barmode="stack",
         uniformtext={"minsize": 11, "mode": "hide"},
         legend={"orientation": "h", "yref": "container", "y": 0, "x": 0, "traceorder": "normal"},

@@ -31,14 +31,15 @@ def bands_finding(one: Banded) -> str:
         return f"{label} was always {one.states[int(one.slot_shares().argmax())].name}."
     band, comparison = max(unusual, key=lambda band: ever[band].sum()), ""
     if outcomes:
-        inside, rest = one.rates(ever), one.rates(measured & ~ever)
+        inside, rest = one.rates(ever), one.rates(one.groups().without)
         if enough := [b for b in unusual if min(inside.patients[b], rest.patients[b]) >= _FEW]:
             band = max(enough, key=lambda band: inside.share[band])
             fewer = inside.patients[band] < ever[band].sum()
             whom = f" of the {inside.patients[band]:,} whose outcome counts" * bool(fewer)
+            worse = " or worse" * (len(one.bands.or_worse(band)) > 1)
             comparison = (
                 f" ({outcomes.event}: {share(inside.share[band])}{whom}, against "
-                f"{share(rest.share[band])} of the rest)"
+                f"{share(rest.share[band])} of those never {one.states[band].name}{worse})"
             )
     name = f"“{one.states[band].name}”" if one.bands.categories else one.states[band].name
     return (

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+from numpy.typing import ArrayLike
 
 from icu_patterns.analysis.slotting import SlotTable
 from icu_patterns.cohort.grid import Grid
@@ -15,8 +16,13 @@ from icu_patterns.presentation.text import chart_text
 Spec = dict[str, Any]
 
 
-def figure(traces: Sequence[Spec], *, height: int, **layout: Any) -> go.Figure:
+def figure(
+    traces: Sequence[Spec], *, height: int, groups: ArrayLike = (), **layout: Any
+) -> go.Figure:
+    """`groups` are the sizes of the groups of people that can be read off it."""
+    sizes = np.ravel(groups)
     defaults = {
+        "meta": {"smallest_group": int(sizes[sizes > 0].min()) if sizes.any() else None},
         "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
         "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
         "font": {"size": 13},

@@ -1,19 +1,20 @@
 """Who is studied: Table 1, and the flow of who was excluded."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
+from itertools import zip_longest
 
+from icu_patterns.analysis.disclosure import EXACT, Disclosure
 from icu_patterns.analysis.outcomes import outcomes_of
 from icu_patterns.analysis.selection import select
 from icu_patterns.analysis.settings import Scope
 from icu_patterns.analysis.study import Study
 from icu_patterns.analysis.table_one import Line, TableOne
-from icu_patterns.analysis.units import counted
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.presentation.colours import FAINT
 from icu_patterns.presentation.sentences import capitalised, slot_name
-from icu_patterns.presentation.text import number, rate
+from icu_patterns.presentation.text import WITHHELD, number, rate
 
 TABLE_ONE_TERMS = (
     "Median (quartiles), or patients (share of those in whom it is recorded). SMD is the "
@@ -22,18 +23,26 @@ TABLE_ONE_TERMS = (
 )
 
 
-def table_one_rows(table: TableOne, grid: Grid) -> list[dict[str, str]]:
+def table_one_rows(
+    table: TableOne, grid: Grid, disclosure: Disclosure = EXACT
+) -> list[dict[str, str]]:
     headings = [
         f"{capitalised(name)} (n = {size:,})"
         for name, size in zip(table.groups, table.sizes, strict=True)
     ]
     return [
         {"Characteristic": _line_name(line, grid)}
-        | dict(zip(headings, _cells(line), strict=True))
+        | dict(zip_longest(headings, _cells(line), fillvalue=WITHHELD))
         | ({"SMD": _signed(line.difference, 2)} if headings[1:] else {})
-        | {"Missing": f"{table.sizes[0] - line.known[0]:,}"}
+        | {"Missing": _missing(table, line, disclosure)}
         for line in table.lines
     ]
+
+
+def _missing(table: TableOne, line: Line, disclosure: Disclosure) -> str:
+    if not line.known:
+        return WITHHELD
+    return replace(disclosure, rounded=False).total(table.sizes[0] - line.known[0])
 
 
 def _line_name(line: Line, grid: Grid) -> str:
@@ -75,7 +84,7 @@ class Stage:
     dropped: tuple[tuple[int, str], ...] = ()
 
 
-def flow_of(study: Study, scope: Scope) -> list[Stage]:
+def flow_of(study: Study, scope: Scope, disclosure: Disclosure = EXACT) -> list[Stage]:
     selection, outcomes = select(study, scope.filters), outcomes_of(study, scope)
     excluded = []
     for exclusion in selection.exclusions:
@@ -86,13 +95,17 @@ def flow_of(study: Study, scope: Scope) -> list[Stage]:
         Stage(len(selection.patients), "searched for patterns", _some(excluded)),
     ]
     if outcomes:
-        left, events = outcomes.left_early
-        early = (
-            f"had left the unit or had the outcome by the last slot ({outcomes.event}: {events:,})"
-        )
-        dropped = _some([(outcomes.unknown, "have no recorded outcome"), (left, early)])
-        text = f"in outcome figures ({outcomes.event}: {outcomes.had_event.sum():,})"
-        stages.append(Stage(int(outcomes.counted.sum()), text, dropped))
+        (left, left_events), events = outcomes.left_early, int(outcomes.had_event.sum())
+        early = "had left the unit or had the outcome by the window's end"
+        if not disclosure.is_small(left):
+            early += f" ({outcomes.event}: {disclosure.total(left_events)})"
+        dropped = [
+            (outcomes.unknown, "have no recorded outcome"),
+            (left, early),
+            (outcomes.later_stays, "are later stays of a person who counts already"),
+        ]
+        text = f"in outcome figures ({outcomes.event}: {disclosure.total(events)})"
+        stages.append(Stage(int(outcomes.counted.sum()), text, _some(dropped)))
     return stages
 
 
@@ -100,26 +113,31 @@ def _some(reasons: list[tuple[int, str]]) -> tuple[tuple[int, str], ...]:
     return tuple(reason for reason in reasons if reason[0])
 
 
-def flow_rows(stages: list[Stage]) -> list[dict[str, object]]:
-    rows: list[dict[str, object]] = []
+def flow_rows(stages: list[Stage], disclosure: Disclosure = EXACT) -> list[dict[str, object]]:
+    steps = []
     for stage in stages:
-        rows += [{"step": f"left out: {why}", "patients": count} for count, why in stage.dropped]
-        rows.append({"step": stage.text, "patients": stage.patients})
-    return rows
+        steps += [(count, f"left out: {why}") for count, why in stage.dropped]
+        steps.append((stage.patients, stage.text))
+    return [
+        {"step": step, "patients": disclosure.total(count) if disclosure.rounded else count}
+        for count, step in steps
+    ]
 
 
-def flow_chart(stages: list[Stage]) -> str:
+def flow_chart(stages: list[Stage], disclosure: Disclosure = EXACT) -> str:
     """The flow as HTML, for the page and the report."""
     parts = []
     for at, stage in enumerate(stages):
         if at:
-            reasons = [f"<b>− {count:,}</b> {escape(why)}" for count, why in stage.dropped]
+            reasons = [
+                f"<b>− {disclosure.total(count)}</b> {escape(why)}" for count, why in stage.dropped
+            ]
             parts.append(
                 f'<div style="margin-left:1.5rem;border-left:2px solid {FAINT};font-size:0.9em;'
                 f'padding:0.45rem 0.8rem">{"<br>".join(reasons) or "nobody left out"}</div>'
             )
         parts.append(
             f'<div style="border:2px solid {FAINT};border-radius:0.5rem;padding:0.35rem 0.8rem">'
-            f"<b>{counted(stage.patients, 'patient')}</b> {escape(stage.text)}</div>"
+            f"<b>{disclosure.total(stage.patients, 'patient')}</b> {escape(stage.text)}</div>"
         )
     return f'<div style="max-width:30rem;break-inside:avoid">{"".join(parts)}</div>'

@@ -3,15 +3,17 @@
 from collections.abc import Callable
 from importlib.metadata import version
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
-from icu_patterns.analysis.browsing import ordered
-from icu_patterns.analysis.comparison import by_rank, compare, contest_of
+from icu_patterns.analysis.browsing import ABNORMAL_FIRST, HEAVIEST
 from icu_patterns.analysis.crisp import coded, mined
-from icu_patterns.analysis.fuzzy.results import highlights
+from icu_patterns.analysis.disclosure import EXACT, Disclosure, check_size, disclosure_of
+from icu_patterns.analysis.findings import Findings
+from icu_patterns.analysis.fuzzy.results import fuzzy_result
 from icu_patterns.analysis.inventory import inventory
-from icu_patterns.analysis.prediction.verdicts import Standing, verdicts
+from icu_patterns.analysis.prediction.verdicts import verdicts
 from icu_patterns.analysis.settings import Settings
 from icu_patterns.analysis.slotting import grid_of, variables_of
 from icu_patterns.analysis.study import Study
@@ -21,13 +23,20 @@ from icu_patterns.presentation import prediction
 from icu_patterns.presentation.cohort_tables import flow_of, flow_rows, table_one_rows
 from icu_patterns.presentation.fuzzy_text import rule_record
 from icu_patterns.presentation.inventory import left_out_rows, variable_rows
-from icu_patterns.presentation.pattern_tables import pattern_records
+from icu_patterns.presentation.pattern_tables import summary_records
 from icu_patterns.presentation.ranking import base_record
 from icu_patterns.presentation.report.document import report_of
-from icu_patterns.presentation.report.sections import cuts_of, resampled, unnamed
+from icu_patterns.presentation.report.sections import resampled, unnamed
+from icu_patterns.presentation.report.selection import (
+    check_outcome_groups,
+    cuts_of,
+    described_variables,
+    listed_patterns,
+    listed_rules,
+    ranked,
+)
 from icu_patterns.presentation.sentences import sentence
 from icu_patterns.presentation.spreadsheets import Rows, csv_file, lines_of, zip_file
-from mining.crisp.matching import patients_of
 
 MOST_ROWS = 200_000  # of a table
 MOST_COLUMNS = 2_000  # patterns in the matrix
@@ -37,13 +46,17 @@ _MOST_CELLS = 20_000_000  # of the matrix
 def tables_of(study: Study, settings: Settings, thorough: bool = True) -> dict[str, Rows]:
     """The report's tables in full, after one that says what they are. None names a patient."""
     scope, report = settings.scope, report_of(study, settings, thorough)
-    grid = grid_of(study, scope)
-    found = inventory(study, grid)
+    grid, disclosure = grid_of(study, scope), disclosure_of(study, settings)
+    described = described_variables(study, settings)
     makers: dict[str, Callable[[], Rows]] = {
-        "Flow": lambda: flow_rows(flow_of(study, scope)),
-        "Table 1": lambda: table_one_rows(table_one(study, scope), grid),
-        "Variables": lambda: variable_rows(found, len(study.cohort), variables_of(study, scope)),
-        "Left out": lambda: left_out_rows(found),
+        "Flow": lambda: flow_rows(flow_of(study, scope, disclosure), disclosure),
+        "Table 1": lambda: table_one_rows(
+            table_one(study, scope, settings.min_group), grid, disclosure
+        ),
+        "Variables": lambda: variable_rows(
+            described, len(study.cohort), variables_of(study, scope)
+        ),
+        "Left out": lambda: left_out_rows(inventory(study, grid)),
         "Cuts": lambda: cuts_of(study, settings),
         "Ranking": lambda: _ranking(study, settings, thorough),
         "Patterns": lambda: _patterns(study, settings),
@@ -61,6 +74,7 @@ def tables_of(study: Study, settings: Settings, thorough: bool = True) -> dict[s
     tables = {}
     for name, make in makers.items():
         try:
+            check_size(study, settings)
             rows = make()
         except InputError as refusal:
             rows, about[name] = [], unnamed(study, refusal)
@@ -73,41 +87,41 @@ def tables_of(study: Study, settings: Settings, thorough: bool = True) -> dict[s
 
 def _ranking(study: Study, settings: Settings, thorough: bool) -> Rows:
     sure = resampled(study, settings) if thorough else None
-    bases = by_rank(compare(study, contest_of(study, settings)))
-    return [base_record(base, sure) for base in bases]
+    return [base_record(base, sure) for base in ranked(study, settings)]
 
 
 def _patterns(study: Study, settings: Settings) -> Rows:
-    records = pattern_records(
-        mined(study, settings).findings, _listed(study, settings, MOST_ROWS + 1)
+    records = _records(
+        mined(study, settings).findings, ABNORMAL_FIRST, disclosure_of(study, settings)
     )
     return [{"number": at} | record for at, record in enumerate(records, 1)]
 
 
-def _listed(study: Study, settings: Settings, most: int) -> list[int]:
-    findings = mined(study, settings).findings
-    return ordered(findings)[:most].tolist() if len(findings.base) else []
+def _records(findings: Findings, by: str, disclosure: Disclosure) -> list[dict[str, Any]]:
+    listed = listed_patterns(findings, by, disclosure, MOST_ROWS + 1)
+    return summary_records(findings, listed, disclosure)
 
 
 def _fuzzy_patterns(study: Study, settings: Settings) -> Rows:
     return [
-        {"level": top.result.level.number} | record
-        for top in highlights(study, settings, MOST_ROWS + 1)
-        for record in pattern_records(top.findings, top.rows)
+        {"level": own.level.number} | record
+        for own in fuzzy_result(study, settings).levels
+        for record in _records(own.maximal, HEAVIEST, disclosure_of(study, settings))
     ]
 
 
 def _fuzzy_rules(study: Study, settings: Settings) -> Rows:
     return [
-        {"level": top.result.level.number} | rule_record(top.result, rule)
-        for top in highlights(study, settings, MOST_ROWS + 1)
-        for rule in top.rules
+        {"level": own.level.number} | rule_record(own, rule)
+        for own in fuzzy_result(study, settings).levels
+        for rule in listed_rules(own, disclosure_of(study, settings), MOST_ROWS + 1)
     ]
 
 
 def _confirmed(study: Study, settings: Settings) -> Rows:
+    check_outcome_groups(study, settings)
     result = verdicts(study, settings.changed("prediction", confirm=True))
-    return prediction.pattern_records(result, result.ordered()[: result.count(Standing.CONFIRMED)])
+    return prediction.summary_records(result, disclosure_of(study, settings))
 
 
 def matrix_columns(patients: int) -> int:
@@ -116,13 +130,15 @@ def matrix_columns(patients: int) -> int:
 
 
 def pattern_matrix(study: Study, settings: Settings) -> bytes:
-    """A CSV row per patient: 1 with a pattern, 0 without, empty if not measured enough to tell."""
+    """A CSV row per patient: 1 with a pattern, 0 without, and empty in neither group."""
     findings = mined(study, settings).findings
     table, outcomes = findings.context.table, findings.context.outcomes
-    indices = _listed(study, settings, matrix_columns(len(table)))
-    base = findings.base.take(np.array(indices, int))
-    shown, assessable = (patients_of(db, base) for db in (findings.database, findings.measured))
-    codes = (shown.astype(np.int8) + assessable).T
+    # In the order of the Patterns table, with those that it may not list at the end.
+    indices = listed_patterns(findings, ABNORMAL_FIRST, EXACT, len(findings.base))
+    indices.sort(key=(~disclosure_of(study, settings).listable(findings)).__getitem__)
+    indices = indices[: matrix_columns(len(table))]
+    groups = findings.groups(np.array(indices, int))
+    codes = (2 * groups.shown.astype(np.int8) + groups.without).T
     columns: dict[str, list[object]] = {"patient": [study.cohort.ids[p] for p in table.patients]}
     if outcomes:
         columns["outcome"] = [(*outcomes.classes, "")[code] for code in outcomes.recorded]
@@ -134,8 +150,8 @@ def pattern_matrix(study: Study, settings: Settings) -> bytes:
 
 
 def spmf_archive(study: Study, settings: Settings) -> bytes:
-    """The events that are mined, plain and timed, with what each item's number means."""
-    events = coded(study, settings.scope, settings.banding, settings.search.abnormal_only)
+    """The mined events in their exact bands, plain and timed, with a legend."""
+    events = coded(study, settings.scope, settings.banding, settings.search.but(or_worse=False))
     database = events.database
     stays: list[dict[int, list[str]]] = [{} for _ in range(database.patients)]
     for item in range(database.items):

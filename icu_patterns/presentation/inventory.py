@@ -1,33 +1,42 @@
 """What was read, as a sentence and as rows."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
+from icu_patterns.analysis.disclosure import EXACT, Disclosure
 from icu_patterns.analysis.inventory import Inventory
+from icu_patterns.analysis.outcomes import outcomes_of
 from icu_patterns.analysis.selection import select
 from icu_patterns.analysis.settings import Scope
-from icu_patterns.analysis.slotting import grid_of
+from icu_patterns.analysis.slotting import slot_table
 from icu_patterns.analysis.study import Study
-from icu_patterns.analysis.units import counted, duration, figures
-from icu_patterns.cohort.model import Cohort, Outcome
+from icu_patterns.analysis.units import counted, duration, figures, listed
 from icu_patterns.presentation.text import rate
 
 VARIABLE_TERMS = (
     "All loaded patients, inside the window. A median is of single readings, so for a volume it "
     "is the amount per entry, not per hour."
 )
-_NAMED = 3
+_NAMED, _MAX_LISTED = 3, 50
 
 
-def cohort_finding(cohort: Cohort, outcome: Outcome | None, found: Inventory) -> str:
-    patients = counted(len(cohort), "synthetic patient" if cohort.synthetic else "patient")
-    variables = counted(len(found.variables), "variable")
-    text = f"{patients}, with {counted(found.kept, 'reading')} of {variables}"
-    if outcome is None:
+def cohort_finding(
+    study: Study, scope: Scope, found: Inventory, disclosure: Disclosure = EXACT
+) -> str:
+    cohort, outcomes = study.cohort, outcomes_of(study, scope)
+    studied = len(select(study, scope.filters).patients)
+    text = counted(studied, "synthetic patient" if cohort.synthetic else "patient")
+    if studied < len(cohort):
+        text += " within the filters"
+    else:
+        variables = counted(len(found.variables), "variable")
+        text += f", with {counted(found.kept, 'reading')} of {variables}"
+    if outcomes is None:
         return f"{text}, and no outcome."
-    events, known = int((outcome.events == 1).sum()), int((outcome.events >= 0).sum())
-    text += f"; {outcome.classes[outcome.bad]}: {events:,} ({rate(events, known)})"
-    return text + (f", unknown: {len(cohort) - known:,}." if known < len(cohort) else ".")
+    events, known = int((outcomes.recorded == outcomes.bad).sum()), studied - outcomes.unknown
+    text += f"; {outcomes.event}: {disclosure.total(events)}"
+    text += "" if disclosure.rounded else f" ({rate(events, known)})"
+    return text + (f", unknown: {disclosure.total(outcomes.unknown)}." if outcomes.unknown else ".")
 
 
 def variable_rows(found: Inventory, patients: int, chosen: Collection[str]) -> list[dict[str, str]]:
@@ -64,16 +73,26 @@ def left_out_finding(found: Inventory) -> str:
     return f"Of {read:,} readings, {found.kept:,} were kept and {left_out:,} left out."
 
 
-def scope_sentence(study: Study, scope: Scope) -> str:
+def scope_sentence(study: Study, scope: Scope, disclosure: Disclosure = EXACT) -> str:
     """Which patients and hours are studied."""
-    cohort, grid, selection = study.cohort, grid_of(study, scope), select(study, scope.filters)
-    slots = counted(grid.slots, "slot")
+    cohort, table = study.cohort, slot_table(study, scope)
+    grid, slots = table.grid, counted(table.grid.slots, "slot")
     text = f"The sequences have up to {slots}."
     if not grid.preslotted:
         text = (
-            f"The first {duration(grid.window_hours)} after {cohort.time_zero} are studied, in "
+            f"The window is the first {duration(grid.window_hours)} after {cohort.time_zero}, in "
             f"{slots} of {duration(grid.slot_hours)}."
         )
-    if conditions := [exclusion.condition for exclusion in selection.exclusions]:
-        text += f" Filters keep {len(selection.patients):,}: {'; '.join(conditions)}."
+    if table.cut_short:
+        text += (
+            f" It leaves out the later readings of {disclosure.total(table.cut_short, 'patient')}."
+        )
+    if conditions := [own.condition for own in select(study, scope.filters).exclusions]:
+        text += f" Filters keep {len(table):,}: {'; '.join(conditions)}."
     return text
+
+
+def variables_sentence(labels: Sequence[str]) -> str:
+    if len(labels) > _MAX_LISTED:
+        labels = [*labels[:_MAX_LISTED], f"{len(labels) - _MAX_LISTED:,} more"]
+    return f"Variables: {listed(labels)}."

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
+from icu_patterns.analysis.disclosure import EXACT, Disclosure
 from icu_patterns.analysis.inventory import measured_shares
 from icu_patterns.analysis.settings import Scope
 from icu_patterns.analysis.slotting import slot_table
@@ -14,22 +15,26 @@ from icu_patterns.presentation.sentences import slot_name
 from icu_patterns.presentation.text import chart_text, share
 
 MOST_ROWS = 60
-MAP_ALT = "The share of patients with a reading, for each variable and slot"
+MAP_ALT = "The share of patients with a value, for each variable and slot"
 _LABELLED_SLOTS = 14
 
 
 def map_terms(variables: int) -> str:
     first = f" It shows the first {MOST_ROWS} of {variables:,} variables." * (variables > MOST_ROWS)
     return (
-        "The share of patients with a reading in each slot. An unmeasured slot has no event; "
-        f"nothing is filled in.{first}"
+        "The share of patients with a value in each slot. An unmeasured slot has no event, and no "
+        f"measurement is filled in.{first}"
     )
 
 
-def measured_map(study: Study, scope: Scope, names: Sequence[str]) -> go.Figure:
+def measured_map(
+    study: Study, scope: Scope, names: Sequence[str], disclosure: Disclosure = EXACT
+) -> go.Figure:
     table, names = slot_table(study, scope), names[:MOST_ROWS]
     grid, labelled = table.grid, table.grid.slots <= _LABELLED_SLOTS
     shares = np.array([measured_shares(study, name, grid, scope.filters) for name in names])
+    patients = np.rint(shares * len(table))
+    shares[disclosure.is_small(patients)] = np.nan
     labels = [chart_text(study.cohort.series[name].variable.label) for name in names]
     slots = [slot_name(grid, slot) for slot in range(grid.slots)]
     cells = {
@@ -54,6 +59,7 @@ def measured_map(study: Study, scope: Scope, names: Sequence[str]) -> go.Figure:
     return figure(
         [cells],
         height=90 + 26 * len(names),
+        groups=patients[~np.isnan(shares)],
         xaxis=time_axis(grid),
         yaxis=rows | {"automargin": True, "showgrid": False, "zeroline": False},
         shapes=shapes,

@@ -3,6 +3,7 @@
 from html import escape
 
 from evaluation.outcomes import Risks
+from icu_patterns.analysis.disclosure import EXACT, Disclosure
 from icu_patterns.analysis.findings import Findings
 from icu_patterns.analysis.states import State
 from icu_patterns.analysis.units import counted
@@ -14,15 +15,14 @@ SMALL = "font-size:0.8rem;font-weight:400"
 QUIET = "opacity:0.75"
 
 
-def card(findings: Findings, index: int) -> str:
+def card(findings: Findings, index: int, disclosure: Disclosure = EXACT) -> str:
     patients, everyone = int(findings.patients[index]), findings.database.patients
     figures = [f"<b>{counted(patients, 'patient')}</b> ({escape(share(patients / everyone))})"]
     if findings.fuzzy:
         figures.append(f"fuzzy support {findings.base.weights[index] / everyone:.1f}%")
     if findings.risks and findings.context.outcomes:
-        figures += map(
-            escape, outcome_lines(findings.risks, index, findings.context.outcomes.event)
-        )
+        event = findings.context.outcomes.event
+        figures += map(escape, outcome_lines(findings.risks, index, event, disclosure))
     return laid_out("pattern", timeline(findings, index), sentence_html(findings, index), figures)
 
 
@@ -42,15 +42,23 @@ def laid_out(kind: str, picture: str, words: str, figures: list[str]) -> str:
     )
 
 
-def outcome_lines(risks: Risks, index: int, event: str) -> list[str]:
-    with_ = rate(risks.events_with[index], risks.patients_with[index])
-    without = rate(risks.events_without[index], risks.patients_without[index])
+def withheld_line(disclosure: Disclosure) -> str:
+    return f"outcome figures withheld: a count is under {disclosure.min_group}"
+
+
+def outcome_lines(risks: Risks, index: int, event: str, disclosure: Disclosure) -> list[str]:
+    with_ = risks.events_with[index], risks.patients_with[index]
+    without = risks.events_without[index], risks.patients_without[index]
+    if disclosure.splits(*with_) or disclosure.splits(*without):
+        return [withheld_line(disclosure)]
+    if not (with_[1] and without[1]):
+        return [f"{event}: {rate(*with_)} with", "nobody to compare with"]
     lines = [
-        f"{event}: {with_} with, {without} without",
+        f"{event}: {rate(*with_)} with, {rate(*without)} without",
         f"risk ratio {ratio(risks.ratio[index], risks.low[index], risks.high[index])}",
     ]
     if (p := risks.adjusted_p[index]) >= 0:
-        lines.append(f"{'adjusted p' if len(risks.p) > 1 else 'p'} {p_value(p)}")
+        lines.append(f"{'corrected p' if len(risks.p) > 1 else 'p'} {p_value(p)}")
     return lines
 
 
@@ -95,7 +103,7 @@ def _tile(state: State) -> str:
     colours = f"background:{band_colour(state.level)};color:{ink_on(state.level)}"
     return (
         f'<span title="{escape(state.text)}" style="{colours};text-align:center;border-radius:3px;'
-        f'font-weight:700">{band_mark(state.level, state.graded)}</span>'
+        f'font-weight:700">{band_mark(state.level, state.graded)}{"+" * state.widened}</span>'
     )
 
 

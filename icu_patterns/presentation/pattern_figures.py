@@ -5,7 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 import plotly.graph_objects as go
+from numpy.typing import ArrayLike
 
+from evaluation.outcomes import SIGNIFICANT
 from icu_patterns.analysis.drill_down import onsets, quartiles, readings
 from icu_patterns.analysis.findings import Findings, Matches
 from icu_patterns.cohort.model import Cohort
@@ -40,11 +42,11 @@ def plotted(findings: Findings, among: np.ndarray) -> np.ndarray:
 def support_against_risk(findings: Findings, shown: np.ndarray) -> go.Figure:
     risks, traces = findings.risks, []
     assert risks is not None
-    clear = risks.adjusted_p[shown] < 0.05
+    clear = risks.adjusted_p[shown] < SIGNIFICANT
     others = "not tested" if findings.context.in_sample else "could be chance"
     for name, points, colour, symbol in (
         (others, shown[~clear], WITHOUT, "circle-open"),
-        ("adjusted p under 0.05", shown[clear], WITH, "circle"),
+        ("corrected p under 0.05", shown[clear], WITH, "circle"),
     ):
         words = (sentence(findings, point, lambda s, _: chart_text(s.text)) for point in points)
         traces.append(
@@ -64,6 +66,7 @@ def support_against_risk(findings: Findings, shown: np.ndarray) -> go.Figure:
     return figure(
         traces,
         height=380,
+        groups=findings.patients[shown],
         showlegend=True,
         xaxis=axis("Support: the share of patients who show the pattern", tickformat=".0%"),
         yaxis=axis("Risk ratio (1: no difference)", type="log", tickvals=ticks),
@@ -73,14 +76,15 @@ def support_against_risk(findings: Findings, shown: np.ndarray) -> go.Figure:
 
 def group_curves(matches: Matches, variable: int) -> go.Figure:
     """Median and quartiles of a variable, with and without the pattern."""
-    table, traces = matches.context.table, []
+    table, traces, groups = matches.context.table, [], []
     hours = middles(table.grid)
     for name, rows, colour, dash in (
-        ("without", matches.assessable & ~matches.matched, WITHOUT, "dash"),
-        ("with the pattern", matches.matched, WITH, "solid"),
+        ("without", matches.groups.without, WITHOUT, "dash"),
+        ("with the pattern", matches.groups.shown, WITH, "solid"),
     ):
         lower, median, upper = quartiles(table.values[variable][rows])
         known = ~np.isnan(median)
+        groups.append((~np.isnan(table.values[variable][rows])).sum(axis=0))
         traces += [
             {
                 "x": np.concatenate([hours[known], hours[known][::-1]]),
@@ -93,13 +97,13 @@ def group_curves(matches: Matches, variable: int) -> go.Figure:
             },
             {"name": name, "x": hours, "y": median, "line": {"color": colour, "dash": dash}},
         ]
-    return _over_time(matches, traces, named_with_unit(table.variables[variable]))
+    return _over_time(matches, traces, named_with_unit(table.variables[variable]), groups)
 
 
 def onset_bars(matches: Matches) -> go.Figure:
     bars = {"type": "bar", "x": middles(matches.context.table.grid), "y": onsets(matches)}
     bars |= {"name": "patients in whom it first starts", "marker": {"color": WITH}}
-    return _over_time(matches, [bars], "Patients")
+    return _over_time(matches, [bars], "Patients", onsets(matches))
 
 
 def patient_curve(cohort: Cohort, matches: Matches, row: int, variable: int) -> go.Figure:
@@ -133,7 +137,7 @@ def patient_curve(cohort: Cohort, matches: Matches, row: int, variable: int) -> 
     low, high = float(seen.min()) - margin, float(seen.max()) + margin
     shapes, labels = _band_backdrop(bands, edges, low, high)
     title = named_with_unit(table.variables[variable])
-    return _over_time(matches, traces, title, shapes, labels, range=[low, high], showgrid=False)
+    return _over_time(matches, traces, title, 1, shapes, labels, range=[low, high], showgrid=False)
 
 
 def _band_backdrop(
@@ -162,6 +166,7 @@ def _over_time(
     matches: Matches,
     traces: list[Spec],
     title: str,
+    groups: ArrayLike,
     shapes: Sequence[Spec] = (),
     labels: Sequence[Spec] = (),
     **y_options: object,
@@ -170,6 +175,7 @@ def _over_time(
     return figure(
         traces,
         height=290,
+        groups=groups,
         showlegend=True,
         legend=_LEGEND_BELOW,
         margin={"l": 10, "r": 75 if labels else 15, "t": 25, "b": 75},

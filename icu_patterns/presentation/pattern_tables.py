@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from icu_patterns.analysis.drill_down import unassessable
+from icu_patterns.analysis.disclosure import Disclosure
 from icu_patterns.analysis.findings import Findings, Matches
 from icu_patterns.analysis.units import listed
 from icu_patterns.cohort.model import Cohort, Trait
 from icu_patterns.presentation.sentences import sentence, slot_name
-from icu_patterns.presentation.text import rate
+from icu_patterns.presentation.text import WITHHELD, rate
 
 _RISK_COLUMNS = {
     "events_with": "events_with",
@@ -40,6 +40,39 @@ def pattern_records(findings: Findings, indices: Sequence[int]) -> list[dict[str
     ]
 
 
+def summary_records(
+    findings: Findings, indices: Sequence[int], disclosure: Disclosure
+) -> list[dict[str, Any]]:
+    """As `pattern_records`, less the figures that rest on a small group or would reveal one."""
+    records, risks, outcomes = (
+        pattern_records(findings, indices),
+        findings.risks,
+        findings.context.outcomes,
+    )
+    if risks is None or outcomes is None:
+        return records
+    with_, without = (
+        (risks.events_with, risks.patients_with),
+        (risks.events_without, risks.patients_without),
+    )
+    small = disclosure.splits(*with_) | disclosure.splits(*without)
+    revealing = disclosure.is_small(findings.patients - with_[1])
+    revealing |= disclosure.reveals(outcomes, with_[0] + without[0], with_[1] + without[1])
+    for record, index in zip(records, indices, strict=True):
+        for name in _RISK_COLUMNS if small[index] or revealing[index] else ():
+            hidden = small[index] or name.endswith(("_with", "_without"))
+            record[name] = WITHHELD if hidden else float(f"{record[name]:.2g}")
+    return records
+
+
+def worse_counts(findings: Findings, index: int) -> dict[str, int]:
+    """Those who show a pattern only in more severe bands, and so are in neither group."""
+    if (counts := findings.outcome_counts) is None:
+        return {}
+    events, patients = (counts.or_worse[index] - counts.shown[index]).tolist()
+    return {"events_worse": events, "patients_worse": patients}
+
+
 def event_records(findings: Findings, index: int) -> list[dict[str, Any]]:
     states = findings.states
     return [
@@ -49,18 +82,20 @@ def event_records(findings: Findings, index: int) -> list[dict[str, Any]]:
 
 
 def group_rows(matches: Matches) -> list[dict[str, Any]]:
-    risks, outcomes = matches.risks, matches.context.outcomes
-    assert risks is not None and outcomes is not None
-    groups = {
-        "With the pattern": (int(risks.events_with[0]), int(risks.patients_with[0])),
-        "Without it": (int(risks.events_without[0]), int(risks.patients_without[0])),
-        "Not assessable": unassessable(matches),
-    }
-    return [
-        {"Group": group, "Patients": patients, f"Outcome: {outcomes.event}": events}
-        | {"Rate": rate(events, patients)}
-        for group, (events, patients) in groups.items()
-    ]
+    """Between them, the groups hold every patient whose outcome counts."""
+    groups, outcomes, rows = matches.groups, matches.context.outcomes, []
+    assert outcomes is not None
+    named = {"With the pattern": groups.shown, "Without it": groups.without}
+    named |= {"Only a more severe version": groups.worse} if groups.worse.any() else {}
+    for name, who in (named | {"Not assessable": ~groups.assessable}).items():
+        events, patients = (
+            int((who & own).sum()) for own in (outcomes.had_event, outcomes.counted)
+        )
+        rows.append(
+            {"Group": name, "Patients": patients, f"Outcome: {outcomes.event}": events}
+            | {"Rate": rate(events, patients)}
+        )
+    return rows
 
 
 def patient_columns(cohort: Cohort, matches: Matches, rows: np.ndarray) -> dict[str, list[Any]]:

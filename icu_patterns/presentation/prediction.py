@@ -5,26 +5,29 @@ from typing import Any
 
 from evaluation.confirmation import SHUFFLES
 from evaluation.prediction import FEWEST_EVENTS, FOLDS, Performance
-from icu_patterns.analysis.prediction.search import OutcomePatterns
+from icu_patterns.analysis.disclosure import EXACT, Disclosure
+from icu_patterns.analysis.prediction.search import OutcomePatterns, Rate
 from icu_patterns.analysis.prediction.validation import LAST_VALUES, PATTERNS, Validation
 from icu_patterns.analysis.prediction.verdicts import Standing, Verdicts
 from icu_patterns.analysis.states import State
 from icu_patterns.analysis.units import counted, duration, listed, percent
 from icu_patterns.presentation.sentences import who_counts, with_range
+from icu_patterns.presentation.text import WITHHELD
 from mining.recent.patterns import CO_OCCURS, Pattern, relations
 from mining.recent.score import probability
 
 STANDINGS = {
     Standing.CONFIRMED: "Confirmed",
-    Standing.MEASUREMENT: "May reflect who was measured",
+    Standing.MEASUREMENT: "Not borne out in like patients",
     Standing.UNCONFIRMED: "Unconfirmed",
     Standing.UNCHECKED: "Not checked",
 }
 MEANINGS = {
     Standing.CONFIRMED: "Confirmed patterns stand out from what the same search finds in "
     f"{SHUFFLES} shuffles of the outcomes. A few may still be chance.",
-    Standing.MEASUREMENT: "These stand out from chance, but not from other patients in whom the "
-    "same variables were measured. They may say only that someone ordered the test.",
+    Standing.MEASUREMENT: "These stand out from chance, but not from patients who were measured "
+    "alike and had nothing worse. They may say only that someone ordered the test, or that low is "
+    "better than very low.",
     Standing.UNCONFIRMED: "These are not findings: shuffled outcomes give patterns as strong.",
     Standing.UNCHECKED: "These are not findings yet: they have not been checked against chance.",
 }
@@ -50,9 +53,9 @@ def sentence(
     return text
 
 
-def outcome_finding(verdicts: Verdicts) -> str:
+def outcome_finding(verdicts: Verdicts, disclosure: Disclosure = EXACT) -> str:
     found, confirmed = verdicts.found, verdicts.count(Standing.CONFIRMED)
-    patients = counted(int(found.outcomes.counted.sum()), "patient")
+    patients = disclosure.total(int(found.outcomes.counted.sum()), "patient")
     if not len(found):
         return f"No pattern goes with the outcome in {patients}."
     if verdicts.confirmation is None:
@@ -64,7 +67,7 @@ def outcome_finding(verdicts: Verdicts) -> str:
     return f"{patterns} {verb} associated with the outcome in {patients}."
 
 
-def chance_note(verdicts: Verdicts) -> str:
+def chance_note(verdicts: Verdicts, disclosure: Disclosure = EXACT) -> str:
     found, shuffles = verdicts.found, verdicts.confirmation
     events = int(found.outcomes.had_event.sum())
     parts = []
@@ -79,8 +82,8 @@ def chance_note(verdicts: Verdicts) -> str:
         )
     if events < FEWEST_EVENTS:
         parts.append(
-            f"Only {events} had the outcome “{found.outcomes.event}”, so only a very strong link "
-            "could show. Add patients, or choose a commoner outcome."
+            f"Only {disclosure.total(events)} had the outcome “{found.outcomes.event}”, so only a "
+            "very strong link could show. Add patients, or choose a commoner outcome."
         )
     return " ".join(parts)
 
@@ -90,7 +93,8 @@ def search_note(found: OutcomePatterns) -> str:
     steps = "as raw readings" if found.clock.raw else f"in slots of {duration(grid.slot_hours)}"
     return (
         f"An outcome pattern leads up to “now”, {duration(grid.window_hours)} into the stay, and "
-        f"predicts better than its shorter endings. Searched: {variables} {steps}."
+        f"predicts better than its shorter endings. Searched: {variables} {steps}, with gaps of "
+        f"at most {duration(found.clock.length(found.rules.gap))}."
     )
 
 
@@ -107,19 +111,20 @@ def minimality_note(found: OutcomePatterns) -> str:
     return text
 
 
-def reading_notes(found: OutcomePatterns) -> list[str]:
+def reading_notes(found: OutcomePatterns, disclosure: Disclosure = EXACT) -> list[str]:
     return [
         minimality_note(found),
-        "“Without” counts only those measured at times that could have shown the pattern. The "
-        "patterns were picked from these patients, so expect smaller differences in others. They "
-        "are associated with the outcome; they need not cause it.",
-        who_counts(found.context),
+        "“Without” means measured at times that could have shown the pattern, and showing neither "
+        "it nor a more severe version. The patterns were picked from these patients, so expect "
+        "smaller differences in others. Even a confirmed one need not cause the outcome.",
+        who_counts(found.context, disclosure),
     ]
 
 
 def pattern_records(verdicts: Verdicts, indices: Sequence[int]) -> list[dict[str, Any]]:
     """A flat, unrounded record for each pattern."""
     found, records = verdicts.found, []
+    verdicts.contrast.prepare(indices)
     for index in indices:
         finding, shown = found.findings[index], found.rate(index)
         without, suffix = verdicts.contrast.without(index), found.rate(index, dropped=1)
@@ -141,6 +146,35 @@ def pattern_records(verdicts: Verdicts, indices: Sequence[int]) -> list[dict[str
                 "pattern": sentence(found.states, finding.pattern),
             }
         )
+    return records
+
+
+def confirmed_patterns(verdicts: Verdicts, disclosure: Disclosure) -> list[int]:
+    """Those that a report may list, the strongest first."""
+    confirmed = verdicts.ordered()[: verdicts.count(Standing.CONFIRMED)]
+    return [at for at in confirmed if verdicts.found.rate(at).patients >= disclosure.min_group]
+
+
+def is_withheld(verdicts: Verdicts, index: int, disclosure: Disclosure) -> bool:
+    """Whether a pattern's rates rest on a small group, or differ from each other by one."""
+    shown, suffix = verdicts.found.rate(index), verdicts.found.rate(index, dropped=1)
+    others = Rate(suffix.events - shown.events, suffix.patients - shown.patients)
+    rates = shown, others, verdicts.contrast.without(index)
+    return any(disclosure.splits(rate.events, rate.patients) for rate in rates)
+
+
+def summary_records(verdicts: Verdicts, disclosure: Disclosure) -> list[dict[str, Any]]:
+    """The confirmed patterns, less the figures that rest on a small group or would reveal one."""
+    indices = confirmed_patterns(verdicts, disclosure)
+    records = pattern_records(verdicts, indices)
+    for record, index in zip(records, indices, strict=True):
+        compared = (record[f"{n}_with"] + record[f"{n}_without"] for n in ("events", "patients"))
+        suffix = record["events_with_suffix"], record["patients_with_suffix"]
+        if is_withheld(verdicts, index, disclosure) or any(
+            disclosure.reveals(verdicts.found.outcomes, *own) for own in (compared, suffix)
+        ):
+            hidden = [name for name in record if name.startswith(("events", "patients", "log"))]
+            record |= dict.fromkeys(hidden, WITHHELD) | {"score": round(record["score"], 2)}
     return records
 
 

@@ -3,17 +3,20 @@
 from dataclasses import dataclass
 from html import escape
 
+from icu_patterns.analysis.disclosure import EXACT, Disclosure
 from icu_patterns.analysis.prediction.search import OutcomePatterns
 from icu_patterns.analysis.prediction.verdicts import Standing, Verdicts, verdicts
 from icu_patterns.analysis.settings import Settings
 from icu_patterns.analysis.study import Study
 from icu_patterns.analysis.units import counted
 from icu_patterns.presentation.colours import FAINT, band_colour, band_mark, ink_on
-from icu_patterns.presentation.pattern_cards import QUIET, SMALL, state_html
+from icu_patterns.presentation.pattern_cards import QUIET, SMALL, state_html, withheld_line
 from icu_patterns.presentation.prediction import (
     MEANINGS,
     STANDINGS,
     chance_note,
+    confirmed_patterns,
+    is_withheld,
     outcome_finding,
     reading_notes,
     search_note,
@@ -34,42 +37,45 @@ class TopPatterns:
     cards: list[str]  # HTML, with users' text escaped
 
 
-def top_outcome_patterns(study: Study, settings: Settings, limit: int = 10) -> TopPatterns:
+def top_outcome_patterns(
+    study: Study, settings: Settings, limit: int = 10, disclosure: Disclosure = EXACT
+) -> TopPatterns:
     """The strongest confirmed patterns, for a report. Raises InputError without an outcome."""
     result = verdicts(study, settings.changed("prediction", confirm=True))
-    shown = result.ordered()[: min(limit, result.count(Standing.CONFIRMED))]
-    notes = [search_note(result.found), chance_note(result)]
+    shown = confirmed_patterns(result, disclosure)[:limit]
+    notes = [search_note(result.found), chance_note(result, disclosure)]
     notes += [MEANINGS[Standing.CONFIRMED], BARS_NOTE] if shown else []
-    notes = [note for note in (*notes, *reading_notes(result.found)) if note]
-    return TopPatterns(outcome_finding(result), notes, [card(result, index) for index in shown])
+    notes = [note for note in (*notes, *reading_notes(result.found, disclosure)) if note]
+    cards = [card(result, index, disclosure) for index in shown]
+    return TopPatterns(outcome_finding(result, disclosure), notes, cards)
 
 
-def card(result: Verdicts, index: int) -> str:
+def card(result: Verdicts, index: int, disclosure: Disclosure = EXACT) -> str:
     found, standing = result.found, Standing(result.standings[index])
-    pattern, shown = found.findings[index].pattern, found.rate(index)
-    event, without = (
-        found.outcomes.classes[found.rated_class(index)],
-        result.contrast.without(index),
-    )
-    lines = [
-        f"<b>{counted(shown.patients, 'patient')}</b>",
-        f"{escape(event)}: <b>{escape(share(shown.share))}</b> with, "
-        f"{escape(share(without.share))} without",
-    ]
-    if len(pattern) > 1:
-        lines.append(f"{escape(share(found.rate(index, 1).share))} ignoring its first state")
+    finding, shown = found.findings[index], found.rate(index)
+    pattern, classes = finding.pattern, found.outcomes.classes
+    lines = [f"<b>{counted(shown.patients, 'patient')}</b>"]
+    if is_withheld(result, index, disclosure):
+        lines += [f"more often “{escape(classes[finding.label])}”", withheld_line(disclosure)]
+    else:
+        lines.append(
+            f"{escape(classes[found.rated_class(index)])}: <b>{escape(share(shown.share))}</b> "
+            f"with, {escape(share(result.contrast.without(index).share))} without"
+        )
+        if len(pattern) > 1:
+            lines.append(f"{escape(share(found.rate(index, 1).share))} ignoring its first state")
     if standing != Standing.CONFIRMED:
         lines.append(f"<i>{STANDINGS[standing]}</i>")
     return (
         '<div class="pattern" style="display:flex;flex-wrap:wrap;gap:0.3rem 1rem;'
-        f'align-items:center;overflow-wrap:anywhere">{interval_bars(found, index)}'
+        f'align-items:center;overflow-wrap:anywhere">{interval_bars(found, index, disclosure)}'
         f'<div style="flex:1 1 12rem">{sentence(found.states, pattern, state_html)}</div>'
         f'<div style="flex:0 0 12.5rem;font-size:0.85rem;line-height:1.35">{"<br>".join(lines)}'
         "</div></div>"
     )
 
 
-def interval_bars(found: OutcomePatterns, index: int) -> str:
+def interval_bars(found: OutcomePatterns, index: int, disclosure: Disclosure) -> str:
     """A row per state, on a time axis that ends at "now"."""
     pattern, window = found.findings[index].pattern, found.clock.grid.window_hours
     cells = [
@@ -81,6 +87,7 @@ def interval_bars(found: OutcomePatterns, index: int) -> str:
     spans = found.typical_hours(index) / window
     for step, (start, end), alone in zip(pattern, spans, found.single_rates(index), strict=True):
         state = found.states[step.state]
+        rated = len(pattern) > 1 and not disclosure.splits(alone.events, alone.patients)
         bar = (
             f"position:absolute;right:{1 - end:.1%};width:{end - start:.1%};min-width:3px;"
             f"background:{band_colour(state.level)};color:{ink_on(state.level)};font-weight:700;"
@@ -92,7 +99,7 @@ def interval_bars(found: OutcomePatterns, index: int) -> str:
             f'linear-gradient({FAINT},{FAINT}) center/100% 1px no-repeat">'
             f'<span title="{escape(state.text)}" style="{bar}">'
             f"{band_mark(state.level, state.graded)}</span></span>",
-            f"<span>{escape(share(alone.share)) * (len(pattern) > 1)}</span>",
+            f"<span>{escape(share(alone.share)) * rated}</span>",
         ]
     return (
         f'<div role="img" aria-label="Intervals: {escape(sentence(found.states, pattern))}" '

@@ -45,6 +45,7 @@ def parts_chart(found: OutcomePatterns, index: int) -> go.Figure:
     return figure(
         [bars],
         height=90 + 30 * len(rows),
+        groups=[(rate.events, rate.patients - rate.events) for rate in rows.values()],
         margin={"l": 10, "r": 10, "t": 25, "b": 10},
         xaxis=axis(title, tickformat=".0%", range=[0, 1.2 * shares.max()]),
         yaxis=axis("", autorange="reversed"),

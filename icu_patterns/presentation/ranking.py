@@ -63,22 +63,23 @@ def ranking_finding(bases: Sequence[RankedBase], sure: Bootstrap | None = None) 
         return f"{text}, but no other base is ranked."
     if sure is None:
         return f"{text}."
-    verdict = "and clearly so" if sure.is_clear(first[0]) else "but it is too close to call"
-    wins = win_share(sure.of(first[0]).wins)
+    leader, wins = first[0], sure.of(first[0]).wins
     who = "it" if len(first) == 1 else "each"
-    return f"{text}, {verdict}: {who} wins {wins} of {sure.resamples:,} resamples."
+    # The question is which discretization leads; its own supports are not its rivals.
+    if any(base.banding != leader.banding for base in bases):
+        wins, who = sure.wins(leader.banding), leader.label
+    verdict = "and clearly so" if wins >= CLEAR_WINS else "but it is too close to call"
+    return f"{text}, {verdict}: {who} wins {win_share(wins)} of {sure.resamples:,} resamples."
 
 
 def resampling_notes(bases: Sequence[RankedBase], sure: Bootstrap) -> list[str]:
     """What the resamples are, who else won them, and in how many a base had no rank."""
     notes = [
         "A resample draws as many patients again at random, with repeats, and learns the cuts "
-        "anew. A base wins one by having its highest Q, and a lead is clear from "
-        f"{percent(CLEAR_WINS)} of wins."
+        "anew. A base wins one by having its highest Q. A discretization's lead is clear if its "
+        f"bases together win {percent(CLEAR_WINS)}."
     ]
-    wins: dict[str, float] = {}
-    for base in bases:
-        wins[base.label] = wins.get(base.label, 0) + sure.of(base).wins
+    wins = {base.label: sure.wins(base.banding) for base in bases}
     if 1 < len(wins) < len(bases) and any(wins.values()):
         best = sorted(filter(wins.get, wins), key=wins.__getitem__, reverse=True)
         shares = listed([f"{label} {win_share(wins[label])}" for label in best])
@@ -150,6 +151,10 @@ def settings_notes(settings: Settings, bases: Sequence[RankedBase]) -> list[str]
             f"These bases {here} normal states and the Patterns page now {there} them, so its "
             "E, J and Q differ."
         )
+    if settings.search.or_worse != settings.comparison.or_worse:
+        kinds = ("exact bands", "“or worse” states")
+        here, there = kinds[::-1] if settings.comparison.or_worse else kinds
+        notes.append(f"These bases use {here}, while the Patterns page now uses {there}.")
     if all(base.banding.method != settings.banding.method for base in bases):
         notes.append(f"{settings.banding.label}, chosen in the sidebar, is not among them.")
     return notes

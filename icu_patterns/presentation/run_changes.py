@@ -48,6 +48,7 @@ def _described(study: Study, run: Run) -> dict[str, str]:
         "Longest span": "no limit" if span is None else gap_name(grid, span),
         "Most events": str(search.max_length or "no limit"),
         "Normal states": "hidden" if search.abnormal_only else "shown",
+        "States": "or worse" if search.or_worse else "exact bands",
     }
 
 

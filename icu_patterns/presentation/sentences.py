@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from itertools import groupby
 
-from icu_patterns.analysis.crisp import Mined
+from evaluation.outcomes import SIGNIFICANT
+from icu_patterns.analysis.crisp import DEFAULT_SUPPORT, Mined
+from icu_patterns.analysis.disclosure import EXACT, Disclosure
 from icu_patterns.analysis.findings import Context, Findings
+from icu_patterns.analysis.giveaways import Giveaway
 from icu_patterns.analysis.states import State
 from icu_patterns.analysis.units import counted, duration, listed, percent
 from icu_patterns.cohort.grid import Grid
@@ -55,6 +58,8 @@ def sentence(
             text += f", then {gap}later {states}"
         before = position
         seen.update(items)
+    if kind == "order" and before and (span := findings.base.maxspan) is not None:
+        text += f", {'all ' * (before > 1)}within {gap_name(grid, span)}"
     return text
 
 
@@ -69,8 +74,27 @@ def patterns_finding(result: Mined) -> str:
     if not found:
         all_states = any(state.level == 0 for state in result.findings.states)
         cure = "choose other variables" if all_states else "show normal states"
-        return f"No pattern occurs in {among}. Lower the support, or {cure}."
+        if (table := result.findings.context.table).cut_short:
+            window = duration(table.grid.window_hours)
+            among += f" within the window of {window}. Choose a longer window, lower"
+        else:
+            among += ". Lower"
+        return f"No pattern occurs in {among} the support, or {cure}."
     return f"{counted(found, 'maximal pattern')} {'occurs' if found == 1 else 'occur'} in {among}."
+
+
+def support_notice(result: Mined) -> str:
+    return result.raised * (
+        f"The usual support of {percent(DEFAULT_SUPPORT)} gives too many patterns to search, so "
+        f"{percent(result.support)} is used."
+    )
+
+
+def giveaway_notice(found: Giveaway) -> str:
+    return (
+        f"{capitalised(found.label)} predicts the outcome almost perfectly by itself (AUROC "
+        f"{found.auroc:.2f}). If it gives the outcome away, results with it mean nothing."
+    )
 
 
 def opened_finding(findings: Findings, index: int) -> str:
@@ -79,30 +103,55 @@ def opened_finding(findings: Findings, index: int) -> str:
     outcomes = findings.context.outcomes
     if not (risks and outcomes and risks.adjusted_p[index] >= 0 and risks.ratio[index] >= 0):
         return f"{text}."
-    if risks.adjusted_p[index] >= 0.05:
+    if risks.adjusted_p[index] >= SIGNIFICANT:
         return f"{text}. Any difference in their outcome could be chance."
     side = "higher" if risks.ratio[index] > 1 else "lower"
     return f"{text}. It is associated with a {side} risk of the outcome ({outcomes.event})."
 
 
-def who_counts(context: Context) -> str:
+def risk_terms(findings: Findings) -> str:
+    """What the figures beside each pattern mean."""
+    if findings.context.outcomes is None:
+        return ""
+    text = (
+        "The risk ratio is the outcome rate with the pattern over the rate without it. “Without” "
+        "means measured often enough to show it, and showing neither it nor a more severe version."
+    )
+    if findings.fuzzy:
+        text += " Here a patient has a pattern from a degree of 50%."
+    if not findings.context.in_sample:
+        text += (
+            " The 95% interval follows the ratio, and the p-value is corrected for the number of "
+            "patterns in the base."
+        )
+    return f"{text} Patterns are associated with outcomes; they need not cause them."
+
+
+def who_counts(context: Context, disclosure: Disclosure = EXACT) -> str:
     """Whose outcome the statistics rest on, and whose they leave out."""
-    outcomes = context.outcomes
+    outcomes, total = context.outcomes, disclosure.total
     if outcomes is None:
         return "These data have no outcome, so no outcome figures are shown."
     patients, events = int(outcomes.counted.sum()), int(outcomes.had_event.sum())
-    text = f"Outcome figures rest on {counted(patients, 'patient')} ({outcomes.event}: {events:,})"
+    text = (
+        f"Outcome figures rest on {total(patients, 'patient')} ({outcomes.event}: {total(events)})"
+    )
     if context.held_out:
         text += ", from the half whose outcome the cuts were not learnt from"
     text += "."
     left, left_events = outcomes.left_early
     if left:
+        among = f" ({outcomes.event}: {total(left_events)})" * (not disclosure.is_small(left))
         text += (
-            f" They leave out {left:,} ({outcomes.event}: {left_events:,}) who had left the unit "
-            "or had the outcome by the last slot, and so could not show a late pattern."
+            f" They leave out {total(left)}{among} who had left the unit or had the outcome by "
+            "the window's end, and so could not show a late pattern."
         )
+        text += " Choose a shorter window." * (not patients)
+    if outcomes.later_stays:
+        later = total(outcomes.later_stays, "later stay")
+        text += f" Only each person's first stay counts, which leaves out {later}."
     if outcomes.unknown and not context.held_out:
-        text += f" The outcome of {counted(outcomes.unknown, 'patient')} is not known."
+        text += f" The outcome of {total(outcomes.unknown, 'patient')} is not known."
     if context.in_sample:
         text += (
             " The cuts were learnt from these same outcomes, so the risk ratios look too good, "

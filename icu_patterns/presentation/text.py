@@ -11,6 +11,9 @@ _PUNCTUATION = re.compile(r"[!#$&*+\-.:<=>@\[-`{-~]|(?<=\d)\)")
 _LINK_JOINTS = re.compile(r"(?<=:)(?=[^\s\d])|(?<=www)(?=\.)|(?=@)", re.IGNORECASE)
 
 
+WITHHELD = "withheld"  # in place of a figure that rests on too few people
+
+
 def markdown(text: str) -> str:
     """Text that Markdown shows as written."""
     return _PUNCTUATION.sub(r"\\\g<0>", _LINK_JOINTS.sub("\u2060", " ".join(text.split())))
@@ -43,7 +46,7 @@ def rate(events: int, patients: int) -> str:
 
 
 def p_value(p: float) -> str:
-    return "< 0.001" if p < 0.001 else f"= {p:.3f}"
+    return "–" if math.isnan(p) else "< 0.001" if p < 0.001 else f"= {p:.3f}"
 
 
 def ratio(value: float, low: float, high: float) -> str:

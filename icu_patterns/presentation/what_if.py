@@ -4,8 +4,9 @@ import math
 
 import plotly.graph_objects as go
 
+from evaluation.outcomes import SIGNIFICANT
 from icu_patterns.analysis.comparison import AS_GIVEN
-from icu_patterns.analysis.subgroups import SIGNIFICANT, Subgroups
+from icu_patterns.analysis.subgroups import Subgroups
 from icu_patterns.analysis.units import counted, listed, percent
 from icu_patterns.analysis.what_if import Difference, Fate, Fates, Run
 from icu_patterns.presentation.charts import Spec
@@ -111,9 +112,11 @@ def subgroups_notes(split: Subgroups) -> list[str]:
     return [
         f"The subgroups have {split.patients[0]:,} and {split.patients[1]:,} patients.",
         f"The trait is not recorded for {split.unknown:,} more." * bool(split.unknown),
-        f"A pattern differs if its p-value, adjusted for testing them all, is under {SIGNIFICANT}.",
-        "Each share counts only patients measured often enough to show the pattern, and the ratio "
-        "is the first share over the second.",
+        f"A pattern differs if its p-value, corrected for their number, is under {SIGNIFICANT}.",
+        f"Left out: {counted(split.left_out, 'stay')} that ended within the window, or that came "
+        "after the same person's first." * bool(split.left_out),
+        "Each share counts those with the pattern and those without it: measured often enough, "
+        "and with no more severe version. The ratio is the first share over the second.",
         f"The patterns are mined in everyone at {percent(split.support)} support, so one that is "
         "common only in a small subgroup needs a lower support.",
     ]
@@ -130,7 +133,7 @@ def subgroup_row(split: Subgroups, index: int) -> dict[str, str]:
         row[name] = f"{rate(shown[index], assessable[index])} of {assessable[index]:,}"
     return row | {
         "Ratio (95% interval)": ratio(rates.ratio[index], rates.low[index], rates.high[index]),
-        "Adjusted p": p_value(rates.adjusted_p[index]).removeprefix("= "),
+        "Corrected p": p_value(rates.adjusted_p[index]).removeprefix("= "),
     }
 
 

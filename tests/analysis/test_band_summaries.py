@@ -74,7 +74,7 @@ def test_patients_who_left_early_or_were_never_measured_are_not_compared():
     study = study_of(patients, [1] * 5 + [0] * 14 + [1] * 11)
     assert bands_finding(banded(study, TWO_SLOTS, Banding(), "ph")) == (
         "pH was low at some time in 15 of 25 measured patients "
-        "(died: 50% of the 10 whose outcome counts, against 10% of the rest)."
+        "(died: 50% of the 10 whose outcome counts, against 10% of those never low or worse)."
     )
 
 

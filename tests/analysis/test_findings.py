@@ -4,11 +4,12 @@ import pytest
 from icu_patterns.analysis import browsing
 from icu_patterns.analysis.builder import build, choices
 from icu_patterns.analysis.crisp import band_notices, mined
-from icu_patterns.analysis.drill_down import onsets, unassessable
+from icu_patterns.analysis.drill_down import onsets
 from icu_patterns.analysis.findings import context_of
 from icu_patterns.analysis.settings import Banding, Scope, Search, Settings
 from icu_patterns.analysis.study import Study
 from icu_patterns.cohort.demo import demo_cohort
+from icu_patterns.presentation.pattern_tables import group_rows
 from icu_patterns.presentation.sentences import sentence, who_counts
 from tests.making import KINDS, study_of
 
@@ -44,7 +45,7 @@ def test_normal_does_not_look_harmful_where_only_the_sick_are_measured():
     died = [1] * 4 + [0] * 196 + [1] * 30 + [0] * 70 + [1] * 50 + [0] * 50
     findings = by_hand(study_of(stays, died), [(0, "pH normal")])
     assert findings.risks.ratio[0] == pytest.approx(0.6)
-    assert unassessable(findings.matches(0)) == (4, 200)
+    assert list(group_rows(findings.matches(0))[-1].values())[:3] == ["Not assessable", 200, 4]
 
 
 def test_an_unknown_outcome_is_not_survival():
@@ -72,12 +73,16 @@ def test_the_drill_down_agrees_with_the_table_and_marks_real_matches(demo, kind)
     table, bands = findings.context.table, findings.context.bands
     for index in np.random.default_rng(0).choice(len(findings.base), 15):
         matches = findings.matches(index)
-        assert matches.matched.sum() == findings.patients[index] == onsets(matches).sum()
-        for field in ("events_with", "patients_with", "events_without", "patients_without"):
-            assert getattr(matches.risks, field)[0] == getattr(findings.risks, field)[index]
+        assert matches.groups.shown.sum() == findings.patients[index] == onsets(matches).sum()
+        rows, risks = group_rows(matches), findings.risks
+        assert [list(row.values())[1:3] for row in rows[:2]] == [
+            [risks.patients_with[index], risks.events_with[index]],
+            [risks.patients_without[index], risks.events_without[index]],
+        ]
+        assert sum(row["Patients"] for row in rows) == 363
         for event, state in enumerate(matches.states):
-            variable, slots = table.names.index(state.variable), matches.slots[matches.matched]
-            banded = bands[variable].apply(table.values[variable])[matches.matched]
+            variable, slots = table.names.index(state.variable), matches.slots[matches.groups.shown]
+            banded = bands[variable].apply(table.values[variable])[matches.groups.shown]
             marked = banded[np.arange(len(slots)), slots[:, event, 0]]
             assert {bands[variable].name(band) for band in marked.tolist()} == {state.name}
 
@@ -86,7 +91,7 @@ def test_a_pattern_built_by_hand_reads_as_a_sentence_and_may_say_or_worse():
     stays = [[("ph", 1, ph), ("ph", 49, 7.4)] for ph in (7.1, 7.3, 7.33)]
     findings = by_hand(study_of(stays), [(1, "pH low or worse"), (3, "pH normal")], "timed")
     assert findings.patients.tolist() == [2]
-    expected = "pH low or worse (< 7.33), then 2 days later pH normal (7.33 to 7.49)"
+    expected = "pH low or worse (under 7.33), then 2 days later pH normal (7.33 to 7.49)"
     assert sentence(findings, 0) == expected
 
 
@@ -111,5 +116,7 @@ def test_searching_sorting_and_the_short_list(demo):
     by_ratio = findings.risks.ratio[browsing.ordered(findings, browsing.HIGHEST_RATIO)]
     assert (np.diff(by_ratio) <= 0).all()
     chosen, covered = browsing.short_list(findings)
-    assert covered == pytest.approx(np.any([findings.matches(i).matched for i in chosen], 0).mean())
+    assert covered == pytest.approx(
+        np.any([findings.matches(i).groups.shown for i in chosen], 0).mean()
+    )
     assert covered > 0.6

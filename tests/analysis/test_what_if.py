@@ -170,9 +170,8 @@ def test_subgroups_count_assessable_patients_and_agree_with_scipy(demo):
     split = subgroups(demo, ABNORMAL, "burned_area", 40)
     large, p = demo.cohort.traits["burned_area"].values >= 40, []
     for index in range(len(split.findings.base)):
-        matches = split.findings.matches(index)
-        without = matches.assessable & ~matches.matched
-        table = [[(who & g).sum() for who in (matches.matched, without)] for g in (large, ~large)]
+        own = split.findings.matches(index).groups
+        table = [[(who & g).sum() for who in (own.shown, own.without)] for g in (large, ~large)]
         assert split.rates.patients_with[index] == sum(table[0])
         p.append(fisher_exact(table).pvalue)
     assert split.rates.adjusted_p == pytest.approx(false_discovery_control(p))
@@ -182,7 +181,7 @@ def test_subgroups_count_assessable_patients_and_agree_with_scipy(demo):
 def test_being_measured_less_or_having_no_trait_makes_no_difference_between_subgroups():
     stays = [[("pH", 1, 7.3)]] * 40 + [[("other", 1, 1.0)]] * 20 + [[("pH", 1, 7.4)]] * 5
     sex = Trait("sex", "Sex", np.repeat([0, 1, np.nan], [30, 30, 5]), categories=("F", "M"))
-    study = study_of(stays, traits={"sex": sex})
+    study = study_of(stays, traits={"sex": sex}, stay_hours=np.full(65, 72.0))
     split = subgroups(study, DAYS.changed("scope", variables=("pH",)), "sex", 1)
     assert (split.patients, split.unknown, split.differing) == ((30, 30), 5, 0)
     row = words.subgroup_row(split, 0)
@@ -190,7 +189,7 @@ def test_being_measured_less_or_having_no_trait_makes_no_difference_between_subg
 
 
 def test_a_split_that_leaves_a_subgroup_empty_is_refused(demo):
-    with pytest.raises(InputError, match="No patient has Age ≥ 200 years"):
+    with pytest.raises(InputError, match="No patient who lasted the window has Age ≥ 200 years"):
         subgroups(demo, ABNORMAL, "age", 200)
 
 
@@ -215,5 +214,5 @@ def test_a_state_is_read_as_the_furthest_band_on_its_side_and_never_on_the_other
     rows = [survival_row(s, 5) for s in survivals(study, settings, findings, 0, 0.5)]
     entropy = next(row for row in rows if row["Discretization"] == "Entropy")
     assert sentence(findings, 0).startswith("pH very low")
-    assert (entropy["Read as"], entropy["Same patients"]) == ("pH low (< 7.25)", "100%")
+    assert (entropy["Read as"], entropy["Same patients"]) == ("pH low (under 7.25)", "100%")
     assert not any("high" in row["Read as"] for row in rows)

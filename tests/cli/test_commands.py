@@ -108,7 +108,7 @@ def test_a_name_is_never_a_formula_in_csv(table):
         (["--cuts", "pH=7.4,7.3"], "must rise"),
         (["--cuts", "pH"], "lactate=2,4"),
         (["--settings", "absent.toml"], "absent.toml"),
-        (["--max-patterns", "1000"], "A support of 50% fits"),
+        (["--max-patterns", "1000", "--support", "20%"], "A support of 50% fits"),
     ],
 )
 def test_a_mistake_exits_with_2_and_names_the_cure(options, cure):

@@ -17,7 +17,8 @@ b,0,pH,7.31
 b,1,pH,7.35
 b,12,pH,7.249
 b,48.1,pH,7.0
-b,47,urine,419
+b,36,urine,2400
+b,47,urine,384
 b,3,rhythm,SR
 """
 
@@ -36,6 +37,7 @@ def test_values_on_cuts_and_at_the_ends_of_slots(readings):
     }
     a = {(0, "ph", "normal"), (0, "urine_output", "normal"), (1, "ph", "low"), (3, "ph", "normal")}
     b = {(0, "ph", "normal"), (1, "ph", "very low"), (3, "urine_output", "low")}
+    b |= {(1, "urine_output", "normal"), (2, "urine_output", "normal")}
     assert found == {frozenset(a), frozenset(b)}
 
 
@@ -45,7 +47,6 @@ def test_values_on_cuts_and_at_the_ends_of_slots(readings):
         (["--per-kg"], "no body weight"),
         (["--cuts", "rhythm=1"], "cuts of rhythm are not used"),
         (["--kind", "anchored", "--maxspan", "1"], "--maxspan is not used"),
-        (["--slot", "6h"], "entries of urine are usually more than a slot apart"),
     ],
 )
 def test_an_option_that_cannot_do_what_it_says_gets_a_notice(readings, options, notice):
@@ -60,7 +61,7 @@ def test_patients_without_a_weight_are_counted(tmp_path):
 
 def test_daily_urine_beside_hourly_readings_keeps_its_rate(tmp_path):
     rows = [f"{patient},{hour}.5,HR,{70 + hour}" for patient in "ab" for hour in range(48)]
-    rows += ["a,8,urine,2400", "a,32,urine,2400", "b,8,urine,600", "b,32,urine,600"]
+    rows += ["a,8,urine,800", "a,32,urine,2400", "b,8,urine,200", "b,32,urine,600"]
     (tmp_path / "r.csv").write_text("\n".join(["patient,hours,variable,value", *rows]))
     patterns = run_json("mine", tmp_path / "r.csv")["patterns"]
     states = {e["state"] for p in patterns for e in p["events"] if e["variable"] == "urine_output"}
@@ -84,7 +85,7 @@ def test_compare_adds_typed_cuts_to_the_chosen_methods(readings):
 
 def test_a_fuzzy_sum_on_a_typed_cut_is_normal(tmp_path):
     (tmp_path / "r.csv").write_text(
-        "patient,hours,intake,crystalloid,colloid,blood\na,0,300.7,100.4,200.3,0\nb,0,900,400,400,100\n"
+        "patient,hours,intake,crystalloid,colloid,blood\na,1,300.7,100.4,200.3,0\nb,1,900,400,400,100\n"
     )
     options = "--slot", "1h", "--window", "1h", "--cuts", "intake=300.7", "--fuzziness", "0"
     assert "not used" not in run("fuzzy", tmp_path / "r.csv", *options)[2]

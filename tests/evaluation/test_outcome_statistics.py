@@ -26,7 +26,7 @@ def test_ratios_intervals_and_p_values_agree_with_scipy(largest):
 def test_an_empty_group_gives_no_ratio_and_no_evidence():
     found = risks([3, 0], [10, 0], [0, 0], [0, 0])
     assert np.isnan(found.ratio).all()
-    assert found.p.tolist() == [1, 1]
+    assert np.isnan([found.p, found.adjusted_p]).all()
 
 
 def confounded(patients=4000):

@@ -33,7 +33,7 @@ def test_a_planted_pattern_is_confirmed_and_predicts(chosen):
     assert (found.rate(index).events, found.rate(index).patients) == ((ill & died).sum(), ill.sum())
     assert found.single_rates(index) == [found.rate(index)]
     assert found.rate(index, dropped=1).share == died.mean()
-    assert (found.matches(index).matched == ill).all()
+    assert (found.matches(index, True).groups.shown == ill).all()
     assert confirmation(study, question).confirmed[index]
     assert contrast(study, question).holds[index]
     assert validation(study, question).auroc > 0.85

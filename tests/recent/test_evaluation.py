@@ -36,21 +36,18 @@ def test_longer_patterns_take_their_share_of_the_level_from_single_states(max_st
         assert confirmed(single, shuffles, max_states).tolist() == [rivals <= beaten_by]
 
 
-def test_shuffles_move_a_persons_outcomes_together():
-    person = np.array([0, 1, 0, 2, 3, 3, 1, 4, 5])
-    labels = np.array([1, 0, 1, 1, 0, 0, 0, 0, 0])
-    rows = shuffled(labels, person, seed=1)
-    assert (rows.sum(axis=1) == 3).all()
-    assert (rows[:, [0, 1, 4]] == rows[:, [2, 6, 5]]).all()
-    assert len(np.unique(rows, axis=0)) == 9
-    assert (rows == shuffled(labels, person, seed=1)).all()
+def test_shuffles_keep_the_outcomes_and_follow_the_seed():
+    labels = np.array([1, 0, 1, 0, 0])
+    rows = shuffled(labels, seed=1)
+    assert (rows.sum(axis=1) == 2).all()
+    assert len(np.unique(rows, axis=0)) == 10
+    assert (rows == shuffled(labels, seed=1)).all()
 
 
-def test_folds_keep_people_together_and_share_out_the_events():
-    people = np.repeat(np.arange(100), 2) * 3
-    event = people < 60
-    fold = folds(event, people, seed=0)
-    assert (fold[::2] == fold[1::2]).all()
+def test_folds_share_out_the_patients_and_the_events():
+    event = np.arange(200) < 40
+    fold = folds(event, seed=0)
+    assert np.bincount(fold).tolist() == [200 / FOLDS] * FOLDS
     assert np.bincount(fold, event).tolist() == [40 / FOLDS] * FOLDS
 
 
@@ -58,7 +55,7 @@ def test_auroc_and_its_interval_follow_their_definitions():
     random = np.random.default_rng(0)
     event = random.random(200) < 0.3
     risk = np.round(expit(random.normal(event * 1.0)), 1)
-    result = performance(risk, event, np.arange(200))
+    result = performance(risk, event)
     assert result.auroc == pytest.approx(roc_auc_score(event, risk))
     assert (
         pytest.approx(np.array(roc_curve(event, risk, drop_intermediate=False)[:2])) == result.roc.T
@@ -71,9 +68,6 @@ def test_auroc_and_its_interval_follow_their_definitions():
     )
     predicted, observed, sizes = result.calibration.T
     assert [predicted @ sizes, observed @ sizes] == pytest.approx([risk.sum(), event.sum()])
-
-    twice = performance(*(np.tile(one, 2) for one in (risk, event, np.arange(200))))
-    assert twice.low == pytest.approx(result.low, abs=0.001)
 
 
 def test_without_a_feature_that_varies_the_risk_is_the_base_rate():

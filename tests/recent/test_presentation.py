@@ -81,7 +81,8 @@ def test_being_measured_is_no_finding_but_a_flag_charted_only_when_present_is(ki
     else:
         cohort.series["a"].value[0] = 0.5
     settings = Settings(prediction=Prediction(raw_readings=raw)).changed("scope", slot_hours=4)
-    assert verdicts(Study(cohort), settings).standings.tolist() == [standing]
+    patterns = 2 if kind == "flag" else 1  # "no" goes with survival, as "yes" does with death
+    assert verdicts(Study(cohort), settings).standings.tolist() == [standing] * patterns
 
 
 def predict(*arguments):

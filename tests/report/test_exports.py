@@ -62,6 +62,7 @@ def test_names_never_become_formulas_and_tables_name_no_patient():
 
 def test_the_matrix_agrees_with_the_table_of_patterns():
     settings = ABNORMAL.changed("scope", filters=[{"trait": "age", "minimum": 40}])
+    settings = settings.but(min_group=1)
     heading, *rows = lines(exports.pattern_matrix(DEMO, settings))
     patterns = exports.tables_of(DEMO, settings, thorough=False)["Patterns"]
     ages = DEMO.cohort.traits["age"].values

@@ -32,7 +32,7 @@ def test_the_command_reports_the_numbers_of_the_other_commands(tmp_path):
     status, out, _ = run("report", "demo", "-o", file, "--support", "30%", "--quick")
     assert (status, out) == (0, "")
     html = words(file.read_text("utf-8"))
-    mined = run_json("mine", "demo", "--support", "30%", "--limit", 0)
+    mined = run_json("mine", "demo", "--support", "30%", "--or-worse", "--limit", 0)
     assert f"{mined['maximal']:,} maximal patterns occur in at least 30% of 363 patients" in html
     assert f"E {mined['E']:.3f}, J {mined['J']:.3f} and Q {mined['Q']:.3f}" in html
     for base in run_json("compare", "demo")["bases"]:
@@ -57,7 +57,7 @@ def test_the_methods_state_the_settings_and_cite_what_was_used():
         "10% and 25% support",
         "50 bootstrap resamples",
         "4 even triangles",
-        "at most 18 h",
+        "a gap of at most 12 h",
         "the seed 11",
     ):
         assert phrase in report.methods
@@ -100,14 +100,14 @@ def test_names_stay_text_and_no_patient_or_file_is_named(has_outcome):
     ids=["one patient", "a constant", "no known outcome"],
 )
 def test_a_section_without_a_result_says_why(study):
-    report = report_of(study, QUICK, True)
+    report = report_of(study, QUICK.but(min_group=1), True)
     assert not section(report, sections.OUTCOME).complete
     assert "Minimal predictive" not in report.methods
     assert "No base can be ranked" in report_html(report)
 
 
 def test_a_search_that_is_too_large_is_not_shown_in_part():
-    report = report_of(DEMO, QUICK.changed("search", max_patterns=50), False)
+    report = report_of(DEMO, QUICK.changed("search", max_patterns=50, support=0.2), False)
     assert not section(report, sections.PATTERNS).complete
     assert "more than 50 frequent patterns" in section(report, sections.PATTERNS).blocks[0].text
 
@@ -125,5 +125,5 @@ def test_the_command_replaces_nothing_but_a_report(tmp_path):
         status, _, err = run("report", data, "-o", place)
         assert status == 2 and message in err
     assert data.read_text() == sequences
-    assert [run("report", data, "-o", file)[0] for _ in range(2)] == [0, 0]
+    assert [run("report", data, "-o", file, "--min-group", 2)[0] for _ in range(2)] == [0, 0]
     assert "the sequences of 2 patients" in file.read_text("utf-8")

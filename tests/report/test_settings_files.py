@@ -13,8 +13,10 @@ from icu_patterns.analysis.study import Study
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.errors import InputError
 
-# Users hold files like this one. Never edit it: every later release must open it whole.
+# Users hold files like these. Never edit them: every later release must open them whole.
 FORMAT_1 = Path(__file__).with_name("format-1.toml")
+FORMAT_2 = Path(__file__).with_name("format-2.toml")
+SECTIONS = {name: own for name, own in Settings() if isinstance(own, BaseModel)}
 TINY = demo_cohort(patients=20)
 SAMPLES = [None, (), True, False, 0, 3, 25, 0.1 + 0.2, 0.97, 1e-7, "auto", "sax", 'µ "a"\\\n#']
 
@@ -45,10 +47,10 @@ def test_a_field_that_may_be_none_defaults_to_none():
 
 @pytest.mark.parametrize(
     ("section", "name"),
-    [(section, name) for section, own in Settings() if section != "seed" for name, _ in own],
+    [(section, name) for section, own in SECTIONS.items() for name, _ in own],
 )
 def test_every_field_survives_saving(section, name):
-    full = getattr(read_settings(FORMAT_1.read_bytes(), "")[0], section)
+    full = getattr(read_settings(FORMAT_2.read_bytes(), "")[0], section)
     choices = [
         part for part in parts(type(full).model_fields[name].annotation) if type(part) is str
     ]
@@ -71,19 +73,26 @@ def holds(whole, part):
     return whole == part
 
 
-def test_a_format_1_file_opens_whole():
-    written = tomllib.loads(FORMAT_1.read_text("utf-8"))
-    settings, digest = read_settings(FORMAT_1.read_bytes(), FORMAT_1.name)
-    assert (written.pop("format_version"), written.pop("data_digest")) == (1, digest)
+@pytest.mark.parametrize(("version", "file"), [(1, FORMAT_1), (2, FORMAT_2)])
+def test_a_file_of_every_format_opens_whole(version, file):
+    written = tomllib.loads(file.read_text("utf-8"))
+    settings, digest = read_settings(file.read_bytes(), file.name)
+    assert (written.pop("format_version"), written.pop("data_digest")) == (version, digest)
     assert holds(settings.model_dump(mode="json"), written)
     assert reopened(settings) == settings
     check_fit(Study(demo_cohort()), settings)
 
 
-def test_the_format_1_file_sets_every_field_of_its_sections():
-    written = tomllib.loads(FORMAT_1.read_text("utf-8"))
-    for section, own in Settings():
-        assert section == "seed" or written[section].keys() == dict(own).keys()
+def test_the_newest_file_sets_every_field():
+    written = tomllib.loads(FORMAT_2.read_text("utf-8"))
+    assert written.keys() >= dict(Settings()).keys()
+    for section, own in SECTIONS.items():
+        assert written[section].keys() == dict(own).keys()
+
+
+def test_a_format_1_file_keeps_exact_bands():
+    settings = read_settings(FORMAT_1.read_bytes(), "")[0]
+    assert not (settings.search.or_worse or settings.comparison.or_worse)
 
 
 def test_a_file_saved_by_notepad_opens():
@@ -94,9 +103,9 @@ def test_a_file_saved_by_notepad_opens():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "must start with the line format_version = 1"),
-        (b"format_version = true", "must start with the line format_version = 1"),
-        (b"format_version = 2\n[new]", "has format 2, .* Update icu-patterns"),
+        (b"", "must start with the line format_version = 2"),
+        (b"format_version = true", "must start with the line format_version = 2"),
+        (b"format_version = 3\n[new]", "has format 3, .* Update icu-patterns"),
         (b"format_version = 1\n[search\n", "is damaged.*line 2"),
         (b"\xff\xfe\x00", "is damaged"),
         (b"a = " + b"[" * 5000, "is damaged"),

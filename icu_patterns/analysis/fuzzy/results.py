@@ -14,7 +14,9 @@ from icu_patterns.analysis.settings.fuzzy import at_level
 from icu_patterns.analysis.states import State
 from icu_patterns.analysis.study import Study, step
 from icu_patterns.errors import InputError
+from mining.events import EventDatabase
 from mining.fuzzy.levels import Level, LevelTooLarge, Mined, Options, mine_levels
+from mining.fuzzy.partition import FULL
 from mining.fuzzy.rules import Rule
 from mining.fuzzy.search import Thresholds
 from mining.patterns import PatternBase
@@ -51,7 +53,19 @@ class LevelResult:
 
     def _findings(self, base: PatternBase) -> Findings:
         events = self.level.database.events
-        return Findings(self.graded.context, base, self.states, events, fuzzy=True)
+        return Findings(self.graded.context, base, self.states, events, *self._from_half)
+
+    @cached_property
+    def _from_half(self) -> tuple[EventDatabase, EventDatabase]:
+        """Where each label or those beyond it, and where it alone, hold to at least one half."""
+        database, wider, own = self.level.database, [], []
+        for item, (name, label) in enumerate(self.level.items):
+            concept = self.graded.concepts[name]
+            labels = concept.partition.bands.or_worse(label) if concept.partition else [label]
+            wider.append(2 * concept.grades[list(labels)].sum(axis=0) >= FULL)
+            own.append(database.grades(item) >= FULL // 2)
+        size = database.patients, database.slots
+        return EventDatabase.from_flags(wider, *size), EventDatabase.from_flags(own, *size)
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,6 +35,7 @@ class _Problem:
     support: float
     rules: Rules
     abnormal_only: bool
+    or_worse: bool
 
 
 def base_auroc(study: Study, settings: Settings, banding: Banding, support: float) -> Performance:
@@ -42,7 +43,8 @@ def base_auroc(study: Study, settings: Settings, banding: Banding, support: floa
 
     Raises InputError without an outcome, with too few events, or where a fold is too large.
     """
-    plan = support, rules_of(settings.search), settings.comparison.abnormal_only, settings.seed
+    states = settings.comparison.abnormal_only, settings.comparison.or_worse
+    plan = support, rules_of(settings.search), states, settings.seed
     return _base_auroc(study, settings.scope, banding, *plan)
 
 
@@ -53,29 +55,30 @@ def _base_auroc(
     banding: Banding,
     support: float,
     rules: Rules,
-    abnormal_only: bool,
+    states: tuple[bool, bool],
     seed: int,
 ) -> Performance:
     outcomes = usable_outcomes(study, scope)
     who = outcomes.counted
-    event, people = outcomes.had_event[who], outcomes.people[who]
-    if not enough(event, people):
+    event = outcomes.had_event[who]
+    if not enough(event):
         raise InputError(too_few(study.cohort.name, outcomes.event, event))
     values = tuple(column[who] for column in slot_table(study, scope).values)
-    plan = recipes_of(study, scope, banding), support, rules, abnormal_only
+    plan = recipes_of(study, scope, banding), support, rules, *states
     problem = _Problem(values, outcomes.codes[who], outcomes.bad, *plan)
     try:
-        risk = cross_validated(_fold, problem, event, people, seed)
+        risk = cross_validated(_fold, problem, event, seed)
     except SearchTooLarge as refusal:
         raise InputError(too_large(refusal, support)) from None
-    return performance(risk, event, people)
+    return performance(risk, event)
 
 
 def _fold(problem: _Problem, held_out: np.ndarray) -> np.ndarray:
     parts = [[column[who] for column in problem.values] for who in (~held_out, held_out)]
     labels = problem.labels[~held_out]
     bands = learn_bands(problem.recipes, parts[0], labels)
-    known, new = (encode(part, bands, abnormal_only=problem.abnormal_only)[0] for part in parts)
+    states = {"abnormal_only": problem.abnormal_only, "or_worse": problem.or_worse}
+    known, new = (encode(part, bands, **states)[0] for part in parts)
     base = mine(known, problem.support, problem.rules)
     base = base.take(np.argsort(-base.weights, kind="stable")[: most_features(len(labels))])
     train, test = (patients_of(database, base).T for database in (known, new))

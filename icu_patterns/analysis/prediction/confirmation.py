@@ -26,7 +26,7 @@ class Confirmation:
 def confirmation(study: Study, question: Question) -> Confirmation:
     found, problem = outcome_patterns(study, question), problem_of(study, question)
     labellings, stage = (
-        shuffled(problem.labels, problem.people, question.seed),
+        shuffled(problem.labels, question.seed),
         "Shuffling outcomes",
     )
     with within_limits():

@@ -1,9 +1,10 @@
-"""Outcome patterns against those who lack them, though measured so that they could show.
+"""Outcome patterns against those who are without them: measured alike, and no worse.
 
-The score compares with everyone, so being measured at all can make a pattern pass.
+The score compares with everyone. So being measured at all can make a pattern pass, and so can
+being less ill than those in a more severe band.
 """
 
-from collections.abc import Hashable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,53 +15,57 @@ from icu_patterns.analysis.study import Study, step
 from mining.control import current, on_all_threads
 from mining.recent.score import bayesian_score
 
+_BATCH_CELLS = 2_000_000  # patterns × patients that are matched at once
+
 
 @dataclass(eq=False)
 class Contrast:
     """Worked out on demand, so that a page can show its first patterns at once."""
 
     found: OutcomePatterns
-    _rates: dict[Hashable, list[Rate]] = field(default_factory=dict)
-    _holds: np.ndarray | None = None
+    _without: dict[int, np.ndarray] = field(default_factory=dict)  # the patients of each class
 
-    def without(self, index: int) -> Rate:
-        among, shown = (
-            self._assessable(index)[self.found.rated_class(index)],
-            self.found.rate(index),
-        )
-        return Rate(among.events - shown.events, among.patients - shown.patients)
+    def without(self, index: int, label: int | None = None) -> Rate:
+        if index not in self._without:
+            self._count([index])
+        counts = self._without[index]
+        label = self.found.rated_class(index) if label is None else label
+        return Rate(int(counts[label]), int(counts.sum()))
 
     @property
     def holds(self) -> np.ndarray:
         """bool per pattern: it passes the Bayesian score against these patients too."""
-        if self._holds is None:
-            control, waiting = current(), iter(range(len(self.found)))
-            holds = np.zeros(len(self.found), bool)
-            control.begin("Checking who was measured", len(holds))
+        found = self.found
+        self.prepare(range(len(found)))
+        scores = [
+            bayesian_score(*finding.counts[0], rest.events, rest.patients - rest.events)
+            for index, finding in enumerate(found.findings)
+            for rest in [self.without(index, finding.label)]
+        ]
+        return np.array(scores) >= found.rules.delta
 
-            def work(_: int) -> None:
-                for index in waiting:
-                    holds[index] = self._score(index) >= self.found.rules.delta
-                    control.advance()
+    def prepare(self, indices: Sequence[int]) -> None:
+        """Count for many patterns at once. Sorted by their endings, they share most of the work."""
+        findings, size = self.found.findings, max(1, _BATCH_CELLS // self.found.records.count)
+        missing = sorted(set(indices) - set(self._without), key=lambda i: findings[i].pattern[::-1])
+        batches = [missing[start : start + size] for start in range(0, len(missing), size)]
+        control, waiting = current(), iter(batches)
+        control.begin("Comparing with like patients", len(batches))
 
-            on_all_threads(control, work)
-            self._holds = holds
-        return self._holds
+        def work(_: int) -> None:
+            for batch in waiting:
+                with control.for_one_of_many().active():
+                    self._count(batch)
+                control.advance()
 
-    def _score(self, index: int) -> float:
-        _, label, _, ((a, b), *_) = self.found.findings[index]
-        among = self._assessable(index)[label]
-        return bayesian_score(a, b, among.events - a, among.patients - among.events - b)
+        on_all_threads(control, work)
 
-    def _assessable(self, index: int) -> list[Rate]:
-        """The rate of each class among those who could have shown a pattern."""
-        found, pattern = self.found, self.found.findings[index].pattern
-        needs = found.schedule.needs(pattern)
-        if needs not in self._rates:
-            who = found.schedule.assessable(pattern, found.rules.gap)
-            classes = range(len(found.outcomes.classes))
-            self._rates[needs] = [found.rate_among(who, label) for label in classes]
-        return self._rates[needs]
+    def _count(self, indices: list[int]) -> None:
+        outcomes = self.found.outcomes
+        classes = [outcomes.codes == label for label in range(len(outcomes.classes))]
+        for index, groups in zip(indices, self.found.groups(indices), strict=True):
+            without = groups.without
+            self._without[index] = np.array([np.count_nonzero(without & own) for own in classes])
 
 
 @step

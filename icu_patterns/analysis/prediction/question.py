@@ -1,5 +1,6 @@
 """What is asked of a cohort: which patients, variables and rules the search uses."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from icu_patterns.analysis.settings.prediction import DEFAULT_GAP_SLOTS
 from icu_patterns.analysis.slotting import grid_of, slot_table
 from icu_patterns.analysis.study import Study, step
 from icu_patterns.analysis.units import counted, duration
+from icu_patterns.cohort.grid import SLACK
 from icu_patterns.errors import InputError
 from mining.recent.chains import TooLarge
 from mining.recent.rules import Rules
@@ -38,7 +40,6 @@ class Problem:
 
     stays: Stays
     labels: np.ndarray
-    people: np.ndarray
     bad: int
     abstractor: Abstractor
     rules: Rules
@@ -51,16 +52,17 @@ def question_of(study: Study, settings: Settings) -> Question:
         slot = scope.slot_hours or default_slot(study, window, DEFAULT_SLOTS)
         scope = scope.but(slot_hours=slot, window_hours=window)
     if scope.variables is None:
-        scope = scope.but(variables=in_clinical_order(study))
+        scope = scope.but(variables=in_clinical_order(study, scope.excluded))
     # Shuffles and folds guard against cuts learnt from the outcome, so no half is held out.
     banding = settings.banding.but(hold_out=False)
     return Question(scope, banding, settings.prediction.but(confirm=True), settings.seed)
 
 
 def gap_hours(study: Study, question: Question) -> float:
-    if question.prediction.gap_hours is not None:
-        return question.prediction.gap_hours
-    return float(DEFAULT_GAP_SLOTS * grid_of(study, question.scope).slot_hours)
+    """The gap that the search uses: whole slots, unless it reads raw readings."""
+    chosen, slot = question.prediction, grid_of(study, question.scope).slot_hours
+    hours = DEFAULT_GAP_SLOTS * slot if chosen.gap_hours is None else chosen.gap_hours
+    return float(hours if chosen.raw_readings else math.floor(hours / slot + SLACK) * slot)
 
 
 def usable_outcomes(study: Study, scope: Scope) -> Outcomes:
@@ -102,6 +104,8 @@ def left_out(study: Study, scope: Scope) -> list[str]:
             f"Left out: {counted(patients, 'patient')} ({events:,} “{outcomes.event}”) who left "
             f"the unit or had the outcome within the window of {window}."
         )
+    if outcomes.later_stays:
+        notes.append(f"Left out: {counted(outcomes.later_stays, 'later stay')} of the same people.")
     return notes
 
 
@@ -124,8 +128,7 @@ def problem_of(study: Study, question: Question) -> Problem:
     )
     recipes = recipes_of(study, scope, question.banding)
     abstractor = Abstractor(recipes, chosen.trends, chosen.abnormal_only)
-    labels, people = outcomes.codes[outcomes.counted], outcomes.people[outcomes.counted]
-    return Problem(stays, labels, people, outcomes.bad, abstractor, rules)
+    return Problem(stays, outcomes.codes[outcomes.counted], outcomes.bad, abstractor, rules)
 
 
 @contextmanager

@@ -1,11 +1,14 @@
 """A cohort's outcome patterns, with the outcome rates that it takes to read them."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, product
 
 import numpy as np
 
 from icu_patterns.analysis.banding import bands_of
 from icu_patterns.analysis.findings import Context, Matches
+from icu_patterns.analysis.groups import Groups
 from icu_patterns.analysis.outcomes import Outcomes
 from icu_patterns.analysis.prediction.question import (
     Question,
@@ -20,7 +23,7 @@ from icu_patterns.analysis.states import State
 from icu_patterns.analysis.study import Study, step
 from mining.recent.assessable import Schedule
 from mining.recent.intervals import Records
-from mining.recent.patterns import Finding, occurrences, without_twins
+from mining.recent.patterns import Finding, Step, matches, occurrences, without_twins
 from mining.recent.rules import Rules
 from mining.recent.search import Scores, mine
 
@@ -52,6 +55,7 @@ class OutcomePatterns:
     spurious: int
     scores: Scores  # of all MPRTPs, twins included, as the shuffles count them
     places: np.ndarray  # of each finding in `scores`
+    _assessable: dict[Hashable, np.ndarray] = field(default_factory=dict)  # as bits
 
     def __len__(self) -> int:
         return len(self.findings)
@@ -79,13 +83,30 @@ class OutcomePatterns:
         groups = self.outcomes.codes == label, self.outcomes.counted
         return Rate(*(int(np.count_nonzero(who & group)) for group in groups))
 
-    def matches(self, index: int) -> Matches:
+    def groups(self, indices: Sequence[int]) -> Iterator[Groups]:
+        """For each pattern, who shows it, who only in more severe bands, and who could have."""
+        gap, worse = self.rules.gap, self.abstraction.worse_states
+        patterns = [self.findings[index].pattern for index in indices]
+        versions = [
+            list(product(*([Step(s, n) for s in (state, *worse[state])] for state, n in pattern)))
+            for pattern in patterns
+        ]
+        flags = matches(self.records, list(chain(*versions)), gap)
+        for pattern, own in zip(
+            patterns, np.split(flags, np.cumsum(list(map(len, versions)))), strict=False
+        ):
+            needs = self.schedule.needs(pattern)
+            if needs not in self._assessable:
+                self._assessable[needs] = np.packbits(self.schedule.assessable(pattern, gap))
+            assessable = np.unpackbits(self._assessable[needs], count=self.records.count).view(bool)
+            yield Groups(own[0], own.any(axis=0) & assessable, assessable)
+
+    def matches(self, index: int, confirmed: bool) -> Matches:
         pattern = self.findings[index].pattern
         times = occurrences(self.records, pattern, self.rules.gap)
         slots = np.where(times < 0, -1, self.clock.slot_of(times))
         states = tuple(self.states[step.state] for step in pattern)
-        assessable = self.schedule.assessable(pattern, self.rules.gap)
-        return Matches(self.context, states, slots, assessable)
+        return Matches(self.context, states, slots, next(self.groups([index])), confirmed)
 
     def typical_hours(self, index: int) -> np.ndarray:
         """float[state, (start, end)]: the occurrence nearest to the median of all."""

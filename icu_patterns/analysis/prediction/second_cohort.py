@@ -22,7 +22,6 @@ class SecondCohort:
 
     stays: Stays
     event: np.ndarray
-    people: np.ndarray
     patients: np.ndarray  # into its Cohort.ids
     notices: tuple[str, ...]
 
@@ -56,8 +55,7 @@ def second_cohort(test: Study, study: Study, question: Question) -> SecondCohort
     if seen.any():
         notices.append(f"Left out: {counted(int(seen.sum()), 'patient')} also in the first cohort.")
     named = tuple(f"Second cohort, {name}. {notice}" for notice in notices)
-    event, people, patients = outcomes.had_event[kept], outcomes.people[kept], table.patients[kept]
-    return SecondCohort(stays.where(kept), event, people, patients, named)
+    return SecondCohort(stays.where(kept), outcomes.had_event[kept], table.patients[kept], named)
 
 
 def _outcome_notices(learnt: Outcomes, tested: Outcomes) -> list[str]:

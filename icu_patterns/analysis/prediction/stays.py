@@ -7,6 +7,7 @@ import numpy as np
 from icu_patterns.analysis.banding import Recipe, learn_bands
 from icu_patterns.analysis.slotting import SlotTable
 from icu_patterns.analysis.states import State, state_of
+from icu_patterns.cohort.flags import only_yes
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Cohort, Series, Variable
 from mining.bands import Bands
@@ -28,7 +29,11 @@ class Clock:
         return round(self.grid.window_hours * _SECONDS) if self.raw else self.grid.slots - 1
 
     def ticks(self, hours: float) -> int:
-        return round(hours * _SECONDS) if self.raw else int(hours / self.grid.slot_hours + 1e-9)
+        return round(hours * _SECONDS) if self.raw else round(hours / self.grid.slot_hours)
+
+    def length(self, ticks: int) -> float:
+        """In hours."""
+        return ticks / _SECONDS if self.raw else ticks * self.grid.slot_hours
 
     @property
     def middles(self) -> np.ndarray:
@@ -76,12 +81,19 @@ class Abstraction:
         return records.without(np.array(usual, bool))
 
     def schedule(self, stays: Stays) -> Schedule:
-        tracks, sizes = self._coded(stays)
-        for number, bands in enumerate(own for own in self.bands if own.states):
-            # A flag that is only ever charted as "yes" is not unmeasured where it is absent.
-            if bands.categories and bands.usual == 0 and tracks[number].value.all():
-                tracks[number] = _throughout(tracks[number], stays)
-        return Schedule.of(tracks, sizes, len(stays))
+        return Schedule.of(*self._coded(stays), len(stays))
+
+    @property
+    def worse_states(self) -> list[list[int]]:
+        """For each state, the others of its variable that lie further from the usual one."""
+        worse: list[list[int]] = []
+        for bands in self.bands:
+            first = len(worse)
+            worse += [
+                [first + other for other in bands.or_worse(band) if other != band]
+                for band in range(bands.states)
+            ]
+        return worse + [[] for _ in range(len(self.deviations) * len(TRENDS))]
 
     def _coded(self, stays: Stays) -> tuple[list[Track], list[int]]:
         """Each variable's states over time, and how many states it has."""
@@ -125,23 +137,20 @@ class Abstractor:
         return Abstraction(bands, deviations, self.abnormal_only)
 
 
-def _throughout(track: Track, stays: Stays) -> Track:
-    """A track's times together with every slot of every stay."""
-    span = stays.clock.now + 1
-    every = np.arange(len(stays))[:, None] * span + stays.clock.middles
-    record, time = np.divmod(np.union1d(every, track.record * span + track.time), span)
-    return Track(record, time, np.zeros(len(time)))
-
-
 def stays_of(cohort: Cohort, table: SlotTable, raw: bool) -> Stays:
     clock, tracks = Clock(table.grid, raw), [Track.of_slots(column) for column in table.values]
     if raw:
         for number, (variable, track) in enumerate(zip(table.variables, tracks, strict=True)):
-            # A volume has a rate only over a stretch of time, so it stays in slots.
-            if variable.kind in ("amount", "rate") or not len(track.record):
+            # A rate, and the "no" that nobody charts, hold over a stretch, so they stay in slots.
+            series = cohort.series[variable.name]
+            if (
+                variable.kind in ("amount", "rate")
+                or only_yes(series, table.grid)
+                or not len(track.record)
+            ):
                 tracks[number] = track._replace(time=clock.middles[track.time])
             else:
-                tracks[number] = _readings(cohort.series[variable.name], table)
+                tracks[number] = _readings(series, table)
     return Stays(clock, table.values, tuple(tracks))
 
 

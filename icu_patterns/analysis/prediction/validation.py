@@ -14,6 +14,7 @@ from evaluation.prediction import (
     performance,
     predicted_risk,
 )
+from icu_patterns.analysis.giveaways import severity_scores
 from icu_patterns.analysis.prediction.folds import cross_validated, too_few
 from icu_patterns.analysis.prediction.question import (
     Problem,
@@ -53,12 +54,12 @@ def validation(study: Study, question: Question, test: Study | None = None) -> V
 def _cross_validated(study: Study, question: Question) -> Validation:
     problem, outcomes = problem_of(study, question), usable_outcomes(study, question.scope)
     event = problem.labels == problem.bad
-    if not enough(event, problem.people):
+    if not enough(event):
         return Validation({}, notices=(too_few(study.cohort.name, outcomes.event, event),))
     with within_limits():
-        risks = cross_validated(_fold, problem, event, problem.people, question.seed)
+        risks = cross_validated(_fold, problem, event, question.seed)
     patients = slot_table(study, question.scope).patients[outcomes.counted]
-    return Validation(_compared(risks, event, problem.people, study.cohort, patients))
+    return Validation(_compared(risks, event, study.cohort, patients, question))
 
 
 @step
@@ -66,16 +67,16 @@ def _tested(test: Study, study: Study, question: Question) -> Validation:
     """Kept with the second cohort, so that it goes when that does."""
     problem, second = problem_of(study, question), second_cohort(test, study, question)
     name = test.cohort.name
-    for cohort, event, people in (
-        (study.cohort.name, problem.labels == problem.bad, problem.people),
-        (name, second.event, second.people),
+    for cohort, event in (
+        (study.cohort.name, problem.labels == problem.bad),
+        (name, second.event),
     ):
-        if not enough(event, people):
+        if not enough(event):
             notice = too_few(cohort, usable_outcomes(study, question.scope).event, event)
             return Validation({}, name, (*second.notices, notice))
     with within_limits():
         risks = _risks(problem, np.ones(len(problem.labels), bool), second.stays)
-    models = _compared(risks, second.event, second.people, test.cohort, second.patients)
+    models = _compared(risks, second.event, test.cohort, second.patients, question)
     return Validation(models, name, second.notices)
 
 
@@ -99,16 +100,16 @@ def _risks(problem: Problem, training: np.ndarray, unseen: Stays) -> np.ndarray:
 
 
 def _compared(
-    risks: np.ndarray, event: np.ndarray, people: np.ndarray, cohort: Cohort, patients: np.ndarray
+    risks: np.ndarray, event: np.ndarray, cohort: Cohort, patients: np.ndarray, question: Question
 ) -> dict[str, Performance]:
     models = {
-        name: performance(risk, event, people)
+        name: performance(risk, event)
         for name, risk in zip((PATTERNS, LAST_VALUES), risks, strict=True)
     }
-    for trait in cohort.traits.values():
+    for trait in severity_scores(cohort, question.scope):
         score = trait.values[patients]
         known = ~np.isnan(score)
-        if trait.severity_score and not trait.categories and enough(event[known], people[known]):
-            scored = performance(score[known], event[known], people[known], is_risk=False)
+        if enough(event[known]):
+            scored = performance(score[known], event[known], is_risk=False)
             models.setdefault(trait.label, scored)
     return models

@@ -19,7 +19,7 @@ ORDERS = ("Strongest first", "Highest rate", "Lowest rate", "Most patients", "Lo
 
 class Standing(IntEnum):
     CONFIRMED = 0
-    MEASUREMENT = 1  # beats the shuffles, but not others in whom the same things were measured
+    MEASUREMENT = 1  # beats the shuffles, but not those measured alike and no worse
     UNCONFIRMED = 2
     UNCHECKED = 3
 

@@ -14,8 +14,14 @@ from icu_patterns.cohort.options import ReadOptions
 __all__ = ["Banding", "Comparison", "Fuzzy", "Prediction", "Scope", "Search", "Settings"]
 
 
+MAX_MIN_GROUP = 100
+
+
 class Settings(Section):
     seed: int = Field(0, ge=0)
+    min_group: int = Field(
+        5, ge=1, le=MAX_MIN_GROUP
+    )  # reports and downloads describe no fewer people
     reading: ReadOptions = ReadOptions()
     scope: Scope = Scope()
     banding: Banding = Banding()

@@ -68,11 +68,13 @@ class Banding(Section):
 
 
 class Search(Section):
-    support: Share | Literal["auto"] = 0.2  # auto: the highest of 20%, 10%, 5% with 50 patterns
+    # None: 20%, or more if that is too large. auto: also down to 5%, until there are 50 patterns.
+    support: Share | Literal["auto"] | None = None
     kind: Kind = "timed"
     maxspan_slots: int | None = Field(None, ge=0)
     max_length: int | None = Field(None, ge=1)
     abnormal_only: bool = False
+    or_worse: bool = False
     max_patterns: int = Field(DEFAULT_LIMIT, ge=1, le=10 * DEFAULT_LIMIT)
 
 
@@ -82,4 +84,5 @@ class Comparison(Section):
     methods: tuple[AnyMethod, ...] | None = None
     supports: tuple[Share, ...] = (0.2, 0.3, 0.5)
     abnormal_only: bool = False
+    or_worse: bool = False
     resamples: int = Field(200, ge=20, le=2000)

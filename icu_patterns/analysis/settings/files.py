@@ -12,7 +12,7 @@ from icu_patterns.analysis.settings.section import explain
 from icu_patterns.cohort.model import Cohort
 from icu_patterns.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # it only adds keys, whose defaults mean what format 1 did
 MOST_BYTES = 2**20
 _HEADING = "# Settings of icu-patterns. Open them in the dashboard, or pass them with --settings.\n"
 

@@ -31,6 +31,7 @@ class NamedPhase(Section):
 
 class Scope(Section):
     variables: tuple[str, ...] | None = None
+    excluded: tuple[str, ...] = ()  # variables and scores that no default may pick
     slot_hours: Hours | None = None
     window_hours: Hours | None = None
     summary: Summary = "median"

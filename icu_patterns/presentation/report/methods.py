@@ -7,14 +7,14 @@ from evaluation.confirmation import SHUFFLES
 from evaluation.evidence import FEWEST_RANKED
 from icu_patterns.analysis.comparison import contest_of
 from icu_patterns.analysis.crisp import mined
+from icu_patterns.analysis.disclosure import disclosure_of
 from icu_patterns.analysis.findings import context_of
 from icu_patterns.analysis.fuzzy.results import fuzzy_result
-from icu_patterns.analysis.prediction.question import question_of
+from icu_patterns.analysis.prediction.question import gap_hours, question_of
 from icu_patterns.analysis.prediction.search import outcome_patterns
 from icu_patterns.analysis.selection import select
 from icu_patterns.analysis.settings import Banding, Search, Settings
 from icu_patterns.analysis.settings.crisp import CUSTOM
-from icu_patterns.analysis.settings.prediction import DEFAULT_GAP_SLOTS
 from icu_patterns.analysis.slotting import slot_table
 from icu_patterns.analysis.study import Study
 from icu_patterns.analysis.units import counted, duration, listed, percent
@@ -78,6 +78,7 @@ class _Writer:
     def __init__(self, study: Study, settings: Settings, thorough: bool) -> None:
         self.study, self.settings, self.thorough = study, settings, thorough
         self.table = slot_table(study, settings.scope)
+        self.total = disclosure_of(study, settings).total
         self.citations: list[str] = []
 
     def cite(self, *works: str) -> str:
@@ -89,7 +90,9 @@ class _Writer:
         cohort, scope, grid = self.study.cohort, self.settings.scope, self.table.grid
         who = counted(len(self.table), "synthetic patient" if cohort.synthetic else "patient")
         if exclusions := select(self.study, scope.filters).exclusions:
-            who += f" of {len(cohort):,} ({'; '.join(own.condition for own in exclusions)})"
+            who += (
+                f" of {self.total(len(cohort))} ({'; '.join(own.condition for own in exclusions)})"
+            )
         variables = self.table.variables
         if grid.preslotted:
             return f"We studied the sequences of {who}, over {counted(len(variables), 'item')}."
@@ -100,7 +103,8 @@ class _Writer:
         summary = _SUMMARIES.get(scope.summary, scope.summary)
         values = {
             "level": f"a measurement's {summary} reading",
-            "amount": "a volume's sum per hour",
+            "amount": "a volume's rate per hour (each entry spread over the time that it covered)",
+            "flag": "whether a yes/no held",
             "rate": "a rate's mean",
             "category": "the last category recorded",
         }
@@ -110,7 +114,7 @@ class _Writer:
             f"{cohort.time_zero}. Missing-value codes and readings outside the plausible limits, "
             f"where a variable had any, were left out. Each stay was cut into "
             f"{counted(grid.slots, 'slot')} of {duration(grid.slot_hours)}"
-            f"{f', represented by {rules}' if rules else ''}. Nothing was imputed."
+            f"{f', represented by {rules}' if rules else ''}. No measurement was imputed."
         )
 
     def bands(self) -> str:
@@ -141,22 +145,25 @@ class _Writer:
         text = (
             f"We mined all maximal sets of events {timing}{self.cite(*works)}, that at least "
             f"{percent(result.support)} of the patients showed{_limits(search, self.table.grid)}, "
-            f"{_states(search.abnormal_only)}."
+            f"{_states(search.abnormal_only, search.or_worse)}."
         )
         if (outcomes := context.outcomes) is None:
             return text
         text += (
             f" For each pattern we estimated the risk ratio of the outcome “{outcomes.name}” "
-            f"({outcomes.event}) against patients without the pattern whose measurements could "
-            f"have shown it, among {counted(int(outcomes.counted.sum()), 'patient')} with a known "
-            "outcome who were under observation and free of it in the last slot"
+            f"({outcomes.event}) against patients whose measurements could have shown it, but who "
+            "showed neither it nor a more severe version, among "
+            f"{self.total(int(outcomes.counted.sum()), 'patient')} with a known outcome who were "
+            "under observation and free of it at the end of the window"
         )
+        if outcomes.later_stays:
+            text += ", taking each person's first such stay"
         if context.held_out:
             text += ", and who were in the half that the cuts were not learnt from"
         if context.in_sample:
             return f"{text}. As the cuts were learnt from these outcomes, no tests were made."
         return (
-            f"{text}. Its 95% interval is by the log method, and Fisher's exact p was adjusted "
+            f"{text}. Its 95% interval is by the log method, and Fisher's exact p was corrected "
             f"for the false discovery rate over all maximal patterns{self.cite(_BENJAMINI)}."
         )
 
@@ -168,10 +175,10 @@ class _Writer:
         text = (
             f"We compared the bases of maximal patterns{methods} at "
             f"{listed([percent(support) for support in contest.supports])} support, "
-            f"{_states(contest.abnormal_only)}. Each base was taken as a body of evidence and "
-            f"scored by its entropy E, its non-specificity J and Q = 1/√(E² + J²)"
-            f"{self.cite(_GUIL, _YAGER)}; bases of fewer than {FEWEST_RANKED} patterns were not "
-            "ranked."
+            f"{_states(contest.abnormal_only, contest.or_worse)}. Each base was taken as a body of "
+            f"evidence and scored by its entropy E, its non-specificity J and "
+            f"Q = 1/√(E² + J²){self.cite(_GUIL, _YAGER)}; bases of fewer than {FEWEST_RANKED} "
+            "patterns were not ranked."
         )
         if self.thorough and (sure := sections.resampled(self.study, self.settings)):
             text += (
@@ -202,8 +209,7 @@ class _Writer:
     def outcome_patterns(self) -> str:
         question = question_of(self.study, self.settings)
         table, chosen = outcome_patterns(self.study, question).context.table, question.prediction
-        slot = table.grid.slot_hours
-        gap = DEFAULT_GAP_SLOTS * slot if chosen.gap_hours is None else chosen.gap_hours
+        slot, gap = table.grid.slot_hours, gap_hours(self.study, question)
         source = "as raw readings" if chosen.raw_readings else f"in slots of {duration(slot)}"
         return (
             f"Minimal predictive recent temporal patterns{self.cite(_BATAL)} of up to "
@@ -213,15 +219,16 @@ class _Writer:
             f"{percent(chosen.support)} support within an outcome group and a Bayesian score of at "
             f"least {chosen.delta:g}{', with lossy pruning' * chosen.lossy}. We report only those "
             f"that stood out from the same search on {SHUFFLES} shuffles of the outcome, and that "
-            "held among patients in whom the same variables were measured."
+            "held against patients who were measured alike and showed no more severe version."
         )
 
     def _named(self, banding: Banding) -> str:
         return f"“{banding.label}”{self.cite(METHODS[banding.learnt_by].citation)}"
 
 
-def _states(abnormal_only: bool) -> str:
-    return f"{'leaving out' if abnormal_only else 'including'} normal or typical states"
+def _states(abnormal_only: bool, or_worse: bool = False) -> str:
+    text = f"{'leaving out' if abnormal_only else 'including'} normal or typical states"
+    return text + ", and with each abnormal state holding in more severe bands too" * or_worse
 
 
 def _limits(search: Search, grid: Grid) -> str:

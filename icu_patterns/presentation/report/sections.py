@@ -3,25 +3,23 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
-
-from icu_patterns.analysis.band_summaries import banded
-from icu_patterns.analysis.browsing import ABNORMAL_FIRST, SMALLEST_P, ordered, orders_for
-from icu_patterns.analysis.comparison import by_rank, compare, comparison_notices, contest_of
+from icu_patterns.analysis.browsing import ABNORMAL_FIRST, HEAVIEST, SMALLEST_P, orders_for
+from icu_patterns.analysis.comparison import compare, comparison_notices, contest_of
 from icu_patterns.analysis.crisp import PREVIEW_LIMIT, band_notices, evidence_of, mined
+from icu_patterns.analysis.disclosure import Disclosure, check_size, disclosure_of
 from icu_patterns.analysis.findings import Findings, context_of
-from icu_patterns.analysis.fuzzy.results import fuzzy_result, highlights
+from icu_patterns.analysis.fuzzy.results import fuzzy_result
+from icu_patterns.analysis.giveaways import giveaways
 from icu_patterns.analysis.inventory import inventory
-from icu_patterns.analysis.outcomes import chosen_outcome
+from icu_patterns.analysis.prediction.question import question_of
 from icu_patterns.analysis.robustness import Bootstrap, bootstrap
-from icu_patterns.analysis.settings import Settings
+from icu_patterns.analysis.settings import Scope, Settings
 from icu_patterns.analysis.slotting import grid_of, variables_of
 from icu_patterns.analysis.study import Study, step
 from icu_patterns.analysis.table_one import table_one
 from icu_patterns.errors import InputError
 from icu_patterns.presentation import fuzzy_text, ranking
 from icu_patterns.presentation import inventory as inventory_words
-from icu_patterns.presentation.band_words import cut_rows
 from icu_patterns.presentation.cohort_tables import (
     TABLE_ONE_TERMS,
     flow_chart,
@@ -33,7 +31,22 @@ from icu_patterns.presentation.measured_map import MAP_ALT, MOST_ROWS, map_terms
 from icu_patterns.presentation.pattern_cards import card
 from icu_patterns.presentation.prediction_cards import top_outcome_patterns
 from icu_patterns.presentation.report.blocks import Block, Cards, Figure, Section, Table, Text, note
-from icu_patterns.presentation.sentences import KINDS, patterns_finding, who_counts
+from icu_patterns.presentation.report.selection import (
+    check_outcome_groups,
+    cuts_of,
+    described_variables,
+    listed_patterns,
+    listed_rules,
+    ranked,
+)
+from icu_patterns.presentation.sentences import (
+    KINDS,
+    giveaway_notice,
+    patterns_finding,
+    risk_terms,
+    support_notice,
+    who_counts,
+)
 from icu_patterns.presentation.text import number
 from mining.discretization import METHODS
 
@@ -74,38 +87,48 @@ def resampled(study: Study, settings: Settings) -> Bootstrap | None:
     return bootstrap(study, contest, settings.comparison.resamples)
 
 
-def cuts_of(study: Study, settings: Settings) -> list[dict[str, str]]:
-    names = variables_of(study, settings.scope)
-    return cut_rows([banded(study, settings.scope, settings.banding, name) for name in names])
-
-
 @step
 def _section(study: Study, settings: Settings, title: str, writer: Writer) -> Section:
     try:
+        check_size(study, settings)
         return Section(title, *writer(study, settings))
     except InputError as refusal:
         return Section(title, "No result.", [note(unnamed(study, refusal))], complete=False)
 
 
 def _cohort(study: Study, settings: Settings) -> Content:
-    cohort, scope = study.cohort, settings.scope
+    cohort, scope, disclosure = study.cohort, settings.scope, disclosure_of(study, settings)
     grid, names = grid_of(study, scope), variables_of(study, scope)
-    found = inventory(study, grid)
-    chosen = tuple(own for own in found.variables if own.variable.name in names[:MOST_ROWS])
+    found, described = inventory(study, grid), described_variables(study, settings)
+    chosen = tuple(own for own in described.variables if own.variable.name in names[:MOST_ROWS])
     variables = inventory_words.variable_rows(replace(found, variables=chosen), len(cohort), names)
-    traits = table_one_rows(table_one(study, scope), grid)
-    return inventory_words.cohort_finding(cohort, chosen_outcome(cohort, scope), found), [
-        Text(inventory_words.scope_sentence(study, scope)),
-        Cards([flow_chart(flow_of(study, scope))]),
+    traits = table_one_rows(table_one(study, scope, settings.min_group), grid, disclosure)
+    return inventory_words.cohort_finding(study, scope, found, disclosure), [
+        *_warnings(study, scope),
+        Text(inventory_words.scope_sentence(study, scope, disclosure)),
+        Cards([flow_chart(flow_of(study, scope, disclosure), disclosure)]),
+        note(_small_groups(disclosure)),
         Table("Table 1. The patients searched for patterns", traits),
         note(TABLE_ONE_TERMS if traits else ""),
         Table("The mined variables", _without(variables, "Mined")),
         note(inventory_words.VARIABLE_TERMS),
-        Figure("measured", MAP_ALT, measured_map(study, scope, names)),
+        Figure("measured", MAP_ALT, measured_map(study, scope, names, disclosure)),
         note(map_terms(len(names))),
         Text(inventory_words.left_out_finding(found)),
         Table("Readings left out", inventory_words.left_out_rows(found)),
     ]
+
+
+def _small_groups(disclosure: Disclosure) -> str:
+    rounded = ", and totals that would reveal one are rounded" * disclosure.rounded
+    return (disclosure.min_group > 1) * (
+        f"No group of fewer than {disclosure.min_group} people is described. Such figures are "
+        f"pooled or withheld, patterns that so few show or lack are not listed{rounded}."
+    )
+
+
+def _warnings(study: Study, scope: Scope) -> list[Block]:
+    return [Text(giveaway_notice(found)) for found in giveaways(study, scope)]
 
 
 def _bands(study: Study, settings: Settings) -> Content:
@@ -126,10 +149,13 @@ def _resampled_ranking(study: Study, settings: Settings) -> Content:
 
 def _ranking(study: Study, settings: Settings, sure: Bootstrap | None = None) -> Content:
     bases = compare(study, contest_of(study, settings))
-    rows = [ranking.ranking_row(base, sure) for base in by_rank(bases)]
+    rows = [ranking.ranking_row(base, sure) for base in ranked(study, settings)]
     states = "leave out" if settings.comparison.abnormal_only else "include"
+    bands = "“or worse” states" if settings.comparison.or_worse else "exact bands"
     return ranking.ranking_finding(bases, sure), [
-        note(ranking.BASE, ranking.MEASURES, f"These bases {states} normal states."),
+        note(
+            ranking.BASE, ranking.MEASURES, f"These bases use {bands}, and {states} normal states."
+        ),
         Figure("evidence-plane", "E against J for each base", evidence_plane(bases, sure=sure)),
         note(*plane_key(intervals=bool(sure))),
         Table("The bases by Q", _without(rows, *ranking.COLUMNS)),
@@ -143,7 +169,7 @@ def _ranking(study: Study, settings: Settings, sure: Bootstrap | None = None) ->
 
 def _patterns(study: Study, settings: Settings) -> Content:
     result, search = mined(study, settings), settings.search
-    findings = result.findings
+    findings, disclosure = result.findings, disclosure_of(study, settings)
     if not len(findings.base):
         return patterns_finding(result), []
     scored = evidence_of(study, settings.scope, settings.banding, search)
@@ -151,28 +177,29 @@ def _patterns(study: Study, settings: Settings) -> Content:
         note(
             "Support is the share of patients who show a pattern, and a maximal pattern is part of "
             f"no longer one that reaches it. Timing: {KINDS[search.kind].lower()}. Normal states "
-            f"are {'left out' if search.abnormal_only else 'included'}. This base has "
-            f"E {number(scored.E)}, J {number(scored.J)} and Q {number(scored.Q)}."
+            f"are {'left out' if search.abnormal_only else 'included'}.",
+            "A state marked + also holds in more severe bands." * search.or_worse,
+            f"This base has E {number(scored.E)}, J {number(scored.J)} and Q {number(scored.Q)}.",
+            support_notice(result),
         ),
         Text("With the greatest share of abnormal states", "heading"),
-        _first(findings, ABNORMAL_FIRST, _MANY),
+        _first(findings, ABNORMAL_FIRST, disclosure, _MANY),
     ]
     if SMALLEST_P in orders_for(findings) and len(findings.base) > _MANY:
-        blocks += [Text("With the smallest adjusted p", "heading")]
-        blocks += [_first(findings, SMALLEST_P, _FEW)]
-    terms = (
-        "The risk ratio compares those with a pattern and those without it who were measured often "
-        "enough to show it. Patterns are associated with outcomes; they need not cause them."
-    )
+        blocks += [Text("With the smallest corrected p", "heading")]
+        blocks += [_first(findings, SMALLEST_P, disclosure, _FEW)]
     return patterns_finding(result), [
         *blocks,
-        note(terms if findings.risks else "", who_counts(findings.context)),
+        note(risk_terms(findings), who_counts(findings.context, disclosure)),
     ]
 
 
 def _other_kinds(study: Study, settings: Settings) -> Content:
     blocks: list[Block] = []
-    limit = min(settings.search.max_patterns, PREVIEW_LIMIT)
+    limit, disclosure = (
+        min(settings.search.max_patterns, PREVIEW_LIMIT),
+        disclosure_of(study, settings),
+    )
     for kind in (kind for kind in KINDS if kind != settings.search.kind):
         blocks.append(Text(KINDS[kind], "heading"))
         try:
@@ -182,37 +209,40 @@ def _other_kinds(study: Study, settings: Settings) -> Content:
         else:
             blocks += [
                 note(patterns_finding(result)),
-                _first(result.findings, ABNORMAL_FIRST, _FEW),
+                _first(result.findings, ABNORMAL_FIRST, disclosure, _FEW),
             ]
     return "", blocks
 
 
 def _fuzzy(study: Study, settings: Settings) -> Content:
-    result = fuzzy_result(study, settings)
+    result, disclosure = fuzzy_result(study, settings), disclosure_of(study, settings)
     blocks: list[Block] = [
         note(
             fuzzy_text.FUZZY_TERMS,
+            "Outcome figures count a patient from a degree of 50%." * bool(study.cohort.outcomes),
             *result.graded.outline.notices,
             *fuzzy_text.filter_notices(result),
         )
     ]
-    tops = highlights(study, settings, _FEW)
-    for top in tops:
-        cards = [card(top.findings, row) for row in top.rows]
-        cards += [fuzzy_text.rule_card(top.result, rule) for rule in top.rules[:1]]
-        blocks += [Text(fuzzy_text.level_finding(top.result), "heading"), Cards(cards)]
-    blocks.append(note(fuzzy_text.RULE_TERMS * any(top.rules for top in tops)))
+    rules = [listed_rules(level, disclosure, 1) for level in result.levels]
+    for level, own in zip(result.levels, rules, strict=True):
+        cards = _first(level.maximal, HEAVIEST, disclosure, _FEW).html
+        blocks.append(Text(fuzzy_text.level_finding(level), "heading"))
+        blocks.append(Cards([*cards, *(fuzzy_text.rule_card(level, rule) for rule in own)]))
+    blocks.append(note(fuzzy_text.RULE_TERMS * any(rules)))
     return fuzzy_text.fuzzy_finding(result), blocks
 
 
 def _outcome(study: Study, settings: Settings) -> Content:
-    top = top_outcome_patterns(study, settings, _MANY)
-    return top.finding, [note(top.notes[0]), Cards(top.cards), note(*top.notes[1:])]
+    check_outcome_groups(study, settings)
+    top = top_outcome_patterns(study, settings, _MANY, disclosure_of(study, settings))
+    warnings = _warnings(study, question_of(study, settings).scope)
+    return top.finding, [*warnings, note(top.notes[0]), Cards(top.cards), note(*top.notes[1:])]
 
 
-def _first(findings: Findings, by: str, most: int) -> Cards:
-    order = ordered(findings, by) if len(findings.base) else np.empty(0, int)
-    return Cards([card(findings, index) for index in order[:most].tolist()])
+def _first(findings: Findings, by: str, disclosure: Disclosure, limit: int) -> Cards:
+    listed = listed_patterns(findings, by, disclosure, limit)
+    return Cards([card(findings, index, disclosure) for index in listed])
 
 
 def _without(rows: list[dict[str, str]], *columns: str) -> list[dict[str, str]]:
