@@ -10,7 +10,7 @@ from icu_patterns.analysis.outcomes import chosen_outcome
 from icu_patterns.analysis.phases import check_phases
 from icu_patterns.analysis.selection import select
 from icu_patterns.analysis.settings import Settings
-from icu_patterns.analysis.slotting import grid_of, variable_named
+from icu_patterns.analysis.slotting import grid_of, variables_named
 from icu_patterns.analysis.study import Study
 from icu_patterns.analysis.units import listed
 from icu_patterns.errors import InputError
@@ -37,7 +37,7 @@ def check_fit(study: Study, settings: Settings) -> None:
 
 def _check_variables(study: Study, settings: Settings) -> None:
     names = [*(settings.scope.variables or ()), *(e.variable for e in settings.banding.edits)]
-    problems = {name: _problem(partial(variable_named, study.cohort, name)) for name in names}
+    problems = {name: _problem(partial(variables_named, study.cohort, name)) for name in names}
     absent = [name for name, problem in problems.items() if problem]
     if len(absent) == 1:
         raise InputError(problems[absent[0]])

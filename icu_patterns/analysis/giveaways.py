@@ -8,7 +8,7 @@ import numpy as np
 from evaluation.prediction import performance
 from icu_patterns.analysis.outcomes import outcomes_of
 from icu_patterns.analysis.settings import Scope, Settings
-from icu_patterns.analysis.slotting import slot_table, variable_named
+from icu_patterns.analysis.slotting import slot_table, variables_of
 from icu_patterns.analysis.study import Study, step
 from icu_patterns.cohort.model import Cohort, Trait
 
@@ -51,9 +51,9 @@ def giveaways(study: Study, scope: Scope) -> tuple[Giveaway, ...]:
     return tuple(found)
 
 
-def leaving_out(cohort: Cohort, settings: Settings, name: str) -> Settings:
+def leaving_out(study: Study, settings: Settings, name: str) -> Settings:
     scope = settings.scope
-    chosen = scope.variables and [n for n in scope.variables if variable_named(cohort, n) != name]
+    chosen = scope.variables and [own for own in variables_of(study, scope) if own != name]
     return settings.changed("scope", variables=chosen or None, excluded=(*scope.excluded, name))
 
 

@@ -96,7 +96,16 @@ def variables_of(study: Study, scope: Scope) -> tuple[str, ...]:
         names = default_variables(study, grid_of(study, scope), scope.excluded)
     if not names:
         raise InputError("No variable is chosen. Choose at least one.")
-    return tuple(dict.fromkeys(variable_named(study.cohort, name) for name in names))
+    return tuple(
+        dict.fromkeys(own for name in names for own in variables_named(study.cohort, name))
+    )
+
+
+def variables_named(cohort: Cohort, name: str) -> list[str]:
+    """A column of drugs or events stands for all the flags that were made of it."""
+    columns = {own: own.rpartition(": ")[0] for own in cohort.series if ": " in own}
+    flags = [own for own, column in columns.items() if name_key(column) == name_key(name)]
+    return flags if flags and name not in cohort.series else [variable_named(cohort, name)]
 
 
 def phases_of(cohort: Cohort, scope: Scope) -> tuple[Phase, ...]:
@@ -128,10 +137,16 @@ def slot_table(study: Study, scope: Scope) -> SlotTable:
         columns.append(values[patients] if scope.filters else values)
     notices = _without_weight(cohort, names, patients) if scope.per_kg else []
     phases = phases_of(cohort, scope)
-    cut_short = int(np.count_nonzero(~grid.holds(last_reading_hours(study)[patients])))
+    later = cut_short(study, scope)
     return SlotTable(
-        tuple(variables), tuple(columns), patients, grid, phases, tuple(notices), cut_short
+        tuple(variables), tuple(columns), patients, grid, phases, tuple(notices), later
     )
+
+
+def cut_short(study: Study, scope: Scope) -> int:
+    """How many of the studied patients have readings after the window."""
+    last = last_reading_hours(study)[select(study, scope.filters).patients]
+    return int(np.count_nonzero(~grid_of(study, scope).holds(last)))
 
 
 def _without_weight(cohort: Cohort, names: Sequence[str], patients: np.ndarray) -> list[str]:

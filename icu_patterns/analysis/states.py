@@ -6,8 +6,6 @@ from icu_patterns.analysis.units import figures
 from icu_patterns.cohort.model import Variable
 from mining.bands import Bands
 
-_OR_WORSE = " or worse"
-
 
 @dataclass(frozen=True)
 class State:
@@ -25,18 +23,13 @@ class State:
         return f"{self.label} {self.name}".strip()
 
     @property
-    def widened(self) -> bool:
-        """Whether it holds more than one band."""
-        return self.or_worse and self.name.endswith(_OR_WORSE)
-
-    @property
     def sources(self) -> tuple[str, ...]:
         return self.measured_by or (self.variable,)
 
 
 def state_of(variable: Variable, bands: Bands, band: int, *, or_worse: bool = False) -> State:
     span = bands.or_worse(band) if or_worse else range(band, band + 1)
-    name = bands.name(band) + _OR_WORSE * (len(span) > 1)
+    name = bands.name(band) + " or worse" * (len(span) > 1)
     text = "" if bands.categories else band_range(bands, span, variable.unit)
     level, graded = bands.level(band), not bands.categories
     return State(variable.name, variable.label, name, level, text, graded, or_worse=or_worse)

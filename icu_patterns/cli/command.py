@@ -14,7 +14,7 @@ from icu_patterns.analysis.giveaways import giveaways
 from icu_patterns.analysis.jobs import Job
 from icu_patterns.analysis.settings import Scope, Settings
 from icu_patterns.analysis.settings.section import explain
-from icu_patterns.analysis.slotting import slot_table
+from icu_patterns.analysis.slotting import grid_of, variables_of
 from icu_patterns.analysis.study import Study
 from icu_patterns.cli.launch import Scheduler
 from icu_patterns.cli.output import notice
@@ -47,16 +47,15 @@ class Run:
 
         A result that is `judged` against the outcome also gets any warning about that.
         """
-        table = slot_table(self.study, scope)
-        labels = [variable.label for variable in table.variables]
+        grid, names = grid_of(self.study, scope), variables_of(self.study, scope)
+        labels = [self.study.cohort.series[name].variable.label for name in names]
         notice(f"{scope_sentence(self.study, scope)} {variables_sentence(labels)}")
         for found in giveaways(self.study, scope) if judged else ():
             notice(f'{giveaway_notice(found)} To leave it out, add --role "{found.name}=ignore".')
-        grid = table.grid
         return {
             "window_hours": grid.window_hours,
             "slot_hours": grid.slot_hours,
-            "variables": table.names,
+            "variables": names,
         }
 
     def set(self, section: str, **options: Any) -> None:

@@ -34,7 +34,7 @@ def giveaway_warnings(scope: Scope) -> None:
 
 
 def _leave_out(name: str) -> None:
-    state.change(lambda old: leaving_out(state.study().cohort, old, name))
+    state.change(lambda old: leaving_out(state.study(), old, name))
 
 
 def _take_back() -> None:

@@ -34,7 +34,7 @@ def state_switches(section: str) -> None:
                 "“Or worse” states",
                 f"{section}.or_worse",
                 help="“Low” then also holds where a value is very low, so a patient who goes from "
-                "low to very low has stayed low. Timelines mark such a state with a plus.",
+                "low to very low has stayed low.",
             )
 
 

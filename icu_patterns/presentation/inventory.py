@@ -8,7 +8,7 @@ from icu_patterns.analysis.inventory import Inventory
 from icu_patterns.analysis.outcomes import outcomes_of
 from icu_patterns.analysis.selection import select
 from icu_patterns.analysis.settings import Scope
-from icu_patterns.analysis.slotting import slot_table
+from icu_patterns.analysis.slotting import cut_short, grid_of
 from icu_patterns.analysis.study import Study
 from icu_patterns.analysis.units import counted, duration, figures, listed
 from icu_patterns.presentation.text import rate
@@ -75,20 +75,18 @@ def left_out_finding(found: Inventory) -> str:
 
 def scope_sentence(study: Study, scope: Scope, disclosure: Disclosure = EXACT) -> str:
     """Which patients and hours are studied."""
-    cohort, table = study.cohort, slot_table(study, scope)
-    grid, slots = table.grid, counted(table.grid.slots, "slot")
+    cohort, grid, selection = study.cohort, grid_of(study, scope), select(study, scope.filters)
+    slots = counted(grid.slots, "slot")
     text = f"The sequences have up to {slots}."
     if not grid.preslotted:
         text = (
             f"The window is the first {duration(grid.window_hours)} after {cohort.time_zero}, in "
             f"{slots} of {duration(grid.slot_hours)}."
         )
-    if table.cut_short:
-        text += (
-            f" It leaves out the later readings of {disclosure.total(table.cut_short, 'patient')}."
-        )
-    if conditions := [own.condition for own in select(study, scope.filters).exclusions]:
-        text += f" Filters keep {len(table):,}: {'; '.join(conditions)}."
+    if later := cut_short(study, scope):
+        text += f" It leaves out the later readings of {disclosure.total(later, 'patient')}."
+    if conditions := [own.condition for own in selection.exclusions]:
+        text += f" Filters keep {len(selection.patients):,}: {'; '.join(conditions)}."
     return text
 
 

@@ -103,7 +103,7 @@ def _tile(state: State) -> str:
     colours = f"background:{band_colour(state.level)};color:{ink_on(state.level)}"
     return (
         f'<span title="{escape(state.text)}" style="{colours};text-align:center;border-radius:3px;'
-        f'font-weight:700">{band_mark(state.level, state.graded)}{"+" * state.widened}</span>'
+        f'font-weight:700">{band_mark(state.level, state.graded)}</span>'
     )
 
 

@@ -236,6 +236,6 @@ def test_a_column_that_predicts_almost_perfectly_is_named_and_can_be_left_out(le
     expected = {None: [], "a score": ["sofa"]}.get(leak, ["x"])
     assert [found.name for found in giveaways(study, TWO_DAYS)] == expected
     for name, chosen in product(expected, (None, ("pH", "x"))):
-        after = leaving_out(study.cohort, Settings(scope=TWO_DAYS.but(variables=chosen)), name)
+        after = leaving_out(study, Settings(scope=TWO_DAYS.but(variables=chosen)), name)
         for scope in (after.scope, question_of(study, after).scope):
             assert name not in variables_of(study, scope) and not giveaways(study, scope)

@@ -56,7 +56,7 @@ def test_without_a_support_one_is_used_that_fits():
 
 def test_a_range_says_which_ends_it_holds_and_names_no_impossible_value(file):
     crp = [2, 3, 4, 5, 6, 8, 10, 20, 120, 250]
-    rows = [(p, day, x, 3 + p, 0.8 * p + 0.5) for p, x in enumerate(crp) for day in (1, 2)]
+    rows = [(p, day, crp[p - day], 3 + p, 0.8 * p + 0.5) for p in range(10) for day in (1, 2)]
     data = file("patient,day,CRP (mg/L),GCS,lactate", rows)
     options = "--max-length", 1, "--support", "10%"
     patterns = {one["pattern"] for one in run_json("mine", data, *options)["patterns"]}
@@ -160,3 +160,12 @@ def test_the_table_lists_every_variable_under_its_catalogue_name(file):
     ]
     chosen = run_json("table", data, *options, "--variables", "pH", "--limit", 1)["rows"]
     assert [row["values"] for row in chosen] == [{"ph": None}]
+
+
+def test_a_column_of_drugs_can_be_chosen_as_a_whole(file):
+    rows = [
+        (p, at, "drug", drug) for p in "ab" for at in (0, 12) for drug in ("heparin", "propofol")
+    ]
+    data = file("patient,hours,variable,value", [*rows, ("a", 1, "pH", 7.3)])
+    found = run_json("mine", data, "--variables", "Drug")
+    assert found["variables"] == ["drug: heparin", "drug: propofol"]

@@ -120,10 +120,10 @@ def _cohort(study: Study, settings: Settings) -> Content:
 
 
 def _small_groups(disclosure: Disclosure) -> str:
-    rounded = ", and totals that would reveal one are rounded" * disclosure.rounded
+    rounded = " Totals that would reveal such a group are rounded." * disclosure.rounded
     return (disclosure.min_group > 1) * (
         f"No group of fewer than {disclosure.min_group} people is described. Such figures are "
-        f"pooled or withheld, patterns that so few show or lack are not listed{rounded}."
+        f"pooled or withheld, and patterns that so few show or lack are not listed.{rounded}"
     )
 
 
@@ -178,7 +178,7 @@ def _patterns(study: Study, settings: Settings) -> Content:
             "Support is the share of patients who show a pattern, and a maximal pattern is part of "
             f"no longer one that reaches it. Timing: {KINDS[search.kind].lower()}. Normal states "
             f"are {'left out' if search.abnormal_only else 'included'}.",
-            "A state marked + also holds in more severe bands." * search.or_worse,
+            "“Low or worse” holds for very low too, and likewise for high." * search.or_worse,
             f"This base has E {number(scored.E)}, J {number(scored.J)} and Q {number(scored.Q)}.",
             support_notice(result),
         ),
