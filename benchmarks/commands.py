@@ -18,7 +18,7 @@ def run():
     set_a = SET_A, "--outcomes", OUTCOMES_A
     twelve = SHARED / "sequences/twelve-12h-clinical.timed.spmf", "--kind", "order"
     with tempfile.TemporaryDirectory() as folder:
-        commands = dict.fromkeys(("inspect", "mine", "compare", "fuzzy", "predict"), ())
+        commands = dict.fromkeys(("inspect", "table", "mine", "compare", "fuzzy", "predict"), ())
         commands["report"] = "-o", Path(folder) / "report.html"
         for name, options in commands.items():
             process(COMMAND, name, "demo", *options)  # fills the cache of compiled kernels
@@ -26,6 +26,8 @@ def run():
             "mine, 101,020 patterns", "mine", *twelve, "--limit", "50", seconds=3, megabytes=500
         )
         time_command("compare, set A", "compare", *set_a, seconds=5)
+        for form in ("csv", "json"):
+            time_command(f"table, set A, as {form}", "table", *set_a, "--format", form)
         too_large = *set_a, "--variables", "all", "--support", "5%"
         time_command(
             "refusing all of set A at 5%", "mine", *too_large, status=2, seconds=10, megabytes=2000
