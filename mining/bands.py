@@ -1,6 +1,7 @@
 """A variable's bands: what a discretization learns, and how it applies to values."""
 
 from dataclasses import dataclass, replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 from typing import Literal
 
 import numpy as np
@@ -82,6 +83,24 @@ class Bands:
         first, last = self.apply(np.array([low, high], np.float64)).tolist()
         first, last = min(first, self.usual), max(last, self.usual)
         return replace(self, cuts=self.cuts[first:last], usual=self.usual - first)
+
+    def rounded(self, values: np.ndarray) -> "Bands":
+        """With cuts of as few figures, from four, as leave each of `values` in its band."""
+        ordered, cuts = np.sort(values[~np.isnan(values)]), list(self.cuts)
+        for at, cut in enumerate(self.cuts):
+            side: Literal["left", "right"] = "left" if self.goes_up(at) else "right"
+            low, high = (-np.inf, *cuts, np.inf)[at : at + 3 : 2]
+            shorter = (
+                float(Context(digits, rounding).create_decimal(repr(cut)))
+                for digits in range(4, 18)
+                for rounding in (ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING)
+            )
+            place = ordered.searchsorted(cut, side)
+            fitting = (
+                c for c in shorter if low < c < high and ordered.searchsorted(c, side) == place
+            )
+            cuts[at] = next(fitting, cut)
+        return replace(self, cuts=tuple(cuts))
 
     def cuts_by_slot(self, slots: int) -> np.ndarray:
         """The cuts in force in each slot, as float64[slot, cut]."""

@@ -94,7 +94,15 @@ def bands_of(study: Study, scope: Scope, banding: Banding) -> tuple[Bands, ...]:
                     f"{variable.label} has {len(bands.cuts)} cuts, but {len(cuts)} in the phase "
                     f"{phase}. Give each phase as many cuts as the whole stay."
                 )
-    return learnt
+    return for_reading(learnt, table)
+
+
+def for_reading(learnt: Sequence[Bands], table: SlotTable) -> tuple[Bands, ...]:
+    """Learnt cuts are shortened, so that a range as printed holds exactly its band's values."""
+    return tuple(
+        bands if bands.categories or bands.method in ("clinical", CUSTOM) else bands.rounded(values)
+        for bands, values in zip(learnt, table.values, strict=True)
+    )
 
 
 def _recipe(study: Study, table: SlotTable, variable: Variable, banding: Banding) -> Recipe:

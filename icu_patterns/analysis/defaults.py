@@ -31,15 +31,24 @@ def default_window(study: Study) -> float:
 
 
 def _short_stay(study: Study) -> float:
-    cohort = study.cohort
-    lengths = last_reading_hours(study) + (cohort.period_hours or 0)
+    """Where the readings stop well before that, as in an export of the first hours, they decide."""
+    cohort, last = study.cohort, last_reading_hours(study)
+    charted = last + (cohort.period_hours or 0)
+    lengths = charted
     if cohort.stay_hours is not None:
-        lengths = np.where(np.isnan(cohort.stay_hours), lengths, cohort.stay_hours)
+        lengths = np.where(np.isnan(cohort.stay_hours), charted, cohort.stay_hours)
     # A stay with no length, such as one reading on admission, says nothing about a window.
-    lengths = lengths[lengths > 0]
-    quartile = float(np.percentile(lengths, 25)) if len(lengths) else 24.0
-    unit = 24.0 if quartile >= 12 else cohort.period_hours or 1.0
-    return unit * math.ceil(quartile / unit)
+    lengths, last, charted = lengths[lengths > 0], last[charted > 0], charted[charted > 0]
+    if not len(charted) or not len(lengths):
+        return 24.0
+    reach = float(np.percentile(charted, 75))
+    for hours in (float(np.percentile(lengths, 25)), reach):
+        unit = 24.0 if hours >= 12 else cohort.period_hours or 1.0
+        window = unit * math.ceil(hours / unit)
+        if (last >= Grid(default_slot(study, window), window).edges[-2]).mean() >= 0.25:
+            return window
+    slot = default_slot(study, reach)
+    return slot * math.floor(reach / slot)
 
 
 @step

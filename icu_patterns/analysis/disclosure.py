@@ -40,6 +40,12 @@ class Disclosure:
             lead, count = "about ", (count + self.min_group) // step * step
         return lead + (counted(count, noun) if noun else f"{count:,}")
 
+    def share(self, part: int, whole: int) -> float | str:
+        """A share, or words in place of one that would give a small count."""
+        if self.splits(part, whole):
+            return "a few" if self.is_small(part) else "nearly all"
+        return part / whole
+
     def listable(self, findings: Findings) -> np.ndarray:
         """bool per pattern: enough people show it, and enough lack it."""
         shown, everyone = findings.patients, findings.database.patients

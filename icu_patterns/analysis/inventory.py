@@ -38,6 +38,10 @@ class Inventory:
     left_out: tuple[LeftOut, ...]
 
     @property
+    def names(self) -> set[str]:
+        return {summary.variable.name for summary in self.variables}
+
+    @property
     def kept(self) -> int:
         return sum(variable.readings for variable in self.variables)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from icu_patterns.analysis.settings.scope import Filter
 from icu_patterns.analysis.study import Study, step
-from icu_patterns.analysis.units import figures
+from icu_patterns.analysis.units import in_full
 from icu_patterns.cohort.model import Cohort, Trait
 from icu_patterns.errors import InputError
 
@@ -51,7 +51,7 @@ def condition(trait: Trait, rule: Filter) -> str:
     if rule.categories:
         return f"{trait.label}: {' or '.join(rule.categories)}"
     bounds = [(sign, b) for sign, b in (("≥", rule.minimum), ("≤", rule.maximum)) if b is not None]
-    text = " and ".join(f"{sign} {figures([bound])[0]}" for sign, bound in bounds)
+    text = " and ".join(f"{sign} {in_full([bound])[0]}" for sign, bound in bounds)
     return f"{trait.label} {text} {trait.unit}".strip() if bounds else f"{trait.label} recorded"
 
 

@@ -161,7 +161,7 @@ def _without_weight(cohort: Cohort, names: Sequence[str], patients: np.ndarray) 
 
 @step
 def values_of(study: Study, name: str, grid: Grid, summary: Summary) -> np.ndarray:
-    return slot_values(study.cohort.series[name], grid, summary, _hours_in_stay(study, grid))
+    return slot_values(study.cohort, name, grid, summary, _hours_in_stay(study, grid))
 
 
 @step

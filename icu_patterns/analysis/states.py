@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from icu_patterns.analysis.units import figures
+from icu_patterns.analysis.units import in_full
 from icu_patterns.cohort.model import Variable
 from mining.bands import Bands
 
@@ -50,7 +50,7 @@ def band_range(bands: Bands, span: range, unit: str) -> str:
 
 def _between(bands: Bands, cuts: tuple[float, ...], span: range) -> str:
     """Words that say whether each end is held, with a mark where the unit goes."""
-    texts, below, above = figures(cuts), span.start - 1, span.stop - 1
+    texts, below, above = in_full(cuts), span.start - 1, span.stop - 1
     if not cuts:
         return "any value"
     if below < 0:

@@ -14,7 +14,7 @@ from icu_patterns.analysis.study import Study, step
 from icu_patterns.cohort.catalogue import FLAG_STATES
 from icu_patterns.cohort.model import Trait
 
-EVERYONE, UNKNOWN, KNOWN = "All", "Outcome unknown", "Outcome known"
+EVERYONE, UNKNOWN = "All", "Outcome unknown"
 
 
 @dataclass(frozen=True)
@@ -54,8 +54,12 @@ def table_one(study: Study, scope: Scope, min_group: int = 1) -> TableOne:
     by_class = [(name, outcomes.recorded == code) for code, name in classes if outcomes]
     if outcomes and not any(few(who) for _, who in by_class):
         unknown = outcomes.recorded < 0
-        groups = [(KNOWN, ~unknown)] if few(unknown) and not unknown.all() else groups
-        groups += by_class + [(UNKNOWN, unknown)] * bool((groups[0][1] & unknown).any())
+        if few(unknown):
+            at = max(range(len(by_class)), key=lambda code: by_class[code][1].sum())
+            by_class[at] = f"{by_class[at][0]} or unknown", by_class[at][1] | unknown
+        elif unknown.any():
+            by_class.append((UNKNOWN, unknown))
+        groups += by_class
         event = np.where(unknown, -1, outcomes.recorded == outcomes.bad)
     members = [who for _, who in groups]
     traits = [

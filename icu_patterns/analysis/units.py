@@ -53,10 +53,17 @@ def listed(words: Sequence[str]) -> str:
 def figures(values: Sequence[float]) -> list[str]:
     """Numbers to four significant figures, or to as many as it takes to tell them apart."""
     for digits in range(4, 18):
-        texts = [
-            np.format_float_positional(value + 0.0, digits, fractional=False, trim="-")
-            for value in values
-        ]
+        texts = [_figure(value, digits) for value in values]
         if len(set(texts)) == len(set(values)):
             break
-    return [text.replace("-", "−") for text in texts]
+    return texts
+
+
+def in_full(values: Sequence[float]) -> list[str]:
+    """Cuts and bounds, which are true only as they are."""
+    return [_figure(value, 15) for value in values]
+
+
+def _figure(value: float, digits: int) -> str:
+    text = np.format_float_positional(value + 0.0, digits, fractional=False, trim="-")
+    return text.replace("-", "−")

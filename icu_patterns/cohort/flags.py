@@ -6,14 +6,17 @@ from icu_patterns.cohort.grid import SLACK, Grid
 from icu_patterns.cohort.model import Series
 
 LASTING_HOURS = 8  # how long a state that is charted at rounds holds without a new entry
+_MAX_STRAY_NOES = 0.05  # as a share of the entries
 
 
 def only_yes(series: Series, grid: Grid) -> bool:
-    """Whether this is a flag that is charted only when it holds, as a drug or an event is."""
+    """Whether this flag is charted only when it holds, as a drug is, or to say that it ended."""
     if series.variable.kind != "flag":
         return False
-    values = series.value[grid.holds(series.hours)]
-    return bool(len(values) and values.all())
+    inside = grid.holds(series.hours)
+    patient, yes = series.patient[inside], series.value[inside] > 0
+    ends = np.roll(yes, 1) & (np.diff(patient, prepend=-1) == 0)
+    return bool(yes.any() and (~yes & ~ends).mean() <= _MAX_STRAY_NOES)
 
 
 def completed(values: np.ndarray, series: Series, grid: Grid, in_stay: np.ndarray) -> np.ndarray:

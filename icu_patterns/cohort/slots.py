@@ -11,11 +11,19 @@ from mining.kernels import inlined, kernel
 
 Summary = Literal["median", "mean", "last", "least", "greatest"]
 _MEDIAN, _MEAN, _LAST, _LEAST, _GREATEST = range(5)
+_GENERAL_INTAKE = ("fluid_intake", "crystalloid")
 
 
-def slot_values(series: Series, grid: Grid, summary: Summary, stayed: np.ndarray) -> np.ndarray:
+def slot_values(
+    cohort: Cohort, name: str, grid: Grid, summary: Summary, stayed: np.ndarray
+) -> np.ndarray:
     """float64[patient, slot], NaN where nothing was measured. `stayed` is from `hours_in_stay`."""
-    if series.variable.kind == "amount":
+    series = cohort.series[name]
+    if series.given:
+        values = volumes.rates(
+            series, grid, stayed * _intake_charted(cohort, series, grid)[:, None]
+        )
+    elif series.variable.kind == "amount":
         values = volumes.rates(series, grid, stayed)
     else:
         values = _summaries(series, grid, summary, len(stayed))
@@ -23,6 +31,15 @@ def slot_values(series: Series, grid: Grid, summary: Summary, stayed: np.ndarray
         values = flags.completed(values, series, grid, stayed > 0)
     # The median of 7.32 and 7.34 must be exactly on a cut at 7.33.
     return np.round(values, 9)
+
+
+def _intake_charted(cohort: Cohort, given: Series, grid: Grid) -> np.ndarray:
+    """bool per patient. Everyone gets some fluid, so those with none at all were not charted."""
+    general = [cohort.series[name] for name in _GENERAL_INTAKE if name in cohort.series]
+    charted = np.full(len(cohort), not general)
+    for series in (given, *general):
+        charted[series.patient[grid.holds(series.hours)]] = True
+    return charted
 
 
 def _summaries(series: Series, grid: Grid, summary: Summary, patients: int) -> np.ndarray:

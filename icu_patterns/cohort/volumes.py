@@ -10,25 +10,36 @@ MAX_COVERED_HOURS = 24.0
 
 
 def charted_spans(
-    patient: np.ndarray, hours: np.ndarray, period: float = 0, *, hourly_rows: bool = False
+    patient: np.ndarray, hours: np.ndarray, period: float = 0, hourly: np.ndarray | None = None
 ) -> np.ndarray:
     """float[(from, to), entry]: the time since the patient's previous entry, or since time zero.
 
     Entries are sorted. `period` is 24 or 1 where they are numbered days or hours, which stand at
-    their start. `hourly_rows` says that their table has a row for every hour.
+    their start. `hourly` gives their volumes if their table has a row for every hour.
     """
     ends = hours + period
     new_patient = np.diff(patient, prepend=-1) != 0
-    new_time = new_patient | (np.diff(ends, prepend=0) != 0)
-    gaps = ends - np.where(new_patient, 0, np.roll(ends, 1))
+    times = np.flatnonzero(new_patient | (np.diff(ends, prepend=0) != 0))
+    gaps = (ends - np.where(new_patient, 0, np.roll(ends, 1)))[times]
     if period == MAX_COVERED_HOURS:
         gaps[:] = period
-    elif period and hourly_rows:
-        # Among hourly entries a blank is a missed one. Sparser entries hold the hours between.
-        hourly = np.bincount(patient, new_time * np.where(gaps == period, 1, -1)) >= 0
-        gaps[hourly[patient]] = period
-    covered = np.minimum(gaps[new_time], MAX_COVERED_HOURS)[np.cumsum(new_time) - 1]
+    elif period and hourly is not None and len(times):
+        gaps[_after_missed_entries(patient[times], gaps, np.add.reduceat(hourly, times))] = period
+    covered = np.repeat(np.minimum(gaps, MAX_COVERED_HOURS), np.diff(times, append=len(ends)))
     return np.array([ends - covered, ends])
+
+
+def _after_missed_entries(patient: np.ndarray, gaps: np.ndarray, volumes: np.ndarray) -> np.ndarray:
+    """Which entries of an hourly chart hold one hour's volume, and not that of the blanks too.
+
+    The last hourly entry tells which of the two the volume is nearer. A first entry has the next.
+    """
+    rows, is_hourly = np.arange(len(gaps)), gaps == 1
+    guide = np.maximum.accumulate(rows * is_hourly)
+    first = np.diff(patient, prepend=-1) != 0
+    guide[first] = np.minimum(rows[first] + 1, rows[-1])
+    known = is_hourly[guide] & (patient[guide] == patient)
+    return known & (np.abs(volumes) < np.abs(volumes[guide]) * np.sqrt(gaps))
 
 
 def rates(series: Series, grid: Grid, hours_in_stay: np.ndarray) -> np.ndarray:
@@ -42,7 +53,7 @@ def rates(series: Series, grid: Grid, hours_in_stay: np.ndarray) -> np.ndarray:
     _spread(entries, grid.edges, volumes, covered)
     widths = np.diff(grid.edges)
     if series.given:
-        measured = (np.bincount(patient, minlength=len(volumes)) > 0)[:, None] & (hours_in_stay > 0)
+        measured = hours_in_stay > 0
         # At least an hour, so that a bolus in a stay's last minutes makes no huge rate.
         covered = np.minimum(np.maximum(hours_in_stay, 1), widths)
     else:

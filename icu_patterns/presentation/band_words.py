@@ -6,7 +6,7 @@ import numpy as np
 
 from icu_patterns.analysis.band_summaries import Banded, outcome_groups, recoveries
 from icu_patterns.analysis.settings.crisp import CUSTOM, Banding
-from icu_patterns.analysis.units import counted, figures, listed
+from icu_patterns.analysis.units import counted, in_full, listed
 from icu_patterns.cohort.catalogue import ENTRIES, citations
 from icu_patterns.cohort.demo import PRESET_NOTE
 from icu_patterns.cohort.model import Variable
@@ -82,7 +82,7 @@ def cut_rows(variables: Sequence[Banded]) -> list[dict[str, str]]:
         names, measured = [state.name for state in one.states], one.codes >= 0
         for part in one.parts:
             usual = (one.codes == one.bands.usual) & part.slots
-            cuts = "" if one.bands.categories else ", ".join(figures(part.cuts))
+            cuts = "" if one.bands.categories else ", ".join(in_full(part.cuts))
             edited = "edited" if one.bands.method == CUSTOM else ""
             rows.append(
                 {

@@ -54,9 +54,9 @@ def tables_of(study: Study, settings: Settings, thorough: bool = True) -> dict[s
             table_one(study, scope, settings.min_group), grid, disclosure
         ),
         "Variables": lambda: variable_rows(
-            described, len(study.cohort), variables_of(study, scope)
+            described, len(study.cohort), variables_of(study, scope), disclosure
         ),
-        "Left out": lambda: left_out_rows(inventory(study, grid)),
+        "Left out": lambda: left_out_rows(inventory(study, grid), described.names),
         "Cuts": lambda: cuts_of(study, settings),
         "Ranking": lambda: _ranking(study, settings, thorough),
         "Patterns": lambda: _patterns(study, settings),

@@ -11,7 +11,7 @@ from icu_patterns.analysis.settings import Scope
 from icu_patterns.analysis.slotting import cut_short, grid_of
 from icu_patterns.analysis.study import Study
 from icu_patterns.analysis.units import counted, duration, figures, listed
-from icu_patterns.presentation.text import rate
+from icu_patterns.presentation.text import rate, share
 
 VARIABLE_TERMS = (
     "All loaded patients, inside the window. A median is of single readings, so for a volume it "
@@ -39,13 +39,15 @@ def cohort_finding(
     return text + (f", unknown: {disclosure.total(outcomes.unknown)}." if outcomes.unknown else ".")
 
 
-def variable_rows(found: Inventory, patients: int, chosen: Collection[str]) -> list[dict[str, str]]:
+def variable_rows(
+    found: Inventory, patients: int, chosen: Collection[str], disclosure: Disclosure = EXACT
+) -> list[dict[str, str]]:
     return [
         {
             "Variable": summary.variable.label,
             "Mined": "yes" if summary.variable.name in chosen else "",
             "Readings": f"{summary.readings:,}",
-            "Patients": rate(summary.patients, patients),
+            "Patients": share(disclosure.share(summary.patients, patients)),
             "Median": "–" if math.isnan(summary.median) else figures([summary.median])[0],
             "Unit": summary.unit,
             "In the file": ", ".join(summary.variable.source_names),
@@ -54,11 +56,14 @@ def variable_rows(found: Inventory, patients: int, chosen: Collection[str]) -> l
     ]
 
 
-def left_out_rows(found: Inventory) -> list[dict[str, str]]:
+def left_out_rows(
+    found: Inventory, nameable: Collection[str] | None = None
+) -> list[dict[str, str]]:
     labels = {summary.variable.name: summary.variable.label for summary in found.variables}
     rows = []
     for reason, readings in found.by_reason.items():
         entries = [entry for entry in found.left_out if entry.reason == reason and entry.variable]
+        entries = [own for own in entries if nameable is None or own.variable in nameable]
         entries.sort(key=lambda entry: -entry.readings)
         most = [f"{labels.get(e.variable, e.variable)} {e.readings:,}" for e in entries[:_NAMED]]
         rows.append({"Reason": reason, "Readings": f"{readings:,}", "Most from": ", ".join(most)})

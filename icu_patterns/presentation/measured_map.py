@@ -33,8 +33,10 @@ def measured_map(
     table, names = slot_table(study, scope), names[:MOST_ROWS]
     grid, labelled = table.grid, table.grid.slots <= _LABELLED_SLOTS
     shares = np.array([measured_shares(study, name, grid, scope.filters) for name in names])
-    patients = np.rint(shares * len(table))
-    shares[disclosure.is_small(patients)] = np.nan
+    patients = np.rint(shares * len(table)).astype(int)
+    texts = [[share(disclosure.share(n, len(table))) for n in row] for row in patients.tolist()]
+    small = disclosure.splits(patients, len(table))
+    shares[small] = ~disclosure.is_small(patients[small])
     labels = [chart_text(study.cohort.series[name].variable.label) for name in names]
     slots = [slot_name(grid, slot) for slot in range(grid.slots)]
     cells = {
@@ -49,7 +51,7 @@ def measured_map(
         "showscale": not labelled,
         "xgap": 2 * labelled,
         "ygap": 2,
-        "text": [list(map(share, row)) for row in shares.tolist()],
+        "text": texts,
         "texttemplate": "%{text}" if labelled else "",
         "hovertext": [[f"{label}, {slot}" for slot in slots] for label in labels],
         "hovertemplate": "%{hovertext}: %{text}<extra></extra>",
@@ -59,7 +61,7 @@ def measured_map(
     return figure(
         [cells],
         height=90 + 26 * len(names),
-        groups=patients[~np.isnan(shares)],
+        groups=[patients[~small], len(table) - patients[~small]],
         xaxis=time_axis(grid),
         yaxis=rows | {"automargin": True, "showgrid": False, "zeroline": False},
         shapes=shapes,

@@ -34,8 +34,10 @@ def number(value: float, decimals: int = 3) -> str:
     return "–" if math.isnan(value) else "∞" if math.isinf(value) else f"{value:.{decimals}f}"
 
 
-def share(value: float) -> str:
-    """A measured share, which is never rounded to none or all."""
+def share(value: float | str) -> str:
+    """A measured share, which is never rounded to none or all. Words stand as they are."""
+    if isinstance(value, str):
+        return value
     if math.isnan(value):
         return "–"
     return "<1%" if 0 < value < 0.005 else ">99%" if 0.995 <= value < 1 else f"{value:.0%}"

@@ -1,7 +1,10 @@
+import re
+
 import numpy as np
 import pytest
 
 from icu_patterns.analysis import browsing
+from icu_patterns.analysis.banding import learn_bands, recipes_of
 from icu_patterns.analysis.builder import build, choices
 from icu_patterns.analysis.crisp import band_notices, mined
 from icu_patterns.analysis.drill_down import onsets
@@ -11,6 +14,7 @@ from icu_patterns.analysis.study import Study
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.presentation.pattern_tables import group_rows
 from icu_patterns.presentation.sentences import sentence, who_counts
+from mining.discretization import METHODS
 from tests.making import KINDS, study_of
 
 DAYS = Scope(slot_hours=24, window_hours=120)
@@ -120,3 +124,28 @@ def test_searching_sorting_and_the_short_list(demo):
         np.any([findings.matches(i).groups.shown for i in chosen], 0).mean()
     )
     assert covered > 0.6
+
+
+@pytest.mark.parametrize("method", list(METHODS))
+def test_a_range_as_printed_holds_exactly_the_values_of_its_band(demo, method):
+    context = context_of(demo, Scope(slot_hours=6, phases=()), Banding(method=method))
+    tests = {"above": np.greater, "up to": np.less_equal, "under": np.less, "to": np.less_equal}
+    for (variable, band, or_worse), state in choices(context).items():
+        values, bands = context.table.values[variable], context.bands[variable]
+        holds = ~np.isnan(values)
+        for word, number in re.findall(r"(above|up to|under|to)? ?(−?[\d.]+)", state.range):
+            holds &= tests.get(word, np.greater_equal)(values, float(number.replace("−", "-")))
+        span = bands.or_worse(band) if or_worse else [band]
+        assert (holds == np.isin(bands.apply(values), span)).all(), state
+    learnt = learn_bands(recipes_of(demo, DAYS, Banding(method=method)), *as_learnt(demo))
+    for exact, shown, values in zip(
+        learnt,
+        context_of(demo, DAYS, Banding(method=method)).bands,
+        as_learnt(demo)[0],
+        strict=True,
+    ):
+        assert (exact.apply(values) == shown.apply(values)).all()
+
+
+def as_learnt(study):
+    return context_of(study, DAYS, Banding()).table.values, study.cohort.outcomes[0].codes

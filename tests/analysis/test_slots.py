@@ -77,11 +77,18 @@ def test_the_line_is_preferred_to_the_cuff_within_a_slot():
         (6, 110, 24, 120),
         (1, 5, 1, 5),
         (200, 0, 6, 24),
+        (1, 30, 6, 30),
+        (1, 49, 12, 48),
     ],
 )
 def test_default_slot_and_window_follow_the_data(every, until, slot, window):
     study = study_of([[("x", hours, 1) for hours in range(0, until + 1, every)]] * 3)
     assert grid_of(study, Scope()) == Grid(slot, window)
+
+
+def test_the_default_window_stops_where_an_export_of_the_first_hours_does():
+    study = study_of([[("x", hours, 1) for hours in range(48)]] * 3, stay_hours=np.full(3, 260.0))
+    assert grid_of(study, Scope()) == Grid(12, 48)
 
 
 def test_default_variables_are_common_ones_in_clinical_order():

@@ -82,25 +82,40 @@ def test_a_numbered_day_covers_itself():
 
 
 @pytest.mark.parametrize(
-    ("numbers", "hourly_rows", "starts"),
+    ("chart", "hourly_rows", "starts"),
     [
-        ([1, 2, 3, 5], True, [0, 1, 2, 4]),
-        ([1, 2, 3, 5], False, [0, 1, 2, 3]),
-        ([4, 8, 12], True, [0, 4, 8]),
+        ({1: 40, 2: 40, 4: 45, 6: 35}, True, [0, 1, 3, 5]),
+        ({1: 40, 2: 40, 4: 45}, False, [0, 1, 2]),
+        ({1: 40, 2: 40, 4: 80, 8: 150}, True, [0, 1, 2, 4]),
+        ({4: 160, 8: 160}, True, [0, 4]),
+        ({5: 40, 6: 40}, True, [4, 5]),
+        ({5: 200, 6: 40}, True, [0, 5]),
     ],
 )
-def test_a_numbered_hour_covers_itself_only_in_an_hourly_chart(numbers, hourly_rows, starts):
-    patient, hours = np.zeros(len(numbers), np.int32), np.array(numbers) - 1.0
-    assert charted_spans(patient, hours, 1, hourly_rows=hourly_rows).tolist() == [starts, numbers]
+def test_a_numbered_hour_covers_itself_only_after_missed_entries(chart, hourly_rows, starts):
+    patient, (numbers, volumes) = np.zeros(len(chart), np.int32), np.array([*chart.items()]).T
+    spans = charted_spans(patient, numbers - 1.0, 1, volumes if hourly_rows else None)
+    assert spans.tolist() == [starts, list(chart)]
+
+
+@pytest.mark.parametrize("missed", [False, True])
+def test_a_steady_rate_reads_the_same_in_an_hourly_chart_with_blanks(missed):
+    random = np.random.default_rng(6)
+    gaps = np.column_stack([np.ones(30), random.integers(1, 5, (30, 20))])
+    patient, volumes = np.repeat(np.arange(30), 21), 40 * np.where(missed, 1, gaps).ravel()
+    starts, ends = charted_spans(patient, gaps.cumsum(axis=1).ravel() - 1, 1, volumes)
+    assert volumes / (ends - starts) == pytest.approx(40)
 
 
 def test_a_transfusion_stays_where_it_was_given_and_other_time_counts_as_none():
-    stays = [[("blood", 13, 300), ("blood", 25, 300)], [("heart_rate", 1, 80)]]
-    cohort = study_of(stays, stay_hours=np.array([30.0, 48])).cohort
+    stays = [[("blood", 13, 300), ("blood", 25, 300)], [("ph", 1, 7.4)], [("fluid_intake", 9, 80)]]
+    cohort = study_of(stays, stay_hours=np.array([30.0, 48, 48])).cohort
     blood = cohort.series["blood"]
     cohort.series["blood"] = replace(blood, spans=np.array([blood.hours] * 2), given=True)
-    expected = np.array([[0, 25, 50, np.nan], [np.nan] * 4])
+    expected = np.array([[0, 25, 50, np.nan], [np.nan] * 4, [0] * 4])
     assert table(Study(cohort), "blood", 12) == pytest.approx(expected, nan_ok=True)
+    del cohort.series["fluid_intake"]
+    assert table(Study(cohort), "blood", 12)[1:].tolist() == [[0] * 4] * 2
 
 
 @pytest.mark.parametrize("slot", [0.5, 2, 5, 12])
@@ -114,6 +129,11 @@ def test_a_lasting_state_equals_its_definition(slot):
 
 
 def test_a_flag_that_is_also_charted_as_no_stays_unmeasured_where_it_is_blank():
-    stay = [(VENTILATION, 1, 1), (VENTILATION, 7, 1), (VENTILATION, 13, 0), ("ph", 20, 7.4)]
-    expected = [1, 1, 1, np.nan, 0, np.nan, np.nan]
+    stay = [(VENTILATION, 1, 1), (VENTILATION, 7, 1), (VENTILATION, 13, 0), (VENTILATION, 20, 0)]
+    expected = [1, 1, 1, np.nan, 0, np.nan, 0]
     assert table(study_of([stay]), VENTILATION, 3, 21)[0] == pytest.approx(expected, nan_ok=True)
+
+
+def test_a_charted_extubation_leaves_the_others_unventilated():
+    stays = [[(VENTILATION, 1, 1), (VENTILATION, 13, 0)], [("ph", 20, 7.4)]]
+    assert table(study_of(stays), VENTILATION, 12, 24).tolist() == [[1, 0], [0, 0]]

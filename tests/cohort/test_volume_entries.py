@@ -24,7 +24,7 @@ def spans(cohort, name="urine_output"):
 
 def rates(cohort, name="urine_output"):
     grid = Grid(12, 48, periods=bool(cohort.period_hours))
-    return slot_values(cohort.series[name], grid, "median", hours_in_stay(cohort, grid)).tolist()
+    return slot_values(cohort, name, grid, "median", hours_in_stay(cohort, grid)).tolist()
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -13,6 +13,7 @@ from icu_patterns.analysis.table_one import table_one
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.cohort.model import Trait
 from icu_patterns.presentation.exports import tables_of
+from icu_patterns.presentation.measured_map import measured_map
 from icu_patterns.presentation.report.document import report_html, report_of
 from tests.making import study_of
 from tests.report.studies import QUICK
@@ -113,3 +114,17 @@ def test_the_tables_of_patterns_have_no_small_cell_even_by_subtraction(patients)
         for own in (died, died[7:]):
             cells += [own.sum() - a - c, len(own) - own.sum() - b - d]
         assert not any(0 < count < 5 for count in cells)
+
+
+def test_no_share_gives_away_the_one_patient_who_differs():
+    stays = [[("ph", at, 7.3 + n / 200) for at in (1, 13, 25, 47)] for n in range(40)]
+    stays[0] = [*stays[0][:2], ("mechanical_ventilation", 1, 1)]
+    stays[1] = [("lactate", 47, 2)]
+    study = study_of(stays, [-1] + [0] * 20 + [1] * 19)
+    settings = QUICK.changed("scope", variables=("ph", "mechanical_ventilation"))
+    tables = tables_of(study, settings, thorough=False)
+    assert [row["Variable"] for row in tables["Cuts"]] == ["pH"]
+    assert [row["Patients"] for row in tables["Variables"]] == ["nearly all"]
+    assert "Survived or unknown (n = 21)" in tables["Table 1"][0]
+    heat = measured_map(study, settings.scope, ["ph"], disclosure_of(study, settings)).data[0]
+    assert set(heat.text[0]) == {"nearly all"} and (heat.z == 1).all()

@@ -6,7 +6,7 @@ from itertools import chain, product
 
 import numpy as np
 
-from icu_patterns.analysis.banding import bands_of
+from icu_patterns.analysis.banding import bands_of, for_reading
 from icu_patterns.analysis.findings import Context, Matches
 from icu_patterns.analysis.groups import Groups
 from icu_patterns.analysis.outcomes import Outcomes
@@ -121,7 +121,9 @@ def outcome_patterns(study: Study, question: Question) -> OutcomePatterns:
     problem, scope = problem_of(study, question), question.scope
     outcomes, table = usable_outcomes(study, scope), slot_table(study, scope)
     abstraction = problem.abstractor.learn(problem.stays, problem.labels)
-    if not question.banding.needs_outcome:  # the very bands of the other pages
+    if question.banding.needs_outcome:
+        abstraction = replace(abstraction, bands=for_reading(abstraction.bands, table))
+    else:  # the very bands of the other pages
         abstraction = replace(abstraction, bands=bands_of(study, scope, question.banding))
     records, rules = abstraction.records(problem.stays), problem.rules
     with within_limits():

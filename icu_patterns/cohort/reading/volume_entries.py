@@ -60,7 +60,8 @@ def with_spans(entries: Readings, *, given: bool, hourly_rows: bool) -> tuple[Re
     if (entries.length != period).any():  # its tables count time in different ways
         period = 0
         entries = replace(entries, hours=entries.ends, length=np.zeros(len(entries))).sorted()
-    return entries, charted_spans(entries.patient, entries.hours, period, hourly_rows=hourly_rows)
+    hourly = entries.value if hourly_rows else None
+    return entries, charted_spans(entries.patient, entries.hours, period, hourly)
 
 
 class HourlyRows:

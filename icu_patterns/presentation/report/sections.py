@@ -101,7 +101,9 @@ def _cohort(study: Study, settings: Settings) -> Content:
     grid, names = grid_of(study, scope), variables_of(study, scope)
     found, described = inventory(study, grid), described_variables(study, settings)
     chosen = tuple(own for own in described.variables if own.variable.name in names[:MOST_ROWS])
-    variables = inventory_words.variable_rows(replace(found, variables=chosen), len(cohort), names)
+    variables = inventory_words.variable_rows(
+        replace(found, variables=chosen), len(cohort), names, disclosure
+    )
     traits = table_one_rows(table_one(study, scope, settings.min_group), grid, disclosure)
     return inventory_words.cohort_finding(study, scope, found, disclosure), [
         *_warnings(study, scope),
@@ -115,7 +117,7 @@ def _cohort(study: Study, settings: Settings) -> Content:
         Figure("measured", MAP_ALT, measured_map(study, scope, names, disclosure)),
         note(map_terms(len(names))),
         Text(inventory_words.left_out_finding(found)),
-        Table("Readings left out", inventory_words.left_out_rows(found)),
+        Table("Readings left out", inventory_words.left_out_rows(found, described.names)),
     ]
 
 

@@ -29,7 +29,11 @@ from mining.fuzzy.rules import Rule
 def described_variables(study: Study, settings: Settings) -> Inventory:
     """The inventory, less the variables that too few people have."""
     found = inventory(study, grid_of(study, settings.scope))
-    kept = (own for own in found.variables if not 0 < own.people < settings.min_group)
+    kept = (
+        own
+        for own in found.variables
+        if own.people >= settings.min_group or settings.min_group == 1
+    )
     return replace(found, variables=tuple(kept))
 
 
@@ -43,7 +47,7 @@ def cuts_of(study: Study, settings: Settings) -> list[dict[str, str]]:
             one
             for one in variables
             if not is_small(one.measured.sum())
-            and not (one.variable.kind == "category" and is_small(*one.ever().sum(axis=1)))
+            and not (one.variable.categories and is_small(*one.ever().sum(axis=1)))
         ]
     )
 
