@@ -10,7 +10,7 @@ from icu_patterns.analysis.band_summaries import Banded, Part
 from icu_patterns.analysis.cut_edits import CutsByPhase
 from icu_patterns.analysis.settings.crisp import CUSTOM
 from icu_patterns.analysis.slotting import variables_of
-from icu_patterns.analysis.units import figures
+from icu_patterns.analysis.units import in_full
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import bound, note, remembered
 from icu_patterns.presentation.text import markdown
@@ -58,7 +58,7 @@ def _row(one: Banded, cuts: CutsByPhase, part: Part, step: float) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         title = f"Cuts in {one.variable.unit}" if one.variable.unit else "Cuts"
         st.markdown(f"**{markdown(title)}**  \n{markdown(part.name)}", width=130)
-        for index, text in enumerate(figures(part.cuts)):
+        for index, text in enumerate(in_full(part.cuts)):
             bound(
                 st.number_input,
                 _between(one, index),

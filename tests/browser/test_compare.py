@@ -23,9 +23,10 @@ def test_a_clinician_can_tell_whether_the_highest_q_is_clearly_the_highest(visit
     visitor.click("How sure is the winner?")
     expect(visitor.finding).to_contain_text("of 40 resamples")
     visitor.settle()
-    leader = run_json("compare", "demo", "--resamples", 40)["bases"][0]
-    verdict = "clearly so" if leader["wins"] >= 0.95 else "too close to call"
-    expect(visitor.finding).to_contain_text(f"{verdict}: it wins {100 * leader['wins']:g}%")
+    leader, *others = run_json("compare", "demo", "--resamples", 40)["bases"]
+    wins = sum(b["wins"] for b in (leader, *others) if b["discretization"] == "mean-sd")
+    verdict = "clearly so" if wins >= 0.95 else "too close to call"
+    expect(visitor.finding).to_contain_text(f"{verdict}: Mean ± SD wins {100 * wins:g}%")
     assert ranking(visitor)[0][3] == f"{leader['Q_low']:.3f}–{leader['Q_high']:.3f}"
 
     visitor.choose("Supports", "40%")

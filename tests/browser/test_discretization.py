@@ -29,7 +29,7 @@ def test_a_moved_cut_holds_on_other_pages_until_it_is_reset(visitor):
     enter(visitor, cut(visitor, "low / normal"), "7.35")
     visitor.sees("You have edited")
     visitor.go("Patterns")
-    visitor.sees("7.25 to 7.35")
+    visitor.sees("under 7.35")
 
     visitor.go("Discretization")
     expect(cut(visitor, "low / normal")).to_have_value("7.35")

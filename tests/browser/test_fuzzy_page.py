@@ -26,7 +26,9 @@ def test_drilling_from_an_organ_system_down_to_a_patient(visitor):
     expect(cards).to_have_count(1)
     expect(cards).to_contain_text(sentence(variables.large, strongest))
     visitor.click("Patients")
-    visitor.sees(f"Open one of its {variables.large.patients[strongest]} patients")
+    visitor.sees(
+        f"Open one of its {variables.large.matches(strongest).groups.shown.sum()} patients"
+    )
     visitor.sees("Patient S")
     visitor.click("Degrees")
     visitor.sees("weakest event")

@@ -22,6 +22,7 @@ def test_set_a_from_upload_to_the_highest_q(visitor):
     visitor.choose("Discretization", "Mean ± SD")
     visitor.slide("Support", "30%")
     visitor.click("Hide normal states")
+    visitor.click("“Or worse” states")
     maximal = run_json("mine", *data, "--discretization", "mean-sd", "--support", "30%")["maximal"]
     finding = f"{maximal:,} maximal patterns occur in at least 30% of 4,000 patients."
     expect(visitor.finding).to_have_text(finding)
@@ -57,7 +58,9 @@ def test_find_the_pattern_most_associated_with_death_and_open_a_patient(visitor,
     visitor.page.emulate_media(color_scheme=theme)
     visitor.visit()
     visitor.choose("Sort", "Highest risk ratio")
-    patterns = run_json("mine", "demo", "--abnormal-only", "--support", "10%")["patterns"]
+    patterns = run_json("mine", "demo", "--abnormal-only", "--or-worse", "--support", "10%")[
+        "patterns"
+    ]
     worst = max(patterns, key=lambda pattern: pattern["risk_ratio"] or 0)
     expect(visitor.page.locator(".pattern").first).to_contain_text(worst["pattern"])
     visitor.click("Open")
@@ -75,7 +78,7 @@ def test_find_the_pattern_most_associated_with_death_and_open_a_patient(visitor,
 def test_search_short_list_risk_plot_and_a_pattern_built_by_hand(visitor):
     visitor.visit("patterns")
     cards = visitor.page.locator(".pattern")
-    visitor.choose("Search", "pH low")
+    visitor.choose("Search", "pH low or worse")
     assert cards.count() and all("pH low" in text for text in cards.all_inner_texts())
     visitor.click("Short list")
     visitor.sees("differ from each other")
@@ -87,7 +90,7 @@ def test_search_short_list_risk_plot_and_a_pattern_built_by_hand(visitor):
     visitor.click("Build your own")
     visitor.choose("First", "pH low or worse")
     visitor.choose("Then", "urine low")
-    expect(cards).to_contain_text("pH low or worse (< 7.33), then 1 day later urine low")
+    expect(cards).to_contain_text("pH low or worse (under 7.33), then 1 day later urine low")
 
 
 def test_bad_input_gets_a_message_and_the_cohort_stays(visitor, tmp_path):
@@ -128,6 +131,7 @@ def test_files_in_the_data_folder_are_read_in_part(browser, tmp_path):
         visitor.page.get_by_label("Only the first hours of each stay").fill("24")
         visitor.click("Open")
         expect(visitor.finding).to_contain_text("8 patients, with 16 readings of 1 variable")
+        visitor.sees("The window is the first 1 day")
         visitor.page.context.close()
 
 

@@ -58,3 +58,44 @@ def test_the_search_can_follow_the_sidebar(visitor):
     visitor.click("Search the sidebar’s 6 variables and slots of 1 day instead")
     visitor.sees("Searched: 6 variables in slots of 1 day")
     expect(visitor.page.get_by_text("Search the sidebar")).to_have_count(0)
+
+
+def test_an_unconfirmed_pattern_is_worded_as_chance(visitor):
+    visitor.visit("outcome_patterns")
+    expect(visitor.finding).to_contain_text("confirmed patterns are associated")
+    box = visitor.page.get_by_role("combobox", name="Standing")
+    box.click()
+    box.fill("Unconfirmed")
+    visitor.page.get_by_role("option", name="Unconfirmed").click()
+    visitor.settle()
+    visitor.click("Open")
+    visitor.page.get_by_role("radio", name="Outcome", exact=True).click()
+    visitor.sees("could be chance")
+    expect(visitor.page.get_by_text("With these held equal")).to_have_count(0)
+
+
+def test_a_column_that_gives_the_outcome_away_can_be_left_out_and_taken_back(visitor, tmp_path):
+    rows = [
+        f"{p},{12 * n},{70 + p * (n + 3) % 50},{9 * (p < 12) + p * n % 5 / 7},{int(p < 12)}"
+        for p in range(40)
+        for n in range(4)
+    ]
+    (tmp_path / "leak.csv").write_text("\n".join(["patient,hours,HR,Marker,died", *rows]))
+    visitor.visit("data")
+    visitor.upload(tmp_path / "leak.csv")
+    visitor.go("Outcome patterns")
+    visitor.sees("Marker predicts the outcome almost perfectly")
+    visitor.click("Leave it out")
+    visitor.sees("Searched: 1 variable")
+    visitor.click("Left out at your request: Marker. Undo")
+    visitor.sees("Searched: 2 variables")
+
+
+def test_one_patients_chart_cannot_be_downloaded_as_a_figure(visitor):
+    camera = visitor.page.locator(".modebar-btn[data-title*='Download']")
+    visitor.visit("patterns")
+    visitor.click("Open")
+    expect(camera.first).to_be_attached()
+    visitor.click("Patients")
+    visitor.sees("matches the pattern")
+    expect(camera).to_have_count(0)

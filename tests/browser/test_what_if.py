@@ -13,7 +13,9 @@ def enter_number(visitor, place, value):
 
 
 def patterns_of(*options):
-    found = run_json("mine", "demo", "--abnormal-only", "--support", "10%", *options)["patterns"]
+    found = run_json("mine", "demo", "--abnormal-only", "--or-worse", "--support", "10%", *options)[
+        "patterns"
+    ]
     return {frozenset(tuple(event.values()) for event in pattern["events"]) for pattern in found}
 
 
@@ -54,9 +56,9 @@ def test_two_subgroups_open_on_burned_area_and_refuse_an_empty_one(visitor):
     visitor.visit("what_if")
     visitor.click("Compare two subgroups")
     expect(visitor.finding).to_contain_text("between Burned area ≥ 40% and Burned area < 40%")
-    visitor.sees("Adjusted p")
+    visitor.sees("Corrected p")
     enter_number(visitor, 0, "200")
-    visitor.sees("No patient has Burned area ≥ 200%")
+    visitor.sees("No patient who lasted the window has Burned area ≥ 200%")
     visitor.choose("Split the patients by", "Inhalation injury")
     expect(visitor.finding).to_contain_text("Inhalation injury: yes and Inhalation injury: no")
 
