@@ -1,5 +1,7 @@
+import numpy as np
 from playwright.sync_api import expect
 
+from tests.cohort.reading import text_of
 from tests.recent.cohorts import written
 
 
@@ -60,14 +62,14 @@ def test_the_search_can_follow_the_sidebar(visitor):
     expect(visitor.page.get_by_text("Search the sidebar")).to_have_count(0)
 
 
-def test_an_unconfirmed_pattern_is_worded_as_chance(visitor):
-    visitor.visit("outcome_patterns")
-    expect(visitor.finding).to_contain_text("confirmed patterns are associated")
-    box = visitor.page.get_by_role("combobox", name="Standing")
-    box.click()
-    box.fill("Unconfirmed")
-    visitor.page.get_by_role("option", name="Unconfirmed").click()
-    visitor.settle()
+def test_an_unconfirmed_pattern_is_worded_as_chance(visitor, tmp_path):
+    noise = np.random.default_rng(0).normal(size=(80, 12, 4)).round(2)
+    rows = [[p, 4 * n, *noise[p, n], int(p < 20)] for p, n in np.ndindex(80, 12)]
+    (tmp_path / "noise.csv").write_text(text_of([["patient", "hours", *"abcd", "died"], *rows]))
+    visitor.visit("data")
+    visitor.upload(tmp_path / "noise.csv")
+    visitor.go("Outcome patterns")
+    expect(visitor.finding).to_contain_text("Nothing could be confirmed")
     visitor.click("Open")
     visitor.page.get_by_role("radio", name="Outcome", exact=True).click()
     visitor.sees("could be chance")
