@@ -35,6 +35,8 @@ LEAKS = {
     "copies the time, in whole days": lambda _, times, place, __: times[place] // 24 + 1,
     "is the next row's time": lambda _, times, place, stay: [*times, stay][place + 1],
     "counts down": lambda _, times, place, stay: round((stay - times[place]) / 24, 1),
+    "counts down, in weeks": lambda _, times, place, stay: round((stay - times[place]) / 168, 2),
+    "copies the time, as a share": lambda _, times, place, stay: round(times[place] / stay, 3),
     "equals the stay's length": lambda *row: row[-1] // 24,
     "equals the stay's length, in hours": lambda *row: row[-1],
 }
@@ -84,7 +86,8 @@ def with_trait(name):
     "name",
     [
         "SOFA max", "Max SOFA", "SOFAmax", "sofa_min", "worst PF ratio", "Peak lactate",
-        "mean SOFA", "Total transfused units", "Lactate (max)",
+        "mean SOFA", "Total transfused units", "Lactate (max)", "Tmax", "Max HR", "Peak IL-6",
+        "Highest NGAL (ng/mL)", "Max noradrenaline dose", "Total ventilation hours",
     ],
 )  # fmt: skip
 def test_summaries_of_the_stay_are_no_traits(name):
@@ -98,6 +101,8 @@ def test_summaries_of_the_stay_are_no_traits(name):
     [
         "SOFA", "SOFA total", "APACHE II total score", "Total protein", "Total burn area",
         "Worst SOFA first 24 h", "Bypass time (min)", "Mean corpuscular volume", "eGFR mL/min",
+        "Total APACHE II score", "Total SOFA", "Total Charlson", "Mean BP on arrival", "Max AIS",
+        "Highest education", "Total IgG (g/L)",
     ],
 )  # fmt: skip
 def test_other_traits_stay(name):
@@ -116,3 +121,12 @@ def test_keeping_pace_is_told_as_the_twin_tells_it():
         answers.add(answer := keeps_pace(*np.array(rows).T, precision))
         assert answer == twin.keeps_pace(rows, precision)
     assert answers == {True, False}
+
+
+def test_a_doubtful_summary_is_pointed_out():
+    assert any("Kept as fixed traits: Max NGAL" in n for n in read(with_trait("Max NGAL")).notices)
+
+
+def test_a_measurement_that_only_falls_is_no_clock():
+    text = cohort_with("Zahl", lambda _, times, place, __: round(200 * 0.98 ** times[place], 1))
+    assert "Zahl" in read(text).series

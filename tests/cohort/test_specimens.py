@@ -113,3 +113,41 @@ def test_meds_with_text_values():
         "pao2": [95],
         "venous pO2": [38],
     }
+
+
+def gases(column, *cells):
+    rows = [(p, at, cell, 95 - at) for p in (1, 2) for at, cell in enumerate(cells)]
+    return read(table(f"patient,hours,{column},pO2", rows))
+
+
+@pytest.mark.parametrize(
+    ("column", "arterial", "venous"),
+    [
+        ("Sampling site", "arterial", "venous"),
+        ("Probe", "arteriell", "venös"),
+        ("specimen_description", "Arterial blood", "Venous blood"),
+        ("A/V", "A", "V"),
+        ("Gas", "", "VBG"),
+        ("Specimen", "Arterial", "Central line"),
+        ("Specimen", "BLDA", "BLDV"),
+        ("Drawn from", "Art line", "CVC"),
+        ("Venous", 0, 1),
+        ("VBG", "", "x"),
+        ("is_arterial", "yes", "no"),
+    ],
+)
+def test_a_column_is_told_by_its_values(column, arterial, venous):
+    assert found(gases(column, arterial, venous)) == {"pao2": [95, 95], "venous pO2": [94, 94]}
+
+
+def test_beside_arterial_an_unknown_specimen_is_not():
+    cohort = gases("Gas", "arterial", "venous", "Hickman", "unknown")
+    assert found(cohort) == {"pao2": [95, 92] * 2, "Hickman pO2": [93] * 2, "venous pO2": [94] * 2}
+
+
+@pytest.mark.parametrize(
+    ("column", "cells"),
+    [("AVPU", "AV"), ("Wach", "AVP"), ("ECMO", ("veno-arterial", "veno-venous"))],
+)
+def test_other_columns_name_no_specimen(column, cells):
+    assert list(gases(column, *cells).series) == ["pao2", column]

@@ -149,6 +149,60 @@ def test_a_running_total_is_a_question(every, restart):
     assert max(values(read(text, variables=role("Urine", "amount")), "urine_output")) >= 960
 
 
+@pytest.mark.parametrize(("every", "restart"), [(1, 8), (2, 8), (4, 8), (1, 12), (4, 12), (6, 12)])
+def test_a_total_that_restarts_each_shift_is_a_question(every, restart):
+    text = totals(every, restart)
+    assert "running total" in refusal(text)
+    assert rates(read(text, variables=role("Urine (mL)", "running-total"))) == [[40] * 4] * 6
+
+
+@pytest.mark.parametrize("every", [1, 2, 4, 6, 8])
+def test_large_cohorts_do_not_restart_by_chance(every):
+    rng = np.random.default_rng(0)
+    patient, hours = np.repeat(np.arange(300), 20), np.tile(np.arange(1.0, 21) * every, 300)
+    for zeros in (0, 0.5):
+        volumes = rng.lognormal(4, 2, len(hours)) * (rng.random(len(hours)) > zeros)
+        assert not only_rises(patient, hours, volumes)
+
+
+@pytest.mark.parametrize(
+    ("column", "end", "last"),
+    [
+        ("discharge", "2024-03-15 18:00", [48, 66]),
+        ("discharge", "2024-03-15", [48, 72]),
+        ("LOS (hours)", 44, [48, 66]),
+        ("LOS", 2, [48, 72]),
+    ],
+)
+def test_calendar_days_cover_only_the_stay(column, end, last):
+    days = {13: 80, 14: 960, 15: 720}
+    rows = [(1, "2024-03-13 22:00", end, f"2024-03-{day}", mL) for day, mL in days.items()]
+    cohort = read(table(f"patient,admission,{column},date,Urine (mL)", rows))
+    assert spans(cohort) == [[22, 24], [24, 48], last]
+    np.testing.assert_equal(rates(cohort), [[np.nan, np.nan, 40, 40]])
+
+
+def test_the_last_numbered_day_ends_with_the_stay():
+    cohort = read("patient,day,LOS,Urine (mL)\n1,1,1.75,960\n1,2,1.75,720\n")
+    assert rates(cohort) == [[40] * 4]
+
+
+@pytest.mark.parametrize(
+    ("header", "name", "rate"),
+    [
+        ("Hourly urine (mL)", "urine_output", 40),
+        ("hourly_urine", "urine_output", 40),
+        ("Urine per hour (mL)", "urine_output", 40),
+        ("Urine last hour (mL)", "urine_output", 40),
+        ("Hourly drain (mL)", "Hourly drain (mL)", 40),
+        ("4-hourly urine (mL)", "4-hourly urine (mL)", 10),
+    ],
+)
+def test_an_hourly_volume_is_a_rate(header, name, rate):
+    cohort = read(table(f"patient,hours,{header}", [(1, at, 40) for at in range(4, 49, 4)]))
+    assert (rates(cohort, name), cohort.series[name].variable.unit) == ([[rate] * 4], "mL/h")
+
+
 def test_a_cumulative_balance_may_fall():
     name = "Cumulative balance (mL)"
     text = f"patient,day,{name}\n1,1,3000\n1,2,1000\n1,3,-200\n"

@@ -61,16 +61,22 @@ def volumes(rows, limit):
 
 def only_rises(entries):
     """From sorted (patient, hours, volume), at most one at a time and none at time zero."""
+    return _only_rises(entries, 8) or _only_rises(entries, 12)
+
+
+def _only_rises(entries, shift):
     rises, slips, orders = 0, 0, 1
     for _, own in groupby(entries, lambda entry: entry[0]):
-        run, last_fall = 0, -math.inf
+        run, last_fall, before_fall = 0, -math.inf, -math.inf
         own = [(0, 0, 0), *own]
         steps = [(at, at - since, volume) for (_, since, _), (_, at, volume) in pairwise(own)]
         for (_, gap_before, before), (at, gap, volume) in pairwise(steps):
             if volume < before:
-                slips += not (at - last_fall >= 20 and volume < before * 2 / 3 and gap < 24)
-                orders *= math.factorial(run)
-                run, last_fall = 0, at
+                on_time = gap < 0.6 * shift and at - gap - last_fall < shift < at - before_fall
+                daily = at - last_fall >= 20 and volume < before * 2 / 3 and gap < 24
+                slips += not (on_time or daily)
+                orders *= math.factorial(run + on_time)
+                run, last_fall, before_fall = 0, at, at - gap
             elif volume > before and volume * gap_before > before * gap:
                 run, rises = run + 1, rises + 1
         orders *= math.factorial(run + 1) if run > 1 else 1

@@ -14,6 +14,7 @@ from icu_patterns.cohort.reading.leaks import without_leaks
 from icu_patterns.cohort.reading.meanings import correction
 from icu_patterns.cohort.reading.outcomes import OutcomeReader
 from icu_patterns.cohort.reading.plan import Plan
+from icu_patterns.cohort.reading.stay_ends import with_hospital_discharge
 from icu_patterns.cohort.reading.timeline import Timeline, make_timeline
 from icu_patterns.cohort.reading.traits import read_traits
 from icu_patterns.errors import InputError
@@ -69,6 +70,8 @@ def assemble(name: str, plan: Plan, harvest: Harvest, options: ReadOptions, scop
         period_hours=timeline.period_hours or None,
         complete=conventions.complete,
     )
+    if "hospital_discharge" in timeline.milestones:
+        cohort = with_hospital_discharge(cohort, timeline.milestones["hospital_discharge"])
     if not conventions.name:
         cohort = without_leaks(cohort, options)
     if not cohort.series:

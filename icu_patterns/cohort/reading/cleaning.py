@@ -15,7 +15,7 @@ from icu_patterns.cohort.reading.plan import Conventions
 from icu_patterns.cohort.reading.readings import Readings
 from icu_patterns.cohort.reading.states import StateReader
 from icu_patterns.cohort.reading.timeline import Timeline
-from icu_patterns.cohort.reading.times import HOUR
+from icu_patterns.cohort.reading.times import DAY, HOUR
 from icu_patterns.cohort.reading.variables import group_raws
 
 IMPLAUSIBLE = "outside the plausible range"
@@ -67,6 +67,7 @@ class Cleaner:
     def _volumes(self, variable: Variable, group: list[Raw]) -> list[Series]:
         # An entry without a usable volume stays until the end, as it still ends a stretch of time.
         unread: list[Readings] = []
+        clocks = {clock for raw in group for clock in raw.numbers}
         parts = [self._volume_entries(raw, unread) for raw in group]
         given = all(map(volume_entries.is_given, group, parts))
         hourly_rows = all(raw.hourly_rows and raw.meaning.role != "running-total" for raw in group)
@@ -76,6 +77,9 @@ class Cleaner:
         if unread := [replace(u, value=np.full(len(u), np.nan)) for u in unread if len(u)]:
             entries = Readings.joined([entries, *unread]).sorted()
         entries, spans = volume_entries.with_spans(entries, given=given, hourly_rows=hourly_rows)
+        if not given and all(clock.period == DAY for clock in clocks):
+            stay = self.timeline.stay_among_days(calendar=all(clock.dated for clock in clocks))
+            spans = volume_entries.within_stay(spans, stay[:, entries.patient])
 
         kept, covered = ~np.isnan(entries.value), spans[1] - spans[0]
         if not given:
@@ -225,7 +229,8 @@ class Cleaner:
             texts += raw.words
         if variable.kind == "amount":
             variable = replace(variable, unit="")
-        reader = StateReader(variable, group[0].left_out, self.notices)
+        has_ends = all(raw.has_ends for raw in group)
+        reader = StateReader(variable, group[0].left_out, self.notices, has_ends)
         may_split = variable.kind not in ("flag", "category")
         series = reader.read(Readings.joined(parts), texts, may_split=may_split)
         self.extra_readings += reader.extra_readings

@@ -10,11 +10,17 @@ import numpy as np
 from icu_patterns.cohort.catalogue import PARTS, lookup
 from icu_patterns.cohort.options import ReadOptions
 from icu_patterns.cohort.reading import names
-from icu_patterns.cohort.reading.cells import LAB_FLAG, Values
+from icu_patterns.cohort.reading.cells import LAB_FLAG, Values, is_missing
 from icu_patterns.cohort.reading.harvest import AFTER_WINDOW, Clock, Facts, Harvest, Pile, Raw
 from icu_patterns.cohort.reading.meanings import Meaning, meaning_of, names_a_volume
 from icu_patterns.cohort.reading.plan import Conventions, Layout
-from icu_patterns.cohort.reading.specimens import ARTERIAL_ONLY, belongs_apart, specimen_in
+from icu_patterns.cohort.reading.specimens import (
+    ARTERIAL_ONLY,
+    SPECIMENS,
+    belongs_apart,
+    specimen_in,
+    specimen_under,
+)
 from icu_patterns.cohort.reading.stays import NO_ID, NOT_LISTED
 from icu_patterns.cohort.reading.times import DAY, HOUR
 from icu_patterns.cohort.reading.units import is_volume, unit_key
@@ -57,13 +63,15 @@ class Cells:
     seconds: np.ndarray
     values: Values
     details: np.ndarray | None = None  # of harvest.DETAILS, where they matter
+    ended: np.ndarray | None = None  # bool: from a row that says when its drug or event ended
 
     def __len__(self) -> int:
         return len(self.stay)
 
     def __getitem__(self, rows: np.ndarray) -> "Cells":
         details = None if self.details is None else self.details[rows]
-        return Cells(self.stay[rows], self.seconds[rows], self.values[rows], details)
+        ended = None if self.ended is None else self.ended[rows]
+        return Cells(self.stay[rows], self.seconds[rows], self.values[rows], details, ended)
 
 
 @dataclass(frozen=True)
@@ -121,13 +129,18 @@ class Filer:
 
     def by_specimen(self, variables: Labels, specimens: Labels) -> Labels:
         """The names, with the specimen in front of those that it sets apart: "venous pH"."""
-        kinds = [specimen_in(text) for text in specimens.texts]
+        kinds = [specimen_under(self.layout.specimen, text) or text for text in specimens.texts]
         codes, texts = variables.code.astype(np.int32), list(variables.texts)
         for (name, specimen), rows in _groups(variables, replace(specimens, texts=kinds)):
             meaning = self.meaning(name)
             is_other = not name or meaning.role == "ignore" or names.is_fixed(name)
             is_named = specimen_in(name) == specimen or meaning.is_amount
-            if belongs_apart(specimen, name, meaning.entry) and not (is_other or is_named):
+            if specimen in SPECIMENS:
+                is_apart = belongs_apart(specimen, name, meaning.entry)
+            else:
+                is_other |= is_missing(specimen)
+                is_apart = self.layout.names_arterial and self.is_blood_gas(name)
+            if is_apart and not (is_other or is_named):
                 codes[rows] = len(texts)
                 texts.append(f"{specimen} {name}")
         return Labels(codes, texts)
@@ -198,6 +211,7 @@ class Filer:
         if reason or not raw.wanted:
             raw.left_out[reason or "variable not chosen"] += len(rows)
             return
+        raw.has_ends |= cells.ended is not None and bool(cells.ended[rows].any())
         is_gas = self.layout.specimen_rows and self.is_blood_gas(raw.name)
         cells = (cells if raw.meaning.is_amount or is_gas else replace(cells, details=None))[rows]
         if raw.meaning.entry and raw.meaning.entry.name in NUMBERS_IN_WORDS:

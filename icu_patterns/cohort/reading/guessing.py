@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from icu_patterns.cohort.options import NO_COLUMN
-from icu_patterns.cohort.reading import names
+from icu_patterns.cohort.reading import guessing_states, names
 from icu_patterns.cohort.reading.cells import distinct
 from icu_patterns.cohort.reading.columns import Columns, NotUnderstood
-from icu_patterns.cohort.reading.guessing_times import time_of_rows, with_milestones
+from icu_patterns.cohort.reading.guessing_specimens import specimen_column, with_specimen
+from icu_patterns.cohort.reading.guessing_times import end_of_rows, time_of_rows, with_milestones
 from icu_patterns.cohort.reading.header_times import timed_headers
 from icu_patterns.cohort.reading.meanings import guess_meaning, meaning_of
 from icu_patterns.cohort.reading.plan import Column, Layout, Link
-from icu_patterns.cohort.reading.specimens import BLOOD, specimen_in
 from icu_patterns.cohort.reading.stays import ditto_of, ids_of
 from icu_patterns.cohort.reading.table import ORIGIN, rows_in
 from icu_patterns.cohort.reading.times import DURATIONS, SECONDS
@@ -43,11 +43,10 @@ def guess_layout(columns: Columns, *, named_by_file: bool = False, readings: boo
     layout = with_milestones(columns, layout)
     if readings:
         # Taken first, since "Urine" and "Blood" would pass for the names of variables.
-        named = (c for c in columns.named(names.SPECIMEN) if any(_specimens(columns, c)))
-        specimen = columns.take(next(named, ""))
+        specimen = columns.take(specimen_column(columns))
         layout = _with_readings(columns, layout)
         if layout.time or layout.columns:
-            layout = replace(layout, specimen=specimen or _unnamed_specimen(columns, layout))
+            layout = with_specimen(columns, layout, specimen)
         else:
             columns.taken.discard(specimen)
     return _with_the_rest(columns, replace(layout, outcomes=_outcomes(columns)))
@@ -98,7 +97,8 @@ def _with_readings(columns: Columns, layout: Layout) -> Layout:
         if form != "wide" and (found := _as_long(columns, replace(layout, time=time))):
             return found
         measured = any(map(_is_measurement, columns.free))
-        if repeats or measured or columns.alone or time.column == ORIGIN:
+        is_log = guessing_states.is_log(columns, layout)
+        if repeats or measured or is_log or columns.alone or time.column == ORIGIN:
             return replace(layout, time=time)
         columns.taken = taken
     elif form == "auto" and (found := _in_headers(columns, layout)):
@@ -106,23 +106,6 @@ def _with_readings(columns: Columns, layout: Layout) -> Layout:
     elif columns.alone or (repeats and not layout.admission and not columns.named(names.OUTCOME)):
         raise columns.lacks("of times (hours, days or dates)", "time")
     return layout
-
-
-def _specimens(columns: Columns, column: str) -> list[str]:
-    return [specimen_in(text) for text in columns[column].sample.unique().to_pylist()]
-
-
-def _unnamed_specimen(columns: Columns, layout: Layout) -> str:
-    """A column with a vaguer name, or the name of the file or sheet."""
-    for column in columns.named(names.PERHAPS_SPECIMEN):
-        found = _specimens(columns, column)
-        # Beside daily values, a "source" of urine or blood is more likely that of an infection.
-        signs = BLOOD if layout.value else ("arterial", "venous")
-        if all(found) and set(found) & set(signs) and not columns.is_fixed(column):
-            return columns.take(column)
-    origins = columns.table.origins
-    is_named = any(names.means(origin, names.SPECIMEN_TABLE) for origin in origins)
-    return ORIGIN if is_named and layout.variable != ORIGIN else ""
 
 
 def _is_measurement(column: str) -> bool:
@@ -228,11 +211,17 @@ def _with_the_rest(columns: Columns, layout: Layout) -> Layout:
     """Each other column is a variable, a fixed trait, or not used."""
     is_wide = bool(layout.time and not layout.value)
     variables, traits, unused = list(layout.columns), {}, []
+    states = guessing_states.timed_states(columns, layout)
+    if layout.time and states and (until := end_of_rows(columns, layout.time)):
+        layout = replace(layout, until=until, held=guessing_states.held(columns, states, until))
+    details = guessing_states.details(columns, states) if is_wide else []
     for column in columns.table.columns:
         role = meaning_of(column, "", columns.options).role
         if column in columns.taken or columns[column].is_empty or role == "ignore":
             continue
-        use = _use(columns, column, layout) if role == "auto" else role
+        use: str = "ignore" if column in details else role
+        if use == "auto":
+            use = _use(columns, column, layout, is_state=column in states)
         if use == "trait":
             traits[column] = column
         elif use == "ignore" or not is_wide:
@@ -249,7 +238,7 @@ def _with_the_rest(columns: Columns, layout: Layout) -> Layout:
     return replace(layout, columns=tuple(variables), traits=traits)
 
 
-def _use(columns: Columns, column: str, layout: Layout) -> str:
+def _use(columns: Columns, column: str, layout: Layout, *, is_state: bool) -> str:
     entry, profile = meaning_of(column, "", columns.options).entry, columns[column]
     is_log = layout.time and names.means(column, "event") and not profile.is_numbers
     if not (entry or is_log) and (names.means(column, _NEVER_USED) or profile.is_dates):
@@ -258,9 +247,10 @@ def _use(columns: Columns, column: str, layout: Layout) -> str:
         return "trait"
     if layout.variable:
         return "trait" if columns.is_fixed(column) else "ignore"
-    if entry and entry.name != "weight":
+    if is_state or (entry and entry.name != "weight"):
         return "level"
     # One number for everyone is more likely a setting that never changed.
     tells_apart = entry or profile.different > 1 or not profile.is_numbers
     is_trait = columns.repeats_patients and tells_apart and columns.is_fixed(column)
-    return "trait" if is_trait else "level"
+    is_timed = is_trait and not entry and guessing_states.is_charted_midway(columns, column)
+    return "trait" if is_trait and not is_timed else "level"

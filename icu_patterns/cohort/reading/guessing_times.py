@@ -8,6 +8,7 @@ import numpy as np
 from icu_patterns.cohort.options import FIRST_READING
 from icu_patterns.cohort.reading import names
 from icu_patterns.cohort.reading.columns import Columns
+from icu_patterns.cohort.reading.guessing_states import listed_states
 from icu_patterns.cohort.reading.meanings import guess_meaning
 from icu_patterns.cohort.reading.plan import Layout, Moment
 from icu_patterns.cohort.reading.table import ORIGIN
@@ -30,7 +31,8 @@ def with_milestones(columns: Columns, layout: Layout) -> Layout:
         layout,
         admission=admission,
         time_zero=time_zero,
-        discharge=_date(columns, names.DISCHARGE) or _length(columns, names.STAY_LENGTH),
+        discharge=_end(columns, names.DISCHARGE, names.STAY_LENGTH),
+        hospital_discharge=_end(columns, names.HOSPITAL_DISCHARGE, names.HOSPITAL_STAY_LENGTH),
         event_time=_date(columns, names.EVENT_TIME) or _length(columns, names.EVENT_TIME),
         birth=_date(columns, names.BIRTH),
     )
@@ -65,6 +67,21 @@ def time_of_rows(columns: Columns) -> Moment | None:
     )
 
 
+def end_of_rows(columns: Columns, start: Moment) -> Moment | None:
+    """When each row's drug or event ended, in the form that its start has."""
+    ends = [column for column in columns.named(names.END) if columns[column].has_digits]
+    if start.unit == DATES and (date := _date(columns, names.END)):
+        return date
+    if start.time_of_day:
+        clock = next((column for column in ends if _is_clock(columns, column)), "")
+        day = next((column for column in ends if names.time_unit(column) == "days"), start.column)
+        if clock:
+            return replace(start, column=columns.take(day), time_of_day=columns.take(clock))
+    elif ends and start.unit != DATES and not columns[ends[0]].is_dates:
+        return Moment(columns.take(ends[0]), names.time_unit(ends[0]) or start.unit)
+    return None
+
+
 def _is_typed_once_a_day(columns: Columns, day: str, clock: str) -> bool:
     """Whether a day heads its rows, as in merged cells: many lack it, but no patient's first."""
     has_day, timed = (np.asarray(columns.table.head[c].is_valid()) for c in (day, clock))
@@ -76,7 +93,8 @@ def _is_typed_once_a_day(columns: Columns, day: str, clock: str) -> bool:
 
 
 def _time_columns(columns: Columns) -> list[str]:
-    found = columns.named(names.TIME) or columns.named(names.PERHAPS_TIME)[:1]
+    starts = columns.named(names.START) if listed_states(columns) else []
+    found = columns.named(names.TIME) or starts or columns.named(names.PERHAPS_TIME)[:1]
     found = [c for c in found if columns[c].has_digits and not guess_meaning(c).entry]
     found.sort(key=columns.is_fixed)
     if columns.repeats_patients:
@@ -149,9 +167,16 @@ def _with_its_clock(columns: Columns, moment: Moment, patterns: Sequence[str] = 
     return replace(moment, time_of_day=columns.take(next(clocks, "")))
 
 
+def _end(columns: Columns, dates: Sequence[str], lengths: Sequence[str]) -> Moment | None:
+    # A number under "Discharged" is more likely a code than a time, unless it has a unit.
+    timed = [rf"(?=.*\b(days|hours|h)$)({pattern})" for pattern in dates]
+    return _date(columns, dates) or _length(columns, (*lengths, *timed))
+
+
 def _length(columns: Columns, patterns: Sequence[str]) -> Moment | None:
     for column in columns.named(patterns):
         is_outcome = names.means(column, "survival") and columns[column].different <= 2
-        if columns[column].is_numbers and not is_outcome:
+        is_clock = names.means(column, names.COUNT_OF_TIME) and not columns.is_fixed(column)
+        if columns[column].is_numbers and not (is_outcome or is_clock):
             return Moment(columns.take(column), names.time_unit(column) or "days")
     return None

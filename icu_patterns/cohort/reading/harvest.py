@@ -15,7 +15,7 @@ from icu_patterns.cohort.reading.times import DATES, DAY, HOUR, SECONDS
 
 AFTER_WINDOW = "after the window"
 CALENDAR_DAYS = "calendar days"  # dates without a time of day
-MILESTONES = ("time_zero", "discharge", "event_time", "birth")  # fields of Layout
+MILESTONES = ("time_zero", "discharge", "hospital_discharge", "event_time", "birth")  # of Layout
 # What is kept beside a volume or a blood gas: its file or sheet, a hash of the rest of its row or
 # of its sample's id, and the hours for which a piece of an infusion ran.
 DETAILS = np.dtype([("source", np.int32), ("key", np.uint64), ("length", np.float64)], align=True)
@@ -126,6 +126,7 @@ class Raw:
     left_out: Counter[str] = field(default_factory=Counter)
     given: bool = False  # a database lists it among infusions and boluses
     hourly_rows: bool = True  # each of its tables has a row for every hour
+    has_ends: bool = False  # its rows say until when a drug or event holds
     renamed: str = ""
 
     @property

@@ -3,17 +3,17 @@
 Those who die early have fewer rows and shorter stays, so all of these would seem to predict.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from icu_patterns.cohort.catalogue import ENTRIES, lookup
+from icu_patterns.cohort.catalogue import ENTRIES
 from icu_patterns.cohort.model import Cohort, LeftOut, Series
 from icu_patterns.cohort.options import ReadOptions
-from icu_patterns.cohort.reading import names
-from icu_patterns.cohort.reading.meanings import correction, guess_meaning
+from icu_patterns.cohort.reading import names, summaries
+from icu_patterns.cohort.reading.meanings import correction
+from icu_patterns.cohort.reading.stay_ends import ended_by
 from icu_patterns.cohort.slots import last_readings
 
 GIVES_AWAY = "could give the outcome away"
@@ -53,18 +53,34 @@ def without_leaks(cohort: Cohort, options: ReadOptions) -> Cohort:
     }
     countdowns = [suspects[name] for name, why in variables.items() if why == COUNTDOWN]
     lengths = list(_stay_lengths(cohort, countdowns))
+    charted = {names.words(series.variable.label) for series in cohort.series.values()}
     fixed = {
         name: why
         for name, trait in traits.items()
-        if (why := _hindsight(name, None if trait.categories else trait.values, lengths))
+        if (why := _hindsight(name, None if trait.categories else trait.values, lengths, charted))
     }
     # A long table gives a fixed trait as a variable that never changes.
     if any(len(series.value) > 1.5 * len(cohort) for series in cohort.series.values()):
         for name, series in suspects.items():
             values = _fixed_values(series, len(cohort))
-            if values is not None and (why := _hindsight(name, values, lengths)):
+            if values is not None and (why := _hindsight(name, values, lengths, charted)):
                 variables[name] = why
-    return _set_aside(cohort, variables, fixed) if variables or fixed else cohort
+    if unsure := [name for name in traits if name not in fixed and summaries.may_be_one(name)]:
+        notice = (
+            f"Kept as fixed traits: {', '.join(unsure)}. If one sums up the whole stay, it could "
+            "give the outcome away, so set its use to ignore."
+        )
+        cohort = replace(cohort, notices=(*cohort.notices, notice))
+    if not (variables or fixed):
+        return cohort
+    stay_lengths = [traits[name].values for name, why in fixed.items() if why == STAY_LENGTH]
+    cohort = _set_aside(cohort, variables, fixed)
+    if cohort.stay_hours is None and cohort.series:
+        for hours in (values / unit for values in stay_lengths for unit in _UNITS_PER_HOUR):
+            # One that is rounded down would end stays while their readings go on.
+            if _is_length(hours, lengths[0]) and not (hours < last_readings(cohort)).any():
+                return ended_by(cohort, hours)
+    return cohort
 
 
 def _set_aside(cohort: Cohort, variables: dict[str, str], traits: dict[str, str]) -> Cohort:
@@ -103,7 +119,29 @@ def clock_like(series: Series) -> str:
         return NEXT_TIME
     rows = np.arange(len(value))
     counts = precision == 1 and any(keeps_pace(patient, value, n, 1) for n in (rows, -rows))
-    return COUNTER if counts or _are_row_numbers(series.value) else ""
+    if counts or _are_row_numbers(series.value):
+        return COUNTER
+    return {-1: COUNTDOWN, 0: "", 1: CLOCK}[straight_slope(patient, hours, value, precision)]
+
+
+def straight_slope(
+    patient: np.ndarray, hours: np.ndarray, value: np.ndarray, precision: float
+) -> int:
+    """The sign of the slope if nearly every patient's values lie on a line in time, or else 0."""
+    new = np.diff(patient, prepend=-1) != 0
+    starts, who = np.flatnonzero(new), np.cumsum(new) - 1
+    times = np.bincount(who, new | (np.diff(hours, prepend=0) != 0))
+    x, y = (each - (np.bincount(who, each) / np.bincount(who))[who] for each in (hours, value))
+    slope = np.bincount(who, x * y) / np.maximum(np.bincount(who, x * x), 1e-12)
+    strays = np.abs(y - slope[who] * x) > precision + np.abs(slope[who]) / 60
+    turns = ~new & (np.diff(value, prepend=0) * slope[who] < 0)
+    spread = np.maximum.reduceat(value, starts) - np.minimum.reduceat(value, starts)
+    telling = (times > 2) & (spread > 0)  # any two points lie on a line
+    fits = telling & (np.bincount(who, strays | turns) == 0)
+    clear = fits & (spread > 3.5 * precision)  # a score that moves by a point or two fits too
+    if fits.sum() < 0.95 * telling.sum() or clear.sum() < max(_MIN_PATIENTS, telling.sum() / 2):
+        return 0
+    return int(np.sign(np.median(slope[clear])))
 
 
 def keeps_pace(patient: np.ndarray, value: np.ndarray, clock: np.ndarray, precision: float) -> bool:
@@ -159,9 +197,11 @@ def _stay_lengths(cohort: Cohort, countdowns: list[Series]) -> Iterator[np.ndarr
             yield ends
 
 
-def _hindsight(name: str, values: np.ndarray | None, lengths: list[np.ndarray]) -> str:
+def _hindsight(
+    name: str, values: np.ndarray | None, lengths: list[np.ndarray], charted: set[str]
+) -> str:
     """Why a fixed trait cannot have been known at the start, or ""."""
-    if _names_a_summary(name):
+    if summaries.is_one(name, charted):
         return SUMMARY
     if values is None:
         return ""
@@ -182,13 +222,3 @@ def _is_length(hours: np.ndarray, length: np.ndarray) -> bool:
         return False
     hours, length = hours[close], length[close]
     return bool(np.ptp(hours) and np.ptp(length) and np.corrcoef(hours, length)[0, 1] > 0.8)
-
-
-def _names_a_summary(name: str) -> bool:
-    entry = guess_meaning(name).entry
-    if (entry and entry.variable.kind != "amount") or names.means(name, names.NO_SUMMARY):
-        return False
-    # "min" is more often minutes, so it counts only beside a known measurement or score.
-    rest, found = re.subn(r"^min | min$", "", names.words(name.partition("/")[0]))
-    is_least = found and (lookup(rest) or names.means(rest, names.SEVERITY))
-    return bool(is_least) or names.means(name, names.STAY_SUMMARY)

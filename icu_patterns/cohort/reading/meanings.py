@@ -12,6 +12,7 @@ from icu_patterns.cohort.reading.units import find_unit, is_volume, looks_like_u
 from icu_patterns.errors import InputError
 
 _BRACKETED = re.compile(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]")
+_HOURLY = re.compile(names.HOURLY, re.IGNORECASE)
 _SPECIMEN = re.compile(rf"\b(serum|plasma|arterial|abg|level|{VENOUS})\b", re.IGNORECASE)
 
 
@@ -67,6 +68,8 @@ def guess_meaning(name: str) -> Meaning:
 def _entry_of(label: str) -> Entry | None:
     if entry := lookup(label):
         return entry
+    if (entry := lookup(_HOURLY.sub("", label))) and entry.variable.kind == "amount":
+        return entry
     entry, specimen = lookup(_SPECIMEN.sub("", label.replace("_", " "))), specimen_in(label)
     if entry and specimen == "venous" and entry.variable.group == "blood pressure":
         return None
@@ -98,13 +101,12 @@ def meaning_of(name: str, unit: str, options: ReadOptions, item: str = "") -> Me
     unit = unit if known_beside else said.unit or unit or meaning.unit
     if not meaning.is_amount and is_volume(unit) and names_a_volume(meaning.label):
         meaning = replace(meaning, entry=None)  # platelets in mL are a transfusion
-    return replace(
-        meaning,
-        unit=unit,
-        role=said.role,
-        minimum=said.minimum,
-        maximum=said.maximum,
+    meaning = replace(
+        meaning, unit=unit, role=said.role, minimum=said.minimum, maximum=said.maximum
     )
+    if said.role == "auto" and meaning.is_amount and not item and _HOURLY.search(meaning.label):
+        return replace(meaning, role="rate", unit=f"{unit}/h" if is_volume(unit) else unit)
+    return meaning
 
 
 def _chosen_entry(said: VariableOptions) -> Entry | None:

@@ -63,6 +63,15 @@ VALUE = (
     r"(meas|lab|test|item|numeric|recorded) ?(value|result)",
 )
 BLOOD_PRESSURE = r"(ni|a)?bp|blood pressure"
+# Beside a drug or an event: when it began and ended, and what else is said of it.
+_AT = rf"( ?({_WHEN}|{'|'.join(_UNITS.values())}))*"
+_ITS = r"((drug|infusion|event|treatment|procedure|date|time|day|hour) )*"
+START = (rf"{_ITS}(start(ed)?|begin|began|from|given|administered){_AT}",)
+END = (rf"{_ITS}(stop(ped)?|end(ed)?|until|to|finish(ed)?|discontinued){_AT}",)
+DOSE = (
+    r"((drug|infusion|total|daily) )?(dos(e|age|is)|amount|quantity|rate|strength|duration"
+    r"|route|frequency|value)( (val|value|given|rx|mg|mcg|ml|units?|uom|h|hours|min))*( ?\d+)?"
+)
 UNIT = (r"(value ?|result )?(units?|uom)( name| of measure(ment)?)?",)
 _DATED = rf"({_WHEN} (and |of )?)*"
 ADMISSION = (
@@ -70,12 +79,30 @@ ADMISSION = (
     rf"|{_DATED}{_ADMIT}( {_WHEN})*( to)? {_ICU}",
     rf"{_DATED}(hosp(ital)? )?{_ADMIT}( ?{_WHEN}| and)*|admitted to .*|doa|toa",
 )
+_LEFT = "(discharged?|disch|exit|departure|left)"
+_THEN = rf"( ?{_WHEN}| and| days| hours| h)*"
 DISCHARGE = (
-    rf"{_DATED}{_ICU} ?(discharged?|disch)( ?{_WHEN}| and)*|(icu ?)?out ?time",
-    rf"{_DATED}(discharged?|disch)( ?{_WHEN}| and)*",
+    rf"{_DATED}({_ICU} ?({_LEFT}|end|out)|{_LEFT}( {_WHEN})*( from)?( the)? {_ICU}"
+    rf"|end of ({_ICU} )?stay|({_ICU} )?stay end){_THEN}|(icu ?)?out ?time",
+    rf"{_DATED}(discharged?|disch){_THEN}",
 )
-_LOS = r"(los|length of (icu )?stay|lengthofstay|stay (length|days|hours))"
-STAY_LENGTH = (rf"((icu|unit) )?{_LOS}( (icu|in|{'|'.join(_UNITS.values())}))*",)
+_LOS = r"(los|(length|duration) of (icu )?stay|lengthofstay|stay (length|duration|days|hours))"
+_IN = rf"( (in|{'|'.join(_UNITS.values())}))*"
+_SPENT = "(days|hours|nights)"
+STAY_LENGTH = (
+    rf"({_ICU} )?{_LOS}{_IN}( {_ICU})?{_IN}",
+    rf"(total )?({_ICU} ({_SPENT}|duration)|({_SPENT}|time)( spent)? (in|on)( the)? {_ICU}){_IN}",
+)
+# A length of stay if it is fixed, and otherwise the time of each row.
+COUNT_OF_TIME = rf"(?!.*\b{_LOS}\b).*\b({_SPENT}|time)\b.*\b{_ICU}\b.*|({_ICU}|hospital) {_SPENT}"
+_HOSPITAL = "hosp(ital)?"
+HOSPITAL_DISCHARGE = (
+    rf"{_DATED}({_HOSPITAL} ?{_LEFT}|{_LEFT}( {_WHEN})*( from)? {_HOSPITAL}){_THEN}",
+)
+HOSPITAL_STAY_LENGTH = (
+    rf"(total )?({_HOSPITAL} ({_LOS}|{_SPENT}|stay)|({_LOS}|{_SPENT})( in)? {_HOSPITAL}"
+    rf"|(length|duration) of {_HOSPITAL} stay){_IN}",
+)
 EVENT_TIME = (
     rf"{_DEATH}( ?{_WHEN})+|({_WHEN} )+(of )?death|dod|(days?|hours?|time) (to|of) death",
     r"surv(ival)? ?(days|time|hours)( .*)?|futime|survival",
@@ -88,6 +115,7 @@ OUTCOME = (
     r"(.*(discharge|vital|final) ?)?(status|disposition|destination)"
     r"|label|event|sepsis ?label|target",
 )
+FOLLOW_UP = r".*(\d\d|\d ?[dmy]\b|\b(days?|months?|years?|follow ?up)\b).*"  # as "died by day 90"
 FORECAST = r".*\b(predicted|expected|risk|probability|cause)\b.*"
 # A name that does not say which of two codes is the bad one.
 TWO_SIDED = r".*\b(outcome|status|alive)\b.*"
@@ -105,21 +133,37 @@ LEAK = (
     r"|disposition|out ?time|readmi\w+|free days|(icu|hospital|vent\w*) days|time to \w+)\b.*"
 )
 END_OF_STAY = rf".*\b({_DEATH}|discharged?)\b.*"
-STAY_SUMMARY = (
-    r".*\b(\w*max|maxim\w+|minim(um|al)|worst|peak|highest|lowest|nadir|mean|average|avg|median"
-    r"|total|cumulative|final|last)\b.*|max(sofa|saps|apache).*"
+# A summary of the stay names one of these words, and something that varies during a stay.
+EXTREME = (
+    r"\bmax(?=sofa)|max\b|\b(maxim\w+|minim(um|al)|worst|peak|highest|lowest|nadir|mean|average"
+    r"|avg|median|final|last)\b"
 )
+TOTAL = r".*\b(total|cumulative)\b.*"
+VARYING = (
+    r"t|.*\b(sofa|mods|pelod|news|mews|rass|kdigo|akin|rifle|aki|pf|p f|bp|pressures?|peep|icp|rate"
+    r"|fever|pain|delirium|crp|pct|procalcitonin|troponin|ck|bnp|ferritin|dimer|inr)\b.*"
+)
+ADDS_UP = r".*\b(doses?|units|days|hours|costs?|charges|procedures|operations|surgeries|tests)\b.*"
 # Such a word may belong to a measurement's own name, or sum up only the start of the stay.
 NO_SUMMARY = (
     r".*\b(admission|admit|adm|baseline|initial|first|before|prior|pre ?op\w*|intra ?op\w*"
+    r"|arrival|presentation|triage|ed|emergency|pre ?(hospital|icu)|scene|enrol\w+|inclusion"
     r"|(day|d) ?[01]|24 ?(h|hrs?|hours?))\b.*",
     r".*\bmean (arterial|airway|blood|pulmonary|corpuscular|cell|platelet)\b.*",
     r".*\bpeak (inspiratory|expiratory|airway|pressure|flow)\b.*",
-    r".*\btotal (protein|body|burn\w*|tbsa|bsa|bili\w*|co2|lung|iron|hip|knee|gcs)\b.*",
-    r"(apache|saps|sofa|oasis|gcs|iss|charlson|tbsa|burn)( \w+)? total( score)?",
 )
 SPECIMEN = (r"(specimen|sample|spec)( ?(type|source|site|kind|name))?|type of (specimen|sample)",)
 PERHAPS_SPECIMEN = (r"((blood )?gas |test )?(type|source|site)|test|origin|fluid|matrix|material",)
+# A yes-or-no column that says which blood it was.
+SPECIMEN_FLAG = tuple(
+    rf"(is |sample |specimen )?({kind})( (blood|gas|sample|specimen|flag|y n|yes no))*"
+    for kind in ("(central |mixed )?venous|vbg", "arterial|abg")
+)
+# These can be arterial or venous too, or A or V.
+NO_SPECIMEN = (
+    r".*\b(ecmo|ecls|\w*thromb\w+|\w*embol\w+|ulcers?|bleed\w*|injury|diagnos\w+|access"
+    r"|cannula\w*|ac?vpu|conscious\w*|alert\w*|respons\w+|pac(ing|ed|er|emaker)|mode)\b.*"
+)
 # The name of a file or sheet that holds only results from one specimen.
 SPECIMEN_TABLE = (
     r"(vbgs?|venous|csf)( blood)?( gas(es)?| results| labs?)?|urinalysis"
@@ -139,6 +183,11 @@ VOLUME = (
     BLOOD_PRODUCT,
 )
 NO_VOLUME = r".*\b(tidal|stroke|cardiac|minute|rate|target|goal|prescribed|limit|residual)\b.*"
+# "4-hourly" says only how often a volume is charted.
+HOURLY = (
+    r"(?<!\d)(?<!\d[ _-])(?<!two[ _-])(?<!four[ _-])(?<!six[ _-])(?<!eight[ _-])(?<!twelve[ _-])"
+    r"(hourly|(per|(in )?(the )?(last|past|previous))[ _]?(hour|hr|h)|/ ?(hour|hr|h))(?![^\W_])"
+)
 RUNNING_TOTAL = r".*\b(cumulative|cumul|cum|running total|so far)\b.*"
 # Categories whose values can hold together, and those of which only one holds at a time.
 CONCURRENT = (
@@ -154,7 +203,10 @@ EXCLUSIVE = (
 LASTING = (
     r".*\b((ha?emo)?dialysis|c?rrt|cvvh\w*|ha?emo(dia)?filtration|renal replacement|ecmo|ecls"
     r"|iabp|proned?|proning|intubated|ventilated|ventilation|ventilator|i?mv|niv|cpap|bipap|hfnc"
-    r"|(vaso)?pressors?|vasoactives?|inotropes?|sedated|sedation|paralysed|paralyzed)\b.*"
+    r"|(vaso)?pressors?|vasoactives?|inotropes?|sedated|sedation|sedatives?|paraly[sz]ed"
+    r"|infusions?|drips?|gtt|continuous|(nor)?(adrenalin[ea]?|epinephrine)|norad|norepi|levophed"
+    r"|vasopressin|phenylephrine|metaraminol|dopamine|dobutamine|milrinone|levosimendan|propofol"
+    r"|midazolam|dexmedetomidine|(remi|su|al)?fentan[iy]l|ketamine|cisatracurium)\b.*"
 )
 MOMENTARY = (
     r".*\b(start\w*|stop\w*|end(ed)?|(?<!on )off|onset|initiat\w+|changed?|bolus|alarm"

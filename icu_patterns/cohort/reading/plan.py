@@ -57,7 +57,6 @@ class Layout:
     unit: str = ""
     # Pattern of a code: "entry" or "entry:unit". Where given, other codes are not read.
     items: Mapping[str, str] | None = None
-    until: Moment | None = None  # a volume is spread over the time up to this
     given: bool = False  # its volumes are infusions and boluses
     specimen_rows: SpecimenRows | None = None
     # or in a wide one
@@ -65,11 +64,15 @@ class Layout:
     header_unit: str = ""
     # and in either
     specimen: str = ""
+    names_arterial: bool = False  # so a gas from a specimen that is not understood is not arterial
+    until: Moment | None = None  # a given volume is spread over the time up to this
+    held: tuple[str, ...] = ()  # columns of drugs or events, which hold until then
 
     # Facts about the stay
     admission: Moment | None = None
     time_zero: Moment | None = None
     discharge: Moment | None = None
+    hospital_discharge: Moment | None = None
     event_time: Moment | None = None
     birth: Moment | None = None
     outcomes: tuple[str, ...] = ()
@@ -83,7 +86,8 @@ class Layout:
     @property
     def moments(self) -> list[Moment]:
         facts = (self.admission, self.time_zero, self.discharge, self.event_time, self.birth)
-        return [moment for moment in (self.time, self.until, *facts) if moment]
+        every = (self.time, self.until, self.hospital_discharge, *facts)
+        return [moment for moment in every if moment]
 
     @property
     def columns_used(self) -> list[str]:

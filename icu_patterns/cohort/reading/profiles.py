@@ -37,6 +37,18 @@ class Profile:
         )
         return labels.take(codes[~missing[codes]])
 
+    @cached_property
+    def texts(self) -> list[str]:
+        """The different cells of the sample."""
+        return self.sample.unique().to_pylist()
+
+    @cached_property
+    def filled(self) -> np.ndarray:
+        if not is_text(self.column):
+            return ~self.column.is_null(nan_is_null=True).to_numpy(zero_copy_only=False)
+        codes, labels = distinct(self.column)
+        return ~matching(labels, r"^([-.?]*|n/?a|nan|null)$")[codes]
+
     def _mostly(self, pattern: str) -> bool:
         return bool(matching(self.sample, pattern).sum() > len(self.sample) / 2)
 
@@ -71,8 +83,15 @@ class Profile:
     @property
     def holds_outcomes(self) -> bool:
         """Codes, yes and no, or a word for death or survival; not "Final" and "Corrected"."""
-        texts = self.sample.unique().to_pylist()
-        return self.is_numbers or any(yes_or_no(t) or died(t) is not None for t in texts)
+        return self.is_numbers or any(yes_or_no(t) or died(t) is not None for t in self.texts)
+
+    @property
+    def is_only_yes(self) -> bool:
+        return bool(self.texts) and all(yes_or_no(t.removesuffix(".0")) for t in self.texts)
+
+    @property
+    def holds_dose_units(self) -> bool:
+        return self._mostly(r"^([mµμu]?g|mcg|i?u|ie|units?|ml|mmol|meq)(/.*)?$")
 
     @property
     def has_time_of_day(self) -> bool:
@@ -80,7 +99,7 @@ class Profile:
 
     @property
     def holds_units(self) -> bool:
-        return any(map(looks_like_unit, self.sample.unique().to_pylist()))
+        return any(map(looks_like_unit, self.texts))
 
     @property
     def different(self) -> int:
@@ -90,7 +109,7 @@ class Profile:
     def names_variables(self) -> bool:
         if not is_text(self.column) or self.is_numbers:
             return False
-        texts = self.sample.unique().to_pylist()[:200]
+        texts = self.texts[:200]
         known = sum(bool(guess_meaning(text).entry) for text in texts)
         return known > len(texts) / 2
 
@@ -101,12 +120,10 @@ class Profile:
             column if pa.types.is_dictionary(column.type) else column.dictionary_encode()
         ).indices
         codes = codes.cast(pa.int32()).fill_null(-1).to_numpy()
-        filled = codes >= 0
         if is_text(column):
             codes, labels = distinct(column)
-            filled = ~matching(labels, r"^([-.?]*|n/?a|nan|null)$")[codes]
             codes = pc.utf8_lower(labels).dictionary_encode().indices.to_numpy()[codes]
-        who, codes = patient[filled], codes[filled]
+        who, codes = patient[self.filled], codes[self.filled]
         one = np.full(patient.max(initial=0) + 1, -1)
         one[who] = codes
         if (one[who] != codes).any():

@@ -10,7 +10,14 @@ from icu_patterns.cohort.reading.cells import distinct
 from icu_patterns.cohort.reading.plan import Layout, Link, Moment, Plan
 from icu_patterns.cohort.reading.stays import Stays, filled_down, ids_of, read_ids
 from icu_patterns.cohort.reading.table import Batch, Table
-from icu_patterns.cohort.reading.times import DATES, DAY, Calendar, clock_times, elapsed
+from icu_patterns.cohort.reading.times import (
+    DATES,
+    DAY,
+    LONGEST_STAY,
+    Calendar,
+    clock_times,
+    elapsed,
+)
 from icu_patterns.errors import InputError
 
 
@@ -37,6 +44,18 @@ class RowReader:
         if moment.counts_hours:
             return elapsed(column, "hours", self.table.notation, place)
         return clock_times(column)
+
+    def lengths(self, batch: Batch, *, whole_days: bool) -> np.ndarray:
+        """The seconds for which each row's drug or event held; NaN without a credible end."""
+        start, end = self.layout.time, self.layout.until
+        assert start and end
+        ends = self.seconds(batch, end)
+        length = ends - self.seconds(batch, start)
+        if end.column == start.column:  # only the time of day is given, which may pass midnight
+            length %= DAY
+        elif whole_days or (end.unit == DATES and not np.nansum(ends % DAY)):
+            length += DAY
+        return np.where((length >= 0) & (length <= LONGEST_STAY), length, np.nan)
 
     def has_only_dates(self) -> bool:
         """Whether its times are calendar days, with no time of day."""

@@ -11,7 +11,8 @@ from icu_patterns.errors import InputError
 _MIN_LOG_ODDS = math.log(1e6)  # against the entries lying in this order by chance
 _MAX_FALLS_PER_RISE = 0.05  # slips of the pen
 _RESTART_SHARE = 2 / 3  # a total that starts again drops below this share of the last one
-_MIN_HOURS_BETWEEN_RESTARTS = 20
+_MIN_HOURS_BETWEEN_RESTARTS = 20  # unless they are one shift apart
+_SHIFT_HOURS = (8, 12)
 
 
 def question(name: str, sign: str) -> InputError:
@@ -23,7 +24,11 @@ def question(name: str, sign: str) -> InputError:
 
 
 def only_rises(patient: np.ndarray, hours: np.ndarray, value: np.ndarray) -> bool:
-    """Whether sorted entries rise too steadily for chance, but for a restart once a day."""
+    """Whether sorted entries rise too steadily for chance, but for a restart each day or shift."""
+    return any(_only_rises(patient, hours, value, shift) for shift in _SHIFT_HOURS)
+
+
+def _only_rises(patient: np.ndarray, hours: np.ndarray, value: np.ndarray, shift: float) -> bool:
     first = np.diff(patient, prepend=-1) != 0
     before, gap = np.roll(value, 1), hours - np.where(first, 0, np.roll(hours, 1))
     follows = ~first & (gap > 0)
@@ -33,9 +38,12 @@ def only_rises(patient: np.ndarray, hours: np.ndarray, value: np.ndarray) -> boo
     rises = follows & (value > before) & (faster | (np.roll(gap, 1) == 0))
 
     fell = np.flatnonzero(falls)
-    soon = np.diff(hours[fell], prepend=0) < _MIN_HOURS_BETWEEN_RESTARTS
-    soon &= np.diff(patient[fell], prepend=-1) == 0
-    restarts = ~soon & (value[fell] < before[fell] * _RESTART_SHARE) & (gap[fell] < 24)
+    since = np.where(np.diff(patient[fell], prepend=-1), np.inf, np.diff(hours[fell], prepend=0))
+    # A restart lies somewhere in the gap before its fall.
+    on_time = (since - gap[fell] < shift) & (shift < since + np.roll(gap[fell], 1))
+    on_time &= gap[fell] < 0.6 * shift  # with two entries a shift, or more
+    deep = (value[fell] < before[fell] * _RESTART_SHARE) & (gap[fell] < 24)
+    restarts = on_time | (deep & (since >= _MIN_HOURS_BETWEEN_RESTARTS))
     if np.count_nonzero(~restarts) > _MAX_FALLS_PER_RISE * np.count_nonzero(rises):
         return False
 
@@ -43,8 +51,10 @@ def only_rises(patient: np.ndarray, hours: np.ndarray, value: np.ndarray) -> boo
     run = np.cumsum(first | falls) - 1
     length = np.bincount(run[rises], minlength=len(value))
     ordered = length + 1
-    ordered[run[fell] - 1] -= 1
-    log_odds = sum(math.lgamma(n + 1) for n in ordered[length > 1].tolist())
+    ordered[run[fell[~on_time]] - 1] -= 1
+    counts = length > 1
+    counts[run[fell[on_time]] - 1] = True
+    log_odds = sum(math.lgamma(n + 1) for n in ordered[counts].tolist())
     return log_odds >= _MIN_LOG_ODDS
 
 

@@ -245,7 +245,7 @@ class _Scanner:
                 when = self.rows.seconds(batch, moment)
                 if moment.unit == DATES:
                     # A stay that ends on a bare date may have lasted all of that day.
-                    ends = name in ("discharge", "event_time") and not np.nansum(when % DAY)
+                    ends = name not in ("time_zero", "birth") and not np.nansum(when % DAY)
                     when = when + ends * DAY - harvest.stays.admissions(stay)
                 found.append((harvest.milestones, name, Values.of_numbers(when)))
         for facts, name, values in found:
@@ -258,7 +258,9 @@ class _Scanner:
             units = _labels(batch[layout.unit])
             units = replace(units, texts=["" if is_missing(text) else text for text in units.texts])
         rows = None
-        if layout.until and layout.time:
+        if layout.held:
+            rows, cells = self._until_their_ends(batch, cells, np.arange(len(cells)))
+        elif layout.until and layout.time:
             length = self.rows.seconds(batch, layout.until) - self.rows.seconds(batch, layout.time)
             rows, cells = _hour_by_hour(cells, length)
         elif (stay == NO_ID).any():
@@ -279,15 +281,31 @@ class _Scanner:
             self.filer.clock.see(np.array([column.seconds]))
             cells = replace(cells, seconds=cells.seconds + column.seconds)
         rows = np.flatnonzero(cells.values.filled)
+        if column.header in self.rows.layout.held:
+            rows, cells = self._until_their_ends(batch, cells, rows)
+        else:
+            cells = cells[rows]
         variables = Labels.same(column.variable, len(rows))
         if not column.variable:
             variables = _labels(batch[self.rows.layout.variable])[rows]
         if specimens:
             variables = self.filer.by_specimen(variables, specimens[rows])
-        cells = cells[rows]
         if cells.details is not None:  # two columns of one row are two entries
             cells.details["key"] ^= np.uint64(hash(column.header) % 2**64)
         self.filer.file_readings(cells, variables, Labels.same("", len(rows)))
+
+    def _until_their_ends(
+        self, batch: Batch, cells: Cells, rows: np.ndarray
+    ) -> tuple[np.ndarray, Cells]:
+        """Repeat these rows' drugs or events each hour or day. Also returns each repeat's row."""
+        days = self.filer.clock.period == DAY
+        length = self.rows.lengths(batch, whole_days=days)[rows]
+        step, last = (DAY, length - DAY) if days else (HOUR, length - 1)
+        last = np.maximum(np.nan_to_num(last), 0)
+        counts = np.ceil(last / step).astype(np.int64) + 1
+        later = np.minimum(positions_within(counts) * step, np.repeat(last, counts))
+        rows, ended = np.repeat(rows, counts), np.repeat(~np.isnan(length), counts)
+        return rows, replace(cells[rows], seconds=cells.seconds[rows] + later, ended=ended)
 
 
 def _labels(column: pa.Array) -> Labels:

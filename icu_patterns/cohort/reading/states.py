@@ -25,6 +25,7 @@ class StateReader:
     variable: Variable
     left_out: Counter[str]
     notices: list[str]
+    has_ends: bool = False  # the rows say when each state ended, so nothing is left to bridge
     extra_readings: int = 0  # a cell that lists three drugs holds two more than were counted
 
     def read(self, readings: Readings, texts: list[str], *, may_split: bool) -> list[Series]:
@@ -35,7 +36,7 @@ class StateReader:
             readings = replace(readings, value=np.array(flags, np.float64)[codes])
             unclear = np.isnan(readings.value)
             readings = readings.without(unclear, "neither yes nor no", self.left_out)
-            return [readings.sorted().as_series(_flag(self.variable, self.variable.label))]
+            return [readings.sorted().as_series(self._flag(self.variable))]
         categories, states = categorise(texts)
         readings = replace(readings, value=states[codes]).sorted()
         if may_split and self._hold_together(readings, categories):
@@ -81,7 +82,7 @@ class StateReader:
             value = values[code]
             variable = Variable(f"{name}: {value}", f"{label}: {value}", source_names=(value,))
             yes = replace(readings[rows[code]], value=np.ones(counts[code]))
-            series.append(yes.as_series(_flag(variable, value)))
+            series.append(yes.as_series(self._flag(variable)))
         return series
 
     def _one_value_each(
@@ -102,13 +103,13 @@ class StateReader:
         self.extra_readings += len(rows) - len(cell)
         return replace(readings[rows], value=codes[places]), values
 
-
-def _flag(variable: Variable, state: str) -> Variable:
-    lasts = names.means(state, names.LASTING) and not names.means(state, names.MOMENTARY)
-    return replace(
-        variable,
-        kind="flag",
-        categories=FLAG_STATES,
-        clinical=Bands.of_categories(FLAG_STATES, 0),
-        lasting=variable.lasting or lasts,
-    )
+    def _flag(self, variable: Variable) -> Variable:
+        label = variable.label
+        lasts = names.means(label, names.LASTING) and not names.means(label, names.MOMENTARY)
+        return replace(
+            variable,
+            kind="flag",
+            categories=FLAG_STATES,
+            clinical=Bands.of_categories(FLAG_STATES, 0),
+            lasting=(variable.lasting or lasts) and not self.has_ends,
+        )

@@ -8,11 +8,9 @@ import numpy as np
 from icu_patterns.cohort.options import FIRST_READING, ReadOptions
 from icu_patterns.cohort.reading.harvest import Clock, Harvest
 from icu_patterns.cohort.reading.plan import Conventions, Plan
-from icu_patterns.cohort.reading.times import DATES, DAY, HOUR
+from icu_patterns.cohort.reading.times import DATES, DAY, HOUR, LONGEST_STAY
 from icu_patterns.cohort.reading.words import natural_order
 from icu_patterns.errors import InputError
-
-_LONGEST_STAY = 300 * DAY
 
 
 @dataclass(frozen=True)
@@ -26,6 +24,7 @@ class Timeline:
     milestones: dict[str, np.ndarray]  # each patient's hours
     last_hours: np.ndarray  # of each patient's last reading; known only in a limited load
     notices: tuple[str, ...]
+    admission_hour: np.ndarray  # each patient's, of the day; 0 where unknown
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -34,6 +33,19 @@ class Timeline:
         self, stay: np.ndarray | int, seconds: np.ndarray | float, clock: Clock
     ) -> np.ndarray:
         return (seconds - self.zero[stay] - clock.shift) / HOUR
+
+    def stay_among_days(self, *, calendar: bool) -> np.ndarray:
+        """float[(from, to), patient]: the stay, in the hours that whole days are placed at.
+
+        Calendar days count from the midnight before the admission.
+        """
+        late = self.admission_hour * calendar
+        ends = np.full(len(self), np.inf)
+        for name in ("discharge", "hospital_discharge", "event_time"):
+            # A length in whole days does not tell the hour.
+            if name in self.milestones and np.nansum(self.milestones[name] % 24):
+                ends = np.fmin(ends, self.milestones[name] + late)
+        return np.array([np.where(late, late - self.zero[self.stays] / HOUR, 0), ends])
 
 
 def make_timeline(plan: Plan, harvest: Harvest, options: ReadOptions) -> Timeline:
@@ -74,15 +86,16 @@ def make_timeline(plan: Plan, harvest: Harvest, options: ReadOptions) -> Timelin
         met = slice(len(seconds))
         last[met] = np.fmax(last[met], (seconds - zero[met] - clock.shift) / HOUR)
     last = np.where(last >= 0, last, -np.inf)[stays]
+    of_day = np.nan_to_num(harvest.stays.admitted[stays]) % DAY / HOUR
     return Timeline(
-        ids, stays, patient_of, zero, zero_name, period_hours, hours, last, tuple(notices)
+        ids, stays, patient_of, zero, zero_name, period_hours, hours, last, tuple(notices), of_day
     )
 
 
 def _doubts_about_dates(harvest: Harvest, stays: np.ndarray, zero_name: str) -> Iterator[str]:
     first, last = harvest.times[:, stays]
     dated = any(clock.dated for clock in harvest.clocks.values())
-    if dated and (long := np.count_nonzero(last - first > _LONGEST_STAY)):
+    if dated and (long := np.count_nonzero(last - first > LONGEST_STAY)):
         yield (
             f"The dates of {long:,} patients lie over 300 days apart. Check for a mistyped year, "
             "or for several stays without their admission dates."
@@ -98,7 +111,7 @@ def _doubts_about_dates(harvest: Harvest, stays: np.ndarray, zero_name: str) -> 
 def _check_years(harvest: Harvest, unadmitted: np.ndarray) -> None:
     """Where the first reading is time zero, one wrong year would move all the others."""
     first, last = harvest.times
-    if len(long := np.flatnonzero(unadmitted & (last - first > _LONGEST_STAY))):
+    if len(long := np.flatnonzero(unadmitted & (last - first > LONGEST_STAY))):
         start, end = harvest.times[:, long[0]].astype("datetime64[s]").astype("datetime64[D]")
         others = f" (one of {len(long):,} such patients)" if len(long) > 1 else ""
         raise InputError(

@@ -14,6 +14,7 @@ from icu_patterns.errors import InputError
 
 HOUR = 3600.0
 DAY = 24 * HOUR
+LONGEST_STAY = 300 * DAY
 SECONDS = {"seconds": 1.0, "minutes": 60.0, "hours": HOUR, "days": DAY}
 DATES = "dates"
 DURATIONS = "durations"  # each cell names its own unit, as 36:30 and "2 days" do

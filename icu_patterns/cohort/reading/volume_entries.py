@@ -29,7 +29,9 @@ def check_is_no_running_total(raw: Raw, entries: Readings) -> None:
     if names.means(raw.name, names.RUNNING_TOTAL):
         raise running_totals.question(raw.name, "is named as a sum")
     if running_totals.only_rises(entries.patient, entries.ends, entries.value):
-        raise running_totals.question(raw.name, "only ever rises, within each day at least")
+        raise running_totals.question(
+            raw.name, "only ever rises, within each day or shift at least"
+        )
 
 
 def from_running_total(raw: Raw, totals: Readings) -> Readings:
@@ -62,6 +64,13 @@ def with_spans(entries: Readings, *, given: bool, hourly_rows: bool) -> tuple[Re
         entries = replace(entries, hours=entries.ends, length=np.zeros(len(entries))).sorted()
     hourly = entries.value if hourly_rows else None
     return entries, charted_spans(entries.patient, entries.hours, period, hourly)
+
+
+def within_stay(spans: np.ndarray, stay: np.ndarray) -> np.ndarray:
+    """The days of admission and discharge cover only their hours within the stay."""
+    cuts_the_day = (spans[0] < stay) & (stay < spans[1])
+    cut = np.where(cuts_the_day, stay, spans)
+    return np.where(cut[0] < cut[1], cut, spans)
 
 
 class HourlyRows:
