@@ -66,7 +66,7 @@ BLOOD_PRESSURE = r"(ni|a)?bp|blood pressure"
 # Beside a drug or an event: when it began and ended, and what else is said of it.
 _AT = rf"( ?({_WHEN}|{'|'.join(_UNITS.values())}))*"
 _ITS = r"((drug|infusion|event|treatment|procedure|date|time|day|hour) )*"
-START = (rf"{_ITS}(start(ed)?|begin|began|from|given|administered){_AT}",)
+START = (rf"{_ITS}(start(ed)?|begin|began|from|(given|administered) {_WHEN}){_AT}",)
 END = (rf"{_ITS}(stop(ped)?|end(ed)?|until|to|finish(ed)?|discontinued){_AT}",)
 DOSE = (
     r"((drug|infusion|total|daily) )?(dos(e|age|is)|amount|quantity|rate|strength|duration"

@@ -1,5 +1,6 @@
 """The stays met so far, and which of them a row belongs to."""
 
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 
@@ -20,9 +21,17 @@ def read_ids(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
     """Codes and their ids as text. A row without one, such as a row of totals, has ""."""
     codes, ids = distinct(column)
     if not pa.types.is_integer(column.type):
+        ids = _with_plain_digits(ids)
         ids = pc.replace_substring_regex(ids, r"^(\d+)\.0$", r"\1")
         ids = pc.if_else(matching(ids, names.SUMMARY_ROW), "", ids)
     return codes, ids
+
+
+def _with_plain_digits(ids: pa.Array) -> pa.Array:
+    """East Asian keyboards type full-width digits, which would make another patient."""
+    if not matching(ids, "[\uff10-\uff19]").any():
+        return ids
+    return pa.array([unicodedata.normalize("NFKC", id_) for id_ in ids.to_pylist()], pa.string())
 
 
 def ditto_of(column: pa.Array, rows: int) -> str:
