@@ -129,6 +129,8 @@ def _uses(layout: Layout) -> dict[str, str]:
         "admission": layout.admission,
         "time zero": layout.time_zero,
         "end of stay": layout.discharge,
+        "end of hospital stay": layout.hospital_discharge,
+        "end of drug or event": layout.until,
         "time of outcome": layout.event_time,
         "age": layout.birth,
     }
