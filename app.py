@@ -3,9 +3,9 @@
 import streamlit as st
 
 from icu_patterns.dashboard.frame import show
-from icu_patterns.dashboard.server import options
-from icu_patterns.dashboard.sessions import forget_old_widgets
-from icu_patterns.dashboard.sign_in import require_sign_in
+from icu_patterns.server.application import options
+from icu_patterns.server.sessions import forget_old_widgets
+from icu_patterns.server.sign_in import require_sign_in
 
 PAGES = {
     "data": "Data",

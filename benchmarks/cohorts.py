@@ -8,8 +8,8 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from icu_patterns.cohort.demo import demo_cohort
-from icu_patterns.cohort.loading import load
-from icu_patterns.cohort.sources import Source
+from icu_patterns.readers.formats.sources import Source
+from icu_patterns.readers.loading import load
 
 SIZES = (363, 4_000, 40_000)
 UNSEEN_SEED = 77

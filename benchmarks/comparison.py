@@ -1,15 +1,15 @@
 """The bootstrap of the nine bases, and a what-if comparison."""
 
 from benchmarks.timing import OUTCOMES_A, OUTCOMES_B, SET_A, SET_B, report, seconds
-from icu_patterns.analysis.comparison import contest_of
-from icu_patterns.analysis.robustness import bootstrap
-from icu_patterns.analysis.settings import Settings
-from icu_patterns.analysis.study import Study
-from icu_patterns.analysis.warm_up import warm_up
-from icu_patterns.analysis.what_if import difference, run_of
 from icu_patterns.cohort.demo import demo_cohort
-from icu_patterns.cohort.loading import load
-from icu_patterns.cohort.sources import Source
+from icu_patterns.features.compare.analysis.comparison import contest_of
+from icu_patterns.features.compare.analysis.robustness import bootstrap
+from icu_patterns.features.what_if.analysis.runs import difference, run_of
+from icu_patterns.readers.formats.sources import Source
+from icu_patterns.readers.loading import load
+from icu_patterns.server.warm_up import warm_up
+from icu_patterns.study.cache import Study
+from icu_patterns.study.settings import Settings
 
 RESAMPLES = 200
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from benchmarks.fuzzy_baseline import level_wise
 from benchmarks.timing import COMMAND, OUTCOMES_A, SET_A, SET_B, process, report, seconds
-from icu_patterns.analysis.fuzzy.memberships import graded
-from icu_patterns.analysis.settings import Settings
-from icu_patterns.analysis.study import Study
-from icu_patterns.cohort.loading import load
-from icu_patterns.cohort.sources import Source
+from icu_patterns.features.fuzzy.analysis.memberships import graded
+from icu_patterns.readers.formats.sources import Source
+from icu_patterns.readers.loading import load
+from icu_patterns.study.cache import Study
+from icu_patterns.study.settings import Settings
 from mining.control import Control
 from mining.fuzzy.levels import Options, mine_levels
 from mining.fuzzy.search import Thresholds

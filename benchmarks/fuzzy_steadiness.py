@@ -8,9 +8,9 @@ import numpy as np
 
 from benchmarks.fuzzy import twelve_variables
 from benchmarks.timing import SET_A, report
-from icu_patterns.analysis.study import Study
-from icu_patterns.cohort.loading import load
-from icu_patterns.cohort.sources import Source
+from icu_patterns.readers.formats.sources import Source
+from icu_patterns.readers.loading import load
+from icu_patterns.study.cache import Study
 from mining.fuzzy.concepts import grade
 from mining.fuzzy.levels import Options, mine_levels
 from mining.fuzzy.partition import around

@@ -4,10 +4,10 @@ from functools import partial
 
 from benchmarks.cohorts import loaded
 from benchmarks.timing import SET_A, SET_B, report, seconds
-from icu_patterns.analysis.crisp import coded
-from icu_patterns.analysis.defaults import in_clinical_order
-from icu_patterns.analysis.settings import Banding, Scope, Search
-from icu_patterns.analysis.study import Study
+from icu_patterns.study.cache import Study
+from icu_patterns.study.defaults import in_clinical_order
+from icu_patterns.study.patterns.crisp import coded
+from icu_patterns.study.settings import Banding, Scope, Search
 from mining.crisp.search import Rules, mine
 
 

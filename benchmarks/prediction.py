@@ -8,16 +8,16 @@ from functools import partial
 import numpy as np
 
 from benchmarks.timing import OUTCOMES_A, OUTCOMES_B, SET_A, SET_B, report, seconds
-from icu_patterns.analysis.prediction.confirmation import confirmation
-from icu_patterns.analysis.prediction.contrast import contrast
-from icu_patterns.analysis.prediction.question import question_of
-from icu_patterns.analysis.prediction.search import outcome_patterns
-from icu_patterns.analysis.prediction.validation import validation
-from icu_patterns.analysis.prediction.verdicts import Standing, verdicts
-from icu_patterns.analysis.settings import Banding, Prediction, Settings
-from icu_patterns.analysis.study import Study
-from icu_patterns.cohort.loading import load
-from icu_patterns.cohort.sources import Source
+from icu_patterns.features.outcome_patterns.analysis.confirmation import confirmation
+from icu_patterns.features.outcome_patterns.analysis.confirmed import Standing, verdicts
+from icu_patterns.features.outcome_patterns.analysis.contrast import contrast
+from icu_patterns.features.outcome_patterns.analysis.search import outcome_patterns
+from icu_patterns.features.outcome_patterns.analysis.spec import question_of
+from icu_patterns.features.outcome_patterns.analysis.validation import validation
+from icu_patterns.readers.formats.sources import Source
+from icu_patterns.readers.loading import load
+from icu_patterns.study.cache import Study
+from icu_patterns.study.settings import Banding, Prediction, Settings
 from mining.control import CORES, Control
 
 COHORTS, UNIT = 200, 363

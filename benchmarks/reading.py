@@ -15,8 +15,8 @@ import xlsxwriter
 
 from benchmarks.timing import OUTCOMES_A, SET_A, report, seconds
 from icu_patterns.cohort.catalogue import ENTRIES
-from icu_patterns.cohort.loading import load
-from icu_patterns.cohort.sources import Source
+from icu_patterns.readers.formats.sources import Source
+from icu_patterns.readers.loading import load
 
 LEVELS = [
     entry.variable

@@ -15,13 +15,13 @@ from benchmarks.timing import (
     report,
     seconds,
 )
-from icu_patterns.analysis.settings import Settings
-from icu_patterns.analysis.study import Study
-from icu_patterns.cohort.loading import load
-from icu_patterns.cohort.sources import Source
-from icu_patterns.presentation import exports
-from icu_patterns.presentation.report.document import report_of
-from icu_patterns.presentation.spreadsheets import workbook
+from icu_patterns.display.spreadsheets import workbook
+from icu_patterns.features.report import exports
+from icu_patterns.features.report.document import report_of
+from icu_patterns.readers.formats.sources import Source
+from icu_patterns.readers.loading import load
+from icu_patterns.study.cache import Study
+from icu_patterns.study.settings import Settings
 from tests.browser.driving import Visitor, chromium, dashboard
 
 

@@ -10,14 +10,14 @@ from benchmarks.cohorts import SIZES, UNSEEN_SEED
 from benchmarks.commands import time_command
 from benchmarks.reading import write_long
 from benchmarks.timing import report, seconds
-from icu_patterns.analysis.comparison import compare, contest_of
-from icu_patterns.analysis.crisp import mined
-from icu_patterns.analysis.fuzzy.results import fuzzy_result
-from icu_patterns.analysis.prediction.question import question_of
-from icu_patterns.analysis.prediction.search import outcome_patterns
-from icu_patterns.analysis.settings import Search, Settings
-from icu_patterns.analysis.study import Study
 from icu_patterns.cohort.demo import demo_cohort
+from icu_patterns.features.compare.analysis.comparison import compare, contest_of
+from icu_patterns.features.fuzzy.analysis.results import fuzzy_result
+from icu_patterns.features.outcome_patterns.analysis.search import outcome_patterns
+from icu_patterns.features.outcome_patterns.analysis.spec import question_of
+from icu_patterns.study.cache import Study
+from icu_patterns.study.patterns.crisp import mined
+from icu_patterns.study.settings import Search, Settings
 
 
 def crisp(kind):

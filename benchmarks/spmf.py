@@ -11,12 +11,12 @@ from pathlib import Path
 from benchmarks.cohorts import UNSEEN_SEED, loaded
 from benchmarks.timing import SET_A, SET_B, SHARED, report, seconds
 from evaluation.evidence import evaluate
-from icu_patterns.analysis.crisp import coded
-from icu_patterns.analysis.settings import Banding, Scope, Search, Settings
-from icu_patterns.analysis.study import Study
-from icu_patterns.analysis.units import percent
 from icu_patterns.cohort.demo import demo_cohort
-from icu_patterns.presentation.exports import spmf_archive
+from icu_patterns.features.report.exports import spmf_archive
+from icu_patterns.study.cache import Study
+from icu_patterns.study.patterns.crisp import coded
+from icu_patterns.study.settings import Banding, Scope, Search, Settings
+from icu_patterns.study.units import percent
 from mining.crisp.search import Rules, mine
 
 # Each file with the support for timed patterns, raised where HirateYamana would take minutes.

@@ -4,17 +4,22 @@ from functools import partial
 
 import streamlit as st
 
-from icu_patterns.analysis.comparison import by_rank, compare, comparison_notices, contest_of
-from icu_patterns.analysis.robustness import bootstrap
-from icu_patterns.analysis.slotting import slot_table
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.compare_controls import browse, contest_controls, go_on_if_browsing
-from icu_patterns.dashboard.compare_views import VIEWS
 from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.waiting import on_request, wait_for
 from icu_patterns.dashboard.widgets import clickable_chart, finding, note, remembered, view_switch
-from icu_patterns.presentation import ranking
-from icu_patterns.presentation.evidence_plane import evidence_plane, plane_key
+from icu_patterns.features.compare.analysis.comparison import (
+    by_rank,
+    compare,
+    comparison_notices,
+    contest_of,
+)
+from icu_patterns.features.compare.analysis.robustness import bootstrap
+from icu_patterns.features.compare.presentation import ranking
+from icu_patterns.features.compare.presentation.evidence_plane import evidence_plane, plane_key
+from icu_patterns.features.compare.view.checks import VIEWS
+from icu_patterns.features.compare.view.controls import browse, contest_controls, go_on_if_browsing
+from icu_patterns.study.slotting import slot_table
 
 ROWS_THAT_FIT = 9
 

@@ -2,15 +2,16 @@
 
 import streamlit as st
 
-from icu_patterns.analysis.inventory import inventory
-from icu_patterns.analysis.slotting import grid_of
-from icu_patterns.dashboard import cohort_views, state
-from icu_patterns.dashboard.cohort_filters import filters_view
-from icu_patterns.dashboard.cohort_slots import phases_view, slot_and_outcome_view
-from icu_patterns.dashboard.loading_panel import loading_panel
-from icu_patterns.dashboard.saved_settings import apply_saved_settings, settings_opener
+from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import finding, note, view_switch
-from icu_patterns.presentation.inventory import cohort_finding, scope_sentence
+from icu_patterns.features.data.analysis.inventory import inventory
+from icu_patterns.features.data.presentation.inventory import cohort_finding, scope_sentence
+from icu_patterns.features.data.view import inventory as cohort_views
+from icu_patterns.features.data.view.filters import filters_view
+from icu_patterns.features.data.view.loading_panel import loading_panel
+from icu_patterns.features.data.view.saved_settings import apply_saved_settings, settings_opener
+from icu_patterns.features.data.view.slots import phases_view, slot_and_outcome_view
+from icu_patterns.study.slotting import grid_of
 
 headline = st.container(gap=None)
 with st.container():

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from icu_patterns.analysis.band_summaries import banded
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.band_views import VIEWS
-from icu_patterns.dashboard.cut_editor import reset_all_button, variable_box
 from icu_patterns.dashboard.widgets import finding, note, view_switch
 from icu_patterns.errors import InputError
-from icu_patterns.presentation.band_words import bands_finding, method_notes
+from icu_patterns.features.discretization.analysis.summaries import banded
+from icu_patterns.features.discretization.presentation.text import bands_finding, method_notes
+from icu_patterns.features.discretization.view.bands import VIEWS
+from icu_patterns.features.discretization.view.cut_editor import reset_all_button, variable_box
 
 study, settings = state.study(), state.settings()
 if study.cohort.preslotted:

@@ -4,22 +4,22 @@ from functools import partial
 
 import streamlit as st
 
-from icu_patterns.analysis.crisp import band_notices
-from icu_patterns.analysis.fuzzy.outline import outline_of
-from icu_patterns.analysis.fuzzy.results import crisp_evidence, fuzzy_result
-from icu_patterns.analysis.settings import Fuzzy
 from icu_patterns.dashboard import pattern_browser as browser
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.fuzzy_browser import rule_list, show_if_opened
-from icu_patterns.dashboard.fuzzy_controls import fuzzy_controls
-from icu_patterns.dashboard.fuzzy_hierarchy import hierarchy_view
-from icu_patterns.dashboard.fuzzy_memberships import membership_view
 from icu_patterns.dashboard.giveaways import giveaway_warnings
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import finding, note, remembered, view_switch
 from icu_patterns.errors import InputError
-from icu_patterns.presentation import fuzzy_text as text
-from icu_patterns.presentation.ranking import MEASURES
+from icu_patterns.features.compare.presentation.ranking import MEASURES
+from icu_patterns.features.fuzzy.analysis.outline import outline_of
+from icu_patterns.features.fuzzy.analysis.results import crisp_evidence, fuzzy_result
+from icu_patterns.features.fuzzy.presentation import text
+from icu_patterns.features.fuzzy.view.browser import rule_list, show_if_opened
+from icu_patterns.features.fuzzy.view.controls import fuzzy_controls
+from icu_patterns.features.fuzzy.view.hierarchy import hierarchy_view
+from icu_patterns.features.fuzzy.view.memberships import membership_view
+from icu_patterns.study.patterns.crisp import band_notices
+from icu_patterns.study.settings import Fuzzy
 
 KEY = "fuzzy"
 study, settings = state.study(), state.settings()

@@ -2,20 +2,24 @@
 
 import streamlit as st
 
-from icu_patterns.analysis.crisp import band_notices
-from icu_patterns.analysis.prediction.contrast import contrast
-from icu_patterns.analysis.prediction.question import question_of
-from icu_patterns.analysis.prediction.search import outcome_patterns
-from icu_patterns.analysis.prediction.verdicts import Verdicts, verdicts
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.giveaways import giveaway_warnings
-from icu_patterns.dashboard.prediction_browser import KEY, browse
-from icu_patterns.dashboard.prediction_controls import prediction_controls, sidebar_offer
-from icu_patterns.dashboard.prediction_validation import validation_view
 from icu_patterns.dashboard.waiting import in_background, wait_for
 from icu_patterns.dashboard.widgets import finding, note, view_switch
 from icu_patterns.errors import InputError
-from icu_patterns.presentation.prediction import chance_note, outcome_finding, search_note
+from icu_patterns.features.outcome_patterns.analysis.confirmed import Verdicts, verdicts
+from icu_patterns.features.outcome_patterns.analysis.contrast import contrast
+from icu_patterns.features.outcome_patterns.analysis.search import outcome_patterns
+from icu_patterns.features.outcome_patterns.analysis.spec import question_of
+from icu_patterns.features.outcome_patterns.presentation.text import (
+    chance_note,
+    outcome_finding,
+    search_note,
+)
+from icu_patterns.features.outcome_patterns.view.browser import KEY, browse
+from icu_patterns.features.outcome_patterns.view.controls import prediction_controls, sidebar_offer
+from icu_patterns.features.outcome_patterns.view.validation import validation_view
+from icu_patterns.study.patterns.crisp import band_notices
 
 study, settings = state.study(), state.settings()
 if not study.cohort.outcomes:

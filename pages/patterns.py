@@ -4,7 +4,17 @@ from functools import partial
 
 import streamlit as st
 
-from icu_patterns.analysis.crisp import (
+from icu_patterns.dashboard import pattern_browser as browser
+from icu_patterns.dashboard import state
+from icu_patterns.dashboard.giveaways import giveaway_warnings
+from icu_patterns.dashboard.search_controls import search_controls, support_preview, support_slider
+from icu_patterns.dashboard.waiting import wait_for
+from icu_patterns.dashboard.widgets import finding, note, view_switch
+from icu_patterns.display.sentences import opened_finding, patterns_finding, support_notice
+from icu_patterns.features.compare.presentation.ranking import MEASURES, q_note
+from icu_patterns.features.patterns.view.builder import pattern_builder
+from icu_patterns.features.patterns.view.sensitivity import pattern_survival
+from icu_patterns.study.patterns.crisp import (
     AUTO_PATTERNS,
     DEFAULT_SUPPORT,
     band_notices,
@@ -12,16 +22,6 @@ from icu_patterns.analysis.crisp import (
     mined,
     patterns_by_support,
 )
-from icu_patterns.dashboard import pattern_browser as browser
-from icu_patterns.dashboard import state
-from icu_patterns.dashboard.giveaways import giveaway_warnings
-from icu_patterns.dashboard.pattern_builder import pattern_builder
-from icu_patterns.dashboard.pattern_survival import pattern_survival
-from icu_patterns.dashboard.search_controls import search_controls, support_preview, support_slider
-from icu_patterns.dashboard.waiting import wait_for
-from icu_patterns.dashboard.widgets import finding, note, view_switch
-from icu_patterns.presentation.ranking import MEASURES, q_note
-from icu_patterns.presentation.sentences import opened_finding, patterns_finding, support_notice
 
 KEY = "patterns"
 study, settings = state.study(), state.settings()

@@ -4,18 +4,18 @@ from functools import partial
 
 import streamlit as st
 
-from icu_patterns.analysis.settings import MAX_MIN_GROUP
-from icu_patterns.analysis.settings.files import write_settings
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.downloads import download
-from icu_patterns.dashboard.report_preview import preview_box, show_sections
-from icu_patterns.dashboard.saved_settings import apply_saved_settings, settings_opener
 from icu_patterns.dashboard.waiting import in_background, wait_for
 from icu_patterns.dashboard.widgets import bound, finding, note, remembered
-from icu_patterns.presentation import exports
-from icu_patterns.presentation.report.document import report_html, report_of
-from icu_patterns.presentation.report.sections import PATTERNS, cohort_section
-from icu_patterns.presentation.spreadsheets import csv_archive, workbook
+from icu_patterns.display.spreadsheets import csv_archive, workbook
+from icu_patterns.features.data.view.saved_settings import apply_saved_settings, settings_opener
+from icu_patterns.features.report import exports
+from icu_patterns.features.report.document import report_html, report_of
+from icu_patterns.features.report.sections import PATTERNS, cohort_section
+from icu_patterns.features.report.view import preview_box, show_sections
+from icu_patterns.features.settings_file import write_settings
+from icu_patterns.study.settings import MAX_MIN_GROUP
 
 headline = st.container(gap=None)
 with st.container():

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from icu_patterns.analysis.crisp import DEFAULT_SUPPORT
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.cohort_filters import filters_view
 from icu_patterns.dashboard.search_controls import search_controls, support_slider
-from icu_patterns.dashboard.what_if_controls import cut_controls, pinned_settings
-from icu_patterns.dashboard.what_if_views import two_runs, two_subgroups
 from icu_patterns.dashboard.widgets import view_switch
 from icu_patterns.errors import InputError
+from icu_patterns.features.data.view.filters import filters_view
+from icu_patterns.features.what_if.view.controls import cut_controls, pinned_settings
+from icu_patterns.features.what_if.view.differences import two_runs, two_subgroups
+from icu_patterns.study.patterns.crisp import DEFAULT_SUPPORT
 
 CUT, SEARCH = "Move a cut", "Support and timing"
 FILTER, SUBGROUPS = "Narrow the cohort", "Compare two subgroups"

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from icu_patterns.analysis.study import Study
 from icu_patterns.cohort.catalogue import lookup
 from icu_patterns.cohort.model import Cohort, Outcome, Series, Variable
 from icu_patterns.cohort.volumes import charted_spans
+from icu_patterns.study.cache import Study
 from mining.events import EventDatabase
 
 KINDS = ("timed", "order", "anchored")

@@ -7,12 +7,17 @@ import sys
 
 import typer
 
-from icu_patterns.cli.launch import launch
 from icu_patterns.cli.output import notice
 from icu_patterns.errors import InputError
+from icu_patterns.server.launch import launch
 
 # Each is a function in the module of its name.
 COMMANDS = ("inspect", "table", "mine", "compare", "fuzzy", "predict", "report")
+
+
+_MODULES = {"inspect": "data.command", "table": "data.table", "mine": "patterns.command"}
+_MODULES |= {"predict": "outcome_patterns.command"}
+_MODULES |= {name: f"{name}.command" for name in ("compare", "fuzzy", "report")}
 
 
 def main() -> None:
@@ -35,7 +40,9 @@ def _app() -> typer.Typer:
     # Importing every command would take longer than running most of them.
     asked = [name for name in COMMANDS if name in sys.argv[1:2]]
     for name in asked or (COMMANDS if _names_a_command(sys.argv[1:]) else ()):
-        app.command(name)(getattr(importlib.import_module(f"{__name__}.{name}"), name))
+        app.command(name)(
+            getattr(importlib.import_module(f"icu_patterns.features.{_MODULES[name]}"), name)
+        )
     return app
 
 

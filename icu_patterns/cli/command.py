@@ -9,19 +9,19 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from icu_patterns.analysis.executor import use_scheduler
-from icu_patterns.analysis.giveaways import giveaways
-from icu_patterns.analysis.jobs import Job
-from icu_patterns.analysis.settings import Scope, Settings
-from icu_patterns.analysis.settings.section import explain
-from icu_patterns.analysis.slotting import grid_of, variables_of
-from icu_patterns.analysis.study import Study
-from icu_patterns.cli.launch import Scheduler
 from icu_patterns.cli.output import notice
 from icu_patterns.cohort.model import Cohort
+from icu_patterns.display.sentences import giveaway_notice
 from icu_patterns.errors import InputError
-from icu_patterns.presentation.inventory import scope_sentence, variables_sentence
-from icu_patterns.presentation.sentences import giveaway_notice
+from icu_patterns.features.data.presentation.inventory import scope_sentence, variables_sentence
+from icu_patterns.server.launch import Scheduler
+from icu_patterns.study.cache import Study
+from icu_patterns.study.execution.executor import use_scheduler
+from icu_patterns.study.execution.jobs import Job
+from icu_patterns.study.giveaways import giveaways
+from icu_patterns.study.settings import Scope, Settings
+from icu_patterns.study.settings.section import explain
+from icu_patterns.study.slotting import grid_of, variables_of
 
 
 @dataclass

@@ -6,15 +6,15 @@ from typing import Annotated
 
 from typer import Option
 
-from icu_patterns.analysis.defaults import in_clinical_order
-from icu_patterns.analysis.settings.crisp import CUSTOM, EditedCuts
-from icu_patterns.analysis.slotting import SlotTable, grid_of, variable_named
-from icu_patterns.analysis.units import listed, parse_hours, parse_share
 from icu_patterns.cli.command import Run
 from icu_patterns.cli.output import notice
 from icu_patterns.cohort.catalogue import PARTS
 from icu_patterns.cohort.slots import Summary
 from icu_patterns.errors import InputError
+from icu_patterns.study.defaults import in_clinical_order
+from icu_patterns.study.settings.crisp import CUSTOM, EditedCuts
+from icu_patterns.study.slotting import SlotTable, grid_of, variable_named
+from icu_patterns.study.units import listed, parse_hours, parse_share
 from mining.discretization import METHODS
 from mining.patterns import Kind
 

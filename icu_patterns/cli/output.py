@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from icu_patterns.presentation.text import cell
+from icu_patterns.display.text import cell
 
 Format = Annotated[Literal["table", "csv", "json"], typer.Option("--format")]
 Limit = Annotated[

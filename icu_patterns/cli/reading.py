@@ -6,13 +6,13 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from icu_patterns.analysis.settings import Scope
-from icu_patterns.analysis.settings.files import data_notice, read_settings
 from icu_patterns.cli.command import Run
 from icu_patterns.cli.output import notice
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.cohort.model import Cohort
-from icu_patterns.cohort.options import (
+from icu_patterns.errors import InputError
+from icu_patterns.features.settings_file import data_notice, read_settings
+from icu_patterns.readers.options import (
     DateOrder,
     DecimalMark,
     Ids,
@@ -21,7 +21,7 @@ from icu_patterns.cohort.options import (
     Separator,
     TimeUnit,
 )
-from icu_patterns.errors import InputError
+from icu_patterns.study.settings import Scope
 
 # Data of more bytes than this may not fit in memory, so only what the command needs is read.
 LARGE = 2**28
@@ -38,8 +38,8 @@ def read_cohort(
         if outcomes:
             raise InputError("The demo has its own outcome. Leave out --outcomes.")
         return demo_cohort()
-    from icu_patterns.cohort.loading import load
-    from icu_patterns.cohort.sources import Source
+    from icu_patterns.readers.formats.sources import Source
+    from icu_patterns.readers.loading import load
 
     sources = [Source.from_path(name) for name in data]
     needed = scope if scope and sum(source.size() for source in sources) > LARGE else Scope()

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from icu_patterns.dashboard import state
-from icu_patterns.presentation.report.blocks import Figure
+from icu_patterns.display.blocks import Figure
 
 # Streamlit's chart brings Plotly, so a figure must be on the page for these buttons to work.
 _FIGURE_BUTTONS = """

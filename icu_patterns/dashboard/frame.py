@@ -9,10 +9,10 @@ from streamlit.navigation.page import StreamlitPage
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.sidebar import sidebar
-from icu_patterns.dashboard.tour import tour
+from icu_patterns.display.charts import figure
+from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
-from icu_patterns.presentation.charts import figure
-from icu_patterns.presentation.text import markdown
+from icu_patterns.features.tour.view import tour
 
 
 def show(page: StreamlitPage) -> None:

@@ -4,12 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from icu_patterns.analysis.giveaways import giveaways, leaving_out
-from icu_patterns.analysis.settings import Scope
-from icu_patterns.analysis.units import listed
 from icu_patterns.dashboard import state
-from icu_patterns.presentation.sentences import giveaway_notice
-from icu_patterns.presentation.text import markdown
+from icu_patterns.display.sentences import giveaway_notice
+from icu_patterns.display.text import markdown
+from icu_patterns.study.giveaways import giveaways, leaving_out
+from icu_patterns.study.settings import Scope
+from icu_patterns.study.units import listed
 
 
 def giveaway_warnings(scope: Scope) -> None:

@@ -6,17 +6,23 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from icu_patterns.analysis.browsing import containing, ordered, orders_for, search_terms, short_list
-from icu_patterns.analysis.findings import Context, Findings
-from icu_patterns.analysis.units import counted
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.listing import card_row, choice, page_of, search_box
 from icu_patterns.dashboard.pattern_detail import View, pattern_detail
 from icu_patterns.dashboard.widgets import clickable_chart, note, setting
-from icu_patterns.presentation.pattern_cards import card
-from icu_patterns.presentation.pattern_figures import plotted, support_against_risk
-from icu_patterns.presentation.sentences import risk_terms, who_counts
-from icu_patterns.presentation.text import share
+from icu_patterns.display.pattern_cards import card
+from icu_patterns.display.pattern_figures import plotted, support_against_risk
+from icu_patterns.display.sentences import risk_terms, who_counts
+from icu_patterns.display.text import share
+from icu_patterns.study.patterns.browsing import (
+    containing,
+    ordered,
+    orders_for,
+    search_terms,
+    short_list,
+)
+from icu_patterns.study.patterns.sequences import Context, Findings
+from icu_patterns.study.units import counted
 
 
 def opened(key: str) -> tuple[Findings, int] | None:

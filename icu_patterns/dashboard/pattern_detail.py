@@ -6,15 +6,15 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from icu_patterns.analysis.drill_down import adjusted, variables_in
-from icu_patterns.analysis.findings import Matches
-from icu_patterns.analysis.units import counted
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import chart, note, remembered, view_switch
-from icu_patterns.presentation.pattern_figures import group_curves, onset_bars, patient_curve
-from icu_patterns.presentation.pattern_tables import group_rows, patient_columns, patient_story
-from icu_patterns.presentation.sentences import who_counts
-from icu_patterns.presentation.text import markdown, number, ratio
+from icu_patterns.display.pattern_figures import group_curves, onset_bars, patient_curve
+from icu_patterns.display.pattern_tables import group_rows, patient_columns, patient_story
+from icu_patterns.display.sentences import who_counts
+from icu_patterns.display.text import markdown, number, ratio
+from icu_patterns.study.patterns.drill_down import adjusted, variables_in
+from icu_patterns.study.patterns.sequences import Matches
+from icu_patterns.study.units import counted
 
 MOST_LISTED = 5000
 View = Callable[[Matches, str], None]

@@ -5,12 +5,12 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from icu_patterns.analysis.crisp import PREVIEW_LIMIT
-from icu_patterns.analysis.slotting import grid_of
-from icu_patterns.analysis.units import percent
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import note, setting
-from icu_patterns.presentation.sentences import KINDS, gap_name
+from icu_patterns.display.sentences import KINDS, gap_name
+from icu_patterns.study.patterns.crisp import PREVIEW_LIMIT
+from icu_patterns.study.slotting import grid_of
+from icu_patterns.study.units import percent
 
 SUPPORTS = tuple(n / 100 for n in (1, 2, *range(5, 101, 5)))
 _PREVIEWED = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)

@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from icu_patterns.analysis.defaults import ROUND_HOURS, default_window, in_clinical_order
-from icu_patterns.analysis.selection import select
-from icu_patterns.analysis.settings import Banding
-from icu_patterns.analysis.settings.crisp import CUSTOM
-from icu_patterns.analysis.slotting import grid_of, variables_of
-from icu_patterns.analysis.units import counted, duration
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.tour import tour_button
 from icu_patterns.dashboard.widgets import note, setting
-from icu_patterns.presentation.text import markdown
+from icu_patterns.display.text import markdown
+from icu_patterns.features.tour.view import tour_button
+from icu_patterns.study.defaults import ROUND_HOURS, default_window, in_clinical_order
+from icu_patterns.study.selection import select
+from icu_patterns.study.settings import Banding
+from icu_patterns.study.settings.crisp import CUSTOM
+from icu_patterns.study.slotting import grid_of, variables_of
+from icu_patterns.study.units import counted, duration
 from mining.discretization import METHODS
 
 _WINDOW_HOURS = (12, *(24 * days for days in (1, 2, 3, 4, 5, 7, 10, 14, 21, 28)))

@@ -6,15 +6,15 @@ from typing import Any
 import streamlit as st
 from pydantic import ValidationError
 
-from icu_patterns.analysis.outcomes import outcomes_of
-from icu_patterns.analysis.settings import Search, Settings
-from icu_patterns.analysis.settings.section import explain
-from icu_patterns.analysis.slotting import slot_table
-from icu_patterns.analysis.study import Study
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.cohort.model import Cohort
-from icu_patterns.cohort.options import ReadOptions
 from icu_patterns.errors import InputError
+from icu_patterns.readers.options import ReadOptions
+from icu_patterns.study.cache import Study
+from icu_patterns.study.outcomes import outcomes_of
+from icu_patterns.study.settings import Search, Settings
+from icu_patterns.study.settings.section import explain
+from icu_patterns.study.slotting import slot_table
 
 # With the paper's settings most patterns say only "normal", which is no place to start reading.
 OPENING = Settings(search=Search(support="auto", abnormal_only=True, or_worse=True))

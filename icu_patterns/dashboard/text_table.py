@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 
 from icu_patterns.dashboard.listing import page_of
-from icu_patterns.presentation.text import markdown
+from icu_patterns.display.text import markdown
 
 
 def text_table(rows: Sequence[Mapping[str, str]], alt: str, **options: Any) -> None:

@@ -5,8 +5,8 @@ from typing import TypeVar
 
 import streamlit as st
 
-from icu_patterns.analysis.jobs import Job
 from icu_patterns.dashboard import state
+from icu_patterns.study.execution.jobs import Job
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from icu_patterns.dashboard import state
-from icu_patterns.presentation.text import markdown
+from icu_patterns.display.text import markdown
 
 Widget = Callable[..., Any]
 _UNSET = object()

@@ -12,17 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mining.kernels import (
-    count,
-    fetch_add,
-    inlined,
-    kernel,
-    load,
-    peek,
-    store,
-    total,
-    zero,
-)
+from mining.kernels import count, fetch_add, inlined, kernel, load, peek, store, total, zero
 from mining.tree import (
     CHILDREN,
     FIRST_CHILD,

@@ -9,18 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mining.kernels import (
-    BLOCK_BITS,
-    WORDS,
-    count,
-    inlined,
-    kernel,
-    load,
-    peek,
-    store,
-    total,
-    zero,
-)
+from mining.kernels import BLOCK_BITS, WORDS, count, inlined, kernel, load, peek, store, total, zero
 from mining.recent.chains import NO_STEP, Family, Graph, step_code
 from mining.recent.score import TIE, likelihoods, log_odds, log_odds_bound
 

@@ -1,10 +1,10 @@
 from playwright.sync_api import expect
 
-from icu_patterns.analysis.fuzzy.results import fuzzy_result
-from icu_patterns.analysis.settings import Settings
-from icu_patterns.analysis.study import Study
 from icu_patterns.cohort.demo import demo_cohort
-from icu_patterns.presentation.sentences import sentence
+from icu_patterns.display.sentences import sentence
+from icu_patterns.features.fuzzy.analysis.results import fuzzy_result
+from icu_patterns.study.cache import Study
+from icu_patterns.study.settings import Settings
 
 
 def test_drilling_from_an_organ_system_down_to_a_patient(visitor):

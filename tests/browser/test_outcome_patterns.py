@@ -1,8 +1,8 @@
 import numpy as np
 from playwright.sync_api import expect
 
-from tests.cohort.reading import text_of
-from tests.recent.cohorts import written
+from tests.features.outcome_patterns.cohorts import written
+from tests.readers.reading import text_of
 
 
 def test_from_a_confirmed_pattern_to_a_patient(visitor):

@@ -10,7 +10,7 @@ from websockets.sync.client import connect
 from tests.browser.driving import Visitor
 from tests.browser.oidc_provider import serving
 from tests.browser.watched import watched, write_cohort
-from tests.server.waiting import until
+from tests.waiting import until
 
 PAGES = "Discretization", "Patterns", "Fuzzy patterns", "Outcome patterns", "Compare", "What if"
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import expect
 
-from icu_patterns.presentation.report.document import report_html, report_of
+from icu_patterns.features.report.document import report_html, report_of
 from tests.browser.driving import Visitor, dashboard
 from tests.cli.running import run, run_json
-from tests.report.studies import MARKUP, QUICK, awkward_study
+from tests.features.report.studies import MARKUP, QUICK, awkward_study
 
 QUICKLY = "With resamples and outcome patterns"
 

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests.browser.driving import Visitor
 from tests.browser.watched import watched, write_cohort
-from tests.server.waiting import until
+from tests.waiting import until
 
 PAGES = "Discretization", "Patterns", "Outcome patterns", "Compare", "Report"
 

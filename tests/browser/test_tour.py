@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from icu_patterns.presentation.tour import STOPS
+from icu_patterns.features.tour.presentation import STOPS
 
 
 def test_the_tour_explains_the_numbers_on_screen_and_gives_the_cohort_back(visitor, tmp_path):

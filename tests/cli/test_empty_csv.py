@@ -1,5 +1,5 @@
 from tests.cli.running import run
-from tests.recent.cohorts import written
+from tests.features.outcome_patterns.cohorts import written
 
 
 def test_no_outcome_patterns_still_give_the_header(tmp_path):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from icu_patterns.analysis.settings import Banding
-from icu_patterns.analysis.settings.crisp import EditedCuts
+from icu_patterns.study.settings import Banding
+from icu_patterns.study.settings.crisp import EditedCuts
 from tests.cli.running import run, run_json
 
 READINGS = """patient,hours,variable,value

@@ -8,7 +8,7 @@ from importlib.metadata import version
 import pytest
 
 from tests.browser.driving import COMMAND, free_port
-from tests.server.waiting import until
+from tests.waiting import until
 
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
 

@@ -1,1 +1,0 @@
-"""Outcome patterns: finding them, confirming them, and testing how well they predict."""

@@ -1,0 +1,1 @@
+"""Sentences, cards, figures, tables and blocks that several features share."""

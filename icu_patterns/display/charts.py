@@ -1,0 +1,61 @@
+"""What the figures share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+from icu_patterns.cohort.grid import Grid
+from icu_patterns.cohort.model import Variable
+from icu_patterns.display.colours import FAINT
+from icu_patterns.display.text import chart_text
+from icu_patterns.study.slotting import SlotTable
+
+Spec = dict[str, Any]
+
+
+def figure(
+    traces: Sequence[Spec], *, height: int, groups: ArrayLike = (), **layout: Any
+) -> go.Figure:
+    """`groups` are the sizes of the groups of people that can be read off it."""
+    sizes = np.ravel(groups)
+    defaults = {
+        "meta": {"smallest_group": int(sizes[sizes > 0].min()) if sizes.any() else None},
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
+        "font": {"size": 13},
+    }
+    return go.Figure(list(traces), {**defaults, "height": height, **layout})
+
+
+def axis(title: str, **options: Any) -> Spec:
+    return {"title": {"text": chart_text(title)}, "automargin": True, "zeroline": False, **options}
+
+
+def named_with_unit(variable: Variable) -> str:
+    return f"{variable.label} ({variable.unit})" if variable.unit else variable.label
+
+
+def middles(grid: Grid) -> np.ndarray:
+    return (grid.edges[:-1] + grid.edges[1:]) / 2
+
+
+def time_axis(grid: Grid) -> Spec:
+    """Hours from time zero, with ticks on the slots' edges."""
+    ticks = grid.edges[:: -(-grid.slots // 8)]
+    title = "Slot" if grid.preslotted else "Hours into the stay"
+    return axis(title, range=[0, grid.window_hours], tickvals=ticks, showgrid=False)
+
+
+def phase_marks(table: SlotTable) -> tuple[list[Spec], list[Spec]]:
+    """The shapes and annotations that show the phases on a time axis."""
+    phases = [phase for phase in table.phases if phase.start_hours < table.grid.window_hours]
+    edges = {hours for phase in phases for hours in (phase.start_hours, phase.end_hours)}
+    line = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "line": {"color": FAINT, "width": 2}}
+    label = {"yref": "paper", "y": 1, "xanchor": "left", "yanchor": "bottom", "showarrow": False}
+    return (
+        [{**line, "x0": x, "x1": x} for x in sorted(edges) if 0 < x < table.grid.window_hours],
+        [{**label, "x": p.start_hours, "text": chart_text(p.name)} for p in phases],
+    )

@@ -1,0 +1,186 @@
+"""Figures of a base's risks, of a pattern's patients, and of one patient."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+from evaluation.outcomes import SIGNIFICANT
+from icu_patterns.cohort.model import Cohort
+from icu_patterns.display.charts import (
+    Spec,
+    axis,
+    figure,
+    middles,
+    named_with_unit,
+    phase_marks,
+    time_axis,
+)
+from icu_patterns.display.colours import FAINT, WITH, WITHOUT, band_colour, translucent
+from icu_patterns.display.sentences import sentence
+from icu_patterns.display.text import chart_text
+from icu_patterns.study.patterns.drill_down import onsets, quartiles, readings
+from icu_patterns.study.patterns.sequences import Findings, Matches
+from mining.bands import Bands
+
+MOST_POINTS = 600
+_LEGEND_BELOW = {"orientation": "h", "yref": "container", "yanchor": "bottom", "y": 0, "x": 0}
+
+
+def plotted(findings: Findings, among: np.ndarray) -> np.ndarray:
+    """The patterns to plot: all with a ratio, or an even sample by ratio that keeps both ends."""
+    assert findings.risks is not None
+    ratio = findings.risks.ratio
+    shown = among[np.isfinite(ratio[among]) & (ratio[among] > 0)]
+    shown = shown[np.argsort(ratio[shown], kind="stable")]
+    places = np.linspace(0, len(shown) - 1, min(len(shown), MOST_POINTS))
+    return shown[places.round().astype(int)]
+
+
+def support_against_risk(findings: Findings, shown: np.ndarray) -> go.Figure:
+    risks, traces = findings.risks, []
+    assert risks is not None
+    clear = risks.adjusted_p[shown] < SIGNIFICANT
+    others = "not tested" if findings.context.in_sample else "could be chance"
+    for name, points, colour, symbol in (
+        (others, shown[~clear], WITHOUT, "circle-open"),
+        ("corrected p under 0.05", shown[clear], WITH, "circle"),
+    ):
+        words = (sentence(findings, point, lambda s, _: chart_text(s.text)) for point in points)
+        traces.append(
+            {
+                "name": name,
+                "mode": "markers",
+                "x": findings.patients[points] / findings.database.patients,
+                "y": risks.ratio[points],
+                "customdata": points.tolist(),
+                "text": [text.replace(", then", ",<br>then") for text in words],
+                "hovertemplate": "%{text}<br>support %{x:.0%}, risk ratio %{y:.2f}<extra></extra>",
+                "marker": {"color": colour, "symbol": symbol, "size": 9, "opacity": 0.75},
+            }
+        )
+    ticks = [0.1, 0.2, 0.33, 0.5, 0.67, 1, 1.5, 2, 3, 5, 10]
+    even = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": 1, "y1": 1}
+    return figure(
+        traces,
+        height=380,
+        groups=findings.patients[shown],
+        showlegend=True,
+        xaxis=axis("Support: the share of patients who show the pattern", tickformat=".0%"),
+        yaxis=axis("Risk ratio (1: no difference)", type="log", tickvals=ticks),
+        shapes=[{**even, "line": {"color": WITHOUT, "dash": "dash", "width": 1}}],
+    )
+
+
+def group_curves(matches: Matches, variable: int) -> go.Figure:
+    """Median and quartiles of a variable, with and without the pattern."""
+    table, traces, groups = matches.context.table, [], []
+    hours = middles(table.grid)
+    for name, rows, colour, dash in (
+        ("without", matches.groups.without, WITHOUT, "dash"),
+        ("with the pattern", matches.groups.shown, WITH, "solid"),
+    ):
+        lower, median, upper = quartiles(table.values[variable][rows])
+        known = ~np.isnan(median)
+        groups.append((~np.isnan(table.values[variable][rows])).sum(axis=0))
+        traces += [
+            {
+                "x": np.concatenate([hours[known], hours[known][::-1]]),
+                "y": np.concatenate([lower[known], upper[known][::-1]]),
+                "mode": "none",
+                "fill": "toself",
+                "fillcolor": translucent(colour, 0.2),
+                "hoverinfo": "skip",
+                "showlegend": False,
+            },
+            {"name": name, "x": hours, "y": median, "line": {"color": colour, "dash": dash}},
+        ]
+    return _over_time(matches, traces, named_with_unit(table.variables[variable]), groups)
+
+
+def onset_bars(matches: Matches) -> go.Figure:
+    bars = {"type": "bar", "x": middles(matches.context.table.grid), "y": onsets(matches)}
+    bars |= {"name": "patients in whom it first starts", "marker": {"color": WITH}}
+    return _over_time(matches, [bars], "Patients", onsets(matches))
+
+
+def patient_curve(cohort: Cohort, matches: Matches, row: int, variable: int) -> go.Figure:
+    """A patient's readings and slot values over the bands, with the matching slots marked."""
+    table, bands = matches.context.table, matches.context.bands[variable]
+    edges, slot_values = table.grid.edges, table.values[variable][row]
+    hours, values = readings(cohort, matches, row, variable)
+    if table.grid.periods:
+        hours = hours + (cohort.period_hours or 1) / 2
+    spans = [
+        matches.slots[row, event]
+        for event, state in enumerate(matches.states)
+        if table.names[variable] in state.sources
+    ]
+    marked = sorted({slot for first, last in spans for slot in range(max(first, 0), last + 1)})
+
+    def levels(name: str, slots: list[int], colour: str, width: int) -> Spec:
+        x = [hour for slot in slots for hour in (edges[slot], edges[slot + 1], None)]
+        y = [value for slot in slots for value in (slot_values[slot], slot_values[slot], None)]
+        line = {"color": colour, "width": width}
+        return {"name": name, "x": x, "y": y, "mode": "lines", "line": line}
+
+    traces = [
+        levels("slot value", list(range(table.grid.slots)), WITHOUT, 2),
+        levels("matches the pattern", marked, WITH, 7),
+        {"name": "reading", "x": hours, "y": values, "mode": "markers", "marker_color": WITHOUT},
+    ]
+    seen = np.concatenate([values, slot_values[~np.isnan(slot_values)]])
+    seen = seen if len(seen) else np.array(bands.cuts or (0.0,))
+    margin = 0.25 * float(np.ptp(seen)) or 0.05 * abs(float(seen[0])) or 1.0
+    low, high = float(seen.min()) - margin, float(seen.max()) + margin
+    shapes, labels = _band_backdrop(bands, edges, low, high)
+    title = named_with_unit(table.variables[variable])
+    return _over_time(matches, traces, title, 1, shapes, labels, range=[low, high], showgrid=False)
+
+
+def _band_backdrop(
+    bands: Bands, edges: np.ndarray, low: float, high: float
+) -> tuple[list[Spec], list[Spec]]:
+    cuts = bands.cuts_by_slot(len(edges) - 1)
+    starts = [0, *(1 + np.flatnonzero((cuts[1:] != cuts[:-1]).any(axis=1))), len(cuts)]
+    shapes, labels = [], []
+    for start, stop in pairwise(starts):
+        limits = np.clip([low, *cuts[start], high], low, high)
+        for band, (bottom, top) in enumerate(pairwise(limits)):
+            shapes.append(
+                {"type": "rect", "x0": edges[start], "x1": edges[stop], "y0": bottom, "y1": top}
+                | {"fillcolor": translucent(band_colour(bands.level(band)), 0.28)}
+                | {"line": {"color": FAINT, "width": 0}, "layer": "below"}
+            )
+            if stop == len(cuts) and top - bottom > 0.08 * (high - low):
+                labels.append(
+                    {"xref": "paper", "x": 1, "xanchor": "left", "y": (bottom + top) / 2}
+                    | {"text": chart_text(bands.name(band)), "showarrow": False}
+                )
+    return shapes, labels
+
+
+def _over_time(
+    matches: Matches,
+    traces: list[Spec],
+    title: str,
+    groups: ArrayLike,
+    shapes: Sequence[Spec] = (),
+    labels: Sequence[Spec] = (),
+    **y_options: object,
+) -> go.Figure:
+    phase_lines, phase_names = phase_marks(matches.context.table)
+    return figure(
+        traces,
+        height=290,
+        groups=groups,
+        showlegend=True,
+        legend=_LEGEND_BELOW,
+        margin={"l": 10, "r": 75 if labels else 15, "t": 25, "b": 75},
+        xaxis=time_axis(matches.context.table.grid),
+        yaxis=axis(title, **y_options),
+        shapes=[*shapes, *phase_lines],
+        annotations=[*labels, *phase_names],
+    )

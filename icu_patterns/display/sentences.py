@@ -1,0 +1,160 @@
+"""Patterns and findings in words."""
+
+from collections.abc import Callable
+from itertools import groupby
+
+from evaluation.outcomes import SIGNIFICANT
+from icu_patterns.cohort.grid import Grid
+from icu_patterns.study.disclosure import EXACT, Disclosure
+from icu_patterns.study.giveaways import Giveaway
+from icu_patterns.study.patterns.crisp import DEFAULT_SUPPORT, Mined
+from icu_patterns.study.patterns.sequences import Context, Findings
+from icu_patterns.study.states import State
+from icu_patterns.study.units import counted, duration, listed, percent
+from mining.patterns import Kind
+
+KINDS: dict[Kind, str] = {
+    "timed": "Exact gaps",
+    "order": "In order, any gaps",
+    "anchored": "Fixed times in the stay",
+}
+
+
+def slot_name(grid: Grid, slot: int) -> str:
+    if grid.preslotted:
+        return f"slot {slot}"
+    start, end = grid.edges[slot : slot + 2]
+    if start % 24 or end % 24:
+        return f"{start:g}–{end:g} h"
+    return f"day {end / 24:g}" if end - start == 24 else f"days {start / 24 + 1:g}–{end / 24:g}"
+
+
+def gap_name(grid: Grid, slots: int) -> str:
+    return counted(slots, "slot") if grid.preslotted else duration(slots * grid.slot_hours)
+
+
+def with_range(state: State, first_mention: bool) -> str:
+    return f"{state.text} ({state.range})" if state.range and first_mention else state.text
+
+
+def sentence(
+    findings: Findings,
+    index: int,
+    name: Callable[[State, bool], str] = with_range,
+) -> str:
+    """A pattern in words; `name(state, first mention)` words each state."""
+    kind, grid = findings.base.kind, findings.context.table.grid
+    text, before, seen = "", None, set()
+    for position, events in groupby(findings.base[index], key=lambda event: event[0]):
+        items = [item for _, item in events]
+        states = listed([name(findings.states[item], item not in seen) for item in items])
+        if kind == "anchored":
+            when = slot_name(grid, position)
+            text += f"{'; ' if text else ''}{states} {'on' if 'day' in when else 'in'} {when}"
+        elif before is None:
+            text = states
+        else:
+            gap = f"{gap_name(grid, position - before)} " if kind == "timed" else ""
+            text += f", then {gap}later {states}"
+        before = position
+        seen.update(items)
+    if kind == "order" and before and (span := findings.base.maxspan) is not None:
+        text += f", {'all ' * (before > 1)}within {gap_name(grid, span)}"
+    return text
+
+
+def capitalised(text: str) -> str:
+    """Text that can start a sentence; "pH" stays as it is."""
+    return text if text[1:2].isupper() else text[:1].upper() + text[1:]
+
+
+def patterns_finding(result: Mined) -> str:
+    found, patients = len(result.findings.base), result.findings.database.patients
+    among = f"at least {percent(result.support)} of {counted(patients, 'patient')}"
+    if not found:
+        all_states = any(state.level == 0 for state in result.findings.states)
+        cure = "choose other variables" if all_states else "show normal states"
+        if (table := result.findings.context.table).cut_short:
+            window = duration(table.grid.window_hours)
+            among += f" within the window of {window}. Choose a longer window, lower"
+        else:
+            among += ". Lower"
+        return f"No pattern occurs in {among} the support, or {cure}."
+    return f"{counted(found, 'maximal pattern')} {'occurs' if found == 1 else 'occur'} in {among}."
+
+
+def support_notice(result: Mined) -> str:
+    return result.raised * (
+        f"The usual support of {percent(DEFAULT_SUPPORT)} gives too many patterns to search, so "
+        f"{percent(result.support)} is used."
+    )
+
+
+def giveaway_notice(found: Giveaway) -> str:
+    return (
+        f"{capitalised(found.label)} predicts the outcome almost perfectly by itself (AUROC "
+        f"{found.auroc:.2f}). If it gives the outcome away, results with it mean nothing."
+    )
+
+
+def opened_finding(findings: Findings, index: int) -> str:
+    patients, risks = int(findings.patients[index]), findings.risks
+    text = f"{counted(patients, 'patient')} {'shows' if patients == 1 else 'show'} this pattern"
+    outcomes = findings.context.outcomes
+    if not (risks and outcomes and risks.adjusted_p[index] >= 0 and risks.ratio[index] >= 0):
+        return f"{text}."
+    if risks.adjusted_p[index] >= SIGNIFICANT:
+        return f"{text}. Any difference in their outcome could be chance."
+    side = "higher" if risks.ratio[index] > 1 else "lower"
+    return f"{text}. It is associated with a {side} risk of the outcome ({outcomes.event})."
+
+
+def risk_terms(findings: Findings) -> str:
+    """What the figures beside each pattern mean."""
+    if findings.context.outcomes is None:
+        return ""
+    text = (
+        "The risk ratio is the outcome rate with the pattern over the rate without it. “Without” "
+        "means measured often enough to show it, and showing neither it nor a more severe version."
+    )
+    if findings.fuzzy:
+        text += " Here a patient has a pattern from a degree of 50%."
+    if not findings.context.in_sample:
+        text += (
+            " The 95% interval follows the ratio, and the p-value is corrected for the number of "
+            "patterns in the base."
+        )
+    return f"{text} Patterns are associated with outcomes; they need not cause them."
+
+
+def who_counts(context: Context, disclosure: Disclosure = EXACT) -> str:
+    """Whose outcome the statistics rest on, and whose they leave out."""
+    outcomes, total = context.outcomes, disclosure.total
+    if outcomes is None:
+        return "These data have no outcome, so no outcome figures are shown."
+    patients, events = int(outcomes.counted.sum()), int(outcomes.had_event.sum())
+    text = (
+        f"Outcome figures rest on {total(patients, 'patient')} ({outcomes.event}: {total(events)})"
+    )
+    if context.held_out:
+        text += ", from the half whose outcome the cuts were not learnt from"
+    text += "."
+    left, left_events = outcomes.left_early
+    if left:
+        among = f" ({outcomes.event}: {total(left_events)})" * (not disclosure.is_small(left))
+        text += (
+            f" They leave out {total(left)}{among} who had left the unit or had the outcome by "
+            "the window's end, and so could not show a late pattern."
+        )
+        text += " Choose a shorter window." * (not patients)
+    if outcomes.later_stays:
+        later = total(outcomes.later_stays, "later stay")
+        text += f" Only each person's first stay counts, which leaves out {later}."
+    if outcomes.unknown and not context.held_out:
+        text += f" The outcome of {total(outcomes.unknown, 'patient')} is not known."
+    if context.in_sample:
+        text += (
+            " The cuts were learnt from these same outcomes, so the risk ratios look too good, "
+            "and no intervals or p-values are given."
+        )
+    return text

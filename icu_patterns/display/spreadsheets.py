@@ -1,0 +1,67 @@
+"""Rows as CSV and xlsx, made in memory. Text never becomes a formula or a link."""
+
+import csv
+import io
+import math
+import zipfile
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from icu_patterns.display.text import cell
+
+Rows = Sequence[Mapping[str, Any]]
+_WIDEST = 90  # characters
+
+
+def lines_of(rows: Rows) -> list[list[Any]]:
+    """The headings, and then each row's cells."""
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    return [names, *([_defined(row.get(name)) for name in names] for row in rows)]
+
+
+def csv_file(lines: Iterable[Iterable[Any]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(cell, line) for line in lines)
+    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles ≥ and ±
+
+
+def zip_file(members: Mapping[str, bytes]) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+def csv_archive(tables: Mapping[str, Rows]) -> bytes:
+    return zip_file(
+        {
+            f"{name.lower().replace(' ', '-')}.csv": csv_file(lines_of(rows))
+            for name, rows in tables.items()
+        }
+    )
+
+
+def workbook(tables: Mapping[str, Rows]) -> bytes:
+    import xlsxwriter
+
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        bold = book.add_format({"bold": True})
+        for name, rows in tables.items():
+            sheet, lines = book.add_worksheet(name), lines_of(rows)
+            # Left to itself, `write` takes "=…" and "{=…}" for formulas and "http…" for links.
+            sheet.add_write_handler(str, type(sheet).write_string)
+            for at, line in enumerate(lines):
+                sheet.write_row(at, 0, line, None if at else bold)
+            for at, column in enumerate(zip(*lines[:200], strict=True)):
+                widest = max(len(text) for text in column if isinstance(text, str))
+                sheet.set_column(at, at, min(max(widest + 2, 10), _WIDEST))
+            sheet.freeze_panes(1, 0)
+    return content.getvalue()
+
+
+def _defined(value: Any) -> Any:
+    if not isinstance(value, float) or math.isfinite(value):
+        return value
+    return None if math.isnan(value) else str(value)

@@ -1,0 +1,1 @@
+"""Ranking discretizations by Q, and how sure that is."""

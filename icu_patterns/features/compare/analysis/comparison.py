@@ -1,0 +1,222 @@
+"""E, J and Q by discretization and support."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from evaluation.evidence import Evidence, evaluate, ranks
+from icu_patterns.errors import InputError
+from icu_patterns.study.banding import (
+    Recipe,
+    can_learn_from_outcome,
+    learn_bands,
+    learning_outcome,
+    recipes_of,
+)
+from icu_patterns.study.cache import Study, step
+from icu_patterns.study.execution.executor import map_runs
+from icu_patterns.study.patterns.crisp import rules_of, too_large
+from icu_patterns.study.settings import Banding, Scope, Settings
+from icu_patterns.study.settings.crisp import CUSTOM
+from icu_patterns.study.slotting import slot_table
+from mining.crisp.matching import matched_by_any
+from mining.crisp.search import Rules, attempt, search
+from mining.discretization import METHODS
+from mining.events import EventDatabase, encode
+from mining.patterns import PatternBase, least_patients
+from mining.tree import SearchTooLarge
+
+PAPER_METHODS = ("clinical", "mean-sd", "entropy")
+AS_GIVEN = "The file as given"  # stands for the discretization where the data are states already
+
+BaseKey = tuple[Banding, float]  # a discretization and a support
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The bases to compare."""
+
+    scope: Scope
+    bandings: tuple[Banding, ...]
+    supports: tuple[float, ...]  # ascending
+    rules: Rules
+    abnormal_only: bool
+    or_worse: bool
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A contest's data, without ids, as the executor sends it."""
+
+    values: tuple[np.ndarray, ...]
+    outcome: np.ndarray | None
+    recipes: tuple[tuple[Recipe, ...], ...]  # per banding, per variable
+    supports: tuple[float, ...]
+    rules: Rules
+    abnormal_only: bool
+    or_worse: bool
+    seed: int
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A base's measures, and the figures that show what its Q rests on."""
+
+    evidence: Evidence | None = None  # None where the search was too large
+    mean_length: float = math.nan
+    normal_share: float = math.nan
+    coverage: float = math.nan
+    refusal: str = ""
+
+
+@dataclass(frozen=True)
+class RankedBase:
+    banding: Banding
+    label: str  # of the discretization
+    support: float
+    profile: Profile
+    shuffled_q: float  # Q after shuffling each variable's values across patients and slots
+    rank: int | None
+    rank_at_support: int | None
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.profile.evidence or Evidence(0)
+
+    @property
+    def key(self) -> BaseKey:
+        return self.banding, self.support
+
+
+def methods_of(study: Study, settings: Settings) -> tuple[str, ...]:
+    """The chosen methods, or else the paper's that these data allow, and the user's own."""
+    if study.cohort.preslotted:
+        return PAPER_METHODS[:1]
+    if settings.comparison.methods is not None:
+        return tuple(dict.fromkeys(settings.comparison.methods))
+    supervised = can_learn_from_outcome(study, settings.scope)
+    methods = [name for name in PAPER_METHODS if supervised or not METHODS[name].needs_outcome]
+    return (*methods, CUSTOM) if settings.banding.edits else tuple(methods)
+
+
+def comparison_notices(study: Study, settings: Settings) -> list[str]:
+    if study.cohort.preslotted:
+        return ["This file is discretized already, so only supports are compared."]
+    notices = list(slot_table(study, settings.scope).notices)
+    if settings.comparison.methods is None and not can_learn_from_outcome(study, settings.scope):
+        notices += ["The entropy discretization is skipped: it needs an outcome with two values."]
+    return notices
+
+
+def contest_of(study: Study, settings: Settings) -> Contest:
+    methods, chosen = methods_of(study, settings), settings.comparison
+    if not methods or not chosen.supports:
+        raise InputError("Choose at least one discretization and one support to compare.")
+    own = settings.banding.but(method=CUSTOM, hold_out=False)
+    bandings = tuple(own if name == CUSTOM else Banding(method=name) for name in methods)
+    supports, rules = tuple(sorted(set(chosen.supports))), rules_of(settings.search)
+    states = chosen.abnormal_only, chosen.or_worse
+    return Contest(settings.scope, bandings, supports, rules, *states, settings.seed)
+
+
+def problem_of(study: Study, contest: Contest) -> Problem:
+    scope = contest.scope
+    outcomes = [learning_outcome(study, scope, banding) for banding in contest.bandings]
+    recipes = tuple(recipes_of(study, scope, banding) for banding in contest.bandings)
+    plan = contest.supports, contest.rules, contest.abnormal_only, contest.or_worse, contest.seed
+    return Problem(slot_table(study, scope).values, outcomes[0], recipes, *plan)
+
+
+def opening(settings: Settings, base: RankedBase) -> Settings:
+    """The settings under which Patterns shows exactly this base."""
+    settings = settings.changed("banding", method=base.banding.method, hold_out=False)
+    states = settings.comparison.model_dump(include={"abnormal_only", "or_worse"})
+    return settings.changed("search", support=base.support, **states)
+
+
+def bases_by_support(
+    database: EventDatabase, supports: Sequence[float], rules: Rules
+) -> Iterator[PatternBase | SearchTooLarge]:
+    """The base at each ascending support, from one search at the lowest that fits."""
+    if not supports:
+        return
+    tree = None
+    try:
+        tree = search(database, supports[0], rules)
+    except SearchTooLarge as error:
+        refusal = SearchTooLarge(*error.args)  # without the frames, which hold large arrays
+    if tree is None:
+        # From the top, since a search that fails costs most.
+        with suppress(SearchTooLarge):
+            for support in reversed(supports[1:]):
+                tree = attempt(database, support, rules)
+    for least in (least_patients(support, database.patients) for support in supports):
+        yield tree.base(least) if tree and least >= tree.least else refusal
+
+
+@step
+def compare(study: Study, contest: Contest) -> tuple[RankedBase, ...]:
+    """Every base of a contest, by discretization and then support."""
+    methods, supports = len(contest.bandings), len(contest.supports)
+    tasks = [(method, shuffled) for shuffled in (False, True) for method in range(methods)]
+    runs = map_runs(_profiles, problem_of(study, contest), tasks, "Comparing discretizations")
+    profiles = [profile for run in runs for profile in run]
+    real, shuffled = profiles[: methods * supports], profiles[methods * supports :]
+    evidence = [profile.evidence for profile in real]
+    overall, within = ranks(evidence), [ranks(evidence[s::supports]) for s in range(supports)]
+    return tuple(
+        RankedBase(
+            contest.bandings[at // supports],
+            AS_GIVEN if study.cohort.preslotted else contest.bandings[at // supports].label,
+            contest.supports[at % supports],
+            real[at],
+            (shuffled[at].evidence or Evidence(0)).Q,
+            overall[at],
+            within[at % supports][at // supports],
+        )
+        for at in range(len(real))
+    )
+
+
+def by_rank(bases: Sequence[RankedBase]) -> list[RankedBase]:
+    return sorted(bases, key=lambda base: base.rank or len(bases) + 1)
+
+
+def leaders(bases: Sequence[RankedBase]) -> list[RankedBase]:
+    """The bases with the highest Q: one, unless there is a tie or none is ranked."""
+    return [base for base in bases if base.rank == 1]
+
+
+def _profiles(problem: Problem, task: tuple[int, bool]) -> list[Profile]:
+    method, shuffled = task
+    bands = learn_bands(problem.recipes[method], problem.values, problem.outcome)
+    values = _shuffled(problem.values, problem.seed) if shuffled else problem.values
+    database, items = encode(
+        values, bands, abnormal_only=problem.abnormal_only, or_worse=problem.or_worse
+    )
+    normal = np.array([band == bands[variable].usual for variable, band in items])
+    profiles = []
+    bases = bases_by_support(database, problem.supports, problem.rules)
+    for support, base in zip(problem.supports, bases, strict=True):
+        if isinstance(base, SearchTooLarge):
+            profiles.append(Profile(refusal=too_large(base, support)))
+        elif shuffled or not len(base):
+            profiles.append(Profile(evaluate(base)))
+        else:
+            length, share = float(base.lengths.mean()), float(normal[base.items].mean())
+            coverage = float(matched_by_any(database, base).mean())
+            profiles.append(Profile(evaluate(base), length, share, coverage))
+    return profiles
+
+
+def _shuffled(values: Sequence[np.ndarray], seed: int) -> tuple[np.ndarray, ...]:
+    """Each variable's values dealt anew over the slots in which it was measured."""
+    random, copies = np.random.default_rng(seed), tuple(column.copy() for column in values)
+    for column in copies:
+        measured = ~np.isnan(column)
+        column[measured] = random.permutation(column[measured])
+    return copies

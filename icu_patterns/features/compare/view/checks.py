@@ -1,0 +1,81 @@
+"""The views under the scatter. Each takes the bases in the order of `compare`."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import streamlit as st
+
+from icu_patterns.dashboard import state
+from icu_patterns.dashboard.text_table import text_table
+from icu_patterns.dashboard.waiting import on_request, wait_for
+from icu_patterns.dashboard.widgets import clickable_chart, note
+from icu_patterns.display.text import markdown
+from icu_patterns.errors import InputError
+from icu_patterns.features.outcome_patterns.analysis.spec import usable_outcomes
+
+from ..analysis import robustness
+from ..analysis.comparison import Contest, RankedBase, by_rank, leaders
+from ..presentation import ranking, ranking_checks
+from ..presentation.evidence_plane import q_against_support
+from .controls import browse
+
+
+def all_figures(contest: Contest, bases: Sequence[RankedBase]) -> None:
+    text_table([ranking.ranking_row(base) for base in by_rank(bases)], "Every base's figures")
+    _glossary(ranking.COLUMNS)
+
+
+def support_curves(contest: Contest, bases: Sequence[RankedBase]) -> None:
+    study = state.study()
+    curves = wait_for("curves", lambda: robustness.across_supports(study, contest))
+    alt = "Q against support, as a curve for each discretization"
+    clickable_chart(q_against_support(curves), alt, "compare.curves", partial(browse, curves))
+    note(
+        "Where curves cross, the support decides which discretization has the higher Q. A curve "
+        "ends where its base gets too small to rank. The largest point has the highest Q of "
+        "all these supports; the ranking covers only the chosen ones. Click a point to browse it."
+    )
+
+
+def without_each_variable(contest: Contest, bases: Sequence[RankedBase]) -> None:
+    _need_a_leader(bases)
+    note("A lead may rest on one variable. This ranks the bases again without each in turn.")
+    work = partial(robustness.omissions, state.study(), contest)
+    if found := on_request("Drop each variable in turn", "omissions", contest, work):
+        st.markdown(f"**{markdown(ranking_checks.omissions_finding(bases, found))}**")
+        rows = [ranking_checks.omission_row(bases, omission) for omission in found]
+        text_table(rows, "The highest Q without each variable")
+
+
+def prediction(contest: Contest, bases: Sequence[RankedBase]) -> None:
+    _need_a_leader(bases)
+    note(ranking_checks.AUROC)
+    usable_outcomes(state.study(), contest.scope)
+    work = partial(robustness.aurocs, state.study(), state.settings())
+    if found := on_request("Measure each base's AUROC", "aurocs", contest, work):
+        st.markdown(f"**{markdown(ranking_checks.aurocs_finding(bases, found))}**")
+        text_table(ranking_checks.auroc_rows(bases, found), "Each base's Q and held-out AUROC")
+
+
+def further_measures(contest: Contest, bases: Sequence[RankedBase]) -> None:
+    note("Other measures of a base's uncertainty. Lower is better for each; none affects the rank.")
+    text_table([ranking.further_measures_row(b) for b in by_rank(bases)], "Further measures")
+    _glossary(ranking.FURTHER_MEASURES)
+
+
+VIEWS = {
+    "What Q rests on": all_figures,
+    "Q against support": support_curves,
+    "Without each variable": without_each_variable,
+    "Q and the outcome": prediction,
+    "Further measures": further_measures,
+}
+
+
+def _need_a_leader(bases: Sequence[RankedBase]) -> None:
+    if not leaders(bases):
+        raise InputError("This check needs a ranked base.")
+
+
+def _glossary(terms: Mapping[str, str]) -> None:
+    st.caption("  \n".join(f"**{term}:** {markdown(text)}." for term, text in terms.items()))

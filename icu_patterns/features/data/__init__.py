@@ -1,0 +1,1 @@
+"""Loading files, and describing the cohort."""

@@ -1,0 +1,102 @@
+"""What was read, as a sentence and as rows."""
+
+import math
+from collections.abc import Collection, Sequence
+
+from icu_patterns.display.text import rate, share
+from icu_patterns.study.cache import Study
+from icu_patterns.study.disclosure import EXACT, Disclosure
+from icu_patterns.study.outcomes import outcomes_of
+from icu_patterns.study.selection import select
+from icu_patterns.study.settings import Scope
+from icu_patterns.study.slotting import cut_short, grid_of
+from icu_patterns.study.units import counted, duration, figures, listed
+
+from ..analysis.inventory import Inventory
+
+VARIABLE_TERMS = (
+    "All loaded patients, inside the window. A median is of single readings, so for a volume it "
+    "is the amount per entry, not per hour."
+)
+_NAMED, _MAX_LISTED = 3, 50
+
+
+def cohort_finding(
+    study: Study, scope: Scope, found: Inventory, disclosure: Disclosure = EXACT
+) -> str:
+    cohort, outcomes = study.cohort, outcomes_of(study, scope)
+    studied = len(select(study, scope.filters).patients)
+    text = counted(studied, "synthetic patient" if cohort.synthetic else "patient")
+    if studied < len(cohort):
+        text += " within the filters"
+    else:
+        variables = counted(len(found.variables), "variable")
+        text += f", with {counted(found.kept, 'reading')} of {variables}"
+    if outcomes is None:
+        return f"{text}, and no outcome."
+    events, known = int((outcomes.recorded == outcomes.bad).sum()), studied - outcomes.unknown
+    text += f"; {outcomes.event}: {disclosure.total(events)}"
+    text += "" if disclosure.rounded else f" ({rate(events, known)})"
+    return text + (f", unknown: {disclosure.total(outcomes.unknown)}." if outcomes.unknown else ".")
+
+
+def variable_rows(
+    found: Inventory, patients: int, chosen: Collection[str], disclosure: Disclosure = EXACT
+) -> list[dict[str, str]]:
+    return [
+        {
+            "Variable": summary.variable.label,
+            "Mined": "yes" if summary.variable.name in chosen else "",
+            "Readings": f"{summary.readings:,}",
+            "Patients": share(disclosure.share(summary.patients, patients)),
+            "Median": "–" if math.isnan(summary.median) else figures([summary.median])[0],
+            "Unit": summary.unit,
+            "In the file": ", ".join(summary.variable.source_names),
+        }
+        for summary in found.variables
+    ]
+
+
+def left_out_rows(
+    found: Inventory, nameable: Collection[str] | None = None
+) -> list[dict[str, str]]:
+    labels = {summary.variable.name: summary.variable.label for summary in found.variables}
+    rows = []
+    for reason, readings in found.by_reason.items():
+        entries = [entry for entry in found.left_out if entry.reason == reason and entry.variable]
+        entries = [own for own in entries if nameable is None or own.variable in nameable]
+        entries.sort(key=lambda entry: -entry.readings)
+        most = [f"{labels.get(e.variable, e.variable)} {e.readings:,}" for e in entries[:_NAMED]]
+        rows.append({"Reason": reason, "Readings": f"{readings:,}", "Most from": ", ".join(most)})
+    return rows
+
+
+def left_out_finding(found: Inventory) -> str:
+    left_out = sum(found.by_reason.values())
+    if not left_out:
+        return f"All {counted(found.kept, 'reading')} were kept."
+    read = left_out + found.kept
+    return f"Of {read:,} readings, {found.kept:,} were kept and {left_out:,} left out."
+
+
+def scope_sentence(study: Study, scope: Scope, disclosure: Disclosure = EXACT) -> str:
+    """Which patients and hours are studied."""
+    cohort, grid, selection = study.cohort, grid_of(study, scope), select(study, scope.filters)
+    slots = counted(grid.slots, "slot")
+    text = f"The sequences have up to {slots}."
+    if not grid.preslotted:
+        text = (
+            f"The window is the first {duration(grid.window_hours)} after {cohort.time_zero}, in "
+            f"{slots} of {duration(grid.slot_hours)}."
+        )
+    if later := cut_short(study, scope):
+        text += f" It leaves out the later readings of {disclosure.total(later, 'patient')}."
+    if conditions := [own.condition for own in selection.exclusions]:
+        text += f" Filters keep {len(selection.patients):,}: {'; '.join(conditions)}."
+    return text
+
+
+def variables_sentence(labels: Sequence[str]) -> str:
+    if len(labels) > _MAX_LISTED:
+        labels = [*labels[:_MAX_LISTED], f"{len(labels) - _MAX_LISTED:,} more"]
+    return f"Variables: {listed(labels)}."

@@ -1,0 +1,96 @@
+"""Narrowing the cohort by fixed traits, beside the flow of who that leaves out."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from icu_patterns.cohort.model import Trait
+from icu_patterns.dashboard import state
+from icu_patterns.dashboard.widgets import bound, note
+from icu_patterns.display.sentences import capitalised
+from icu_patterns.display.text import markdown
+from icu_patterns.study.settings.scope import Filter
+from icu_patterns.study.units import figures
+
+from ..presentation.cohort_tables import flow_chart, flow_of
+
+
+def filters_view() -> None:
+    controls, flow = st.columns([6, 5], gap="medium")
+    with controls:
+        _filters()
+    with flow:
+        st.html(flow_chart(flow_of(state.study(), state.settings().scope)))
+        note(
+            "Outcome figures use only those still in the unit, and free of the outcome, at the "
+            "window's end. Otherwise early deaths would make late patterns look protective. Each "
+            "person counts once, with the first such stay."
+        )
+
+
+def _filters() -> None:
+    traits, filters = state.study().cohort.traits, state.settings().scope.filters
+    if not traits:
+        note("These data have no fixed traits, such as age, to narrow the cohort by.")
+        return
+    for at, rule in enumerate(filters):
+        _filter_row(at, rule, traits[rule.trait])
+    bound(
+        st.selectbox,
+        "Add a filter",
+        None,
+        lambda name: name and state.update("scope", filters=(*filters, Filter(trait=name))),
+        "filters.add",
+        options=[name for name in traits if all(name != rule.trait for rule in filters)],
+        format_func=lambda name: capitalised(traits[name].label),
+        index=None,
+        placeholder="Choose a trait",
+        help="A filter holds on every page. It also leaves out those whose trait is not recorded.",
+    )
+
+
+def _filter_row(at: int, rule: Filter, trait: Trait) -> None:
+    key = f"filters.{at}.{rule.trait}"
+    label = capitalised(f"{trait.label} ({trait.unit})" if trait.unit else trait.label)
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        if trait.categories:
+            bound(
+                st.multiselect,
+                markdown(label),
+                list(rule.categories),
+                partial(_change, at, "categories"),
+                f"{key}.categories",
+                options=list(dict.fromkeys((*trait.categories, *rule.categories))),
+                placeholder="Any",
+            )
+        else:
+            lowest, highest = figures([np.nanmin(trait.values), np.nanmax(trait.values)])
+            for field, text, extreme in (
+                ("minimum", f"{label}, at least", f"lowest: {lowest}"),
+                ("maximum", "at most", f"highest: {highest}"),
+            ):
+                bound(
+                    st.number_input,
+                    markdown(text),
+                    getattr(rule, field),
+                    partial(_change, at, field),
+                    f"{key}.{field}",
+                    value=None,
+                    step=1.0,
+                    format="%g",
+                    placeholder=extreme,
+                )
+        st.button("Remove", f"{key}.remove", on_click=_remove, args=(at,), type="tertiary")
+
+
+def _change(at: int, field: str, value: Any) -> None:
+    filters = list(state.settings().scope.filters)
+    filters[at] = filters[at].but(**{field: value})
+    state.update("scope", filters=filters)
+
+
+def _remove(at: int) -> None:
+    filters = state.settings().scope.filters
+    state.update("scope", filters=filters[:at] + filters[at + 1 :])

@@ -1,0 +1,137 @@
+"""How the dropped files were read, over a preview, with every guess open to correction."""
+
+from collections.abc import Sequence
+from typing import get_args
+
+import streamlit as st
+
+from icu_patterns.dashboard.widgets import bound, note, remembered
+from icu_patterns.readers.options import FIRST_READING, NO_COLUMN, ReadOptions
+from icu_patterns.readers.survey import Survey
+
+from . import uploads
+from .reading_variables import offer_limits, troubled_variable, variables_panel
+
+_ENCODINGS = ("utf-8", "windows-1252", "utf-16", "windows-1250", "windows-1251", "gbk", "shift_jis")
+_SHOWN_AS = {
+    "long": "row per reading",
+    "wide": "row per time",
+    "time-in-headers": "row per patient",
+    "point": "point (7.35)",
+    "comma": "comma",
+    "day-first": "day first (31/12)",
+    "month-first": "month first (12/31)",
+}
+
+
+def guesses_panel(survey: Survey, options: ReadOptions, *, confirmed: bool) -> None:
+    if survey.cohort:
+        offer_limits(survey.cohort, options)
+    if survey.cohort and not survey.variables:
+        return
+    parts = [_columns, variables_panel, _notation]
+    # Whatever settles a problem comes first, just below the message.
+    if _is_about_notation(survey):
+        parts = [_notation, _columns]
+    elif troubled_variable(survey):
+        parts = [variables_panel, _columns, _notation]
+    elif survey.format:
+        parts = [variables_panel]
+    title = f"Read as {survey.format}" if survey.format else "Check how your files were read"
+    with st.expander(title, expanded=bool(survey.problem or not (survey.format or confirmed))):
+        for part in parts:
+            part(survey, options)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if survey.cohort and not (survey.format or confirmed):
+                st.button("This is right", type="primary", on_click=uploads.confirm)
+            note(
+                "Corrections are saved with the settings. Drop that file in with your next export."
+            )
+
+
+def _is_about_notation(survey: Survey) -> bool:
+    return any(
+        f"(--{name})" in survey.problem
+        for name in ("date-order", "decimal", "encoding", "separator")
+    )
+
+
+def _preview(survey: Survey) -> None:
+    previews = {preview.name: preview for preview in survey.previews}
+    name = next(iter(previews))
+    if len(previews) > 1:
+        name = remembered(st.selectbox, "Table", "previewed table", name, options=list(previews))
+    cells, uses = previews[name].cells, previews[name].uses
+    st.dataframe(
+        {column: [f"▸ {uses[column]}", *rows] if uses else rows for column, rows in cells.items()},
+        hide_index=True,
+        row_height=26,
+        alt="The first rows of the table, under what each column is read as",
+    )
+
+
+def _choice(
+    label: str, field: str, survey: Survey, options: ReadOptions, choices: Sequence[str] = ()
+) -> None:
+    """A box for one option, whose first entry is the guess."""
+    info, value = ReadOptions.model_fields[field], getattr(options, field)
+    guess = survey.guesses.get(field) if value == info.default else None
+
+    def shown(choice: str) -> str:
+        if choice != info.default or field == "encoding":
+            return _SHOWN_AS.get(choice, choice)
+        return (
+            "automatic" if guess is None else f"{_SHOWN_AS.get(guess, guess) or 'none'} (guessed)"
+        )
+
+    bound(
+        st.selectbox,
+        label,
+        value,
+        lambda new: uploads.correct(
+            **{field: new}, **({"bad_outcome": ""} if field == "outcome_column" else {})
+        ),
+        f"reading.{field}.{guess}",  # a box redraws its text only under a new key
+        options=list(dict.fromkeys([info.default, *get_args(info.annotation), *choices, value])),
+        format_func=shown,
+        accept_new_options=field == "bad_outcome" and not choices,
+        width=192,
+    )
+
+
+def _columns(survey: Survey, options: ReadOptions) -> None:
+    if not survey.previews:
+        return
+    _preview(survey)
+    columns = survey.columns
+    layout = survey.guesses.get("layout", "long") if options.layout == "auto" else options.layout
+    boxes: list[tuple[str, str, Sequence[str]]] = [
+        ("Layout", "layout", ()),
+        ("Patient", "patient_column", columns),
+    ]
+    if layout != "time-in-headers":
+        boxes.append(("Time", "time_column", columns))
+    if survey.guesses.get("time_unit") not in ("dates", "durations"):
+        boxes.append(("Time unit", "time_unit", ()))
+    boxes.append(("Time zero", "time_zero", [FIRST_READING, *columns]))
+    if layout == "long":
+        boxes.append(("Variable's name", "variable_column", columns))
+        boxes.append(("Value", "value_column", columns))
+        boxes.append(("Unit", "unit_column", [NO_COLUMN, *columns]))
+    boxes.append(("Outcome", "outcome_column", [NO_COLUMN, *columns]))
+    if survey.outcome_values or options.bad_outcome or "(--bad-outcome" in survey.problem:
+        boxes.append(("Bad outcome", "bad_outcome", survey.outcome_values))
+    if len(survey.previews) > 1 or "(--ids" in survey.problem or options.ids != "auto":
+        boxes.append(("Ids across files", "ids", ()))
+    boxes.append(("Person, if stays repeat", "person_column", [NO_COLUMN, *columns]))
+    with st.container(horizontal=True):
+        for label, field, choices in boxes:
+            _choice(label, field, survey, options, choices)
+
+
+def _notation(survey: Survey, options: ReadOptions) -> None:
+    with st.container(horizontal=True):
+        _choice("Date order", "date_order", survey, options)
+        _choice("Decimal mark", "decimal", survey, options)
+        _choice("Separator", "separator", survey, options)
+        _choice("Encoding", "encoding", survey, options, _ENCODINGS)

@@ -1,0 +1,171 @@
+"""Each variable's catalogue entry, unit, use and limits, as guessed and as corrected."""
+
+from typing import Any, get_args
+
+import streamlit as st
+
+from icu_patterns.cohort.catalogue import ENTRIES
+from icu_patterns.cohort.model import Cohort, Series
+from icu_patterns.dashboard.widgets import bound
+from icu_patterns.display.text import markdown
+from icu_patterns.readers.options import OWN_VARIABLE, ReadOptions, Role
+from icu_patterns.readers.parsing.names import unnumbered
+from icu_patterns.readers.parsing.units import units_of
+from icu_patterns.readers.parsing.variable_mapping import correction, guess_meaning
+from icu_patterns.readers.survey import Survey
+
+from . import uploads
+
+_ROLES = {
+    "auto": "automatic",
+    "level": "measurement",
+    "amount": "volume, to add up",
+    "running-total": "running total",
+    "rate": "rate per hour",
+    "category": "category",
+    "flag": "yes or no",
+    "trait": "fixed trait",
+    "ignore": "not used",
+}
+_MAX_OFFERS = 3
+
+
+def _correct(options: ReadOptions, name: str, **changes: Any) -> None:
+    uploads.correct(
+        variables=options.with_variable(correction(name, options).name, **changes).variables
+    )
+
+
+def offer_limits(cohort: Cohort, options: ReadOptions) -> None:
+    for name, (low, high) in list(cohort.suggested_limits.items())[:_MAX_OFFERS]:
+        series = cohort.series[name]
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(
+                markdown(
+                    f"{series.variable.label} runs from {series.value.min():g} to "
+                    f"{series.value.max():g}, but nearly all of it from {low:g} to {high:g}."
+                ),
+                width="content",
+            )
+            limits = {"minimum": low, "maximum": high}
+            st.button(
+                "Leave out the extremes",
+                key=f"limits.{name}",
+                on_click=_correct,
+                args=(options, name),
+                kwargs=limits,
+            )
+
+
+def troubled_variable(survey: Survey) -> str:
+    """The variable that the load's problem is about, or ""."""
+    named = (name for name in survey.variables if survey.problem.startswith(f"{name} "))
+    return max(named, key=len, default="")
+
+
+def variables_panel(survey: Survey, options: ReadOptions) -> None:
+    if not survey.variables:
+        return
+    # Backwards, so that measured potassium wins over "drug: potassium".
+    every = reversed(survey.cohort.series.values()) if survey.cohort else ()
+    series = {name: s for s in every for name in (s.variable.name, *s.variable.source_names)}
+    rows = [
+        _row(name, use, series.get(name), survey, options) for name, use in survey.variables.items()
+    ]
+    st.dataframe(
+        rows,
+        hide_index=True,
+        row_height=26,
+        height=min(26 * len(rows) + 38, 250),
+        placeholder="",
+        alt="Each variable of the files, what it is read as, and its extreme values",
+    )
+    names = list(survey.variables)
+    # Kept outside the page's memory, which each reading starts afresh.
+    chosen = st.session_state.get("corrected variable")
+    if chosen not in names or st.session_state.get("corrected for") != survey.problem:
+        chosen = troubled_variable(survey) or (chosen if chosen in names else names[0])
+    with st.container(horizontal=True):
+        name = bound(
+            st.selectbox,
+            "Correct a variable",
+            chosen,
+            lambda new: st.session_state.update({"corrected variable": new}),
+            "reading.variable",
+            options=names,
+            width=150,
+        )
+        st.session_state.update({"corrected variable": name, "corrected for": survey.problem})
+        _corrections(name, options)
+
+
+def _row(
+    name: str, use: str, series: Series | None, survey: Survey, options: ReadOptions
+) -> dict[str, Any]:
+    said, guess = correction(name, options), guess_meaning(name)
+    found = survey.cohort.found_units.get(name) if survey.cohort else None
+    row: dict[str, Any] = {
+        "In the file": name,
+        "Unit in the file": said.unit
+        or guess.unit
+        or (f"{found} (from its values)" if found else ""),
+        "Read as": "not used" if use == "variable" and survey.cohort else use,
+        "Unit now": "",
+        "Lowest": None,
+        "Highest": None,
+    }
+    if series:
+        variable = series.variable
+        known = variable.label if variable.name in ENTRIES else "not in the catalogue"
+        row["Read as"] = f"{known} ({_ROLES[variable.kind]})"
+        row["Unit now"] = (
+            variable.unit.removesuffix("/h") if variable.kind == "amount" else variable.unit
+        )
+        if not variable.categories:
+            row |= {"Lowest": round(series.value.min(), 2), "Highest": round(series.value.max(), 2)}
+    elif survey.cohort:
+        prefixes = (f"{name}: ", f"{unnumbered(name)}: ")
+        if flags := sum(each.startswith(prefixes) for each in survey.cohort.series):
+            row["Read as"] = f"yes or no for each of {flags} values"
+    return row
+
+
+def _corrections(name: str, options: ReadOptions) -> None:
+    said, guessed = correction(name, options), guess_meaning(name).entry
+    labels = {"": f"{guessed.aliases[0] if guessed else 'none'} (guessed)", OWN_VARIABLE: "none"}
+    labels |= {
+        entry.name: entry.aliases[0]
+        for entry in sorted(ENTRIES.values(), key=lambda e: e.aliases[0].lower())
+    }
+    entry = ENTRIES.get(said.entry) if said.entry else guessed
+    units = [unit.name for unit in units_of(entry)] if entry else []
+
+    def field(widget: Any, label: str, field: str, **settings: Any) -> None:
+        # A unit belongs to the entry that it was chosen for.
+        also = {"unit": ""} if field == "entry" else {}
+
+        def adopt(new: Any) -> None:
+            _correct(options, name, **{field: new}, **also)
+
+        bound(widget, label, getattr(said, field), adopt, f"reading.{name}.{field}", **settings)
+
+    field(
+        st.selectbox,
+        "Catalogue entry",
+        "entry",
+        options=list(dict.fromkeys([*labels, said.entry])),
+        format_func=lambda choice: labels.get(choice, choice),
+        width=180,
+    )
+    field(
+        st.selectbox,
+        "Unit in the file",
+        "unit",
+        options=list(dict.fromkeys(["", *units, said.unit])),
+        format_func=lambda unit: unit or "automatic",
+        accept_new_options=entry is None,
+        width=120,
+    )
+    field(st.selectbox, "Use as", "role", options=get_args(Role), format_func=_ROLES.get, width=140)
+    for label, limit in (("Keep from", "minimum"), ("up to", "maximum")):
+        field(st.number_input, label, limit, format="%g", width=75)

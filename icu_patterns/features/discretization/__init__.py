@@ -1,0 +1,1 @@
+"""A variable's bands, and editing their cuts."""

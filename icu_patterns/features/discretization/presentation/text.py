@@ -1,0 +1,117 @@
+"""A variable's bands in sentences and table rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from icu_patterns.cohort.catalogue import ENTRIES, citations
+from icu_patterns.cohort.demo import PRESET_NOTE
+from icu_patterns.cohort.model import Variable
+from icu_patterns.display.sentences import capitalised
+from icu_patterns.display.text import rate, share
+from icu_patterns.study.settings.crisp import CUSTOM, Banding
+from icu_patterns.study.units import counted, in_full, listed
+from mining.discretization import METHODS
+
+from ..analysis.summaries import Banded, outcome_groups, recoveries
+
+_UNREVIEWED = "Clinical cuts were compiled by a language model and not reviewed by a clinician."
+_FEW = 10  # patients; a band with fewer does not make the headline
+
+
+def bands_finding(one: Banded) -> str:
+    """The unusual band with the highest outcome rate, or without an outcome, the fullest."""
+    label, measured, outcomes = capitalised(one.variable.label), one.measured, one.context.outcomes
+    if not measured.any():
+        return f"{label} was not measured in these patients within the window."
+    if len(one.bands) == 1:
+        return f"{label} has only one band here, so it is left out of the patterns."
+    ever = one.ever()
+    unusual = [band for band, state in enumerate(one.states) if state.level and ever[band].any()]
+    if not unusual:
+        return f"{label} was always {one.states[int(one.slot_shares().argmax())].name}."
+    band, comparison = max(unusual, key=lambda band: ever[band].sum()), ""
+    if outcomes:
+        inside, rest = one.rates(ever), one.rates(one.groups().without)
+        if enough := [b for b in unusual if min(inside.patients[b], rest.patients[b]) >= _FEW]:
+            band = max(enough, key=lambda band: inside.share[band])
+            fewer = inside.patients[band] < ever[band].sum()
+            whom = f" of the {inside.patients[band]:,} whose outcome counts" * bool(fewer)
+            worse = " or worse" * (len(one.bands.or_worse(band)) > 1)
+            comparison = (
+                f" ({outcomes.event}: {share(inside.share[band])}{whom}, against "
+                f"{share(rest.share[band])} of those never {one.states[band].name}{worse})"
+            )
+    name = f"“{one.states[band].name}”" if one.bands.categories else one.states[band].name
+    return (
+        f"{label} was {name} at some time in {ever[band].sum():,} of "
+        f"{counted(int(measured.sum()), 'measured patient')}{comparison}."
+    )
+
+
+def method_notes(one: Banded, banding: Banding) -> list[str]:
+    notes = ["Each slot's value falls in a band, and patterns are made of bands."]
+    clinical = banding.learnt_by == "clinical"
+    notes.append(_UNREVIEWED if clinical else METHODS[banding.learnt_by].description)
+    if one.context.in_sample:
+        notes.append("They were learnt from these same outcomes, so differences look too good.")
+    if one.bands.method == CUSTOM:
+        notes.append("You have edited this variable's cuts.")
+    elif one.bands.note:
+        notes.append(f"For {one.variable.label}: {one.bands.note}.")
+    return notes
+
+
+def phase_caveat(one: Banded) -> str:
+    differ = len({part.cuts for part in one.parts}) > 1
+    return "Cuts differ by phase, so a shift at a phase's edge may be due to them alone." * differ
+
+
+def flow_finding(one: Banded) -> str:
+    if one.bands.usual is None:
+        return ""
+    steps = {name: recoveries(one, rows) for name, rows in outcome_groups(one.context).items()}
+    shares = [f"{rate(*count)} of the time ({name})" for name, count in steps.items() if count[1]]
+    usual = one.states[one.bands.usual].name
+    return f"From any other band, the next slot was {usual} {listed(shares)}." if shares else ""
+
+
+def cut_rows(variables: Sequence[Banded]) -> list[dict[str, str]]:
+    """One row per variable, and per phase where the cuts differ."""
+    rows = []
+    for one in variables:
+        names, measured = [state.name for state in one.states], one.codes >= 0
+        for part in one.parts:
+            usual = (one.codes == one.bands.usual) & part.slots
+            cuts = "" if one.bands.categories else ", ".join(in_full(part.cuts))
+            edited = "edited" if one.bands.method == CUSTOM else ""
+            rows.append(
+                {
+                    "Variable": capitalised(one.variable.label),
+                    "When": part.name,
+                    "Cuts": f"{cuts} {one.variable.unit}" if cuts else "",
+                    "Bands": ", ".join(names) if len(names) > 1 else "one only: left out",
+                    "Normal or typical": rate(usual.sum(), np.sum(measured & part.slots)),
+                    "Note": one.bands.note or edited,
+                }
+            )
+    return rows
+
+
+def clinical_sources(variable: Variable) -> list[str]:
+    """Paragraphs that say where a variable's clinical cuts come from."""
+    entry = ENTRIES.get(variable.name)
+    if entry is None or variable.clinical is None:
+        return [f"The catalogue has no clinical cuts for {variable.label}."]
+    paragraphs = [entry.note.replace("_", " ")]
+    if variable.clinical.note == PRESET_NOTE:
+        paragraphs.insert(
+            0,
+            "The synthetic cohort has a burn preset in mL/kg/h. During resuscitation, normal urine "
+            "is the target of 0.5 to 1, and intake is high above the Parkland rate for a 36% burn. "
+            "The other cuts are judgement, or the catalogue's for a 70 kg adult.",
+        )
+    if entry.checked != "yes":
+        paragraphs.append(f"Not from a checked source ({entry.checked.replace('_', ' ')}).")
+    known = citations()
+    return [*filter(None, paragraphs), *(known[key] for key in entry.sources if key != "judgement")]

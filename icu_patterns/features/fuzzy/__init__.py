@@ -1,0 +1,1 @@
+"""Fuzzy patterns and rules, from organ system down to variable."""

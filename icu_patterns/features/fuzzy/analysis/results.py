@@ -1,0 +1,136 @@
+"""Each level's fuzzy patterns, rules and quality under the chosen settings."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from evaluation.evidence import Evidence, evaluate
+from icu_patterns.errors import InputError
+from icu_patterns.study.cache import Study, step
+from icu_patterns.study.patterns.crisp import too_large
+from icu_patterns.study.patterns.sequences import Findings
+from icu_patterns.study.settings import Fuzzy, Settings
+from icu_patterns.study.states import State
+from mining.events import EventDatabase
+from mining.fuzzy.levels import Level, LevelTooLarge, Mined, Options, mine_levels
+from mining.fuzzy.partition import FULL
+from mining.fuzzy.rules import Rule
+from mining.fuzzy.search import Thresholds
+from mining.patterns import PatternBase
+
+from ..settings import at_level
+from .memberships import Graded, graded
+
+
+@dataclass(frozen=True, eq=False)
+class LevelResult:
+    graded: Graded
+    level: Level
+
+    @property
+    def name(self) -> str:
+        return self.graded.outline.level_names[self.level.number - 1]
+
+    @cached_property
+    def states(self) -> tuple[State, ...]:
+        return tuple(self.graded.state(*item) for item in self.level.items)
+
+    @cached_property
+    def maximal(self) -> Findings:
+        return self._findings(self.level.maximal)
+
+    @cached_property
+    def large(self) -> Findings:
+        return self._findings(self.level.large)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return evaluate(self.level.maximal)
+
+    def halves(self, rule: Rule) -> Findings:
+        """A rule's antecedent and consequent, as patterns 0 and 1 to put into words."""
+        return self._findings(PatternBase.of([rule.antecedent, rule.consequent], "order"))
+
+    def _findings(self, base: PatternBase) -> Findings:
+        events = self.level.database.events
+        return Findings(self.graded.context, base, self.states, events, *self._from_half)
+
+    @cached_property
+    def _from_half(self) -> tuple[EventDatabase, EventDatabase]:
+        """Where each label or those beyond it, and where it alone, hold to at least one half."""
+        database, wider, own = self.level.database, [], []
+        for item, (name, label) in enumerate(self.level.items):
+            concept = self.graded.concepts[name]
+            labels = concept.partition.bands.or_worse(label) if concept.partition else [label]
+            wider.append(2 * concept.grades[list(labels)].sum(axis=0) >= FULL)
+            own.append(database.grades(item) >= FULL // 2)
+        size = database.patients, database.slots
+        return EventDatabase.from_flags(wider, *size), EventDatabase.from_flags(own, *size)
+
+
+@dataclass(frozen=True, eq=False)
+class FuzzyResult:
+    graded: Graded
+    mined: Mined
+    levels: tuple[LevelResult, ...]
+    abnormal_only: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Highlights:
+    result: LevelResult
+    findings: Findings
+    rows: list[int]  # into `findings`, by falling fuzzy support
+    rules: list[Rule]
+
+
+def _thresholds_at(fuzzy: Fuzzy, level: int) -> Thresholds:
+    lists = fuzzy.fuzzy_supports, fuzzy.supports or fuzzy.fuzzy_supports, fuzzy.confidences
+    return Thresholds(*(at_level(own, level) for own in lists))
+
+
+def fuzzy_result(study: Study, settings: Settings) -> FuzzyResult:
+    return _result(study, graded(study, settings), settings.fuzzy)
+
+
+@step
+def _result(study: Study, graded: Graded, fuzzy: Fuzzy) -> FuzzyResult:
+    outline, names = graded.outline, graded.outline.level_names
+    thresholds = [_thresholds_at(fuzzy, 1 + level) for level in range(len(names))]
+    options = Options(
+        epsilon=fuzzy.epsilon,
+        abnormal_only=fuzzy.abnormal_only,
+        filtered=fuzzy.filtered,
+        max_length=fuzzy.max_length or None,
+        limit=fuzzy.max_patterns,
+    )
+    try:
+        mined = mine_levels(outline.hierarchy, graded.concepts, thresholds, options)
+    except LevelTooLarge as refusal:
+        patterns = f"large patterns of level {refusal.level} ({names[refusal.level - 1]})"
+        support = thresholds[refusal.level - 1].fuzzy_support
+        raise InputError(too_large(refusal, support, "fuzzy support", patterns)) from None
+    levels = tuple(LevelResult(graded, level) for level in mined.levels)
+    return FuzzyResult(graded, mined, levels, fuzzy.abnormal_only)
+
+
+def crisp_evidence(study: Study, settings: Settings) -> list[Evidence] | None:
+    """Each level's quality with the same settings at fuzziness 0; None if that is too large."""
+    try:
+        levels = fuzzy_result(study, settings.changed("fuzzy", fuzziness=0)).levels
+    except InputError:
+        return None
+    return [level.evidence for level in levels]
+
+
+def highlights(
+    study: Study, settings: Settings, limit: int | None = 10, *, large: bool = False
+) -> list[Highlights]:
+    """Each level's top rules, and its top maximal (or large) patterns."""
+    tops = []
+    for result in fuzzy_result(study, settings).levels:
+        findings = result.large if large else result.maximal
+        rows = np.argsort(-findings.base.weights, kind="stable")[:limit].tolist()
+        tops.append(Highlights(result, findings, rows, result.level.rules.listed(slice(limit))))
+    return tops

@@ -1,0 +1,125 @@
+"""Fuzzy results as sentences, records and cards. Patterns are worded as crisp ones are."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from evaluation.evidence import Evidence
+from icu_patterns.display.pattern_cards import laid_out, sentence_html, timeline
+from icu_patterns.display.sentences import sentence
+from icu_patterns.display.text import number, rate
+from icu_patterns.study.units import counted, listed, percent
+from mining.fuzzy.rules import Rule
+from mining.patterns import Pattern
+
+from ..analysis.results import FuzzyResult, LevelResult
+
+FUZZY_TERMS = (
+    "A value near a cut belongs partly to the bands on both sides, so a patient shows a pattern "
+    "to a degree. Fuzzy support is the mean degree. A system or group is as deranged as its "
+    "worst variable."
+)
+DEGREE_TERMS = (
+    "A patient's degree is the membership of the pattern's weakest event, in the slots that fit "
+    "best."
+)
+_DEGREES = {"under 50%": (1, 49), "50% to 99%": (50, 99), "100%": (100, 100)}
+RULE_TERMS = (
+    "Confidence is the share of the “if” part's fuzzy support that goes on to the rest. Lift "
+    "compares the rule with what it would be if its two parts were unrelated, found by taking the "
+    "rest from other patients who were measured alike: 1 is no more than chance would give, and 2 "
+    "is twice that. A rule that is as common in reverse says little about order. None shows a "
+    "cause."
+)
+
+
+def fuzzy_finding(result: FuzzyResult) -> str:
+    found = [(len(own.level.maximal), own.name) for own in result.levels]
+    if not any(count for count, _ in found):
+        cure = "show normal states" if result.abnormal_only else "choose other variables"
+        return f"No fuzzy pattern reaches the thresholds. Lower them, or {cure}."
+    (count, name), *lower = found
+    parts = [f"{counted(count, 'maximal fuzzy pattern')} of {name}"]
+    return f"{listed(parts + [f'{count:,} of {name}' for count, name in lower])}."
+
+
+def level_finding(result: LevelResult) -> str:
+    level = result.level
+    return (
+        f"Level {level.number}, {result.name}: {counted(len(level.large), 'large pattern')} at "
+        f"{percent(level.thresholds.fuzzy_support)} fuzzy support, {len(level.maximal):,} of them "
+        f"maximal, and {counted(len(level.rules), 'strong rule')}."
+    )
+
+
+def filter_notices(result: FuzzyResult) -> list[str]:
+    """What the filter dropped at each level, apart from the children of what it dropped before."""
+    graded, notices = result.graded, []
+    seen = "Abnormal" if result.abnormal_only else "Measured"
+    for level in result.mined.levels:
+        speaking = (name for name in level.too_rare if not graded.concepts[name].silent)
+        if rare := [graded.outline.labels[name] for name in speaking]:
+            notices.append(
+                f"{seen} in under {percent(level.thresholds.support)} of patients, so left out of "
+                f"level {level.number} along with any children: {listed(rare)}."
+            )
+    return notices
+
+
+def degree_rows(result: LevelResult, pattern: Pattern) -> list[dict[str, Any]]:
+    """The patients who show a pattern faintly, mostly and fully."""
+    degrees, outcomes = result.level.database.memberships(pattern), result.graded.context.outcomes
+    rows = []
+    for name, (least, most) in _DEGREES.items():
+        group = (least <= degrees) & (degrees <= most)
+        row = {"Degree": name, "Patients": int(group.sum())}
+        if outcomes:
+            counts = (int((group & own).sum()) for own in (outcomes.had_event, outcomes.counted))
+            row[f"Outcome: {outcomes.event}"] = rate(*counts)
+        rows.append(row)
+    return rows
+
+
+def rule_sentence(result: LevelResult, rule: Rule) -> str:
+    halves = result.halves(rule)
+    return f"If {sentence(halves, 0)} ⇒ later {sentence(halves, 1)}"
+
+
+def rule_record(result: LevelResult, rule: Rule) -> dict[str, Any]:
+    return {
+        "fuzzy_support": rule.fuzzy_support,
+        "confidence": rule.confidence,
+        "lift": rule.lift,
+        "reverse_fuzzy_support": rule.reverse_support,
+        "repeats": rule.repeats,
+        "pattern": rule_sentence(result, rule),
+    }
+
+
+def rule_card(result: LevelResult, rule: Rule) -> str:
+    """A rule as HTML: its timeline, its two halves and its figures."""
+    halves = result.halves(rule)
+    words = f"If {sentence_html(halves, 0)}<br>⇒ later {sentence_html(halves, 1)}"
+    figures = [
+        f"lift <b>{rule.lift:.2f}</b>, confidence <b>{rule.confidence:.0%}</b>",
+        f"fuzzy support {rule.fuzzy_support:.1%}",
+        f"in reverse {rule.reverse_support:.1%}",
+    ]
+    return laid_out("rule", timeline(result.large, rule.sequence), words, figures)
+
+
+def measures(evidence: Evidence) -> dict[str, float]:
+    return {"maximal": evidence.patterns, "E": evidence.E, "J": evidence.J, "Q": evidence.Q}
+
+
+def quality_rows(result: FuzzyResult, crisp: Sequence[Evidence] | None) -> list[dict[str, str]]:
+    """E, J and Q of each level, beside those at fuzziness 0 where there are any."""
+    rows = []
+    for own in result.levels:
+        bases = {"as set": own.evidence} | ({"0": crisp[own.level.number - 1]} if crisp else {})
+        rows += [
+            {"Level": f"{own.level.number}: {own.name}", "Fuzziness": fuzziness}
+            | {"Maximal patterns": f"{base.patterns:,}"}
+            | {"E": number(base.E), "J": number(base.J), "Q": number(base.Q)}
+            for fuzziness, base in bases.items()
+        ]
+    return rows

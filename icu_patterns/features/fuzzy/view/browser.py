@@ -1,0 +1,91 @@
+"""A level's fuzzy patterns and rules, and drilling down from one of them."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from icu_patterns.dashboard import pattern_browser as browser
+from icu_patterns.dashboard import state
+from icu_patterns.dashboard.listing import card_row, page_of
+from icu_patterns.dashboard.waiting import wait_for
+from icu_patterns.dashboard.widgets import finding, note
+from icu_patterns.display.sentences import opened_finding, who_counts
+from icu_patterns.display.text import markdown
+from icu_patterns.study.units import counted, percent
+from mining.fuzzy.database import least_grade
+from mining.fuzzy.partition import FULL
+
+from ..analysis.results import FuzzyResult, LevelResult
+from ..presentation.text import DEGREE_TERMS, RULE_TERMS, degree_rows, rule_card
+
+_REFINED = "What refines it"
+_REFINEMENTS_SHOWN = 2
+
+
+def show_if_opened(result: FuzzyResult, key: str) -> bool:
+    """Show the opened pattern or, if the user went on from it, the deepest one opened."""
+    if (opened := browser.opened(key)) is None:
+        return False
+    findings, index = opened
+    level = next((own for own in result.levels if own.states is findings.states), None)
+    if level is None:
+        return False
+    pattern = findings.base[index]
+    trail = f"{key}.{level.level.number}.{hash(pattern)}"
+    below = {f"{trail}.{own.level.number}": own for own in result.levels[level.level.number :]}
+    if any(show_if_opened(result, inner) for inner in below):
+        return True
+
+    def refinements(*_: object) -> None:
+        for inner, lower in below.items():
+            _refinements(lower, result.mined.refining(pattern, level.level, lower.level), inner)
+
+    def degrees(*_: object) -> None:
+        st.dataframe(degree_rows(level, pattern), hide_index=True, alt="The patients by degree")
+        note(DEGREE_TERMS, who_counts(findings.context))
+
+    views = {"Degrees": degrees} | ({_REFINED: refinements} if below else {})
+    if below:
+        state.memory().setdefault(f"{key}.detail", _REFINED)
+    finding(opened_finding(findings, index))
+    least = percent(least_grade(state.settings().fuzzy.epsilon) / FULL)
+    note(
+        f"That counts every patient from a degree of {least}. The curves, the list of patients and "
+        "the outcome figures take those from a degree of 50%."
+    )
+    browser.show_opened(findings, key, index, **views)
+    return True
+
+
+def _refinements(lower: LevelResult, rows: np.ndarray, key: str) -> None:
+    least, findings = percent(lower.level.thresholds.fuzzy_support), lower.large
+    title = f"{counted(len(rows), 'pattern')} of {lower.name} with at least {least} fuzzy support"
+    st.markdown(f"**{markdown(title)}**")
+    if not len(rows):
+        note("Lower the fuzzy support of that level to see rarer ones.")
+        return
+    wait_for(key, lambda: findings.risks)
+    rows = rows[np.argsort(-findings.base.weights[rows], kind="stable")]
+    with page_of(rows, key, size=_REFINEMENTS_SHOWN) as shown:
+        browser.pattern_rows(findings, key, shown)
+
+
+def rule_list(level: LevelResult, key: str) -> None:
+    rules = wait_for(key, lambda: level.level.rules)
+    if not len(rules):
+        least = percent(level.level.thresholds.confidence)
+        note(
+            f"No rule reaches {least} confidence. Lower it under More, or lower the fuzzy support."
+        )
+        return
+    fresh = int(np.count_nonzero(~rules.repeats))
+    note(
+        f"{counted(len(rules), 'strong rule')}, by lift. The {fresh:,} that lead to something new "
+        "come before those that repeat a concept.",
+        RULE_TERMS,
+    )
+    with page_of(np.arange(len(rules)), f"{key}.rules.{id(rules)}") as shown:
+        for row, rule in enumerate(rules.listed(slice(shown[0], shown[-1] + 1))):
+            open_it = partial(browser.open_pattern, level.large, key, rule.sequence)
+            card_row(rule_card(level, rule), "Open", f"{key}.rule.{row}", open_it)

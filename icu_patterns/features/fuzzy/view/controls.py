@@ -1,0 +1,103 @@
+"""The controls of the fuzzy search."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from icu_patterns.dashboard import state
+from icu_patterns.dashboard.search_controls import SUPPORTS
+from icu_patterns.dashboard.widgets import bound, remembered, setting
+from icu_patterns.study.units import percent
+
+from ..settings import NO_CAP, at_level
+
+_TWENTIETHS = tuple(n / 20 for n in range(21))
+
+
+def fuzzy_controls(level_names: Sequence[str]) -> int:
+    """Draws the controls, and returns the number of the level on show."""
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        level = remembered(
+            st.segmented_control,
+            "Level",
+            "fuzzy.level",
+            1,
+            options=range(1, len(level_names) + 1),
+            format_func=lambda number: level_names[number - 1].capitalize(),
+            required=True,
+            help="Open a pattern to see the patterns of the levels below that refine it.",
+        )
+        _threshold(
+            "Fuzzy support",
+            "fuzzy_supports",
+            level,
+            len(level_names),
+            "At this level (Fminsup). A large pattern reaches it, and a maximal one is part of no "
+            "longer large one.",
+        )
+        setting(
+            st.slider,
+            "Fuzziness",
+            "fuzzy.fuzziness",
+            min_value=0.0,
+            max_value=1.0,
+            step=0.05,
+            help="How wide the ramps around the cuts are. At 0 the bands are sharp.",
+        )
+        # Drawn only while open: widgets that the browser mounts late lose the values set for them.
+        with (more := st.popover("More", key="fuzzy.more", on_change="rerun")):
+            if more.open:
+                _more(level, len(level_names))
+    return level
+
+
+def _threshold(label: str, field: str, level: int, levels: int, meaning: str) -> None:
+    fuzzy = state.settings().fuzzy
+    chosen = getattr(fuzzy, field) or fuzzy.fuzzy_supports
+    values = [at_level(chosen, number) for number in range(1, levels + 1)]
+    bound(
+        st.select_slider,
+        label,
+        values[level - 1],
+        lambda new: state.update("fuzzy", **{field: (*values[: level - 1], new, *values[level:])}),
+        f"fuzzy.{field}.{level}",
+        options=sorted({*SUPPORTS, values[level - 1]}),
+        format_func=percent,
+        help=meaning,
+    )
+
+
+def _more(level: int, levels: int) -> None:
+    fuzzy = state.settings().fuzzy
+    own, everywhere = st.columns(2, gap="medium", width=560)
+    with own:
+        st.caption("At this level")
+        _threshold(
+            "Support",
+            "supports",
+            level,
+            levels,
+            "The least share of patients who must show a pattern to any degree (minsup). The "
+            "filter drops a concept that is rarer. Until moved, it equals the fuzzy support.",
+        )
+        _threshold("Confidence", "confidences", level, levels, "Of a strong rule (minconf).")
+    with everywhere:
+        st.caption("At every level")
+        setting(
+            st.select_slider,
+            "Least degree that counts",
+            "fuzzy.epsilon",
+            options=sorted({*_TWENTIETHS, fuzzy.epsilon}),
+            format_func=percent,
+            help="A patient who shows a pattern to a lower degree counts as not showing it (ε).",
+        )
+        setting(
+            st.selectbox,
+            "Most events in a pattern",
+            "fuzzy.max_length",
+            options=sorted({*range(9), fuzzy.max_length}),
+            format_func=lambda most: "No limit" if most == NO_CAP else str(most),
+            help="Maximal means maximal within this limit.",
+        )
+        setting(st.toggle, "Hide normal states", "fuzzy.abnormal_only")
+        setting(st.toggle, "Filter out rare concepts", "fuzzy.filtered")

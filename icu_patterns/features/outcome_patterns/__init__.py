@@ -1,0 +1,1 @@
+"""Patterns that predict the outcome: finding, confirming and testing them."""

@@ -1,0 +1,50 @@
+"""Confirming outcome patterns by searching again with the outcomes shuffled."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evaluation.confirmation import confirmed, shuffled
+from icu_patterns.study.cache import Study, step
+from icu_patterns.study.execution.executor import map_runs
+from mining.recent.intervals import Records
+from mining.recent.rules import Rules
+from mining.recent.search import Scores, scores
+
+from .search import outcome_patterns
+from .spec import Problem, Question, problem_of, within_limits
+
+_BATCHES = 4  # of shuffles that share one search
+
+
+@dataclass(frozen=True, eq=False)
+class Confirmation:
+    confirmed: np.ndarray  # bool per pattern
+    by_chance: float  # the mean number of patterns that a shuffle gives
+
+
+@step
+def confirmation(study: Study, question: Question) -> Confirmation:
+    found, problem = outcome_patterns(study, question), problem_of(study, question)
+    labellings, stage = (
+        shuffled(problem.labels, question.seed),
+        "Shuffling outcomes",
+    )
+    with within_limits():
+        if question.banding.needs_outcome:
+            shuffles = map_runs(_with_new_cuts, problem, list(labellings), stage)
+        else:
+            shared = found.abstraction.records(problem.stays), problem.rules
+            batches = map_runs(_with_same_cuts, shared, np.array_split(labellings, _BATCHES), stage)
+            shuffles = [one for batch in batches for one in batch]
+    flags = confirmed(found.scores, shuffles, problem.rules.max_states)
+    return Confirmation(flags[found.places], float(np.mean([len(one.lengths) for one in shuffles])))
+
+
+def _with_new_cuts(problem: Problem, labels: np.ndarray) -> Scores:
+    records = problem.abstractor.learn(problem.stays, labels).records(problem.stays)
+    return scores(records, labels[None], problem.rules)[0]
+
+
+def _with_same_cuts(shared: tuple[Records, Rules], labellings: np.ndarray) -> list[Scores]:
+    return scores(shared[0], labellings, shared[1])

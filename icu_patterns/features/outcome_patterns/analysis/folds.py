@@ -1,0 +1,30 @@
+"""Cross-validation through the executor."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from evaluation.prediction import FEWEST_EVENTS, FOLDS, folds
+from icu_patterns.study.execution.executor import Shared, map_runs
+from icu_patterns.study.units import counted
+
+
+def cross_validated(
+    predict: Callable[[Shared, np.ndarray], np.ndarray],
+    shared: Shared,
+    event: np.ndarray,
+    seed: int,
+) -> np.ndarray:
+    """Every stay's risks, from `predict(shared, held out)`. Stays are on the last axis."""
+    fold = folds(event, seed)
+    parts = [fold == number for number in range(FOLDS)]
+    risks = np.concatenate(map_runs(predict, shared, parts, "Cross-validating"), axis=-1)
+    return risks[..., np.argsort(np.argsort(fold, kind="stable"))]
+
+
+def too_few(cohort: str, outcome: str, event: np.ndarray) -> str:
+    return (
+        f"{cohort} has {counted(int(event.sum()), 'patient')} with the outcome “{outcome}” and "
+        f"{int((~event).sum()):,} without. Measuring prediction needs at least {FEWEST_EVENTS} "
+        "people of each kind, so no AUROC is given."
+    )

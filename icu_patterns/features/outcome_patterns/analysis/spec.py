@@ -1,0 +1,144 @@
+"""What is asked of a cohort: which patients, variables and rules the search uses."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from icu_patterns.cohort.grid import SLACK
+from icu_patterns.errors import InputError
+from icu_patterns.study.banding import recipes_of
+from icu_patterns.study.cache import Study, step
+from icu_patterns.study.defaults import default_slot, in_clinical_order
+from icu_patterns.study.outcomes import Outcomes, outcomes_of
+from icu_patterns.study.settings import Banding, Prediction, Scope, Settings
+from icu_patterns.study.slotting import grid_of, slot_table
+from icu_patterns.study.units import counted, duration
+from mining.recent.chains import TooLarge
+from mining.recent.rules import Rules
+
+from ..settings import DEFAULT_GAP_SLOTS
+from .stays import Abstractor, Stays, stays_of
+
+DEFAULT_SLOTS = 12
+
+
+@dataclass(frozen=True)
+class Question:
+    """The settings that outcome patterns depend on, with the defaults filled in."""
+
+    scope: Scope
+    banding: Banding
+    prediction: Prediction
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """The stays that count, without ids, as the executor sends them."""
+
+    stays: Stays
+    labels: np.ndarray
+    bad: int
+    abstractor: Abstractor
+    rules: Rules
+
+
+def question_of(study: Study, settings: Settings) -> Question:
+    scope = settings.scope
+    if not study.cohort.preslotted:
+        window = grid_of(study, scope).window_hours
+        slot = scope.slot_hours or default_slot(study, window, DEFAULT_SLOTS)
+        scope = scope.but(slot_hours=slot, window_hours=window)
+    if scope.variables is None:
+        scope = scope.but(variables=in_clinical_order(study, scope.excluded))
+    # Shuffles and folds guard against cuts learnt from the outcome, so no half is held out.
+    banding = settings.banding.but(hold_out=False)
+    return Question(scope, banding, settings.prediction.but(confirm=True), settings.seed)
+
+
+def gap_hours(study: Study, question: Question) -> float:
+    """The gap that the search uses: whole slots, unless it reads raw readings."""
+    chosen, slot = question.prediction, grid_of(study, question.scope).slot_hours
+    hours = DEFAULT_GAP_SLOTS * slot if chosen.gap_hours is None else chosen.gap_hours
+    return float(hours if chosen.raw_readings else math.floor(hours / slot + SLACK) * slot)
+
+
+def usable_outcomes(study: Study, scope: Scope) -> Outcomes:
+    """The outcomes, or an InputError that says why no pattern can be compared against them."""
+    name, outcomes = study.cohort.name, outcomes_of(study, scope)
+    still = "Patterns, fuzzy patterns and the comparison of discretizations work without one."
+    if outcomes is None:
+        raise InputError(
+            f"{name} has no outcome, so there is nothing to predict. Add a table with one row per "
+            f"patient and a column such as death. {still}"
+        )
+    present = np.unique(outcomes.codes[outcomes.counted])
+    if len(present) > 1:
+        return outcomes
+    found = f"No patient in {name} counts for {outcomes.name}."
+    if len(present):
+        patients = counted(int(outcomes.counted.sum()), "patient")
+        value = outcomes.classes[present[0]]
+        found = (
+            f"{outcomes.name} has only the value “{value}” in the {patients} of {name} who count."
+        )
+    cure = (
+        "Choose a shorter window." if outcomes.left_early[0] else "Check the outcomes and filters."
+    )
+    needs = "Outcome patterns need an outcome with two values."
+    raise InputError(" ".join([found, *left_out(study, scope), needs, cure, still]))
+
+
+def left_out(study: Study, scope: Scope) -> list[str]:
+    """Sentences on the patients who do not count."""
+    outcomes, notes = outcomes_of(study, scope), []
+    assert outcomes is not None
+    if outcomes.unknown:
+        notes.append(f"Left out: {counted(outcomes.unknown, 'patient')} with no recorded outcome.")
+    patients, events = outcomes.left_early
+    if patients:
+        window = duration(grid_of(study, scope).window_hours)
+        notes.append(
+            f"Left out: {counted(patients, 'patient')} ({events:,} “{outcomes.event}”) who left "
+            f"the unit or had the outcome within the window of {window}."
+        )
+    if outcomes.later_stays:
+        notes.append(f"Left out: {counted(outcomes.later_stays, 'later stay')} of the same people.")
+    return notes
+
+
+@step
+def all_stays(study: Study, scope: Scope, raw: bool) -> Stays:
+    return stays_of(study.cohort, slot_table(study, scope), raw)
+
+
+@step
+def problem_of(study: Study, question: Question) -> Problem:
+    scope, chosen = question.scope, question.prediction
+    outcomes = usable_outcomes(study, scope)
+    stays = all_stays(study, scope, chosen.raw_readings).where(outcomes.counted)
+    rules = Rules(
+        gap=stays.clock.ticks(gap_hours(study, question)),
+        support=chosen.support,
+        delta=chosen.delta,
+        max_states=chosen.max_states,
+        lossy=chosen.lossy,
+    )
+    recipes = recipes_of(study, scope, question.banding)
+    abstractor = Abstractor(recipes, chosen.trends, chosen.abnormal_only)
+    return Problem(stays, outcomes.codes[outcomes.counted], outcomes.bad, abstractor, rules)
+
+
+@contextmanager
+def within_limits() -> Iterator[None]:
+    try:
+        yield
+    except TooLarge:
+        raise InputError(
+            "The search for outcome patterns would not fit in memory, so it was stopped. Allow "
+            "fewer states in a pattern, raise the support, shorten what counts as recent, or "
+            "choose fewer variables."
+        ) from None

@@ -1,0 +1,1 @@
+"""Maximal patterns, mined or built by hand."""

@@ -1,0 +1,65 @@
+"""Whether a pattern is still frequent when the bands are drawn another way."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from icu_patterns.study.banding import can_learn_from_outcome
+from icu_patterns.study.cache import Study
+from icu_patterns.study.patterns.sequences import Context, Findings, context_of
+from icu_patterns.study.settings import Banding, Settings
+from icu_patterns.study.states import State
+from mining.crisp.matching import patients_of
+from mining.discretization import METHODS
+from mining.patterns import least_patients
+
+from .builder import Choice, build, choices
+
+
+@dataclass(frozen=True, eq=False)
+class Survival:
+    banding: Banding
+    findings: Findings | None  # of this one pattern; None where a state has no counterpart
+    missing: tuple[State, ...] = ()
+    shared: int = 0  # patients who show it under both discretizations
+    frequent: bool = False
+
+
+def survivals(
+    study: Study, settings: Settings, findings: Findings, index: int, support: float
+) -> list[Survival]:
+    """A pattern mined under `settings`, under each other discretization that the data allow."""
+    supervised = can_learn_from_outcome(study, settings.scope)
+    others = [Banding(method=name) for name in METHODS if name != settings.banding.method]
+    base, results = findings.base, []
+    events = [(position, findings.states[item]) for position, item in base[index]]
+    matched = findings.groups(np.array([index])).shown[0]
+    for banding in (other for other in others if supervised or not other.needs_outcome):
+        context = context_of(study, settings.scope, banding)
+        found = {state: _counterpart(context, state) for _, state in events}
+        known = {state: choice for state, choice in found.items() if choice}
+        if missing := tuple(state for state in found if state not in known):
+            results.append(Survival(banding, None, missing))
+            continue
+        there = build(context, [(at, known[s]) for at, s in events], base.kind, base.maxspan)
+        patients = patients_of(there.database, there.base)[0]
+        frequent = bool(patients.sum() >= least_patients(support, len(patients)))
+        results.append(Survival(banding, there, (), int((patients & matched).sum()), frequent))
+    return results
+
+
+def _counterpart(context: Context, state: State) -> Choice | None:
+    """The band of the same name or, where there are fewer, the furthest on the same side."""
+    distances = {
+        choice: (abs(other.level - state.level), not choice[2])
+        for choice, other in choices(context).items()
+        if other.variable == state.variable and choice[2] <= state.or_worse
+        if _same_side(state, other)
+    }
+    return min(distances, key=distances.__getitem__, default=None)
+
+
+def _same_side(state: State, other: State) -> bool:
+    if not state.graded:
+        return state.name == other.name
+    return state.level * other.level > 0 or state.level == other.level

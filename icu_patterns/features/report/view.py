@@ -1,0 +1,30 @@
+"""The report on the page, in the dashboard's theme."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from icu_patterns.dashboard.downloads import figure_downloads
+from icu_patterns.dashboard.widgets import chart
+from icu_patterns.display.blocks import Block, Figure, Section
+
+from .document import STYLE, preview_html
+
+
+def preview_box() -> DeltaGenerator:
+    st.html(f"<style>{STYLE}</style>")
+    return st.container(border=True, gap="xsmall")
+
+
+def show_sections(sections: Sequence[Section]) -> None:
+    run: list[Block] = []
+    for block in (block for section in sections for block in section.with_heading):
+        if isinstance(block, Figure):
+            st.html(preview_html(run))
+            chart(block.figure, block.alt, f"report.{block.name}")
+            figure_downloads(block)
+            run = []
+        else:
+            run.append(block)
+    st.html(preview_html(run))

@@ -1,0 +1,1 @@
+"""Two runs, or two subgroups, side by side."""

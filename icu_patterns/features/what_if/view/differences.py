@@ -1,0 +1,109 @@
+"""What differs between two runs, and between two subgroups."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from icu_patterns.cohort.model import Trait
+from icu_patterns.dashboard import state
+from icu_patterns.dashboard.text_table import paged_table, text_table
+from icu_patterns.dashboard.waiting import wait_for
+from icu_patterns.dashboard.widgets import chart, finding, note, remembered
+from icu_patterns.display.sentences import capitalised
+from icu_patterns.display.text import markdown
+from icu_patterns.errors import InputError
+from icu_patterns.features.compare.presentation.ranking import MEASURES
+from icu_patterns.study.settings import Settings
+
+from ..analysis.runs import CHANGED, Difference, Fate, difference
+from ..analysis.subgroups import subgroups, usual_split, usual_trait
+from ..presentation import text as words
+from ..presentation.run_changes import changes
+from .controls import back_to, pin
+
+
+def two_runs(headline: DeltaGenerator, pinned: Settings) -> None:
+    study, settings = state.study(), state.settings()
+    back = partial(st.button, "Back to the pinned run", on_click=back_to, args=(pinned,))
+    try:
+        result = wait_for("what if", lambda: difference(study, pinned, settings))
+    except InputError:
+        back()
+        raise
+    changed = changes(study, result.pinned.run, result.now.run)
+    with headline:
+        finding(words.difference_finding(result, bool(changed)))
+        if changed:
+            st.markdown(" · ".join(["**Changed**", *map(markdown, changed)]))
+        else:
+            note("Use the controls below, or the sidebar. A change holds on every page.")
+    move, figures = st.columns([10, 9])
+    with move:
+        chart(words.move_on_plane(result), "The two runs on the E–J plane", "what_if.plane")
+    with figures:
+        text_table(words.side_by_side(result), "The two runs side by side")
+        with st.container(horizontal=True):
+            now = result.now.run.settings
+            st.button("Pin this run instead", on_click=pin, args=(now,), disabled=not changed)
+            back(disabled=not changed)
+    note(MEASURES, "Dashed arcs join points of equal Q.", *words.difference_notes(result))
+    _fates(result)
+
+
+def two_subgroups(headline: DeltaGenerator, support: float) -> None:
+    study, settings = state.study(), state.settings().changed("search", support=support)
+    traits = study.cohort.traits
+    with st.container(horizontal=True):
+        name = remembered(
+            st.selectbox,
+            "Split the patients by",
+            "subgroups.trait",
+            usual_trait(study.cohort),
+            options=list(traits),
+            format_func=lambda name: capitalised(traits[name].label),
+            width=260,
+        )
+        at = _split_at(traits[name])
+    split = wait_for("subgroups", lambda: subgroups(study, settings, name, at))
+    with headline:
+        finding(words.subgroups_finding(split))
+        note(*words.subgroups_notes(split))
+    order = np.argsort(split.rates.p, kind="stable")
+    paged_table(order, partial(words.subgroup_row, split), "Patterns by subgroup, smallest p first")
+
+
+def _split_at(trait: Trait) -> float:
+    key, usual = f"subgroups.at.{trait.name}", usual_split(trait)
+    if trait.categories:
+        named = {
+            "options": range(len(trait.categories)),
+            "format_func": lambda n: trait.categories[n],
+        }
+        return remembered(st.selectbox, "First subgroup", key, usual, width=260, **named)
+    label = markdown(f"At ({trait.unit})" if trait.unit else "At")
+    return remembered(st.number_input, label, key, usual, step=1.0, format="%g", width=160)
+
+
+def _fates(result: Difference) -> None:
+    lists = {
+        "Lost": (result.pinned, CHANGED, words.LOST),
+        "Gained": (result.now, CHANGED, words.GAINED),
+        "Kept": (result.now, (Fate.MAXIMAL,), {}),
+    }
+    counts = {name: own.count(*which) for name, (own, which, _) in lists.items()}
+    shown = remembered(
+        st.segmented_control,
+        "Patterns",
+        "what_if.fate",
+        next(filter(counts.get, counts), "Kept"),
+        options=list(lists),
+        required=True,
+        label_visibility="collapsed",
+    )
+    fates, which, reasons = lists[shown]
+    st.markdown(markdown(words.fates_note(shown.lower(), counts[shown], fates, reasons)))
+    row = partial(words.fate_row, result, fates)
+    paged_table(fates.most_changed(*which), row, f"{shown} patterns")
+    note(words.MATCHING)

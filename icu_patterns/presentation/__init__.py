@@ -1,1 +1,0 @@
-"""Figures, sentences, tables and the report."""

@@ -1,1 +1,0 @@
-"""The HTML report: what it says, and how it is set."""

@@ -1,0 +1,1 @@
+"""From files to a cohort, in the order that data flow."""

@@ -1,0 +1,1 @@
+"""From planned tables to cleaned readings, traits and outcomes."""

@@ -1,0 +1,148 @@
+"""From a harvest to a cohort."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from icu_patterns.cohort.model import Cohort, LeftOut, Series, Trait
+from icu_patterns.errors import InputError
+
+from ..layout.plan import Plan
+from ..options import ReadOptions
+from ..parsing.variable_mapping import correction
+from .cleaning import Cleaner
+from .leaks import without_leaks
+from .outcomes import OutcomeReader
+from .scanning.raw_readings import Harvest
+from .scanning.routing import Scope
+from .stay_ends import with_hospital_discharge
+from .timeline import Timeline, make_timeline
+from .traits import read_traits
+
+
+def assemble(name: str, plan: Plan, harvest: Harvest, options: ReadOptions, scope: Scope) -> Cohort:
+    conventions = plan.conventions
+    timeline = make_timeline(plan, harvest, options)
+    traits = read_traits(harvest.traits, timeline, conventions, options)
+
+    # Weight comes first, since volumes may be given per kilogram.
+    cleaner = Cleaner(conventions, timeline, scope.window_hours)
+    weight = cleaner.clean([raw for raw in harvest.raws.values() if raw.meaning.is_weight])
+    if "weight" in weight:
+        traits["weight"] = _weight_trait(weight["weight"], traits.get("weight"), len(timeline))
+    cleaner.weights = traits["weight"].values if "weight" in traits else None
+    series = cleaner.clean([raw for raw in harvest.raws.values() if not raw.meaning.is_weight])
+
+    counts = cleaner.left_out + Counter({(why, ""): n for why, n in harvest.left_out.items()})
+    left_out = tuple(LeftOut(why, variable, n) for (why, variable), n in sorted(counts.items()))
+    if not series and not weight:
+        raise _nothing_left(name, left_out)
+    outcomes = OutcomeReader(timeline, conventions, options)
+    person = _people(harvest, timeline)
+    cohort = Cohort(
+        name=name,
+        ids=timeline.ids,
+        series=series | weight,
+        outcomes=outcomes.read(harvest.outcomes),
+        traits=dict(sorted(traits.items(), key=lambda item: item[0].casefold())),
+        left_out=left_out,
+        readings_read=harvest.readings_read + cleaner.extra_readings,
+        found_units=cleaner.found_units,
+        suggested_limits=cleaner.suggested_limits,
+        notices=tuple(
+            dict.fromkeys(
+                (
+                    *plan.notices,
+                    *_idle_corrections(plan, harvest, options),
+                    *timeline.notices,
+                    *cleaner.notices,
+                    *outcomes.notices,
+                )
+            )
+        ),
+        time_zero=timeline.zero_name,
+        person=person,
+        stay_order=None if person is None else _stay_order(harvest, timeline),
+        stay_hours=timeline.milestones.get("discharge"),
+        last_hours=None if scope == Scope() else timeline.last_hours,
+        window_hours=conventions.window_hours,
+        loaded_hours=scope.window_hours,
+        period_hours=timeline.period_hours or None,
+        complete=conventions.complete,
+    )
+    if "hospital_discharge" in timeline.milestones:
+        cohort = with_hospital_discharge(cohort, timeline.milestones["hospital_discharge"])
+    if not conventions.name:
+        cohort = without_leaks(cohort, options)
+    if not cohort.series:
+        raise _nothing_left(name, cohort.left_out)
+    return replace(cohort, notices=(*cohort.notices, *_extremes(cohort)))
+
+
+def _idle_corrections(plan: Plan, harvest: Harvest, options: ReadOptions) -> list[str]:
+    """A misspelt name must not pass for a correction that was made."""
+    if not options.variables:
+        return []
+    raws = harvest.raws.values()
+    used = {correction(min(raw.spellings), options, raw.meaning.entry) for raw in raws}
+    used |= {correction(column, options) for table, _ in plan.tables for column in table.columns}
+    return [
+        f"The files have no variable “{said.name}”, so its correction is not used."
+        for said in options.variables
+        if said not in used
+    ]
+
+
+def _extremes(cohort: Cohort) -> list[str]:
+    names = ", ".join(cohort.suggested_limits)
+    return (
+        [f"Some values of {names} lie far from the rest, and are kept unless you set limits."]
+        if names
+        else []
+    )
+
+
+def _nothing_left(name: str, left_out: tuple[LeftOut, ...]) -> InputError:
+    reasons: Counter[str] = Counter()
+    for row in left_out:
+        reasons[row.reason] += row.readings
+    why = "; ".join(f"{reason}: {count:,}" for reason, count in reasons.most_common(3))
+    return InputError(
+        f"No reading of {name} could be used ({why or 'the cells are empty'}). Check its columns, "
+        "the chosen variables and their units."
+    )
+
+
+def _weight_trait(series: Series, stated: Trait | None, patients: int) -> Trait:
+    """The stated weight, or else the first one measured."""
+    values = np.full(patients, np.nan)
+    who, first = np.unique(series.patient, return_index=True)
+    values[who] = series.value[first]
+    if stated and not stated.categories:
+        values = np.where(np.isnan(stated.values), values, stated.values)
+    return Trait("weight", "weight", values, "kg")
+
+
+def _stay_order(harvest: Harvest, timeline: Timeline) -> np.ndarray | None:
+    """Ranks by admission, or by the first dated reading, or by a database's own columns."""
+    began = harvest.stays.admitted
+    if any(clock.dated for clock in harvest.clocks.values()):
+        began = np.where(np.isnan(began), harvest.first_times(), began)
+    keys = [began]
+    for facts in harvest.order.values():
+        cells = {fact.stay: fact.value for fact in facts}
+        values = sorted(set(cells.values()), key=lambda cell: (isinstance(cell, str), cell))
+        rank = {value: place for place, value in enumerate(values)}
+        keys.append(np.full(len(began), np.nan))
+        keys[-1][list(cells)] = [rank[cell] for cell in cells.values()]
+    known = np.array(keys)[::-1, timeline.stays]
+    return np.argsort(np.lexsort(known)) if np.isfinite(known).any() else None
+
+
+def _people(harvest: Harvest, timeline: Timeline) -> np.ndarray | None:
+    people, stays = harvest.stays.ids["person"], harvest.stays.ids["stay"]
+    keys = ((people[stay], "" if people[stay] else stays[stay]) for stay in timeline.stays)
+    numbers: dict[tuple[str, str], int] = {}
+    person = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
+    return person if len(numbers) < len(person) else None

@@ -1,0 +1,255 @@
+"""From raw readings to series: units, missing codes and plausible limits, all accounted for."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from icu_patterns.cohort.catalogue import Entry
+from icu_patterns.cohort.model import Series, Variable
+
+from ..layout.plan import Conventions
+from ..parsing import units
+from ..parsing.cells import as_text
+from ..parsing.names import own_key
+from ..parsing.times import DAY, HOUR
+from . import volume_entries
+from .readings import Readings
+from .scanning.raw_readings import AFTER_WINDOW, Clock, Pile, Raw
+from .states import StateReader
+from .timeline import Timeline
+from .variables import group_raws
+
+IMPLAUSIBLE = "outside the plausible range"
+COPY = "already in another file or sheet"
+
+
+@dataclass
+class Cleaner:
+    conventions: Conventions
+    timeline: Timeline
+    window_hours: float | None
+    weights: np.ndarray | None = None
+    left_out: Counter[tuple[str, str]] = field(default_factory=Counter)
+    notices: list[str] = field(default_factory=list)
+    found_units: dict[str, str] = field(default_factory=dict)
+    suggested_limits: dict[str, tuple[float, float]] = field(default_factory=dict)
+    extra_readings: int = 0  # from cells that list several values
+
+    def clean(self, raws: list[Raw]) -> dict[str, Series]:
+        """Empties `raws` as it goes, so that no reading is held twice."""
+        series: dict[str, Series] = {}
+        weights_known = self.weights is not None
+        for variable, group in group_raws(raws, weights_known=weights_known, notices=self.notices):
+            series |= {s.variable.name: s for s in self._series(variable, group) if len(s.value)}
+            for raw in group:
+                self.left_out.update({(why, variable.name): n for why, n in raw.left_out.items()})
+        return series
+
+    def _series(self, variable: Variable, group: list[Raw]) -> list[Series]:
+        words, numbers = (sum(raw.count(worded=w) for raw in group) for w in (True, False))
+        is_own = group[0].meaning.entry is None and group[0].meaning.role == "auto"
+        if variable.kind in ("flag", "category") or (is_own and words > numbers):
+            return self._states(variable, group)
+        if variable.kind == "amount":
+            return self._volumes(variable, group)
+        if is_own and _only_0_and_1(group):
+            return self._states(variable, group)
+        readings = self._joined([self._numbers(raw) for raw in group], group)
+        readings = self._add_up_parts(variable, group, readings)
+        unfit = self._implausible(variable, group, readings.value)
+        return [readings.without(unfit, IMPLAUSIBLE, group[0].left_out).as_series(variable)]
+
+    def _joined(self, parts: list[Readings], group: list[Raw]) -> Readings:
+        readings = Readings.joined(parts).sorted()
+        if readings.mark.min(initial=0) < 0:
+            return readings.without(readings.copies(), COPY, group[0].left_out)
+        return readings
+
+    def _volumes(self, variable: Variable, group: list[Raw]) -> list[Series]:
+        # An entry without a usable volume stays until the end, as it still ends a stretch of time.
+        unread: list[Readings] = []
+        clocks = {clock for raw in group for clock in raw.numbers}
+        parts = [self._volume_entries(raw, unread) for raw in group]
+        given = all(map(volume_entries.is_given, group, parts))
+        hourly_rows = all(raw.hourly_rows and raw.meaning.role != "running-total" for raw in group)
+        entries = self._joined(parts, group)
+        if not len(entries):
+            return []
+        if unread := [replace(u, value=np.full(len(u), np.nan)) for u in unread if len(u)]:
+            entries = Readings.joined([entries, *unread]).sorted()
+        entries, spans = volume_entries.with_spans(entries, given=given, hourly_rows=hourly_rows)
+        if not given and all(clock.period == DAY for clock in clocks):
+            stay = self.timeline.stay_among_days(calendar=all(clock.dated for clock in clocks))
+            spans = volume_entries.within_stay(spans, stay[:, entries.patient])
+
+        kept, covered = ~np.isnan(entries.value), spans[1] - spans[0]
+        if not given:
+            group[0].left_out[volume_entries.AT_TIME_ZERO] += int((kept & (covered == 0)).sum())
+            kept &= covered > 0
+        unfit = self._implausible(variable, group, entries.value[kept], covered[kept])
+        group[0].left_out[IMPLAUSIBLE] += int(unfit.sum())
+        kept[kept] = ~unfit
+        if len({own_key(name) for name in variable.source_names}) > 1 and not self.conventions.name:
+            added = " and ".join(variable.source_names)
+            self.notices.append(f"{added} are added up as {variable.label}.")
+        spans = np.ascontiguousarray(spans[:, kept])
+        return [replace(entries[kept].as_series(variable), spans=spans, given=given)]
+
+    def _volume_entries(self, raw: Raw, unread: list[Readings]) -> Readings:
+        if not self.conventions.unique_rows:
+            volume_entries.drop_identical_rows(raw)
+        if raw.meaning.role == "running-total":  # the next total makes up for an unread one
+            return volume_entries.from_running_total(raw, self._numbers(raw).sorted())
+        entries = self._numbers(raw, unread)
+        unread.append(self._take(raw.worded, Counter(), volumes=True))
+        if raw.meaning.role == "auto" and not self.conventions.name:
+            volume_entries.check_is_no_running_total(raw, entries.sorted())
+        return entries
+
+    def _take(
+        self, piles: dict[Clock, Pile], left_out: Counter[str], *, volumes: bool = False
+    ) -> Readings:
+        """The readings between time zero and the window's end, in the piles' own memory."""
+        parts = []
+        while piles:
+            clock, pile = piles.popitem()
+            hours, period = self.timeline.hours(pile.stay, pile.seconds, clock), clock.period / HOUR
+            if period:  # a day stays whole if time zero falls within it
+                hours[(hours < 0) & (hours > -period)] = 0
+            pile.stay[:], pile.seconds[:] = self.timeline.patient_of[pile.stay], hours
+            part = Readings.of(pile.stay, pile.seconds, pile.value)
+            if volumes:
+                details = pile.details
+                part = replace(part, mark=-details["source"], length=details["length"] + period)
+            part = part.without(np.isnan(hours), "no time zero", left_out)
+            part = part.without(part.hours < 0, f"before {self.timeline.zero_name}", left_out)
+            if self.window_hours is not None:
+                late = np.greater_equal if period else np.greater
+                part = part.without(late(part.hours, self.window_hours), AFTER_WINDOW, left_out)
+            parts.append(part)
+        return Readings.joined(parts)
+
+    def _numbers(self, raw: Raw, unread: list[Readings] | None = None) -> Readings:
+        """The entries that hold a missing-value code are added to `unread`."""
+        entry, code = raw.meaning.entry, self.conventions.missing_code
+        if words := raw.count(worded=True):
+            raw.left_out["not a number"] += words
+            examples = ", ".join(f"“{word[:30]}”" for word in sorted(raw.words)[:3])
+            self.notices.append(
+                f"{raw.name} holds text among its numbers ({examples}), which is left out."
+            )
+        readings = self._take(raw.numbers, raw.left_out, volumes=raw.meaning.is_amount)
+        codes = (code,) if code is not None else () if entry else units.MISSING_CODES
+        missing = np.isin(readings.value, codes)
+        if unread is not None:
+            unread.append(readings[missing])
+        readings = readings.without(missing, "missing-value code", raw.left_out)
+        if entry is None:
+            return readings
+        if entry.cuff or raw.meaning.unit == "part":
+            readings.mark[:] = Readings.CUFF if entry.cuff else Readings.PART
+        unit = units.find_unit(entry, raw.meaning.unit)
+        trusted = self.conventions.name
+        if unit is None or (not trusted and units.is_told_by_values(entry, unit, readings.value)):
+            return replace(readings, value=self._unlabelled(raw, entry, readings.value))
+        value = units.convert(readings.value, unit)
+        if unit in units.PER_KILOGRAM and self.weights is not None:
+            value = value * self.weights[readings.patient]
+        if value is not readings.value and not self.conventions.name:
+            self.notices.append(f"{raw.name} was converted from {unit.name}.")
+        return replace(readings, value=value).without(np.isnan(value), "no weight", raw.left_out)
+
+    def _unlabelled(self, raw: Raw, entry: Entry, values: np.ndarray) -> np.ndarray:
+        values, unit = units.convert_unlabelled(
+            values, entry, raw.name, guess=not self.conventions.name
+        )
+        if unit and not self.conventions.name:
+            self.found_units.update(dict.fromkeys(raw.spellings, unit.name))
+            lead = (
+                f"{raw.name} has no unit. Values"
+                if not raw.meaning.unit
+                else f"Values of {raw.name}"
+            )
+            self.notices.append(
+                f"{lead} that fit only {unit.name} were converted to {entry.variable.unit}."
+            )
+        return values
+
+    def _add_up_parts(self, variable: Variable, group: list[Raw], readings: Readings) -> Readings:
+        """Where a score is charted as its parts, all of them at one time make a total."""
+        needed = self.conventions.sums.get(variable.name)
+        if not needed or not (is_part := readings.mark == Readings.PART).any():
+            return readings
+        parts = readings[is_part]
+        starts = np.flatnonzero(parts.starts_of_times())
+        whole = np.diff(starts, append=len(parts)) == needed
+        totals = replace(parts[starts], value=np.add.reduceat(parts.value, starts))[whole]
+        group[0].left_out["added into a total"] += len(totals) * (needed - 1)
+        group[0].left_out["part of an incomplete score"] += len(parts) - len(totals) * needed
+        return Readings.joined([readings[~is_part], totals]).sorted()
+
+    def _implausible(
+        self,
+        variable: Variable,
+        group: list[Raw],
+        value: np.ndarray,
+        hours: np.ndarray | None = None,
+    ) -> np.ndarray:
+        """A volume's limits are per hour that it covers, and for at least one hour."""
+        meanings = [raw.meaning for raw in group]
+        low, high = meanings[0].entry.plausible if meanings[0].entry else (-np.inf, np.inf)
+        low = next((m.minimum for m in meanings if m.minimum is not None), low)
+        high = next((m.maximum for m in meanings if m.maximum is not None), high)
+        unfit = (value < low) | (value > high)
+        if hours is not None:
+            per_hour = value / np.maximum(hours, 1)
+            unfit &= (per_hour < low) | (per_hour > high)
+        if (low, high) == (-np.inf, np.inf) and (bulk := _bulk(value)):
+            self.suggested_limits[variable.name] = bulk
+        own_limits = any(m.minimum is not None or m.maximum is not None for m in meanings)
+        if unfit.sum() > len(value) / 4 and not own_limits:
+            self.notices.append(
+                f"{unfit.mean():.0%} of the values of {variable.label} lie outside {low:g} to "
+                f"{high:g} {variable.unit}".rstrip()
+                + " and are left out. Check its unit."
+            )
+        return unfit
+
+    def _states(self, variable: Variable, group: list[Raw]) -> list[Series]:
+        parts: list[Readings] = []
+        texts: list[str] = []
+        for raw in group:
+            numbers, words = (
+                self._take(raw.numbers, raw.left_out),
+                self._take(raw.worded, raw.left_out),
+            )
+            values, codes = np.unique(numbers.value, return_inverse=True)
+            parts.append(replace(numbers, value=codes + float(len(texts))))
+            texts += map(as_text, values.tolist())
+            parts.append(replace(words, value=words.value + len(texts)))
+            texts += raw.words
+        if variable.kind == "amount":
+            variable = replace(variable, unit="")
+        has_ends = all(raw.has_ends for raw in group)
+        reader = StateReader(variable, group[0].left_out, self.notices, has_ends)
+        may_split = variable.kind not in ("flag", "category")
+        series = reader.read(Readings.joined(parts), texts, may_split=may_split)
+        self.extra_readings += reader.extra_readings
+        return series
+
+
+def _bulk(values: np.ndarray) -> tuple[float, float] | None:
+    """The range of the values without their far extremes, if they have any."""
+    if len(values) < 20:
+        return None
+    low, high = np.quantile(values, (0.05, 0.95), method="nearest")
+    near = values[np.abs(values - np.clip(values, low, high)) <= 10 * (high - low)]
+    return (
+        (float(near.min()), float(near.max())) if low < high and len(near) < len(values) else None
+    )
+
+
+def _only_0_and_1(group: list[Raw]) -> bool:
+    piles = (pile for raw in group for pile in raw.numbers.values())
+    return all(((pile.value == 0) | (pile.value == 1)).all() for pile in piles)

@@ -1,0 +1,210 @@
+"""Outcomes, from the values that each stay has in their columns. None is ever assumed."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from icu_patterns.cohort.model import Outcome
+from icu_patterns.errors import InputError
+
+from ..layout.plan import Conventions
+from ..options import NO_COLUMN, ReadOptions
+from ..parsing import names
+from ..parsing.cells import as_text, is_missing
+from ..parsing.times import HOUR
+from ..parsing.words import MAX_CATEGORIES, categorise, died, sounds_bad, word_key, yes_or_no
+from .scanning.raw_readings import Fact, Facts
+from .timeline import Timeline
+
+_DEATH = ("survived", "died")
+# "1=alive", or "alive=1".
+_LEGEND = re.compile(r"\b(\w) ?[=:] ?([^\W\d](?:[^\W\d]|[ -])*)|([^\W\d]+) ?= ?(\d)")
+_UNKNOWN_CODE = re.compile(r"-1|-?9+")
+
+
+class _Unexplained(InputError):
+    """Nothing tells which of an outcome's values is the bad one."""
+
+
+@dataclass(frozen=True)
+class _Coding:
+    classes: tuple[str, ...]
+    class_of: dict[str, int]  # a text that is not here is an unknown outcome
+    bad: int
+
+
+@dataclass
+class OutcomeReader:
+    timeline: Timeline
+    conventions: Conventions
+    options: ReadOptions
+    notices: list[str] = field(default_factory=list)
+
+    def read(self, facts: Mapping[str, Facts]) -> tuple[Outcome, ...]:
+        if self.options.outcome_column == NO_COLUMN:
+            return ()
+        chosen = names.own_key(self.options.outcome_column)
+        columns = list(dict.fromkeys([*names.ranked(facts, names.OUTCOME), *facts]))
+        outcomes: list[Outcome] = []
+        for column in sorted(columns, key=lambda column: names.own_key(column) != chosen):
+            if found := [f for f in facts[column] if self.timeline.patient_of[f.stay] >= 0]:
+                try:
+                    outcomes.append(self._outcome(column, found, main=not outcomes))
+                except _Unexplained:
+                    if not outcomes:
+                        raise
+                    self.notices.append(
+                        f"“{column}” is not used, as its codes are not explained. To use it, "
+                        "choose it as the outcome and set the bad outcome."
+                    )
+            else:
+                self.notices.append(f"The outcome “{column}” is empty for these patients.")
+        return tuple(outcomes)
+
+    def _outcome(self, column: str, facts: list[Fact], *, main: bool) -> Outcome:
+        counts = Counter(as_text(fact.value) for fact in facts)
+        coding = self._coding(column, counts, self.options.bad_outcome if main else "")
+        seen = np.zeros((len(self.timeline), len(coding.classes)), bool)
+        onset = np.full(len(self.timeline), np.nan)
+        for fact in facts:
+            if (code := coding.class_of.get(as_text(fact.value))) is not None:
+                patient = self.timeline.patient_of[fact.stay]
+                seen[patient, code] = True
+                if code == coding.bad and fact.clock:
+                    at = self.timeline.hours(fact.stay, fact.seconds, fact.clock)
+                    at = at + fact.clock.period / HOUR  # it is known only by the period's end
+                    onset[patient] = np.fmin(onset[patient], at)
+        codes = np.select([seen[:, coding.bad], seen.any(1)], [coding.bad, seen.argmax(1)], -1)
+
+        # A time of death or follow-up says nothing about when sepsis began.
+        ends_stay = "died" in coding.classes or names.means(column, names.OUTCOME[2:])
+        hours = self.timeline.milestones.get("event_time") if ends_stay else None
+        changing = seen.sum(1) > 1
+        if changing.any() and any(fact.clock for fact in facts):
+            hours = onset
+            if not self.conventions.name:
+                self.notices.append(
+                    f"“{column}” changes during {changing.sum():,} stays. A stay counts as "
+                    f"“{coding.classes[coding.bad]}” if it ever is, from that time on."
+                )
+        elif changing.any():
+            codes[changing] = -1
+            self.notices.append(f"“{column}” contradicts itself for {changing.sum():,} patients.")
+        if (codes < 0).any():
+            self.notices.append(
+                f"“{column}” is unknown for {(codes < 0).sum():,} of {len(codes):,} patients, who "
+                "are left out of outcome statistics."
+            )
+        hours = None if hours is None else np.where(codes == coding.bad, hours, np.nan)
+        return Outcome(column, coding.classes, codes.astype(np.int8), coding.bad, hours)
+
+    def _coding(self, column: str, counts: Counter[str], said: str) -> _Coding:
+        if coding := _from_legend(column, counts) or self._two_classes(column, counts, said):
+            if not said or _class_named(said, column, coding) == 1:
+                return coding
+            if coding.classes == _DEATH and died(said) is None:  # the codes are the other way round
+                return _Coding(_DEATH, {text: 1 - c for text, c in coding.class_of.items()}, 1)
+            return _Coding(coding.classes, coding.class_of, 0)
+        texts = sorted(counts)
+        classes, codes = categorise(["died" if died(text) else text for text in texts])
+        if len(classes) > MAX_CATEGORIES:
+            raise InputError(
+                f"“{column}” has {len(classes):,} different values, too many for an outcome. "
+                "Choose another outcome column (--outcome-column), or none."
+            )
+        class_of = dict(zip(texts, map(int, codes), strict=True))
+        if said or "died" in classes:
+            bad = _class_named(said or "died", column, _Coding(classes, class_of, 0))
+            return _Coding(classes, class_of, bad)
+        if len(classes) == 1 and not sounds_bad(classes[0]):
+            return _Coding((*classes, "other"), class_of, 1)
+        worst = [name for name in classes if sounds_bad(name)]
+        if classes == ("0", "1", "2") and names.means(column, "status"):  # as in survival analysis
+            worst = ["2"]
+        if len(worst) != 1:
+            raise _unexplained(column, classes)
+        self._tell_guess(column, classes, worst[0])
+        return _Coding(classes, class_of, classes.index(worst[0]))
+
+    def _tell_guess(self, column: str, values: Iterable[str], bad: str) -> None:
+        self.notices.append(
+            f"“{column}” has the values {', '.join(values)}. “{bad}” is taken as the bad "
+            "outcome. If that is wrong, set the bad outcome."
+        )
+
+    def _two_classes(self, column: str, counts: Counter[str], said: str) -> _Coding | None:
+        """Yes and no, or alive and dead, in any of their spellings."""
+        yes_means_death = died(names.words(column))
+        events = {text: _is_event(text, good_news=yes_means_death is False) for text in counts}
+        class_of = {text: int(event) for text, event in events.items() if event is not None}
+        worded = any(died(text) is not None for text in counts)
+        about_death = worded or names.means(column, names.ABOUT_DEATH)
+        # Beside both answers, a rare other word is a slip and not a third class.
+        strays = [t for t in counts if t not in class_of and not _UNKNOWN_CODE.fullmatch(t)]
+        are_slips = (
+            len(set(class_of.values())) == 2
+            and sum(counts[text] for text in strays) <= counts.total() / 10
+            and not any(map(str.isdigit, strays))
+        )
+        if not class_of or (strays and not are_slips):
+            return None
+        told = bool(worded or said or self.conventions.name)
+        if not told and names.means(column, names.EITHER_WAY):
+            raise _unexplained(column, sorted(class_of))
+        told = told or yes_means_death is not None
+        if not told and names.means(column, names.TWO_SIDED) and "1" in class_of:
+            self._tell_guess(column, sorted(class_of), "1")
+        if about_death:
+            return _Coding(_DEATH, class_of, 1)
+        published = self.conventions.outcome_classes if names.means(column, ".*label") else None
+        return _Coding(published or (f"no {column}", column), class_of, 1)
+
+
+def _unexplained(column: str, values: Iterable[str]) -> _Unexplained:
+    return _Unexplained(
+        f"“{column}” has the values {', '.join(values)}, and nothing says which is the bad one. "
+        "Set the bad outcome (--bad-outcome), or explain the codes in the header, as in “Outcome "
+        "(1=alive, 2=dead)”. If it is no outcome, set the outcome (--outcome-column) to none."
+    )
+
+
+def _from_legend(column: str, counts: Counter[str]) -> _Coding | None:
+    """The codes that a header explains, as in "Outcome (1=alive, 0=dead)"."""
+    explained = {word_key(m[1] or m[4]): m[2] or m[3] for m in _LEGEND.finditer(column)}
+    explained = {code: word for code, word in explained.items() if not is_missing(word.strip())}
+    yes = died(names.words(_LEGEND.sub("", column)))
+    events = {
+        code: died(word) if yes is None else _is_event(word.strip(), good_news=not yes)
+        for code, word in explained.items()
+    }
+    legend = {code: int(event) for code, event in events.items() if event is not None}
+    classes = _DEATH
+    if not legend and (bad := next(filter(sounds_bad, explained.values()), "").strip()):
+        legend = {code: int(sounds_bad(word)) for code, word in explained.items()}
+        classes = (f"not {bad}", bad)
+    class_of = {text: legend[word_key(text)] for text in counts if word_key(text) in legend}
+    others = [text for text in counts if text not in class_of and not _UNKNOWN_CODE.fullmatch(text)]
+    if len(legend) == 1 and len(others) == 1:
+        class_of[others.pop()] = 1 - max(legend.values())
+    elif 1 in legend.values():  # other codes that it explains, such as a transfer, are no death
+        class_of |= {text: 0 for text in others if word_key(text) in explained}
+    return _Coding(classes, class_of, 1) if class_of else None
+
+
+def _is_event(text: str, *, good_news: bool) -> bool | None:
+    flag = yes_or_no(text)
+    return died(text) if flag is None else bool(flag) != good_news
+
+
+def _class_named(said: str, column: str, coding: _Coding) -> int:
+    known = {name: code for code, name in enumerate(coding.classes)} | coding.class_of
+    for text, code in known.items():
+        if word_key(text) == word_key(said):
+            return code
+    raise InputError(
+        f"“{column}” never holds “{said}”. Set the bad outcome (--bad-outcome) to one of: "
+        f"{', '.join(coding.class_of)}."
+    )

@@ -1,0 +1,1 @@
+"""The one pass over the tables, which gathers raw readings."""

@@ -1,0 +1,221 @@
+"""What scanning the tables gathers, before any of it is cleaned."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from ...layout.stays import Stays
+from ...parsing.cells import Values
+from ...parsing.times import DATES, DAY, HOUR, SECONDS
+from ...parsing.variable_mapping import Meaning
+
+AFTER_WINDOW = "after the window"
+CALENDAR_DAYS = "calendar days"  # dates without a time of day
+MILESTONES = ("time_zero", "discharge", "hospital_discharge", "event_time", "birth")  # of Layout
+# What is kept beside a volume or a blood gas: its file or sheet, a hash of the rest of its row or
+# of its sample's id, and the hours for which a piece of an infusion ran.
+DETAILS = np.dtype([("source", np.int32), ("key", np.uint64), ("length", np.float64)], align=True)
+
+
+@dataclass(eq=False)
+class Clock:
+    """Follows the times given in one unit, to tell whether they number periods from 1."""
+
+    unit: str
+    instants: bool = False  # a time of day is added to each day
+    whole: bool = True
+    least: float = np.inf  # of those that are not negative
+
+    def see(self, seconds: np.ndarray) -> None:
+        if self.whole and self.unit in ("days", "hours"):
+            counts = seconds[seconds >= 0] / SECONDS[self.unit]
+            self.whole = bool((counts == np.floor(counts)).all())
+            self.least = min(self.least, counts.min(initial=np.inf))
+
+    @property
+    def dated(self) -> bool:
+        return self.unit in (DATES, CALENDAR_DAYS)
+
+    @property
+    def period(self) -> float:
+        """The seconds that each time stands for; 0 where times are instants."""
+        return 0 if self.instants else self._step
+
+    @property
+    def _step(self) -> float:
+        if self.whole and self.unit in ("days", CALENDAR_DAYS):
+            return DAY
+        return HOUR if self.whole and self.unit == "hours" and self.least == 1 else 0
+
+    @property
+    def shift(self) -> float:
+        return self._step if 1 <= self.least < np.inf else 0
+
+
+class Pile:
+    """Readings in buffers that grow. Thousands of small arrays would take twice the memory."""
+
+    def __init__(self) -> None:
+        self._stay, self._seconds, self._value = bytearray(), bytearray(), bytearray()
+        self._details = bytearray()
+
+    def __len__(self) -> int:
+        return len(self._stay) // 4
+
+    def add(
+        self,
+        stay: np.ndarray,
+        seconds: np.ndarray,
+        value: np.ndarray,
+        details: np.ndarray | None = None,
+    ) -> None:
+        if details is not None:
+            self._pad_details()
+            self._details += details.tobytes()
+        self._stay += np.ascontiguousarray(stay, np.int32).data
+        self._seconds += np.ascontiguousarray(seconds, np.float64).data
+        self._value += np.ascontiguousarray(value, np.float64).data
+
+    @property
+    def stay(self) -> np.ndarray:
+        return np.frombuffer(self._stay, np.int32)
+
+    @property
+    def seconds(self) -> np.ndarray:
+        """Since admission, or since 1970 for a dated stay without one."""
+        return np.frombuffer(self._seconds)
+
+    @property
+    def value(self) -> np.ndarray:
+        return np.frombuffer(self._value)
+
+    @property
+    def details(self) -> np.ndarray:
+        """Zeros for readings that came without any."""
+        self._pad_details()
+        return np.frombuffer(self._details, DETAILS)
+
+    def _pad_details(self) -> None:
+        if missing := len(self) * DETAILS.itemsize - len(self._details):
+            self._details += bytes(missing)
+
+    def drop(self, rows: np.ndarray) -> int:
+        """Remove the readings that a mask picks, and return their number."""
+        if count := int(np.count_nonzero(rows)):
+            kept = (each[~rows] for each in (self.stay, self.seconds, self.value, self.details))
+            self._stay, self._seconds, self._value, self._details = (
+                bytearray(each.tobytes()) for each in kept
+            )
+        return count
+
+
+@dataclass
+class Raw:
+    """The readings of one variable in one unit, as the files have them."""
+
+    meaning: Meaning
+    wanted: bool
+    spellings: set[str] = field(default_factory=set)
+    numbers: dict[Clock, Pile] = field(default_factory=dict)
+    worded: dict[Clock, Pile] = field(default_factory=dict)  # values are codes into `words`
+    words: dict[str, int] = field(default_factory=dict)
+    left_out: Counter[str] = field(default_factory=Counter)
+    given: bool = False  # a database lists it among infusions and boluses
+    hourly_rows: bool = True  # each of its tables has a row for every hour
+    has_ends: bool = False  # its rows say until when a drug or event holds
+    renamed: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.renamed or min(self.spellings)
+
+    def count(self, *, worded: bool) -> int:
+        return sum(map(len, (self.worded if worded else self.numbers).values()))
+
+
+class Fact(NamedTuple):
+    """A value that a stay has in some column, and the earliest time at which it does."""
+
+    stay: int
+    value: float | str
+    seconds: float
+    clock: Clock | None
+
+
+class Facts:
+    """The different values that stays have in one column, however many rows repeat them."""
+
+    def __init__(self) -> None:
+        self._words = {"": 0}
+        self._found: dict[Clock | None, pa.Table] = {}
+
+    def add(
+        self, stay: np.ndarray, values: Values, seconds: np.ndarray, clock: Clock | None
+    ) -> None:
+        words = np.array([self._words.setdefault(note, len(self._words)) for note in values.notes])
+        keys = {"stay": stay.astype(np.int32), "number": values.number, "word": words[values.note]}
+        table = pa.table({**keys, "seconds": seconds})
+        if known := self._found.get(clock):
+            table = pa.concat_tables([table.filter(_adds_to(known, table)), known])
+        found = table.group_by(list(keys), use_threads=False).aggregate([("seconds", "min")])
+        self._found[clock] = found.rename_columns({"seconds_min": "seconds"})
+
+    def __iter__(self) -> Iterator[Fact]:
+        for clock, found in self._found.items():
+            values = Values(found["number"].to_numpy(), found["word"].to_numpy(), list(self._words))
+            stays, seconds = found["stay"].to_pylist(), found["seconds"].to_pylist()
+            for stay, value, at in zip(stays, values.cells(), seconds, strict=True):
+                yield Fact(stay, value, at, clock)
+
+
+def _adds_to(known: pa.Table, rows: pa.Table) -> np.ndarray:
+    """False for a row that repeats, no earlier, a value of its stay. Far quicker than grouping."""
+    stay, known_stay = rows["stay"].to_numpy(), known["stay"].to_numpy()
+    row_of = np.full(max(stay.max(initial=0), known_stay.max()) + 1, -1)
+    row_of[known_stay] = np.arange(len(known))
+    seen = row_of[stay]
+    adds = (seen < 0) | ~(rows["seconds"].to_numpy() >= known["seconds"].to_numpy()[seen])
+    for column in ("number", "word"):  # as bits, so that NaN equals NaN
+        adds |= (
+            rows[column].to_numpy().view(np.int64) != known[column].to_numpy().view(np.int64)[seen]
+        )
+    return adds
+
+
+@dataclass
+class Harvest:
+    stays: Stays = field(default_factory=Stays)
+    raws: dict[tuple[str, ...], Raw] = field(default_factory=dict)
+    clocks: dict[str, Clock] = field(default_factory=dict)
+    milestones: dict[str, Facts] = field(default_factory=dict)
+    traits: dict[str, Facts] = field(default_factory=dict)
+    outcomes: dict[str, Facts] = field(default_factory=dict)
+    order: dict[str, Facts] = field(default_factory=dict)  # by the columns of Layout.order
+    venous_samples: list[np.ndarray] = field(default_factory=list)  # their keys
+    # In a limited load, the seconds of each stay's last reading, loaded or not.
+    last_readings: dict[Clock, np.ndarray] = field(default_factory=dict)
+    _times: np.ndarray = field(default_factory=lambda: np.empty((2, 0)))
+    without_readings: set[str] = field(default_factory=set)  # ids that only an outcome has
+    readings_read: int = 0
+    sources: int = 0  # files and sheets numbered so far
+    left_out: Counter[str] = field(default_factory=Counter)  # of readings without a variable
+
+    @property
+    def times(self) -> np.ndarray:
+        """Each stay's first and last seconds; infinite where no table of readings mentions it."""
+        if missing := len(self.stays) - self._times.shape[1]:
+            self._times = np.hstack([self._times, np.tile([[np.inf], [-np.inf]], missing)])
+        return self._times
+
+    def first_times(self) -> np.ndarray:
+        return self.times[0]
+
+    def note_readings(self, clock: Clock, stay: np.ndarray, seconds: np.ndarray) -> None:
+        last = self.last_readings.get(clock, np.empty(0))
+        if missing := len(self.stays) - len(last):
+            last = self.last_readings[clock] = np.append(last, np.full(missing, -np.inf))
+        np.fmax.at(last, stay, seconds)

@@ -1,0 +1,289 @@
+"""Filing a batch's readings under their variables, and its facts under their columns."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from icu_patterns.cohort.catalogue import PARTS, lookup
+from icu_patterns.errors import InputError
+
+from ...layout.plan import Conventions, Layout
+from ...layout.stays import NO_ID, NOT_LISTED
+from ...options import ReadOptions
+from ...parsing import names
+from ...parsing.cells import LAB_FLAG, Values, is_missing
+from ...parsing.specimens import (
+    ARTERIAL_ONLY,
+    SPECIMENS,
+    belongs_apart,
+    specimen_in,
+    specimen_under,
+)
+from ...parsing.times import DAY, HOUR
+from ...parsing.units import is_volume, unit_key
+from ...parsing.variable_mapping import Meaning, meaning_of, names_a_volume
+from ...parsing.words import NO_VOLUME, NUMBERS_IN_WORDS
+from .raw_readings import AFTER_WINDOW, Clock, Facts, Harvest, Pile, Raw
+
+MAX_VARIABLES = 5_000
+_PAIR = re.compile(r"(\d+) ?/ ?(\d+)\b")
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which readings to keep in memory; the rest are only counted."""
+
+    variables: Collection[str] | None = None
+    window_hours: float | None = None
+
+    def wants(self, name: str, meaning: Meaning) -> bool:
+        if self.variables is None:
+            return True
+        # Weight is a trait too, and turns mL/kg into mL.
+        needed = ("weight", *(wanted.removeprefix("venous ") for wanted in self.variables))
+        known = {entry.variable.name for entry in map(lookup, needed) if entry}
+        known |= {part for whole in known for part in PARTS.get(whole, ())}
+        if meaning.entry and meaning.entry.variable.name in known:
+            return True
+        # A flag goes by "drug: heparin", or by a value that is yet to be read.
+        if names.means(name, names.CONCURRENT) and not all(map(lookup, self.variables)):
+            return True
+        keys = {names.own_key(name), names.own_key(meaning.label)}
+        spellings = (each for wanted in self.variables for each in (wanted, wanted.split(":")[0]))
+        return any(names.own_key(spelling) in keys for spelling in spellings)
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Values, each with its stay and its seconds since that stay's admission."""
+
+    stay: np.ndarray
+    seconds: np.ndarray
+    values: Values
+    details: np.ndarray | None = None  # of harvest.DETAILS, where they matter
+    ended: np.ndarray | None = None  # bool: from a row that says when its drug or event ended
+
+    def __len__(self) -> int:
+        return len(self.stay)
+
+    def __getitem__(self, rows: np.ndarray) -> "Cells":
+        details = None if self.details is None else self.details[rows]
+        ended = None if self.ended is None else self.ended[rows]
+        return Cells(self.stay[rows], self.seconds[rows], self.values[rows], details, ended)
+
+
+@dataclass(frozen=True)
+class Labels:
+    code: np.ndarray  # of each cell, into `texts`
+    texts: list[str]
+
+    @classmethod
+    def same(cls, text: str, count: int) -> "Labels":
+        return cls(np.zeros(count, np.int8), [text])
+
+    def __getitem__(self, rows: np.ndarray) -> "Labels":
+        return Labels(self.code[rows], self.texts)
+
+    def where(self, test: Callable[[str], bool]) -> np.ndarray:
+        return np.array([test(text) for text in self.texts], bool)[self.code]
+
+
+@dataclass
+class Filer:
+    table_name: str
+    layout: Layout
+    conventions: Conventions
+    options: ReadOptions
+    scope: Scope
+    harvest: Harvest
+    clock: Clock
+
+    def __post_init__(self) -> None:
+        items = self.layout.items or {}
+        self._item_pattern = re.compile("|".join(f"({code})" for code in items), re.IGNORECASE)
+        self._items = ["", *items.values()]
+        self.item = cache(self._item)
+        self.meaning = cache(self._meaning)
+        self.raws: dict[tuple[str, str], Raw] = {}
+
+    def _item(self, code: str) -> str:
+        """What a database's code stands for, as "entry:unit", or ""."""
+        match = self._item_pattern.fullmatch(code)
+        return self._items[match.lastindex or 0] if match else ""
+
+    def _meaning(self, code: str, unit: str = "") -> Meaning:
+        return meaning_of(self._name(code), unit, self.options, self.item(code))
+
+    def _name(self, code: str) -> str:
+        return code.rpartition("|")[2] if self.item(code) else code  # eICU's codes are paths
+
+    def may_be_volume(self, code: str) -> bool:
+        """Whatever its unit turns out to be."""
+        return self.meaning(code).is_amount or names_a_volume(code)
+
+    def is_blood_gas(self, code: str) -> bool:
+        entry = self.meaning(code).entry
+        return bool(entry and entry.name in ARTERIAL_ONLY)
+
+    def by_specimen(self, variables: Labels, specimens: Labels) -> Labels:
+        """The names, with the specimen in front of those that it sets apart: "venous pH"."""
+        kinds = [specimen_under(self.layout.specimen, text) or text for text in specimens.texts]
+        codes, texts = variables.code.astype(np.int32), list(variables.texts)
+        for (name, specimen), rows in _groups(variables, replace(specimens, texts=kinds)):
+            meaning = self.meaning(name)
+            is_other = not name or meaning.role == "ignore" or names.is_fixed(name)
+            is_named = specimen_in(name) == specimen or meaning.is_amount
+            if specimen in SPECIMENS:
+                is_apart = belongs_apart(specimen, name, meaning.entry)
+            else:
+                is_other |= is_missing(specimen)
+                is_apart = self.layout.names_arterial and self.is_blood_gas(name)
+            if is_apart and not (is_other or is_named):
+                codes[rows] = len(texts)
+                texts.append(f"{specimen} {name}")
+        return Labels(codes, texts)
+
+    def file_readings(self, cells: Cells, variables: Labels, units: Labels) -> None:
+        values = cells.values
+        self.harvest.readings_read += len(cells)
+        self.check_variables(len(variables.texts))
+        typed_units = Labels(np.where(np.isnan(values.number), 0, values.note), values.notes)
+        for (name, unit, typed_unit), rows in _groups(variables, units, typed_units):
+            if not name:
+                self.harvest.left_out["no variable name"] += len(rows)
+            elif names.means(name, names.BLOOD_PRESSURE) and any(map(_PAIR.match, values.notes)):
+                self._file_pressures(name, unit, cells, rows)
+            else:
+                is_unit = typed_unit and not self._is_lab_flag(typed_unit, name, unit)
+                self._file(self._raw(name, typed_unit if is_unit else unit), cells, rows)
+
+    def _is_lab_flag(self, typed: str, name: str, unit: str) -> bool:
+        """As in "5.9 H". An L after a volume means litres."""
+        if typed != "L":
+            return bool(LAB_FLAG.fullmatch(typed))
+        meaning = meaning_of(name, unit, self.options)
+        return meaning.entry.variable.kind != "amount" if meaning.entry else "/" in meaning.unit
+
+    def _file_pressures(self, name: str, unit: str, cells: Cells, rows: np.ndarray) -> None:
+        """A cell such as 120/80 holds two readings."""
+        self.harvest.readings_read += len(rows)
+        pairs = [_PAIR.match(note) for note in cells.values.notes]
+        method = "NIBP" if names.words(name).startswith("n") else "BP"
+        for part, pressure in enumerate(("systolic", "diastolic"), 1):
+            number = np.array([float(pair[part]) if pair else np.nan for pair in pairs])
+            values = Values.of_numbers(number[cells.values.note])
+            self._file(self._raw(f"{method} {pressure}", unit), replace(cells, values=values), rows)
+
+    def file_facts(self, facts: dict[str, Facts], name: str, cells: Cells) -> None:
+        values = cells.values
+        rows = (cells.stay >= 0) & values.filled
+        if self.conventions.missing_code is not None:
+            rows &= values.number != self.conventions.missing_code
+        cells = cells if rows.all() else cells[rows]
+        name = next((known for known in facts if names.own_key(known) == names.own_key(name)), name)
+        clock = self.clock if self.layout.time else None
+        facts.setdefault(name, Facts()).add(cells.stay, cells.values, cells.seconds, clock)
+
+    def check_variables(self, count: int) -> None:
+        if count > MAX_VARIABLES and self.layout.items is None:
+            raise InputError(
+                f"{self.table_name} names more than the limit of {MAX_VARIABLES:,} variables. "
+                "Check which column holds their names (--variable-column)."
+            )
+
+    def _raw(self, code: str, unit: str) -> Raw:
+        if (code, unit) not in self.raws:
+            name, meaning = self._name(code), self.meaning(code, unit)
+            key = (names.own_key(name), unit_key(unit), self.item(code))
+            raw = self.harvest.raws.setdefault(key, Raw(meaning, self.scope.wants(name, meaning)))
+            raw.spellings.add(name)
+            raw.given |= self.layout.given
+            self.raws[code, unit] = raw
+            self.check_variables(len(self.harvest.raws))
+        return self.raws[code, unit]
+
+    def _file(self, raw: Raw, cells: Cells, rows: np.ndarray) -> None:
+        reason = self._set_aside(raw, cells, rows)
+        if not reason and self.scope != Scope():
+            self._note_times(cells, rows)
+        if reason or not raw.wanted:
+            raw.left_out[reason or "variable not chosen"] += len(rows)
+            return
+        raw.has_ends |= cells.ended is not None and bool(cells.ended[rows].any())
+        is_gas = self.layout.specimen_rows and self.is_blood_gas(raw.name)
+        cells = (cells if raw.meaning.is_amount or is_gas else replace(cells, details=None))[rows]
+        if raw.meaning.entry and raw.meaning.entry.name in NUMBERS_IN_WORDS:
+            cells = replace(
+                cells, values=cells.values.spelt(NUMBERS_IN_WORDS[raw.meaning.entry.name])
+            )
+        elif raw.meaning.is_amount and is_volume(raw.meaning.unit):
+            cells = replace(cells, values=cells.values.spelt(NO_VOLUME))
+        keep = np.ones(len(cells), bool)
+        for reason, unfit in (
+            ("no patient id", cells.stay == NO_ID),
+            ("no readable time", np.isnan(cells.seconds)),
+            ("belongs to no listed stay", cells.stay == NOT_LISTED),
+            ("no value", ~cells.values.filled),
+            (AFTER_WINDOW, self._surely_late(cells)),
+        ):
+            raw.left_out[reason] += int(np.count_nonzero(keep & unfit))
+            keep &= ~unfit
+        worded = np.isnan(cells.values.number)
+        numbers = cells if keep.all() and not worded.any() else cells[keep & ~worded]
+        if len(numbers):
+            pile = raw.numbers.setdefault(self.clock, Pile())
+            pile.add(numbers.stay, numbers.seconds, numbers.values.number, numbers.details)
+        if len(words := cells[keep & worded]):
+            notes, note = np.unique(words.values.note, return_inverse=True)
+            codes = [raw.words.setdefault(words.values.notes[n], len(raw.words)) for n in notes]
+            pile = raw.worded.setdefault(self.clock, Pile())
+            pile.add(words.stay, words.seconds, np.array(codes)[note])
+
+    def _note_times(self, cells: Cells, rows: np.ndarray) -> None:
+        stay, seconds = cells.stay[rows], cells.seconds[rows]
+        known = (stay >= 0) & cells.values[rows].filled
+        self.harvest.note_readings(self.clock, stay[known], seconds[known])
+
+    def _set_aside(self, raw: Raw, cells: Cells, rows: np.ndarray) -> str:
+        """Why these are no readings, if so: a long table may hold traits and outcomes too."""
+        name, meaning = raw.name, raw.meaning
+        unknown = bool(self.layout.value) and meaning.role == "auto" and not meaning.entry
+        chosen = names.own_key(name) == names.own_key(self.options.outcome_column)
+        if meaning.role == "ignore":
+            return "ignored on request"
+        if chosen or (unknown and names.means(name, (names.OUTCOME[0], "outcome|survived"))):
+            self.file_facts(self.harvest.outcomes, name, cells[rows])
+            return "read as the outcome"
+        if unknown and names.means(name, names.LEAK):
+            return "known only after the stay"
+        if unknown and names.means(name, names.PATIENT):
+            return "an id, not a reading"
+        is_trait = name in self.conventions.labels or names.trait_name(name)
+        if meaning.role == "trait" or (unknown and is_trait):
+            self.file_facts(self.harvest.traits, name, cells[rows])
+            return "read as a fixed trait"
+        return ""
+
+    def _surely_late(self, cells: Cells) -> np.ndarray:
+        """Past the window wherever time zero turns out to be. Cleaning makes the exact cut."""
+        if self.scope.window_hours is None or self.options.time_zero:
+            return np.zeros(len(cells), bool)
+        latest = self.scope.window_hours * HOUR + (DAY if self.clock.unit == "days" else HOUR)
+        if self.clock.dated:
+            zero = np.where(np.isnan(self.harvest.stays.admitted), self.harvest.first_times(), 0)
+            return cells.seconds > np.append(zero, [0, 0])[cells.stay] + latest
+        return cells.seconds > latest
+
+
+def _groups(*labels: Labels) -> Iterator[tuple[list[str], np.ndarray]]:
+    """Each combination of texts that occurs, with its rows."""
+    if not len(labels[0].code):
+        return
+    key = np.ravel_multi_index([each.code for each in labels], [len(each.texts) for each in labels])
+    key = key.astype(np.min_scalar_type(key.max()))  # small types are sorted in linear time
+    order = np.argsort(key, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(key[order])) + 1):
+        yield [each.texts[each.code[rows[0]]] for each in labels], rows

@@ -1,0 +1,128 @@
+"""Whose each row of a table is, and when."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from icu_patterns.errors import InputError
+
+from ...formats.table import Batch, Table
+from ...layout.plan import Layout, Link, Moment, Plan
+from ...layout.stays import Stays, filled_down, ids_of, read_ids
+from ...parsing.cells import distinct
+from ...parsing.times import DATES, DAY, LONGEST_STAY, Calendar, clock_times, elapsed
+
+
+@dataclass(frozen=True)
+class RowReader:
+    table: Table
+    layout: Layout
+    calendar: Calendar
+
+    def seconds(self, batch: Batch, moment: Moment) -> np.ndarray:
+        column, place = batch[moment.column], self.table.place(moment.column)
+        if moment.fill:
+            column = pc.fill_null_forward(column)
+        if moment.unit == DATES:
+            return self.calendar.read(column, place) + self.time_of_day(batch, moment)
+        seconds = elapsed(column, moment.unit, self.table.notation, place)
+        return seconds + self.time_of_day(batch, moment)
+
+    def time_of_day(self, batch: Batch, moment: Moment) -> np.ndarray | float:
+        if not moment.time_of_day:
+            return 0.0
+        place = self.table.place(moment.time_of_day)
+        column = batch[moment.time_of_day]
+        if moment.counts_hours:
+            return elapsed(column, "hours", self.table.notation, place)
+        return clock_times(column)
+
+    def lengths(self, batch: Batch, *, whole_days: bool) -> np.ndarray:
+        """The seconds for which each row's drug or event held; NaN without a credible end."""
+        start, end = self.layout.time, self.layout.until
+        assert start and end
+        ends = self.seconds(batch, end)
+        length = ends - self.seconds(batch, start)
+        if end.column == start.column:  # only the time of day is given, which may pass midnight
+            length %= DAY
+        elif whole_days or (end.unit == DATES and not np.nansum(ends % DAY)):
+            length += DAY
+        return np.where((length >= 0) & (length <= LONGEST_STAY), length, np.nan)
+
+    def has_only_dates(self) -> bool:
+        """Whether its times are calendar days, with no time of day."""
+        time = self.layout.time
+        if not time or time.unit != DATES or time.time_of_day:
+            return False
+        seconds = self.calendar.read(self.table.head[time.column], self.table.place(time.column))
+        return not np.nansum(seconds % DAY)
+
+    def stays_of(
+        self, batch: Batch, ids: tuple[np.ndarray, pa.Array], stays: Stays, dates: np.ndarray | None
+    ) -> np.ndarray:
+        layout = self.layout
+        if layout.admission and stays.has_repeats(layout.link):
+            admitted = self.seconds(batch, layout.admission)
+            dates = admitted if dates is None else np.where(np.isnan(admitted), dates, admitted)
+        if dates is None and stays.has_repeats(layout.link):
+            raise InputError(
+                f"{self.table.place(layout.id)}: some patients have several stays, and the rows "
+                "do not say which they belong to. Add the stay's id, or its admission date."
+            )
+        return stays.locate(layout.link, *ids, dates)
+
+
+def list_stays(plan: Plan, calendar: Calendar, stays: Stays) -> None:
+    """Enter the stays of the tables that give admission times, or tie stays to people."""
+    found: dict[str, dict[float | None, dict[Link, str]]] = {}
+    for number, (table, layout) in enumerate(plan.tables):
+        is_roster = plan.conventions.roster and number == 0
+        if layout.link == "stay" and (is_roster or layout.admission or layout.other_ids):
+            for ids, admitted in _distinct_stays(RowReader(table, layout, calendar)):
+                known = found.setdefault(ids["stay"], {}).setdefault(admitted, {})
+                known.update({link: id_ for link, id_ in ids.items() if id_})
+    found.pop("", None)
+    listed: list[tuple[dict[Link, str], float | None]] = []
+    for admissions in found.values():
+        undated = admissions.pop(None, {})
+        listed += [(undated | ids, at) for at, ids in _one_a_day(admissions)] or [(undated, None)]
+    stays.add(
+        {link: [ids.get(link, "") for ids, _ in listed] for link in stays.ids},
+        np.array([admitted for _, admitted in listed], np.float64),
+    )
+
+
+def _one_a_day(admissions: dict) -> list[tuple[float, dict[Link, str]]]:
+    """One table may give an admission's date, and another its time too."""
+    timed = {at - at % DAY for at in admissions if at % DAY}
+    return [(at, ids) for at, ids in admissions.items() if at not in timed]
+
+
+def _distinct_stays(reader: RowReader) -> list[tuple[dict[Link, str], float | None]]:
+    layout, admission = reader.layout, reader.layout.admission
+    links: dict[Link, str] = {"stay": layout.id, **layout.other_ids}
+    columns = [
+        *links.values(),
+        layout.id_suffix,
+        *((admission.column, admission.time_of_day) if admission else ()),
+    ]
+    found = []
+    for batch in reader.table.batches(columns):
+        batch = batch | {layout.id: filled_down(batch[layout.id], layout.ditto)}
+        batch = distinct_rows({column: batch[column] for column in columns if column})
+        coded = [ids_of(batch, layout), *(read_ids(batch[c]) for c in layout.other_ids.values())]
+        ids = [labels.take(codes).to_pylist() for codes, labels in coded]
+        admitted = reader.seconds(batch, admission) if admission else np.full(len(ids[0]), np.nan)
+        for at, *row in zip(admitted.tolist(), *ids, strict=True):
+            found.append((dict(zip(links, row, strict=True)), at if at == at else None))
+    return found
+
+
+def distinct_rows(batch: Batch) -> Batch:
+    codes = {name: distinct(column)[0] for name, column in batch.items()}
+    rows = np.arange(len(next(iter(codes.values()))))
+    table = pa.table({**codes, "": rows}).group_by(list(codes)).aggregate([("", "min")])
+    first = table["_min"].combine_chunks()
+    return {name: column.take(first) for name, column in batch.items()}

@@ -1,0 +1,99 @@
+"""A volume's entries while they are cleaned: which count, and the time that each covers."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from icu_patterns.cohort.volumes import charted_spans
+
+from ..parsing import names
+from ..parsing.times import DAY
+from . import running_totals
+from .readings import Readings
+from .scanning import fingerprints
+from .scanning.raw_readings import Raw
+
+IDENTICAL = "identical to another row"
+AT_TIME_ZERO = "a volume at time zero"
+UNCLEAR_STEP = "an unclear step of a running total"
+
+
+def drop_identical_rows(raw: Raw) -> None:
+    """Rows of a bare day are all kept, since two bags of 500 mL on one day look alike."""
+    for clock, pile in raw.numbers.items():
+        if clock.period != DAY:
+            details = pile.details
+            parts = pile.stay, pile.seconds, pile.value, details["source"]
+            repeated = fingerprints.repeats(fingerprints.mixed(details["key"], *parts))
+            raw.left_out[IDENTICAL] += pile.drop(repeated)
+
+
+def check_is_no_running_total(raw: Raw, entries: Readings) -> None:
+    if names.means(raw.name, names.RUNNING_TOTAL):
+        raise running_totals.question(raw.name, "is named as a sum")
+    if running_totals.only_rises(entries.patient, entries.ends, entries.value):
+        raise running_totals.question(
+            raw.name, "only ever rises, within each day or shift at least"
+        )
+
+
+def from_running_total(raw: Raw, totals: Readings) -> Readings:
+    """NaN where a volume is unclear."""
+    signed = names.means(raw.meaning.label, names.BALANCE)
+    steps = running_totals.differences(totals, signed=signed)
+    raw.left_out[UNCLEAR_STEP] += int(np.isnan(steps).sum())
+    return replace(totals, value=steps)
+
+
+def is_given(raw: Raw, entries: Readings) -> bool:
+    """Whether it is charted only when it is given, so that time without an entry counts as 0."""
+    meaning = raw.meaning
+    if meaning.role == "running-total":
+        return False
+    if raw.given or names.means(meaning.label, names.GIVEN_VOLUME):
+        return True
+    name = meaning.entry.name if meaning.entry else meaning.label
+    return names.means(name, names.BLOOD_PRODUCT) and bool(entries.value.all())
+
+
+def with_spans(entries: Readings, *, given: bool, hourly_rows: bool) -> tuple[Readings, np.ndarray]:
+    """The sorted entries, and float[(from, to), entry]."""
+    if given:
+        return entries, np.array([entries.hours, entries.ends])
+    assert entries.length is not None
+    period = float(entries.length.max(initial=0))
+    if (entries.length != period).any():  # its tables count time in different ways
+        period = 0
+        entries = replace(entries, hours=entries.ends, length=np.zeros(len(entries))).sorted()
+    hourly = entries.value if hourly_rows else None
+    return entries, charted_spans(entries.patient, entries.hours, period, hourly)
+
+
+def within_stay(spans: np.ndarray, stay: np.ndarray) -> np.ndarray:
+    """The days of admission and discharge cover only their hours within the stay."""
+    cuts_the_day = (spans[0] < stay) & (stay < spans[1])
+    cut = np.where(cuts_the_day, stay, spans)
+    return np.where(cut[0] < cut[1], cut, spans)
+
+
+class HourlyRows:
+    """Follows a table with numbered hours, to tell whether it has a row for each of them."""
+
+    def __init__(self) -> None:
+        self._seen = [np.empty(0, np.int64)]
+
+    def see(self, stay: np.ndarray, hours: np.ndarray) -> None:
+        known = (stay >= 0) & (hours >= 0)
+        keys = (stay[known].astype(np.int64) << 32) + hours[known].astype(np.int64)
+        self._seen.append(_sorted_set(keys))
+
+    @property
+    def complete(self) -> bool:
+        keys = _sorted_set(np.concatenate(self._seen))
+        steps = np.diff(keys)[np.diff(keys >> 32) == 0]
+        return bool(len(steps) and (steps == 1).all())
+
+
+def _sorted_set(keys: np.ndarray) -> np.ndarray:
+    keys.sort()
+    return keys[np.diff(keys, prepend=-1) != 0]

@@ -1,0 +1,1 @@
+"""The public databases, which need no guessing."""

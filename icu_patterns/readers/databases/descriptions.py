@@ -1,0 +1,323 @@
+"""The public databases, each described as data: its tables, joins and item ids."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from icu_patterns.cohort.catalogue import ENTRIES
+
+from ..formats.table import ORIGIN, Table
+from ..layout.plan import Column, Conventions, Layout, Moment, SpecimenRows
+from ..parsing.times import DATES, DURATIONS
+from . import meds
+
+
+@dataclass(frozen=True)
+class Part:
+    """A table of a database, known by the columns that its layout uses."""
+
+    layout: Layout
+    also: tuple[str, ...] = ()  # further columns that tell it from similar tables
+    origin: str = ".*"  # a pattern of its file's name
+    required: bool = False
+    single: bool = False  # several such files would be several cohorts
+    # Makes the table that the layout describes out of the one that was found.
+    derive: Callable[[Table], Table | None] | None = None
+    # Completes the layout with whichever other columns the table has.
+    wide: bool = False
+    order: tuple[str, ...] = ()  # becomes the layout's, as far as the table has these columns
+
+
+@dataclass(frozen=True)
+class Database:
+    conventions: Conventions
+    parts: Sequence[Part]
+
+
+def _columns(**variables: str) -> tuple[Column, ...]:
+    return tuple(Column(header, variable or header) for header, variable in variables.items())
+
+
+def _same(*columns: str) -> dict[str, str]:
+    return {column: column for column in columns}
+
+
+def _date(column: str) -> Moment:
+    return Moment(column, DATES)
+
+
+def _minutes(column: str) -> Moment:
+    return Moment(column, "minutes")
+
+
+PHYSIONET_2012 = Database(
+    Conventions(
+        "PhysioNet 2012",
+        missing_code=-1,
+        window_hours=48,
+        complete=True,
+        labels={
+            "Gender": {0: "female", 1: "male"},
+            "ICUType": {1: "coronary care", 2: "cardiac surgery", 3: "medical", 4: "surgical"},
+        },
+    ),
+    [
+        Part(
+            Layout(ORIGIN, time=Moment("Time", DURATIONS), variable="Parameter", value="Value"),
+            origin=r"\d+",
+            required=True,
+        ),
+        Part(Layout("RecordID", outcomes=("In-hospital_death",), traits=_same("SAPS-I", "SOFA"))),
+    ],
+)
+
+PHYSIONET_2019 = Database(
+    Conventions(
+        "PhysioNet 2019",
+        numbered_hours=True,
+        outcome_classes=("no sepsis", "sepsis"),
+        labels={"Gender": {0: "female", 1: "male"}},
+    ),
+    [
+        Part(
+            Layout(
+                ORIGIN,
+                time=Moment("ICULOS", "hours"),
+                outcomes=("SepsisLabel",),
+                traits=_same("Age", "Gender", "HospAdmTime")
+                | {"Unit1": "medical ICU", "Unit2": "surgical ICU"},
+            ),
+            origin=r"p\d+",
+            required=True,
+            wide=True,
+        )
+    ],
+)
+
+_MIMIC_ITEMS = {
+    str(item): f"{entry.name}:{unit}"
+    for entry in ENTRIES.values()
+    for item, unit in entry.mimic_items.items()
+} | dict.fromkeys(("220739", "223900", "223901"), "gcs:part")
+_GCS = {"gcs": 3}
+_DRAW = ("hadm_id", "charttime")  # tells the sample where it has no id
+
+
+def _mimic(name: str, stay: str, gases: SpecimenRows, patients: Layout, *others: Part) -> Database:
+    events = Layout(stay, time=_date("charttime"), variable="itemid", items=_MIMIC_ITEMS)
+    infusions = Layout(
+        stay,
+        time=_date("starttime"),
+        until=_date("endtime"),
+        given=True,
+        variable="itemid",
+        value="amount",
+        unit="amountuom",
+        items={r"\d+": "fluid_intake"},
+        void={"amountuom": _NOT_A_VOLUME, "statusdescription": "^Rewritten$"},
+    )
+    stays = Layout(
+        stay,
+        other_ids={"admission": "hadm_id", "person": "subject_id"},
+        admission=_date("intime"),
+        discharge=_date("outtime"),
+        traits={"first_careunit": "care unit"},
+    )
+    admissions = Layout(
+        "hadm_id",
+        "admission",
+        outcomes=("hospital_expire_flag",),
+        event_time=_date("deathtime"),
+        traits={"admission_type": "admission type"},
+    )
+    chart, output = replace(events, value="valuenum"), replace(events, value="value")
+    laboratory = replace(chart, id="hadm_id", link="admission")
+    return Database(
+        Conventions(name, roster=True, unique_rows=True, sums=_GCS),
+        [
+            Part(stays, required=True),
+            Part(admissions),
+            Part(patients),
+            Part(replace(chart, void={"error": "^1$"})),
+            Part(chart),
+            Part(replace(laboratory, specimen_rows=gases), also=("flag",)),
+            Part(replace(laboratory, specimen_rows=replace(gases, sample=_DRAW)), also=("flag",)),
+            Part(laboratory, also=("flag",)),
+            Part(replace(output, void={"iserror": "^1$"})),
+            Part(output, origin="outputevents.*"),
+            Part(infusions),
+            *others,
+        ],
+    )
+
+
+_NOT_A_VOLUME = r"^($|[^mlc]|m[^l]|l.|c[^c]|ml.)"
+
+MIMIC_III = _mimic(
+    "MIMIC-III",
+    "icustay_id",
+    SpecimenRows("50800", "value", _DRAW),
+    Layout("subject_id", "person", birth=_date("dob"), traits=_same("gender")),
+    Part(
+        Layout(
+            "icustay_id",
+            time=_date("charttime"),
+            variable="itemid",
+            value="amount",
+            unit="amountuom",
+            items={r"\d+": "fluid_intake"},
+            void={"amountuom": _NOT_A_VOLUME},
+            given=True,
+        )
+    ),
+)
+
+MIMIC_IV = _mimic(
+    "MIMIC-IV",
+    "stay_id",
+    SpecimenRows("52033", "value", ("specimen_id",)),
+    Layout("subject_id", "person", traits={"gender": "sex", "anchor_age": "age"}),
+)
+
+_EICU_STAY = "patientunitstayid"
+_EICU_URINE = (
+    "Urine|Urine catheter|Urine Output.*|Foley|Foley cath|Urinary Catheter Output.*"
+    "|Indwelling Catheter Output|Voided Amount"
+)
+_EICU_LABS = {
+    "pH": "ph", "paO2": "pao2", "paCO2": "paco2", "FiO2": "fio2", "O2 Sat (%)": "sao2",
+    "HCO3": "bicarbonate", "bicarbonate": "bicarbonate", "Base Excess": "base_excess",
+    "lactate": "lactate", "creatinine": "creatinine", "BUN": "urea_nitrogen", "sodium": "sodium",
+    "potassium": "potassium", "chloride": "chloride", "magnesium": "magnesium",
+    "calcium": "calcium", "glucose": "glucose", "bedside glucose": "glucose",
+    "total cholesterol": "cholesterol", "total bilirubin": "bilirubin", "albumin": "albumin",
+    "ALT (SGPT)": "alt", "AST (SGOT)": "ast", "alkaline phos.": "alp", "Hct": "haematocrit",
+    "Hgb": "haemoglobin", "platelets x 1000": "platelets", "WBC x 1000": "white_cells",
+    "PT - INR": "inr", "PTT": "ptt", "troponin - I": "troponin_i", "troponin - T": "troponin_t",
+}  # fmt: skip
+
+EICU = Database(
+    Conventions("eICU", roster=True, unique_rows=True),
+    [
+        Part(
+            Layout(
+                _EICU_STAY,
+                other_ids={"person": "uniquepid"},
+                discharge=_minutes("unitdischargeoffset"),
+                event_time=_minutes("hospitaldischargeoffset"),
+                outcomes=("hospitaldischargestatus",),
+                traits=_same("age", "gender", "admissionweight")
+                | {"admissionheight": "height", "unittype": "care unit"},
+            ),
+            required=True,
+            # eICU has no dates. Within a year and an age, only a death tells the later admission.
+            order=(
+                "hospitaldischargeyear", "age", "hospitaldischargestatus",
+                "patienthealthsystemstayid", "unitvisitnumber",
+            ),
+        ),
+        Part(
+            Layout(
+                _EICU_STAY,
+                time=_minutes("observationoffset"),
+                columns=_columns(
+                    noninvasivesystolic="", noninvasivediastolic="", noninvasivemean="", paop="",
+                    cardiacoutput="", svr="",
+                ),
+            )
+        ),
+        Part(
+            Layout(
+                _EICU_STAY,
+                time=_minutes("observationoffset"),
+                columns=_columns(
+                    temperature="", sao2="SpO2", heartrate="", respiration="", cvp="", etco2="",
+                    systemicsystolic="", systemicdiastolic="", systemicmean="", icp="",
+                ),
+            )
+        ),
+        Part(
+            Layout(
+                _EICU_STAY,
+                time=_minutes("labresultoffset"),
+                variable="labname",
+                value="labresult",
+                items={re.escape(name): entry for name, entry in _EICU_LABS.items()},
+            )
+        ),
+        Part(
+            Layout(
+                _EICU_STAY,
+                time=_minutes("intakeoutputoffset"),
+                variable="cellpath",
+                value="cellvaluenumeric",
+                items={
+                    rf".*\|Output \(ml\)\|(?:{_EICU_URINE})": "urine_output",
+                    r".*\|Intake \(ml\)\|.*": "fluid_intake",
+                    r".*\|Bodyweight \(kg\)": "weight",
+                },
+            )
+        ),
+    ],
+)  # fmt: skip
+
+_MEDS_GASES = SpecimenRows("LAB//(52033|50800)//.*", "text_value", ("subject_id", "time"))
+
+MEDS = Database(
+    Conventions("MEDS", roster=True, sums=_GCS),
+    [
+        Part(
+            Layout(
+                "stay",
+                other_ids={"person": "subject_id"},
+                admission=_date("admitted"),
+                discharge=_date("discharged"),
+                event_time=_date("left hospital"),
+                birth=_date("born"),
+                outcomes=("hospital death",),
+                traits=_same("sex"),
+            ),
+            also=("subject_id", "time", "code"),
+            required=True,
+            derive=meds.stays_of,
+        ),
+        *(
+            Part(
+                Layout(
+                    "subject_id",
+                    "person",
+                    time=_date("time"),
+                    variable="code",
+                    value=value,
+                    specimen_rows=gases,
+                    items={
+                        rf"(?:LAB|SUBJECT_FLUID_OUTPUT)//{item}//.*": entry
+                        for item, entry in _MIMIC_ITEMS.items()
+                    },
+                )
+            )
+            for value in ("numeric_value", "value")
+            for gases in (_MEDS_GASES, None)
+        ),
+    ],
+)
+
+_YAIB_HOURS = Layout("stay_id", time=Moment("time", DURATIONS))
+_YAIB_PARTS = (
+    Part(_YAIB_HOURS, origin="dyn", required=True, wide=True, single=True),
+    Part(Layout("stay_id", traits=_same("age", "sex", "height", "weight")), origin="sta"),
+)
+
+YAIB_HOURLY = Database(
+    Conventions("YAIB"),
+    [*_YAIB_PARTS, Part(replace(_YAIB_HOURS, outcomes=("label",)), origin="outc", required=True)],
+)
+
+YAIB_MORTALITY = Database(
+    Conventions("YAIB", window_hours=24, complete=True, outcome_classes=("survived", "died")),
+    [*_YAIB_PARTS, Part(Layout("stay_id", outcomes=("label",)), origin="outc")],
+)
+
+DATABASES = (
+    PHYSIONET_2012, PHYSIONET_2019, MIMIC_III, MIMIC_IV, EICU, MEDS, YAIB_HOURLY, YAIB_MORTALITY,
+)  # fmt: skip

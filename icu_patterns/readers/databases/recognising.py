@@ -1,0 +1,69 @@
+"""Telling a public database by its tables."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from icu_patterns.errors import InputError
+
+from ..formats.table import ORIGIN, Batch, Table
+from ..layout.plan import Column, Layout, Plan
+from .descriptions import DATABASES, Database, Part
+
+
+def recognise(tables: Sequence[Table]) -> tuple[Plan | None, list[Table]]:
+    """The plan of the database that these tables are, if any, and the tables left over."""
+    for database in DATABASES:
+        if found := _match(database, tables):
+            used, plan = found
+            return plan, [table for table in tables if table not in used]
+    return None, list(tables)
+
+
+def _match(database: Database, tables: Sequence[Table]) -> tuple[set[Table], Plan] | None:
+    name = database.conventions.name
+    used: set[Table] = set()
+    planned: list[tuple[Table, Layout]] = []
+    for part in database.parts:
+        found = [table for table in tables if table not in used and _fits(part, table)]
+        if part.derive:
+            found = [derived for table in found if (derived := part.derive(table))]
+        if part.required and not found:
+            return None
+        if part.single and sum(len(table.origins) for table in found) > 1:
+            raise InputError(
+                f"{found[0].name} belong to several {name} cohorts. Give the folder of one."
+            )
+        used.update(found)
+        planned += [_as_published(table, part) for table in found]
+    if not any(layout.has_readings for _, layout in planned):
+        raise InputError(
+            f"{planned[0][0].name} lists the stays of {name}, but no table of readings came with "
+            "it. Give the database's whole folder."
+        )
+    return used, Plan(tuple(planned), database.conventions)
+
+
+def _fits(part: Part, table: Table) -> bool:
+    needed = [*part.also, *([] if part.derive else part.layout.columns_used)]
+    if part.layout.id == ORIGIN and part.layout.value and len(table.columns) >= len(needed):
+        return False  # a further column may name the patients
+    return all(map(table.find, needed)) and all(
+        re.fullmatch(part.origin, origin, re.IGNORECASE) for origin in table.origins
+    )
+
+
+def _as_published(table: Table, part: Part) -> tuple[Table, Layout]:
+    """The table with its columns spelt as in the description, and the whole layout."""
+    layout = replace(part.layout, order=tuple(filter(table.find, part.order)))
+    spelt = {table.find(column): column for column in layout.columns_used}
+    if part.wide:
+        others = (column for column in table.columns if column not in spelt)
+        layout = replace(layout, columns=tuple(Column(column, column) for column in others))
+
+    def scan(columns: Sequence[str]) -> Iterator[Batch]:
+        for batch in table.batches([table.find(column) for column in columns]):
+            yield {spelt.get(name, name): column for name, column in batch.items()}
+
+    columns = tuple(spelt.get(column, column) for column in table.columns)
+    return replace(table, columns=columns, scan=scan, decimal="point"), layout

@@ -1,0 +1,1 @@
+"""Opening files as tables of cells."""

@@ -1,0 +1,196 @@
+"""CSV and its kin. Files with the same header, such as one per patient, form one table."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import TextIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from icu_patterns.errors import InputError
+
+from ..options import ReadOptions
+from .headers import ROWS_SEARCHED, find_header
+from .sources import File, check_unpacked
+from .table import Batch, Table, as_batch, check_width, group_name, take
+
+BATCH_CHARACTERS = 2**24
+MAX_LINE = 2**20
+_SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|"}
+# Starts a row that we put between files, so that thousands of them are parsed in one call.
+_NEXT_FILE = "\x1e"
+
+
+@dataclass(frozen=True)
+class _Shape:
+    preamble: str  # everything before the data
+    separator: str
+    columns: tuple[str, ...]
+
+
+def open_tables(files: Sequence[File], options: ReadOptions) -> list[Table]:
+    groups: dict[_Shape, list[File]] = {}
+    latest = None
+    for file in files:
+        with file.open_text(options.encoding) as text:
+            if not (latest and latest.columns and _starts(text, latest.preamble)):
+                text.seek(0)
+                latest = _shape(file, text, options)
+        groups.setdefault(latest, []).append(file)
+    return [
+        Table(
+            group_name([file.name for file in group]),
+            tuple(file.path for file in group),
+            shape.columns,
+            partial(_scan, group, shape, options.encoding),
+            named=any(file.named for file in group),
+            decimal=options.decimal,
+            semicolons=shape.separator == ";",
+        )
+        for shape, group in groups.items()
+    ]
+
+
+def _starts(text: TextIO, preamble: str) -> bool:
+    return text.read(len(preamble)) == preamble
+
+
+def _line(file: File, text: TextIO) -> str:
+    line = text.readline(MAX_LINE)
+    if len(line) == MAX_LINE:
+        raise InputError(f"{file.name} has a line of over a million characters, so it is no table.")
+    return line
+
+
+def _shape(file: File, text: TextIO, options: ReadOptions) -> _Shape:
+    lines = list(islice(iter(partial(_line, file, text), ""), ROWS_SEARCHED))
+    sample = "".join(lines)
+    if "\0" in sample or sample.startswith("%PDF"):
+        raise file.not_text(options.encoding)
+    separator = _SEPARATORS.get(options.separator) or _sniff(lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        parsed = [(row, reader.line_num) for row in reader]
+    except csv.Error:
+        parsed = []
+    check_width(file.name, max((len(row) for row, _ in parsed), default=0))
+    skipped, columns = find_header([row for row, _ in parsed])
+    preamble = "".join(lines[: parsed[skipped - 1][1]]) if columns else file.name
+    return _Shape(preamble, separator, columns)
+
+
+def _sniff(lines: list[str]) -> str:
+    import clevercsv
+
+    sample = "".join(line[:2000].rstrip("\n") + "\n" for line in lines if line.strip())
+    dialect = clevercsv.Sniffer().detect(sample, delimiters=list(_SEPARATORS.values()))
+    return (dialect and dialect.delimiter) or ","
+
+
+def _scan(
+    files: Sequence[File], shape: _Shape, encoding: str, columns: Sequence[str]
+) -> Iterator[Batch]:
+    pieces: list[str] = []
+    sources: list[File] = []
+    size = 0
+    for file in files if shape.columns else ():
+        for piece in _pieces(file, shape, encoding):
+            pieces.append(piece)
+            sources.append(file)
+            size += len(piece)
+            if size >= BATCH_CHARACTERS:
+                yield _parse(pieces, sources, shape, columns)
+                pieces, sources, size = [], [], 0
+    if pieces:
+        yield _parse(pieces, sources, shape, columns)
+
+
+def _pieces(file: File, shape: _Shape, encoding: str) -> Iterator[str]:
+    """The text below the header, cut between rows."""
+    size = 0
+    with file.open_text(encoding) as text:
+        text.read(len(shape.preamble))
+        while piece := text.read(BATCH_CHARACTERS):
+            piece += _line(file, text)
+            if '"' in piece and piece.count('"') % 2:  # the cut may lie within a quoted cell
+                for line in islice(iter(partial(_line, file, text), ""), 1000):
+                    piece += line
+                    if line.count('"') % 2:
+                        break
+            size += len(piece)
+            if not file.streamed:
+                check_unpacked(file.name, size)
+            yield piece
+
+
+def _parse(
+    pieces: Sequence[str], files: Sequence[File], shape: _Shape, columns: Sequence[str]
+) -> Batch:
+    first = shape.columns[0]
+    between = f"\n{_NEXT_FILE}{shape.separator * (len(shape.columns) - 1)}\n"
+    wanted = list(dict.fromkeys((first, *columns)))
+    table = _read_regular(between.join(pieces), shape, wanted)
+    if table is None:
+        evened = (_even_out(piece, file, shape) for piece, file in zip(pieces, files, strict=True))
+        table = _read_csv(between.join(evened), shape, wanted)
+    origins = [file.path for file in files]
+    if len(pieces) == 1:
+        return as_batch(table, origins)
+    is_between = pc.equal(table[first], _NEXT_FILE).fill_null(False).to_numpy()
+    return take(as_batch(table, origins, np.cumsum(is_between)), ~is_between)
+
+
+def _read_regular(text: str, shape: _Shape, columns: list[str]) -> pa.Table | None:
+    """The table, unless some row has another length than the header, or an open quote."""
+    if '"' in text and (text.count('"') % 2 or f'{shape.separator} "' in text):
+        return None
+    try:
+        return _read_csv(text, shape, columns)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _read_csv(text: str, shape: _Shape, columns: list[str]) -> pa.Table:
+    return pyarrow.csv.read_csv(
+        pa.BufferReader(f"{text}\n".encode()),
+        pyarrow.csv.ReadOptions(column_names=shape.columns, block_size=4 * MAX_LINE),
+        pyarrow.csv.ParseOptions(delimiter=shape.separator, newlines_in_values='"' in text),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(columns, pa.string()),
+            include_columns=columns,
+            null_values=[""],
+            strings_can_be_null=True,
+        ),
+    )
+
+
+def _even_out(text: str, file: File, shape: _Shape) -> str:
+    """Rewrite rows that stop early, or end in spare separators."""
+    width, evened = len(shape.columns), io.StringIO()
+    writer = csv.writer(evened, delimiter=shape.separator)
+    # A quote that is never closed swallows the rest of the file, this last row included.
+    rows = csv.reader(
+        io.StringIO(f"{text}\n{_NEXT_FILE}"), delimiter=shape.separator, skipinitialspace=True
+    )
+    try:
+        for row in rows:
+            if row == [_NEXT_FILE]:
+                return evened.getvalue()
+            if len(row) != width and "".join(row[:1]).startswith("#"):
+                continue
+            if any(cell.strip() for cell in row[width:]):
+                raise InputError(
+                    f"{file.name}: the row “{shape.separator.join(row)[:60]}” has {len(row)} "
+                    f"cells, but the header has {width}. Put quotes round any cell that holds "
+                    f"“{shape.separator}”, or set the separator (--separator)."
+                )
+            writer.writerow(row[:width] + [""] * (width - len(row)))
+    except csv.Error:
+        pass
+    raise InputError(f'{file.name} has a quotation mark (") that is never closed. Remove it.')

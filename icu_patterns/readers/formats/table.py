@@ -1,0 +1,129 @@
+"""A table from any kind of file, read a batch at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from icu_patterns.errors import InputError
+
+from ..options import DecimalMark
+from ..parsing.cells import Notation, Values
+from ..parsing.names import own_key
+
+MAX_COLUMNS = 5_000
+# Every table has this extra column, since a patient or a day may be named nowhere else.
+ORIGIN = "file or sheet name"
+
+# A file or sheet goes by its own name, by that of its folder or workbook, or by both.
+NAMINGS = (slice(-1, None), slice(-2, -1), slice(-2, None))
+
+Batch = dict[str, pa.Array]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The rows of a file or sheet, or of several that have the same header."""
+
+    name: str
+    paths: tuple[str, ...]  # of its files or sheets
+    columns: tuple[str, ...]
+    scan: Callable[[Sequence[str]], Iterator[Batch]]  # yields at least these columns, and ORIGIN
+    named: bool = False  # the user gave this very file
+    decimal: DecimalMark = "auto"
+    semicolons: bool = False  # as saved where a point may part the thousands
+    naming: slice = field(default_factory=lambda: NAMINGS[0])  # the parts of a path that name it
+
+    def __post_init__(self) -> None:
+        check_width(self.name, len(self.columns))
+
+    @cached_property
+    def origins(self) -> tuple[str, ...]:
+        return tuple(map(self._origin, self.paths))
+
+    def _origin(self, path: str) -> str:
+        return "/".join(path.split("/")[self.naming])
+
+    def _scan(self, columns: Sequence[str]) -> Iterator[Batch]:
+        for batch in self.scan(columns):
+            origins = pa.array(map(self._origin, batch[ORIGIN].dictionary.to_pylist()), pa.string())
+            yield batch | {ORIGIN: pa.DictionaryArray.from_arrays(batch[ORIGIN].indices, origins)}
+
+    @cached_property
+    def _start(self) -> list[Batch]:
+        """The first batch, and an empty one if more follow."""
+        batches = self._scan(self.columns)
+        empty = {column: pa.array([], pa.string()) for column in (*self.columns, ORIGIN)}
+        return [next(batches, empty), *([] if next(batches, None) is None else [empty])]
+
+    @property
+    def head(self) -> Batch:
+        """The first batch, on which guesses rest. For all but very large tables it is every row."""
+        return self._start[0]
+
+    def batches(self, columns: Sequence[str]) -> Iterator[Batch]:
+        if "_start" in self.__dict__ and len(self._start) == 1:
+            return iter(self._start)
+        return self._scan([column for column in self.columns if column in columns])
+
+    @cached_property
+    def notation(self) -> Notation:
+        if self.decimal == "point":
+            return Notation(settled="point")
+        return Notation.of(
+            (self.head[column] for column in self.columns), self.decimal, self.semicolons
+        )
+
+    def values(self, batch: Batch, column: str) -> Values:
+        return self.notation.read(batch[column], self.place(column))
+
+    def place(self, column: str) -> str:
+        return f"{self.name}, column “{column}”"
+
+    def find(self, name: str) -> str:
+        """The column of this name, whatever its case and spaces, or ""."""
+        if name in self.columns:
+            return name
+        columns = (*self.columns, ORIGIN)
+        return next((column for column in columns if own_key(column) == own_key(name)), "")
+
+
+def check_width(name: str, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            f"{name} has more than the limit of {MAX_COLUMNS:,} columns. Keep those that you "
+            "need, or write one row per reading."
+        )
+
+
+def rows_in(batch: Batch) -> int:
+    return len(batch[ORIGIN])
+
+
+def take(batch: Batch, rows: np.ndarray) -> Batch:
+    """The rows that a mask or a list of indices picks."""
+    if rows.dtype == bool and rows.all():
+        return batch
+    picked, pick = pa.array(rows), pc.filter if rows.dtype == bool else pc.take
+    return {name: pick(column, picked) for name, column in batch.items()}
+
+
+def as_batch(table: pa.Table, origins: Sequence[str], origin: np.ndarray | None = None) -> Batch:
+    """`origin` gives each row's place in `origins`; without it, all come from the first."""
+    codes = np.zeros(len(table), np.int32) if origin is None else origin.astype(np.int32)
+    batch = {name: table[name].combine_chunks() for name in table.column_names}
+    return batch | {ORIGIN: pa.DictionaryArray.from_arrays(codes, pa.array(origins))}
+
+
+def in_memory(name: str, path: str, table: pa.Table, decimal: DecimalMark = "auto") -> Table:
+    batch = as_batch(table, [path])
+    columns = tuple(table.column_names)
+    return Table(name, (path,), columns, lambda _: iter([batch]), decimal=decimal)
+
+
+def group_name(names: Sequence[str]) -> str:
+    others = len(names) - 1
+    return names[0] + (f" and {others:,} more like it" if others else "")

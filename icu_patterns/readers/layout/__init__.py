@@ -1,0 +1,1 @@
+"""Guessing what each column of a table is for."""

@@ -1,0 +1,76 @@
+"""A table's columns while their uses are being guessed: what each holds, and which are taken."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from icu_patterns.errors import InputError
+
+from ..formats.table import Table
+from ..options import NO_COLUMN, ReadOptions
+from ..parsing import names
+from ..parsing.variable_mapping import correction
+from .profiles import Profile
+
+
+class NotUnderstood(InputError):
+    """A table lacks a column that it needs. Beside good tables, a sheet of notes may."""
+
+
+class Columns:
+    def __init__(self, table: Table, options: ReadOptions, *, alone: bool = True) -> None:
+        self.table, self.options = table, options
+        self.alone = alone  # no other table came with it, so it must hold the readings
+        self.notices: list[str] = []
+        self.patient = np.empty(0, np.int32)  # each row's, once the id column is known
+        self.taken = {self.said(said) for name, said in options if name.endswith("_column")}
+        self._profiles = {name: Profile(column) for name, column in table.head.items()}
+
+    def __getitem__(self, column: str) -> Profile:
+        return self._profiles[column]
+
+    @property
+    def free(self) -> list[str]:
+        """Those that have values, and neither a use nor a role from the user."""
+        return [
+            column
+            for column in self.table.columns
+            if column not in self.taken
+            and not self[column].is_empty
+            and correction(column, self.options).role == "auto"
+        ]
+
+    def named(self, patterns: Sequence[str]) -> list[str]:
+        return names.ranked(self.free, patterns)
+
+    def said(self, option: str) -> str:
+        """The column that an option names, if this table has it."""
+        return self.table.find(option) if option and option != NO_COLUMN else ""
+
+    def take(self, column: str) -> str:
+        self.taken.add(column)
+        return column
+
+    def pick(self, option: str, guesses: Sequence[str]) -> str:
+        guess = "" if option == NO_COLUMN else next(iter(guesses), "")
+        return self.take(self.said(option) or guess)
+
+    def numbers(self, column: str) -> np.ndarray:
+        numbers = self.table.values(self.table.head, column).number
+        return numbers[~np.isnan(numbers)]
+
+    def is_fixed(self, column: str) -> bool:
+        return self[column].is_fixed(self.patient)
+
+    @property
+    def repeats_patients(self) -> bool:
+        rows = np.bincount(self.patient)
+        return bool(np.mean(rows[rows > 0] > 1) > 1 / 3)
+
+    def lacks(self, what: str, option: str) -> NotUnderstood:
+        columns = self.table.columns
+        return NotUnderstood(
+            f"{self.table.name} has no column {what} that could be recognised. Its columns are: "
+            f"{', '.join(columns[:12])}{', …' * (len(columns) > 12)}. Add one, or set the "
+            f"{option} column (--{option}-column)."
+        )

@@ -1,0 +1,257 @@
+"""Guessing what the columns of a user's own table are for. The user's options always win."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..formats.table import ORIGIN, rows_in
+from ..options import NO_COLUMN
+from ..parsing import names
+from ..parsing.cells import distinct
+from ..parsing.times import DURATIONS, SECONDS
+from ..parsing.variable_mapping import guess_meaning, meaning_of
+from . import guessing_states
+from .columns import Columns, NotUnderstood
+from .guessing_specimens import specimen_column, with_specimen
+from .guessing_times import end_of_rows, time_of_rows, with_milestones
+from .header_times import timed_headers
+from .plan import Column, Layout, Link
+from .stays import ditto_of, ids_of
+
+_MAX_OUTCOME_CLASSES = 8
+_NEVER_USED = (names.LEAK, names.PRIVATE, names.ANY_ID, *names.PATIENT, *names.OUTCOME, *names.TIME)
+
+
+def guess_layout(columns: Columns, *, named_by_file: bool = False, readings: bool = True) -> Layout:
+    """A table that turns out to have no readings describes the patients."""
+    table = columns.table
+    if not table.columns:
+        raise NotUnderstood(
+            f"{table.name} is empty, or holds no table. It needs a header row and columns for the "
+            "patient, the time and the values. If it has them, set the separator (--separator)."
+        )
+    if not rows_in(table.head):
+        raise NotUnderstood(f"{table.name} has a header but no rows. Check the export.")
+    layout = _ids(columns, named_by_file)
+    if columns.options.ids == "per-file" and layout.id != ORIGIN and not layout.id_suffix:
+        layout = Layout(layout.id, id_suffix=ORIGIN)
+    fullest = max(len(table.head[c]) - table.head[c].null_count for c in table.columns)
+    if layout.id != ORIGIN and (ditto := ditto_of(table.head[layout.id], fullest)):
+        layout = replace(layout, ditto=ditto)
+        columns.notices.append(f"Rows without “{layout.id}” are taken to be of the patient above.")
+    columns.patient = ids_of(table.head, layout)[0]
+    layout = with_milestones(columns, layout)
+    if readings:
+        # Taken first, since "Urine" and "Blood" would pass for the names of variables.
+        specimen = columns.take(specimen_column(columns))
+        layout = _with_readings(columns, layout)
+        if layout.time or layout.columns:
+            layout = with_specimen(columns, layout, specimen)
+        else:
+            columns.taken.discard(specimen)
+    return _with_the_rest(columns, replace(layout, outcomes=_outcomes(columns)))
+
+
+def id_columns(columns: Columns) -> list[str]:
+    """The columns that may name the patients, best first."""
+    # "ICU stay (days)" and "Admission" are no ids.
+    named = columns.named(names.PATIENT)
+    named = [c for c in named if not names.time_unit(c) and not columns[c].is_dates]
+    first = [c for c in columns.free[:1] if _may_be_ids(columns, c)]
+    return [c for c in (columns.said(columns.options.patient_column), *named, *first) if c]
+
+
+def _may_be_ids(columns: Columns, column: str) -> bool:
+    """A first column without a telling name may also hold row numbers, or variables' names."""
+    if not names.means(column, names.PERHAPS_PATIENT) or columns[column].names_variables:
+        return False
+    if not (columns[column].is_numbers and columns.named(names.TIME)):
+        return True
+    return not names.means(column, names.ROW_NUMBER) or not np.diff(columns.numbers(column)).all()
+
+
+def _ids(columns: Columns, named_by_file: bool) -> Layout:
+    options = columns.options
+    stay = columns.pick(options.patient_column, id_columns(columns) + [ORIGIN] * named_by_file)
+    if not stay:
+        raise columns.lacks("of patient ids", "patient")
+    if stay == ORIGIN and not options.patient_column:
+        columns.notices.append("No column has ids, so each file or sheet is taken as one patient.")
+    people = columns.named(names.PERSON) if names.means(stay, names.STAY) else []
+    person = columns.pick(options.person_column, people)
+    if not person or person == stay:
+        return Layout(stay)
+    other_ids: dict[Link, str] = {"person": person}
+    if columns[person].is_fixed(distinct(columns.table.head[stay])[0]):
+        return Layout(stay, other_ids=other_ids)
+    return Layout(person, id_suffix=stay, other_ids=other_ids)
+
+
+def _with_readings(columns: Columns, layout: Layout) -> Layout:
+    form, repeats = columns.options.layout, columns.repeats_patients
+    one_row_each = form == "auto" and not repeats and not columns.said(columns.options.time_column)
+    if (form == "time-in-headers" or one_row_each) and (found := _in_headers(columns, layout)):
+        return found
+    taken = set(columns.taken)
+    if time := time_of_rows(columns):
+        if form != "wide" and (found := _as_long(columns, replace(layout, time=time))):
+            return found
+        measured = any(map(_is_measurement, columns.free))
+        is_log = guessing_states.is_log(columns, layout)
+        if repeats or measured or is_log or columns.alone or time.column == ORIGIN:
+            return replace(layout, time=time)
+        columns.taken = taken
+    elif form == "auto" and (found := _in_headers(columns, layout)):
+        return found
+    elif columns.alone or (repeats and not layout.admission and not columns.named(names.OUTCOME)):
+        raise columns.lacks("of times (hours, days or dates)", "time")
+    return layout
+
+
+def _is_measurement(column: str) -> bool:
+    meaning = guess_meaning(column)
+    return bool(meaning.entry) and not meaning.is_weight
+
+
+def _in_headers(columns: Columns, layout: Layout) -> Layout | None:
+    options = columns.options
+    timed = timed_headers([c for c in columns.table.columns if c not in columns.taken])
+    # Without a unit or a known name, the numbers may be those of "Diagnosis 1" and "Diagnosis 2".
+    likely = columns.alone or len(timed) > 4 or options.layout != "auto"
+    numeric = {t.variable for t in timed if likely and columns[t.header].is_numbers}
+    timed = [t for t in timed if t.unit or guess_meaning(t.variable).entry or t.variable in numeric]
+    if not timed:
+        return None
+    numbers = {t.number for t in timed if not t.unit}
+    likelier = "hours" if 24 in numbers and 23 not in numbers else "days"
+    bare = likelier if options.time_unit == "auto" else options.time_unit
+    if options.time_unit == "auto" and (unsure := [t.header for t in timed if not t.unit]):
+        columns.notices.append(
+            f"The numbers in headers such as “{unsure[0]}” are read as {bare}. If that is wrong, "
+            "set the time unit."
+        )
+    columns.taken.update(t.header for t in timed)
+    if not all(t.variable for t in timed):
+        variable = columns.pick(options.variable_column, _variable_columns(columns))
+        layout = replace(layout, variable=variable or ORIGIN)
+    timed = [replace(t, unit=t.unit or bare) for t in timed]
+    units = {t.unit for t in timed}
+    if len(units) > 1 and all(t.number for t in timed if t.unit == "days"):
+        # Beside hours, day 1 is still the first 24 of them.
+        timed = [replace(t, number=t.number - (t.unit == "days")) for t in timed]
+    return replace(
+        layout,
+        columns=tuple(Column(t.header, t.variable, t.number * SECONDS[t.unit]) for t in timed),
+        header_unit=units.pop() if len(units) == 1 else DURATIONS,
+    )
+
+
+def _variable_columns(columns: Columns) -> list[str]:
+    by_content = [column for column in columns.free if columns[column].names_variables]
+    found = [*columns.named(names.VARIABLE[:1]), *by_content, *columns.named(names.VARIABLE[1:2])]
+    return [column for column in found if not columns[column].is_numbers]
+
+
+def _as_long(columns: Columns, layout: Layout) -> Layout | None:
+    options, origins = columns.options, columns.table.origins
+    variables, values = _variable_columns(columns), columns.named(names.VALUE)
+    said = (
+        options.layout == "long"
+        or columns.said(options.variable_column)
+        or columns.said(options.value_column)
+    )
+    if not (said or variables or values):
+        return None
+    others = (c for c in columns.free if c not in values and not names.is_fixed(c))
+    measured = [c for c in others if columns[c].is_numbers and not columns.is_fixed(c)]
+    # Beside a column of pH, "Test" may only say what kind of sample it was.
+    charted = any(map(_is_measurement, measured))
+    named = columns.named(names.VARIABLE[:1]) or any(columns[c].names_variables for c in variables)
+    if charted and not (said or named):
+        return None
+    if values:
+        variables += columns.named(names.VARIABLE)
+    if not (said or (variables and (values or len(measured) < 2)) or not measured):
+        return None
+    if layout.id != ORIGIN and (
+        not columns.alone or len(origins) > 1 or guess_meaning(origins[0]).entry
+    ):
+        variables.append(ORIGIN)
+    if not (variable := columns.pick(options.variable_column, variables)):
+        raise columns.lacks("of variables' names", "variable")
+    values = [column for column in (*values, *measured) if column != variable]
+    if not (value := columns.pick(options.value_column, values)):
+        raise columns.lacks("of values", "value")
+    # A column "unit" may name the ward.
+    units = [column for column in columns.named(names.UNIT) if columns[column].holds_units]
+    return replace(
+        layout, variable=variable, value=value, unit=columns.pick(options.unit_column, units)
+    )
+
+
+def _outcomes(columns: Columns) -> tuple[str, ...]:
+    def usable(patterns: Sequence[str]) -> list[str]:
+        return [
+            column
+            for column in columns.named(patterns)
+            if columns[column].different <= _MAX_OUTCOME_CLASSES
+            and not columns[column].is_dates
+            and not names.means(column, names.FORECAST)
+        ]
+
+    said = columns.options.outcome_column
+    if said == NO_COLUMN:
+        return ()
+    vague = [column for column in usable(names.OUTCOME[-1:]) if columns[column].holds_outcomes]
+    found = usable(names.OUTCOME[:-1]) or vague[:1]
+    return tuple(columns.take(column) for column in (columns.said(said), *found) if column)
+
+
+def _with_the_rest(columns: Columns, layout: Layout) -> Layout:
+    """Each other column is a variable, a fixed trait, or not used."""
+    is_wide = bool(layout.time and not layout.value)
+    variables, traits, unused = list(layout.columns), {}, []
+    states = guessing_states.timed_states(columns, layout)
+    if layout.time and states and (until := end_of_rows(columns, layout.time)):
+        layout = replace(layout, until=until, held=guessing_states.held(columns, states, until))
+    details = guessing_states.details(columns, states) if is_wide else []
+    for column in columns.table.columns:
+        role = meaning_of(column, "", columns.options).role
+        if column in columns.taken or columns[column].is_empty or role == "ignore":
+            continue
+        use: str = "ignore" if column in details else role
+        if use == "auto":
+            use = _use(columns, column, layout, is_state=column in states)
+        if use == "trait":
+            traits[column] = column
+        elif use == "ignore" or not is_wide:
+            unused.append(column)
+        else:
+            variables.append(Column(column, column))
+    if unused:
+        columns.notices.append(f"{columns.table.name}: columns not used: {', '.join(unused)}.")
+    if is_wide and not variables:  # nothing changes over time, yet these were charted
+        charted = [column for column in traits if not names.trait_name(column)]
+        variables = [Column(traits.pop(column), column) for column in charted]
+    if is_wide and not variables:
+        raise columns.lacks("of values", "value")
+    return replace(layout, columns=tuple(variables), traits=traits)
+
+
+def _use(columns: Columns, column: str, layout: Layout, *, is_state: bool) -> str:
+    entry, profile = meaning_of(column, "", columns.options).entry, columns[column]
+    is_log = layout.time and names.means(column, "event") and not profile.is_numbers
+    if not (entry or is_log) and (names.means(column, _NEVER_USED) or profile.is_dates):
+        return "ignore"
+    if not (layout.time or layout.variable) or names.trait_name(column):
+        return "trait"
+    if layout.variable:
+        return "trait" if columns.is_fixed(column) else "ignore"
+    if is_state or (entry and entry.name != "weight"):
+        return "level"
+    # One number for everyone is more likely a setting that never changed.
+    tells_apart = entry or profile.different > 1 or not profile.is_numbers
+    is_trait = columns.repeats_patients and tells_apart and columns.is_fixed(column)
+    is_timed = is_trait and not entry and guessing_states.is_charted_midway(columns, column)
+    return "trait" if is_trait and not is_timed else "level"

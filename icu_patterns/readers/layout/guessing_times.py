@@ -1,0 +1,183 @@
+"""Guessing which columns hold times, and in what form."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from icu_patterns.errors import InputError
+
+from ..formats.table import ORIGIN
+from ..options import FIRST_READING
+from ..parsing import names
+from ..parsing.times import DATES, DURATIONS, numbered_unit
+from ..parsing.variable_mapping import guess_meaning
+from .columns import Columns
+from .guessing_states import listed_states
+from .plan import Layout, Moment
+
+# Bare numbers beyond this could as well be minutes, so we ask.
+_MAX_BARE_HOURS = 1000
+
+
+def with_milestones(columns: Columns, layout: Layout) -> Layout:
+    """Add the times of admission, discharge, death and birth, and the user's time zero."""
+    said = columns.options.time_zero
+    zero = "" if said == FIRST_READING else columns.said(said)
+    admission = _date(columns, names.ADMISSION)
+    time_zero = admission if admission and admission.column == zero else None
+    if zero and not time_zero:
+        time_zero = _with_its_clock(columns, _moment(columns, columns.take(zero)))
+    return replace(
+        layout,
+        admission=admission,
+        time_zero=time_zero,
+        discharge=_end(columns, names.DISCHARGE, names.STAY_LENGTH),
+        hospital_discharge=_end(columns, names.HOSPITAL_DISCHARGE, names.HOSPITAL_STAY_LENGTH),
+        event_time=_date(columns, names.EVENT_TIME) or _length(columns, names.EVENT_TIME),
+        birth=_date(columns, names.BIRTH),
+    )
+
+
+def time_of_rows(columns: Columns) -> Moment | None:
+    """When each row's readings were taken."""
+    found = _time_columns(columns)
+    days = [c for c in found if _holds_dates(columns, c)]
+    days += [c for c in found if names.time_unit(c) == "days" or c == ORIGIN]
+    typed = (c for c in columns.free if not columns[c].is_numbers and not columns.is_fixed(c))
+    clock = next((c for c in (*found, *typed) if c not in days and _is_clock(columns, c)), "")
+    if clock:
+        found = days + found
+    elif found and names.time_unit(found[0]) == "days":  # a count of hours would say more
+        found = [c for c in found if names.time_unit(c) in ("hours", "minutes")] + found
+    column = columns.pick(columns.options.time_column, found)
+    if not column:
+        return None
+    moment = _moment(columns, column)
+    if (
+        not clock
+        or column not in days
+        or (moment.unit == DATES and columns[column].has_time_of_day)
+    ):
+        return moment
+    return replace(
+        moment,
+        time_of_day=columns.take(clock),
+        counts_hours=columns[clock].is_numbers and bool(names.time_unit(clock)),
+        fill=_is_typed_once_a_day(columns, column, clock),
+    )
+
+
+def end_of_rows(columns: Columns, start: Moment) -> Moment | None:
+    """When each row's drug or event ended, in the form that its start has."""
+    ends = [column for column in columns.named(names.END) if columns[column].has_digits]
+    if start.unit == DATES and (date := _date(columns, names.END)):
+        return date
+    if start.time_of_day:
+        clock = next((column for column in ends if _is_clock(columns, column)), "")
+        day = next((column for column in ends if names.time_unit(column) == "days"), start.column)
+        if clock:
+            return replace(start, column=columns.take(day), time_of_day=columns.take(clock))
+    elif ends and start.unit != DATES and not columns[ends[0]].is_dates:
+        return Moment(columns.take(ends[0]), names.time_unit(ends[0]) or start.unit)
+    return None
+
+
+def _is_typed_once_a_day(columns: Columns, day: str, clock: str) -> bool:
+    """Whether a day heads its rows, as in merged cells: many lack it, but no patient's first."""
+    has_day, timed = (np.asarray(columns.table.head[c].is_valid()) for c in (day, clock))
+    first_rows = np.diff(columns.patient[timed], prepend=-1) != 0
+    if has_day[timed].mean() > 2 / 3 or not has_day[timed][first_rows].all():
+        return False
+    columns.notices.append(f"Rows without “{day}” are taken to be of the day above.")
+    return True
+
+
+def _time_columns(columns: Columns) -> list[str]:
+    starts = columns.named(names.START) if listed_states(columns) else []
+    found = columns.named(names.TIME) or starts or columns.named(names.PERHAPS_TIME)[:1]
+    found = [c for c in found if columns[c].has_digits and not guess_meaning(c).entry]
+    found.sort(key=columns.is_fixed)
+    if columns.repeats_patients:
+        found += [c for c in columns.free if columns[c].is_dates and not columns.is_fixed(c)]
+    if all(map(numbered_unit, columns.table.origins)):
+        found.append(ORIGIN)
+    said = columns.said(columns.options.time_column)
+    return [said, *found] if said else found
+
+
+def _is_clock(columns: Columns, column: str) -> bool:
+    if names.means(column, names.ELAPSED):
+        return False
+    if columns[column].is_numbers and (unit := names.time_unit(column)):
+        return unit == "hours" and bool(columns.numbers(column).max(initial=0) <= 24)
+    return columns[column].is_time_of_day
+
+
+def _holds_dates(columns: Columns, column: str) -> bool:
+    """Dates, or the large and close numbers that stand for them in spreadsheets and Unix time."""
+    if not columns[column].is_numbers or not len(numbers := columns.numbers(column)):
+        return columns[column].is_dates
+    low, high = np.quantile(numbers, (0.02, 0.98))
+    return bool(low > (1e8 if names.time_unit(column) else 2e4) and high < 2 * low)
+
+
+def _moment(columns: Columns, column: str) -> Moment:
+    profile, said = columns[column], columns.options.time_unit
+    if profile.is_dates or (said == "auto" and _holds_dates(columns, column)):
+        return Moment(column, DATES)
+    if not profile.is_numbers:
+        if profile.is_time_of_day:
+            columns.notices.append(
+                f"“{column}” is read as the time since admission. If it is the time of day, add "
+                "a column of dates or days."
+            )
+        units = {numbered_unit(text) for text in profile.sample.unique().to_pylist()} - {""}
+        return Moment(column, units.pop() if len(units) == 1 else DURATIONS)
+    if unit := names.time_unit(column) if said == "auto" else said:
+        return Moment(column, unit)
+    if names.means(column, names.UNSUPPORTED_TIME_UNIT):
+        raise InputError(
+            f"{columns.table.place(column)} must count seconds, minutes, hours or days. Convert it."
+        )
+    if np.abs(columns.numbers(column)).max(initial=0) > _MAX_BARE_HOURS:
+        raise InputError(
+            f"{columns.table.place(column)} does not say whether it counts minutes, hours or "
+            "days. Set the time unit (--time-unit), or write it in the header."
+        )
+    columns.notices.append(
+        f"“{column}” has no unit, and is read as hours. If that is wrong, set the time unit."
+    )
+    return Moment(column, "hours")
+
+
+def _date(columns: Columns, patterns: Sequence[str]) -> Moment | None:
+    column = next((c for c in columns.named(patterns) if _holds_dates(columns, c)), "")
+    if not column:
+        return None
+    return _with_its_clock(columns, Moment(columns.take(column), DATES), patterns)
+
+
+def _with_its_clock(columns: Columns, moment: Moment, patterns: Sequence[str] = ()) -> Moment:
+    """Join "Admission time" to "Admission date"."""
+    twin = names.words(moment.column).replace("date", "time")
+    twins = [c for c in columns.free if names.words(c) == twin]
+    if not (twins or columns[moment.column].has_time_of_day):
+        twins = columns.named(patterns)
+    clocks = (c for c in twins if columns[c].is_time_of_day)
+    return replace(moment, time_of_day=columns.take(next(clocks, "")))
+
+
+def _end(columns: Columns, dates: Sequence[str], lengths: Sequence[str]) -> Moment | None:
+    # A number under "Discharged" is more likely a code than a time, unless it has a unit.
+    timed = [rf"(?=.*\b(days|hours|h)$)({pattern})" for pattern in dates]
+    return _date(columns, dates) or _length(columns, (*lengths, *timed))
+
+
+def _length(columns: Columns, patterns: Sequence[str]) -> Moment | None:
+    for column in columns.named(patterns):
+        is_outcome = names.means(column, "survival") and columns[column].different <= 2
+        is_clock = names.means(column, names.COUNT_OF_TIME) and not columns.is_fixed(column)
+        if columns[column].is_numbers and not (is_outcome or is_clock):
+            return Moment(columns.take(column), names.time_unit(column) or "days")
+    return None

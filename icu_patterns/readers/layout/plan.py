@@ -1,0 +1,126 @@
+"""How a set of tables is to be read: what guessing yields, and what describes a database."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..formats.table import Table
+
+# What a table's id column names. The roster ties the other two to its stays.
+Link = Literal["stay", "admission", "person"]
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of readings."""
+
+    header: str
+    variable: str
+    seconds: float | None = None  # where the header gives the time
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A column that says when something happened."""
+
+    column: str
+    unit: str  # a key of times.SECONDS, or DATES or DURATIONS
+    time_of_day: str = ""  # a second column, to be added to the first
+    counts_hours: bool = False  # the second holds numbers of hours, where 8.25 is not 8:25
+    fill: bool = False  # an empty cell of the first is the one above
+
+
+@dataclass(frozen=True)
+class SpecimenRows:
+    """How a database names a blood gas's specimen: in a row of its own."""
+
+    code: str  # a pattern of that row's code
+    text: str  # the column with the specimen's name
+    sample: tuple[str, ...]  # the columns that it shares with the sample's results
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What each column of one table is for."""
+
+    id: str
+    link: Link = "stay"
+    id_suffix: str = ""  # a column that numbers each person's stays
+    ditto: str = ""  # a pattern of the cells that stand for the id above
+    other_ids: Mapping[Link, str] = field(default_factory=dict)
+    time: Moment | None = None
+    void: Mapping[str, str] = field(default_factory=dict)  # column: a pattern that cancels a row
+
+    # Readings, in a long table
+    variable: str = ""
+    value: str = ""
+    unit: str = ""
+    # Pattern of a code: "entry" or "entry:unit". Where given, other codes are not read.
+    items: Mapping[str, str] | None = None
+    given: bool = False  # its volumes are infusions and boluses
+    specimen_rows: SpecimenRows | None = None
+    # or in a wide one
+    columns: tuple[Column, ...] = ()
+    header_unit: str = ""
+    # and in either
+    specimen: str = ""
+    names_arterial: bool = False  # so a gas from a specimen that is not understood is not arterial
+    until: Moment | None = None  # a given volume is spread over the time up to this
+    held: tuple[str, ...] = ()  # columns of drugs or events, which hold until then
+
+    # Facts about the stay
+    admission: Moment | None = None
+    time_zero: Moment | None = None
+    discharge: Moment | None = None
+    hospital_discharge: Moment | None = None
+    event_time: Moment | None = None
+    birth: Moment | None = None
+    outcomes: tuple[str, ...] = ()
+    traits: Mapping[str, str] = field(default_factory=dict)  # column: the name to read it under
+    order: tuple[str, ...] = ()  # columns that sort a person's stays, where none has a date
+
+    @property
+    def has_readings(self) -> bool:
+        return bool(self.value or self.columns)
+
+    @property
+    def moments(self) -> list[Moment]:
+        facts = (self.admission, self.time_zero, self.discharge, self.event_time, self.birth)
+        every = (self.time, self.until, self.hospital_discharge, *facts)
+        return [moment for moment in every if moment]
+
+    @property
+    def columns_used(self) -> list[str]:
+        rows = self.specimen_rows
+        named = (
+            *(self.id, self.id_suffix, self.variable, self.value, self.unit, self.specimen),
+            *((rows.text, *rows.sample) if rows else ()),
+            *self.order,
+            *(*self.other_ids.values(), *self.void, *self.outcomes, *self.traits),
+            *(column.header for column in self.columns),
+            *(name for moment in self.moments for name in (moment.column, moment.time_of_day)),
+        )
+        return [name for name in dict.fromkeys(named) if name]
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """What a published format fixes, and a user's own tables do not."""
+
+    name: str = ""
+    roster: bool = False  # the first table lists the stays, and no others count
+    unique_rows: bool = False  # its tables have keys, so no row repeats another
+    missing_code: float | None = None
+    window_hours: float | None = None
+    complete: bool = False
+    numbered_hours: bool = False  # from 1, even where no record holds the first
+    outcome_classes: tuple[str, str] | None = None  # what 0 and 1 mean
+    labels: Mapping[str, Mapping[float | str, str]] = field(default_factory=dict)  # of coded traits
+    sums: Mapping[str, int] = field(default_factory=dict)  # entry: how many parts make a total
+
+
+@dataclass(frozen=True)
+class Plan:
+    tables: tuple[tuple[Table, Layout], ...]
+    conventions: Conventions = field(default_factory=Conventions)
+    notices: tuple[str, ...] = ()

@@ -1,0 +1,132 @@
+"""What a table's columns hold, as far as its first rows show."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..parsing.cells import distinct, is_missing, is_text, matching
+from ..parsing.times import DATE
+from ..parsing.units import looks_like_unit
+from ..parsing.variable_mapping import guess_meaning
+from ..parsing.words import died, yes_or_no
+
+_NUMERIC = r"^[-−+<>≤≥(\s]*[.,]?\p{Nd}[\p{Nd}.,' ]*(e[-+]?\d+)?[-)]?$"
+_HOUR = r"([01]?\d|2[0-4])"
+_TIME_OF_DAY = rf"^({_HOUR}([:h.][0-5]\d(:[0-5]\d(\.\d+)?)?\s*([ap]m)?|\s*[ap]m|[0-5]\d)|[0-5]?\d)$"
+_SODIUM = "Na"  # unlike NA
+_ROWS_SAMPLED = 2_000
+
+
+@dataclass(frozen=True)
+class Profile:
+    column: pa.Array
+
+    @cached_property
+    def _present(self) -> pa.Array:
+        return self.column.drop_null()
+
+    @cached_property
+    def sample(self) -> pa.Array:
+        """Cells from all over the column, as text, less the missing ones."""
+        codes, labels = distinct(self._present[:: len(self._present) // _ROWS_SAMPLED + 1])
+        missing = np.array(
+            [text != _SODIUM and is_missing(text) for text in labels.to_pylist()], bool
+        )
+        return labels.take(codes[~missing[codes]])
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The different cells of the sample."""
+        return self.sample.unique().to_pylist()
+
+    @cached_property
+    def filled(self) -> np.ndarray:
+        if not is_text(self.column):
+            return ~self.column.is_null(nan_is_null=True).to_numpy(zero_copy_only=False)
+        codes, labels = distinct(self.column)
+        return ~matching(labels, r"^([-.?]*|n/?a|nan|null)$")[codes]
+
+    def _mostly(self, pattern: str) -> bool:
+        return bool(matching(self.sample, pattern).sum() > len(self.sample) / 2)
+
+    @property
+    def is_empty(self) -> bool:
+        return not len(self._present) or (
+            is_text(self.column)
+            and not len(self.sample)
+            and all(map(is_missing, distinct(self._present)[1].to_pylist()))
+        )
+
+    @property
+    def is_dates(self) -> bool:
+        typed = pa.types.is_timestamp(self.column.type) or pa.types.is_date(self.column.type)
+        return typed or (is_text(self.column) and self._mostly(DATE))
+
+    @property
+    def is_numbers(self) -> bool:
+        if is_text(self.column):
+            return self._mostly(_NUMERIC)
+        return not pa.types.is_temporal(self.column.type)
+
+    @property
+    def is_time_of_day(self) -> bool:
+        """As 08:30, 8h30, 8.30, 8am or 830."""
+        return self._mostly(r"\d.\d|m$") and matching(self.sample, _TIME_OF_DAY).mean() > 0.95
+
+    @property
+    def has_digits(self) -> bool:
+        return bool(matching(self.sample, r"\d").any())
+
+    @property
+    def holds_outcomes(self) -> bool:
+        """Codes, yes and no, or a word for death or survival; not "Final" and "Corrected"."""
+        return self.is_numbers or any(yes_or_no(t) or died(t) is not None for t in self.texts)
+
+    @property
+    def is_only_yes(self) -> bool:
+        return bool(self.texts) and all(yes_or_no(t.removesuffix(".0")) for t in self.texts)
+
+    @property
+    def holds_dose_units(self) -> bool:
+        return self._mostly(r"^([mµμu]?g|mcg|i?u|ie|units?|ml|mmol|meq)(/.*)?$")
+
+    @property
+    def has_time_of_day(self) -> bool:
+        return bool(matching(self.sample, r"[ T]0*[1-9]\d?:\d\d|:\d?[1-9]").any())
+
+    @property
+    def holds_units(self) -> bool:
+        return any(map(looks_like_unit, self.texts))
+
+    @property
+    def different(self) -> int:
+        return len(pc.utf8_lower(self.sample).unique())
+
+    @property
+    def names_variables(self) -> bool:
+        if not is_text(self.column) or self.is_numbers:
+            return False
+        texts = self.texts[:200]
+        known = sum(bool(guess_meaning(text).entry) for text in texts)
+        return known > len(texts) / 2
+
+    def is_fixed(self, patient: np.ndarray) -> bool:
+        """Whether each patient has one value: repeated, or given once for nearly all."""
+        column = self.column
+        codes = (
+            column if pa.types.is_dictionary(column.type) else column.dictionary_encode()
+        ).indices
+        codes = codes.cast(pa.int32()).fill_null(-1).to_numpy()
+        if is_text(column):
+            codes, labels = distinct(column)
+            codes = pc.utf8_lower(labels).dictionary_encode().indices.to_numpy()[codes]
+        who, codes = patient[self.filled], codes[self.filled]
+        one = np.full(patient.max(initial=0) + 1, -1)
+        one[who] = codes
+        if (one[who] != codes).any():
+            return False
+        having = np.count_nonzero(one >= 0)
+        return bool(len(who) > having or having >= 0.8 * np.count_nonzero(np.bincount(patient)))

@@ -1,0 +1,156 @@
+"""The stays met so far, and which of them a row belongs to."""
+
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..formats.table import Batch
+from ..parsing import names
+from ..parsing.cells import distinct, matching
+from .plan import Layout, Link
+
+NO_ID = -1
+NOT_LISTED = -2
+
+
+def read_ids(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
+    """Codes and their ids as text. A row without one, such as a row of totals, has ""."""
+    codes, ids = distinct(column)
+    if not pa.types.is_integer(column.type):
+        ids = _with_plain_digits(ids)
+        ids = pc.replace_substring_regex(ids, r"^(\d+)\.0$", r"\1")
+        ids = pc.if_else(matching(ids, names.SUMMARY_ROW), "", ids)
+    return codes, ids
+
+
+def _with_plain_digits(ids: pa.Array) -> pa.Array:
+    """East Asian keyboards type full-width digits, which would make another patient."""
+    if not matching(ids, "[\uff10-\uff19]").any():
+        return ids
+    return pa.array([unicodedata.normalize("NFKC", id_) for id_ in ids.to_pylist()], pa.string())
+
+
+def ditto_of(column: pa.Array, rows: int) -> str:
+    """Which cells stand for the id above. Blanks do if each id is typed once, as when merged."""
+    codes, ids = distinct(column)
+    typed = np.bincount(codes, minlength=len(ids))[~matching(ids, names.DITTO_OR_BLANK)]
+    if 0 < typed.sum() <= rows * 2 / 3 and typed.max() == 1:
+        return names.DITTO_OR_BLANK
+    return names.DITTO if matching(ids, names.DITTO).any() else ""
+
+
+def filled_down(column: pa.Array, ditto: str) -> pa.Array:
+    if not ditto:
+        return column
+    codes, ids = distinct(column)
+    typed = pa.array(np.arange(len(codes)), mask=matching(ids, ditto)[codes])
+    return column.take(pc.fill_null_forward(typed))
+
+
+def ids_of(batch: Batch, layout: Layout) -> tuple[np.ndarray, pa.Array]:
+    codes, ids = read_ids(filled_down(batch[layout.id], layout.ditto))
+    if not layout.id_suffix:
+        return codes, ids
+    number, numbers = read_ids(batch[layout.id_suffix])
+    joined = pc.binary_join_element_wise(ids.take(codes), numbers.take(number), "/")
+    return distinct(pc.replace_substring_regex(joined, "^/.*", ""))
+
+
+@dataclass(frozen=True)
+class _Index:
+    """For each id, its stays in order of admission: `stays[first : first + count]`."""
+
+    ids: pa.Array
+    first: np.ndarray
+    count: np.ndarray
+    stays: np.ndarray
+
+    def find(self, ids: pa.Array) -> np.ndarray:
+        return pc.index_in(ids, self.ids).fill_null(NOT_LISTED).to_numpy()
+
+
+class Stays:
+    def __init__(self) -> None:
+        self.ids: dict[Link, list[str]] = {"stay": [], "admission": [], "person": []}
+        self.admitted = np.empty(0)  # seconds since 1970, NaN where unknown
+        self._indexes: dict[Link, _Index] = {}
+
+    def __len__(self) -> int:
+        return len(self.admitted)
+
+    def add(self, ids: dict[Link, list[str]], admitted: np.ndarray) -> None:
+        for link, known in self.ids.items():
+            known.extend(ids.get(link, [""] * len(admitted)))
+        self.admitted = np.concatenate([self.admitted, admitted])
+        self._indexes.clear()
+
+    def add_unknown(self, ids: pa.Array) -> None:
+        new = ids.filter(self._index("stay").find(ids) < 0).unique().to_pylist()
+        if new := [id_ for id_ in new if id_]:
+            self.add({"stay": new}, np.full(len(new), np.nan))
+
+    def admissions(self, stay: np.ndarray) -> np.ndarray:
+        """When each row's stay began; 0 where that, or the stay, is unknown."""
+        return np.nan_to_num(np.append(self.admitted, [0, 0]))[stay]
+
+    def has_repeats(self, link: Link) -> bool:
+        return bool((self._index(link).count > 1).any())
+
+    def locate(
+        self, link: Link, codes: np.ndarray, ids: pa.Array, when: np.ndarray | None
+    ) -> np.ndarray:
+        """Each row's stay. Of several with its id, the last that had begun by `when`."""
+        index = self._index(link)
+        found = index.find(ids)
+        stay_of = np.where(pc.equal(ids, "").to_numpy(zero_copy_only=False), NO_ID, NOT_LISTED)
+        stay_of[found >= 0] = index.stays[index.first[found[found >= 0]]]
+        stay = stay_of.astype(np.int32)[codes]
+        if when is not None and self.has_repeats(link):
+            rows = np.flatnonzero(stay >= 0)
+            for later in range(1, index.count.max()):
+                rows = rows[index.count[found[codes[rows]]] > later]
+                candidate = index.stays[index.first[found[codes[rows]]] + later]
+                begun = when[rows] >= self.admitted[candidate]
+                stay[rows[begun]] = candidate[begun]
+        return stay
+
+    def every(self, link: Link, codes: np.ndarray, ids: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+        """All pairs of a row and a stay with its id."""
+        index = self._index(link)
+        found = index.find(ids)[codes]
+        rows = np.flatnonzero(found >= 0)
+        count = index.count[found[rows]]
+        rows = np.repeat(rows, count)
+        return rows, index.stays[index.first[found[rows]] + positions_within(count)]
+
+    def names(self) -> list[str]:
+        """The ids, numbered in order of admission where one stands for several stays."""
+        ids, seen = list(self.ids["stay"]), Counter[str]()
+        repeats = Counter(ids)
+        for stay in np.argsort(self.admitted, kind="stable").tolist():
+            if repeats[ids[stay]] > 1:
+                seen[ids[stay]] += 1
+                ids[stay] += f" (stay {seen[ids[stay]]})"
+        return ids
+
+    def _index(self, link: Link) -> _Index:
+        if link not in self._indexes:
+            ids = pa.array(self.ids[link], pa.string())
+            stays = np.flatnonzero(pc.not_equal(ids, "").to_numpy(zero_copy_only=False))
+            coded = ids.take(stays).dictionary_encode()
+            codes = coded.indices.to_numpy()
+            count = np.bincount(codes)
+            order = np.lexsort((self.admitted[stays], codes))
+            self._indexes[link] = _Index(
+                coded.dictionary, np.cumsum(count) - count, count, stays[order]
+            )
+        return self._indexes[link]
+
+
+def positions_within(counts: np.ndarray) -> np.ndarray:
+    """0, 1, … within each of several runs: [2, 3] gives [0, 1, 0, 1, 2]."""
+    return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)

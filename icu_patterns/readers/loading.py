@@ -1,0 +1,105 @@
+"""From files to a cohort."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from icu_patterns.cohort.model import Cohort
+from icu_patterns.errors import InputError
+
+from .formats import spmf
+from .formats.sources import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, File, Source
+from .options import ReadOptions
+
+if TYPE_CHECKING:
+    from .formats.table import Table
+    from .layout.plan import Plan
+
+# The module of `formats` that opens each kind of file. Any other kind is delimited text.
+# These are imported on use, since SPMF files need none of them and PyArrow is slow to load.
+FORMATS = {"workbooks": WORKBOOK_SUFFIXES, "parquet": PARQUET_SUFFIXES}
+
+_GUESS_EVERYTHING = ReadOptions()
+
+
+def load(
+    sources: Sequence[Source],
+    outcomes: Source | None = None,
+    options: ReadOptions = _GUESS_EVERYTHING,
+    *,
+    variables: Collection[str] | None = None,
+    window_hours: float | None = None,
+) -> Cohort:
+    """Read, join and clean the sources.
+
+    With `variables` or `window_hours`, other readings are counted as left out and never held, so
+    the files may be larger than memory.
+    """
+    return Loader(sources, outcomes, options).cohort(variables, window_hours)
+
+
+@dataclass
+class Loader:
+    """The steps of `load`, for a caller that shows how far they got."""
+
+    sources: Sequence[Source]
+    outcomes: Source | None
+    options: ReadOptions
+
+    def __post_init__(self) -> None:
+        # A file that was dropped twice would double every volume.
+        self.sources = list(dict.fromkeys(self.sources))
+        if not self.sources:
+            raise InputError("No data were given. Name a file, a folder or an archive.")
+
+    @cached_property
+    def _files(self) -> list[File]:
+        return [file for source in self.sources for file in source.files()]
+
+    @cached_property
+    def is_sequences(self) -> bool:
+        return spmf.recognises(self._files)
+
+    @cached_property
+    def tables(self) -> list["Table"]:
+        return _open_tables(self._files, self.options)
+
+    @cached_property
+    def plan(self) -> "Plan":
+        from .planning import make_plan
+
+        given = _open_tables(self.outcomes.files(), self.options) if self.outcomes else []
+        return make_plan(self.tables, given, self.options)
+
+    def cohort(
+        self, variables: Collection[str] | None = None, window_hours: float | None = None
+    ) -> Cohort:
+        if self.is_sequences:
+            cohort = spmf.read(self._files[0], self.options.encoding)
+            unused = ("An SPMF file names no patients, so the outcomes are not used.",)
+            return replace(cohort, notices=unused) if self.outcomes else cohort
+        from .assembly.assembly import assemble
+        from .assembly.scanning.routing import Scope
+        from .assembly.scanning.scanning import scan
+
+        scope = Scope(variables, window_hours)
+        harvest = scan(self.plan, self.options, scope)
+        return assemble(self._name(), self.plan, harvest, self.options, scope)
+
+    def _name(self) -> str:
+        first, *others = sorted(self.sources, key=lambda source: -source.size())
+        return first.name + (f" and {len(others):,} more" if others else "")
+
+
+def _open_tables(files: Sequence[File], options: ReadOptions) -> list["Table"]:
+    by_module: dict[str, list[File]] = {}
+    for file in files:
+        found = (module for module, suffixes in FORMATS.items() if file.suffix in suffixes)
+        by_module.setdefault(next(found, "delimited"), []).append(file)
+    return [
+        table
+        for module, group in by_module.items()
+        for table in import_module(f"{__package__}.formats.{module}").open_tables(group, options)
+    ]

@@ -1,0 +1,238 @@
+"""Times as files write them, in seconds: since 1970 for dates, else since the stay began."""
+
+import re
+import warnings
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from icu_patterns.errors import InputError
+
+from ..options import DateOrder
+from .cells import Notation, distinct, is_text, matching
+
+HOUR = 3600.0
+DAY = 24 * HOUR
+LONGEST_STAY = 300 * DAY
+SECONDS = {"seconds": 1.0, "minutes": 60.0, "hours": HOUR, "days": DAY}
+DATES = "dates"
+DURATIONS = "durations"  # each cell names its own unit, as 36:30 and "2 days" do
+
+_DAY_AND_MONTH = r"^(?P<a>\d{1,2})[-/. ]+(?P<b>\d{1,2})[-/. ]+(?P<year>\d{4}|\d\d\b)"
+_SHORT_DATE = r"^(?P<first>\d\d)[-/. ]+(?P<month>0?\d|1[0-2])[-/. ]+(?P<last>[0-2]?\d|3[01])\b"
+_WEEKDAY = r"(?i:mon|tue|wed|thu|fri|sat|sun)[a-zA-Z]*[.,]* +"
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_IN_FIGURES = rf"^({_WEEKDAY})?({_DAY_AND_MONTH[1:]}|\d{{4}}[-/.]\d\d?[-/.]\d)"
+DATE = rf"{_IN_FIGURES}|^\d{{8}}T|{_MONTH}.*\d\d"
+_IN_WORDS = rf"({_WEEKDAY})?(\d\d?[- ]{_MONTH}[a-z]*[- ]\d\d|{_MONTH}[a-z]* \d\d?,? \d{{4}})"
+_ONLY_A_DATE = re.compile(rf"({_IN_FIGURES}|{_IN_WORDS})[\d :.T]*([ap]m)?", re.IGNORECASE)
+_ZONED = r":\d\d(\.\d+)? ?(Z|UTC|GMT|[-+]\d\d(:?\d\d)?)$"
+_CLOCK = re.compile(r"(-?)(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?\s*([ap]m)?", re.IGNORECASE)
+_NUMBERED = re.compile(r"(?:icu |study )?(d|day|pod|h|hr|hour)[ _.]*(-?\d+)", re.IGNORECASE)
+_SPREADSHEET_1970 = 25569
+
+
+def numbered_unit(text: str) -> str:
+    """The unit of a label such as "Day 3", or ""."""
+    match = _NUMBERED.fullmatch(text)
+    return "" if not match else "hours" if match[1][0] in "hH" else "days"
+
+
+def is_date(text: str) -> bool:
+    return bool(_ONLY_A_DATE.fullmatch(text))
+
+
+def elapsed(column: pa.Array, unit: str, notation: Notation, place: str) -> np.ndarray:
+    """Seconds since the start, NaN where there is no time. Bare numbers are in `unit`."""
+    if pa.types.is_time(column.type):
+        column = column.cast(pa.string())
+    if pa.types.is_duration(column.type):
+        return column.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s")
+    scale = SECONDS.get(unit, np.nan)
+    if not is_text(column):
+        return np.round(notation.read(column, place).number * scale, 3)
+    codes, labels = distinct(column)
+    values = notation.read(labels, place)
+    seconds = values.number * scale
+    for code in np.flatnonzero(values.note):
+        seconds[code] = _duration(labels[code].as_py())
+    return np.round(seconds, 3)[codes]
+
+
+def clock_times(column: pa.Array) -> np.ndarray:
+    """Seconds since midnight, from 08:30, 8h30, 8.30, 8am or 830; NaN where there is no time."""
+    codes, labels = distinct(column)
+    texts = (text.zfill(4) if text.isdecimal() else text for text in labels.to_pylist())
+    texts = (re.sub(r"(?i)^(\d\d?)[h.]?(\d\d)?(?= ?[ap]m$|$)", _with_colon, t) for t in texts)
+    return np.array([_duration(text) for text in texts], np.float64)[codes]
+
+
+def _with_colon(clock: re.Match[str]) -> str:
+    return f"{clock[1]}:{clock[2] or '00'}"
+
+
+def _duration(text: str) -> float:
+    if clock := _CLOCK.fullmatch(text):
+        hours = int(clock[2]) % 12 + 12 * (clock[5][0] in "pP") if clock[5] else int(clock[2])
+        seconds = hours * HOUR + int(clock[3]) * 60 + float(clock[4] or 0)
+        return -seconds if clock[1] else seconds
+    if numbered := _NUMBERED.fullmatch(text):
+        return int(numbered[2]) * SECONDS[numbered_unit(text)]
+    if text.casefold() in ("baseline", "admission"):
+        return 0.0
+    if re.search(r"\d ?[-–/] ?\d", text):  # pandas would make some number of "0-6"
+        return np.nan
+    import pandas as pd
+
+    with warnings.catch_warnings(action="ignore"):
+        text = re.sub(r"(?<=\d),(?=\d)", ".", text).replace("hrs", "h").replace("mins", "min")
+        return pd.to_timedelta(text, errors="coerce").total_seconds()
+
+
+@dataclass
+class Calendar:
+    """Reads the dates of one load, whose files must agree on the order of day and month."""
+
+    order: DateOrder
+    _seen: dict[str, str] = field(default_factory=dict)  # a habit, and a place that shows it
+
+    def learn(self, column: pa.Array, place: str) -> None:
+        """Take note of any date that shows the order."""
+        if self.order == "auto" and is_text(column):
+            self._ambiguous(_without_weekday(distinct(column)[1]), place)
+
+    def read(self, column: pa.Array, place: str) -> np.ndarray:
+        """Seconds since 1970, NaN where there is no date."""
+        if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
+            zoned = getattr(column.type, "tz", None)
+            self._note("with a time zone" if zoned else "without a time zone", place)
+            return _since_1970(column.to_numpy(zero_copy_only=False))
+        codes, labels = distinct(column)
+        labels = _without_weekday(pc.utf8_normalize(labels, "NFKC"))
+        seconds = np.full(len(labels), np.nan)
+        counted = matching(labels, r"^\d+([.,]\d+)?$")
+        if counted.any():
+            numbers = pc.replace_substring(labels.filter(counted), ",", ".").cast(pa.float64())
+            seconds[counted] = _counted_dates(numbers.to_numpy())
+        written = matching(labels, rf"{DATE}|^(19|2\d)\d{{6}}(\d{{4}}|\d{{6}})?$")
+        if written.any():
+            seconds[written] = self._parse(labels.filter(written), place)
+        return seconds[codes]
+
+    def _parse(self, texts: pa.Array, place: str) -> np.ndarray:
+        import pandas as pd
+
+        if self.order == "year-first":
+            texts = _with_century(pc.replace_substring_regex(texts, _SHORT_DATE, r"\1-\2-\3"))
+        elif self.order == "auto":
+            _check_year_is_last(texts, place)
+        _check_not_swapped(texts, place)
+        zoned = matching(texts, _ZONED)
+        if zoned.any():
+            self._note("with a time zone", place)
+        if not zoned.all():
+            self._note("without a time zone", place)
+        # With the year first, no parser can swap day and month, and pandas takes its fast path.
+        texts = pc.replace_substring_regex(
+            texts, _DAY_AND_MONTH, r"\3-\2-\1" if self._day_first(texts, place) else r"\3-\1-\2"
+        )
+        texts = pc.replace_substring_regex(_with_century(texts), r" (\d\d?)\.(\d\d)$", r" \1:\2")
+        midnight = matching(texts, "[ T]24:00")
+        texts = pc.replace_substring_regex(texts, "([ T])24:00", r"\100:00")
+        with warnings.catch_warnings(action="ignore"):
+            dates = pd.to_datetime(texts.to_pylist(), format="mixed", utc=True, errors="coerce")
+        if (yearless := np.asarray(dates.year == 1)).any():
+            raise InputError(f"{place}: {texts[yearless.argmax()]} has no year. Add it.")
+        return _since_1970(dates.tz_localize(None).to_numpy()) + midnight * DAY
+
+    def _day_first(self, texts: pa.Array, place: str) -> bool:
+        example = self._ambiguous(texts, place)
+        shown = [order for order in ("day-first", "month-first") if order in self._seen]
+        if self.order != "auto" and shown not in ([], [self.order]):
+            other = next(order for order in shown if order != self.order)
+            raise InputError(
+                f"{self._seen[other]} is not a {self.order} date. Correct it, or change the "
+                "date order (--date-order)."
+            )
+        if len(shown) > 1:
+            raise InputError(
+                f"Dates are written both day first ({self._seen['day-first']}) and month first "
+                f"({self._seen['month-first']}). Write them all in one order."
+            )
+        if example and not shown and self.order in ("auto", "year-first"):
+            raise InputError(
+                f"{place}: {example} could have the day or the month first, and no date settles "
+                "it. Set the date order (--date-order) to day-first or month-first."
+            )
+        return "day-first" in (*shown, self.order)
+
+    def _ambiguous(self, texts: pa.Array, place: str) -> str:
+        """A date that reads differently in the two orders, or ""."""
+        texts = texts.filter(matching(texts, _DAY_AND_MONTH))
+        parts = pc.extract_regex(texts, _DAY_AND_MONTH)
+        a, b = (parts.field(name).cast(pa.int8()).to_numpy() for name in "ab")
+        for order, day, month in (("day-first", a, b), ("month-first", b, a)):
+            for row in np.flatnonzero((day > 12) & (day <= 31) & (month <= 12))[:1]:
+                self._seen.setdefault(order, f"{place}: {texts[row]}")
+        return next((texts[row].as_py() for row in np.flatnonzero(a != b)[:1]), "")
+
+    def _note(self, habit: str, place: str) -> None:
+        self._seen.setdefault(habit, place)
+        zoned, local = self._seen.get("with a time zone"), self._seen.get("without a time zone")
+        if zoned and local:
+            raise InputError(
+                f"Some dates have a time zone ({zoned}) and some have none ({local}), so the "
+                "hours between them are unknown. Write them all in the same way."
+            )
+
+
+def _without_weekday(texts: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(texts, f"^{_WEEKDAY}", "")
+
+
+def _with_century(texts: pa.Array) -> pa.Array:
+    texts = pc.replace_substring_regex(texts, r"^([7-9]\d-\d\d?-\d\d?\b)", r"19\1")
+    return pc.replace_substring_regex(texts, r"^(\d\d-\d\d?-\d\d?\b)", r"20\1")
+
+
+def _check_year_is_last(texts: pa.Array, place: str) -> None:
+    """Days vary more than years do, so 21-03-13 beside 21-03-14 is hardly 21 March."""
+    typed = texts.filter(matching(texts, _DAY_AND_MONTH))
+    if len(typed) and matching(typed, _SHORT_DATE).mean() > 0.9:
+        parts = pc.extract_regex(typed, _SHORT_DATE).drop_null()
+        first, last = (parts.field(name).cast(pa.int8()).to_numpy() for name in ("first", "last"))
+        if np.ptp(last) > np.ptp(first):
+            raise InputError(
+                f"{place}: dates such as {typed[0]} seem to have the year first. Set the date "
+                "order (--date-order) to year-first, day-first or month-first."
+            )
+
+
+def _check_not_swapped(texts: pa.Array, place: str) -> None:
+    """A spreadsheet set to the other order turns 11/03 into November, and leaves 13/03 as text."""
+    typed = texts.filter(matching(texts, _DAY_AND_MONTH))
+    if not len(typed) or matching(typed, r"^(0?\d|1[0-2])\D+(0?\d|1[0-2])\D").any():
+        return
+    true = texts.filter(matching(texts, r"^\d{4}-\d\d-"))
+    months = pc.utf8_slice_codeunits(true, 5, 7).unique()
+    if len(months) > 1 and matching(true, r"^.{8}(0\d|1[0-2])").all():
+        raise InputError(
+            f"{place}: the spreadsheet seems to have swapped day and month in dates such as "
+            f"{true[0]}, and left {typed[0]} as text. Import the dates again, as text."
+        )
+
+
+def _since_1970(dates: np.ndarray) -> np.ndarray:
+    return np.rint(
+        (dates.astype("datetime64[ms]") - np.datetime64(0, "ms")) / np.timedelta64(1, "s")
+    )
+
+
+def _counted_dates(numbers: np.ndarray) -> np.ndarray:
+    """Dates saved as a spreadsheet's day count, or as Unix seconds or milliseconds."""
+    ranges = [(numbers > 2e4) & (numbers < 2e5), numbers > 1e11, numbers > 1e8]
+    return np.rint(
+        np.select(ranges, [(numbers - _SPREADSHEET_1970) * DAY, numbers / 1000, numbers], np.nan)
+    )

@@ -1,0 +1,120 @@
+"""From a variable's name in a file to its catalogue entry, unit and role."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from icu_patterns.cohort.catalogue import Entry, lookup
+from icu_patterns.errors import InputError
+
+from ..options import OWN_VARIABLE, ReadOptions, Role, VariableOptions
+from . import names
+from .specimens import VENOUS, belongs_apart, specimen_in
+from .units import find_unit, is_volume, looks_like_unit, units_of
+
+_BRACKETED = re.compile(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]")
+_HOURLY = re.compile(names.HOURLY, re.IGNORECASE)
+_SPECIMEN = re.compile(rf"\b(serum|plasma|arterial|abg|level|{VENOUS})\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Meaning:
+    label: str  # the file's name for it, less any unit
+    entry: Entry | None = None
+    unit: str = ""
+    role: Role = "auto"
+    minimum: float | None = None
+    maximum: float | None = None
+
+    @property
+    def is_weight(self) -> bool:
+        return bool(self.entry and self.entry.name == "weight")
+
+    @property
+    def is_amount(self) -> bool:
+        if self.role in ("amount", "running-total"):
+            return True
+        if self.entry:
+            return self.entry.variable.kind == "amount"
+        return self.role == "auto" and is_volume(self.unit) and names_a_volume(self.label)
+
+
+def names_a_volume(name: str) -> bool:
+    """One that is collected or given, and so unlike a tidal volume."""
+    return names.means(name, names.VOLUME) and not names.means(name, names.NO_VOLUME)
+
+
+@lru_cache(2**14)
+def guess_meaning(name: str) -> Meaning:
+    """Read names such as `pH`, `Creatinine (µmol/L)`, `temp_f` and `FiO2 %`."""
+    bracketed = _BRACKETED.fullmatch(name)
+    splits = [bracketed.groups()] if bracketed else []
+    splits += [
+        (name[: gap.start()], name[gap.end() :]) for gap in re.finditer(r"[\s_,]+|(?=%)", name)
+    ]
+    for label, unit in splits:
+        if (entry := _entry_of(label)) and (known := find_unit(entry, unit)):
+            return Meaning(label, entry, known.name)
+    if entry := _entry_of(name):
+        return Meaning(name, entry)
+    if bracketed and looks_like_unit(bracketed[2]):
+        entry = _entry_of(bracketed[1])
+        if belongs_apart(specimen_in(bracketed[2]), name, entry):  # "ven/cap" looks like a unit
+            return Meaning(name)
+        return Meaning(bracketed[1], entry, bracketed[2])
+    volumes = (Meaning(label, None, unit) for label, unit in splits if is_volume(unit))
+    return next((meaning for meaning in volumes if meaning.is_amount), Meaning(name))
+
+
+def _entry_of(label: str) -> Entry | None:
+    if entry := lookup(label):
+        return entry
+    if (entry := lookup(_HOURLY.sub("", label))) and entry.variable.kind == "amount":
+        return entry
+    entry, specimen = lookup(_SPECIMEN.sub("", label.replace("_", " "))), specimen_in(label)
+    if entry and specimen == "venous" and entry.variable.group == "blood pressure":
+        return None
+    return None if belongs_apart(specimen, label, entry) else entry
+
+
+def correction(name: str, options: ReadOptions, entry: Entry | None = None) -> VariableOptions:
+    """What the user has said about a variable, by its name in the file or in the catalogue."""
+    guess = guess_meaning(name)
+    entry = entry or guess.entry
+    for spelling in (name, guess.label, entry.variable.name if entry else name):
+        for said in options.variables:
+            if names.own_key(said.name) == names.own_key(spelling):
+                return said
+    return VariableOptions(name=name)
+
+
+def meaning_of(name: str, unit: str, options: ReadOptions, item: str = "") -> Meaning:
+    """`unit` is the one beside the value, and `item` a database's "entry:unit" for the name."""
+    entry_name, _, item_unit = item.partition(":")
+    meaning = Meaning(name, lookup(entry_name), item_unit) if item else guess_meaning(name)
+    said = correction(name, options, meaning.entry)
+    if said.entry:
+        meaning = replace(meaning, entry=_chosen_entry(said))
+    if said.unit and meaning.entry and not find_unit(meaning.entry, said.unit):
+        known = ", ".join(unit.name for unit in units_of(meaning.entry)) or "no unit"
+        raise InputError(f"{name} cannot be converted from “{said.unit}”. It takes: {known}.")
+    known_beside = meaning.entry and find_unit(meaning.entry, unit)
+    unit = unit if known_beside else said.unit or unit or meaning.unit
+    if not meaning.is_amount and is_volume(unit) and names_a_volume(meaning.label):
+        meaning = replace(meaning, entry=None)  # platelets in mL are a transfusion
+    meaning = replace(
+        meaning, unit=unit, role=said.role, minimum=said.minimum, maximum=said.maximum
+    )
+    if said.role == "auto" and meaning.is_amount and not item and _HOURLY.search(meaning.label):
+        return replace(meaning, role="rate", unit=f"{unit}/h" if is_volume(unit) else unit)
+    return meaning
+
+
+def _chosen_entry(said: VariableOptions) -> Entry | None:
+    entry = lookup(said.entry)
+    if entry is None and said.entry != OWN_VARIABLE:
+        raise InputError(
+            f"The catalogue has no “{said.entry}” to read {said.name} as. Choose one of its "
+            f"variables, or “{OWN_VARIABLE}”."
+        )
+    return entry

@@ -1,0 +1,173 @@
+"""A load with its guesses, for a user to confirm. It says what it can if the load fails."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from icu_patterns.cohort.model import Cohort
+from icu_patterns.errors import InputError
+
+from .assembly.scanning.routing import MAX_VARIABLES
+from .formats.sources import Source
+from .formats.table import ORIGIN, Table
+from .layout.plan import Layout, Plan
+from .layout.profiles import Profile
+from .loading import Loader
+from .options import ReadOptions
+from .parsing.cells import distinct
+from .parsing.names import trait_name
+from .parsing.variable_mapping import guess_meaning
+from .parsing.words import MAX_CATEGORIES
+
+PREVIEW_ROWS = 4
+MAX_PREVIEWS = 20
+
+
+@dataclass(frozen=True)
+class Preview:
+    name: str
+    cells: dict[str, list[str]]  # the first rows, by column
+    uses: dict[str, str]  # what each column is read as; empty if that is not known
+
+
+@dataclass
+class Survey:
+    cohort: Cohort | None = None
+    problem: str = ""
+    format: str = ""  # a published format's name, where there was nothing to guess
+    previews: list[Preview] = field(default_factory=list)
+    guesses: dict[str, str] = field(default_factory=dict)  # by field of ReadOptions
+    outcome_values: list[str] = field(default_factory=list)
+    # The variables and other columns that the user may correct, each with how it is used.
+    variables: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for each in self.previews for column in each.cells))
+
+
+def survey(
+    sources: Sequence[Source],
+    options: ReadOptions,
+    variables: Collection[str] | None = None,
+    window_hours: float | None = None,
+) -> Survey:
+    found = Survey()
+    try:
+        loader = Loader(sources, None, options)
+        if loader.is_sequences:
+            found.format = "SPMF sequences"
+        else:
+            _look_at_tables(loader, found)
+        found.cohort = loader.cohort(variables, window_hours)
+    except InputError as error:
+        found.problem = str(error)
+    if found.cohort:
+        found.guesses |= {
+            "time_zero": found.cohort.time_zero.removeprefix("the "),
+            "outcome_column": "",
+        }
+    if found.cohort and found.cohort.outcomes:
+        outcome = found.cohort.outcomes[0]
+        found.guesses |= {
+            "outcome_column": outcome.name,
+            "bad_outcome": outcome.classes[outcome.bad],
+        }
+    if found.cohort and found.format and not found.cohort.preslotted:
+        found.variables = dict.fromkeys(found.cohort.series, "variable")
+    elif found.cohort and not found.format:
+        found.variables = _as_loaded(found.variables, found.cohort)
+    return found
+
+
+def _as_loaded(variables: dict[str, str], cohort: Cohort) -> dict[str, str]:
+    """Loading sets some traits aside, and names some variables after their specimen."""
+
+    def is_set_aside(name: str) -> bool:
+        is_renamed = trait_name(name) or guess_meaning(name).is_weight
+        return variables[name] == "fixed trait" and not is_renamed and name not in cohort.traits
+
+    every = (series.variable for series in cohort.series.values())
+    named = (name for each in every if not each.categories for name in each.source_names)
+    added = {name: "variable" for name in named if name not in variables}
+    return variables | dict.fromkeys(filter(is_set_aside, variables), "not used") | added
+
+
+def _look_at_tables(loader: Loader, found: Survey) -> None:
+    try:
+        plan = loader.plan
+    except InputError:
+        found.previews = [_preview(t, None) for t in loader.tables[:MAX_PREVIEWS] if t.columns]
+        raise
+    found.format = plan.conventions.name
+    if found.format:
+        return
+    pairs = sorted(plan.tables, key=lambda pair: not pair[1].has_readings)
+    found.previews = [_preview(table, layout) for table, layout in pairs[:MAX_PREVIEWS]]
+    found.guesses = _guesses(pairs[0][1])
+    found.variables = _variables(plan)
+    for table, layout in pairs:
+        if layout.outcomes and not found.outcome_values:
+            values = Profile(table.head[layout.outcomes[0]]).sample.unique().to_pylist()
+            found.outcome_values = sorted(values)[:MAX_CATEGORIES]
+
+
+def _preview(table: Table, layout: Layout | None) -> Preview:
+    uses = _uses(layout) if layout else {}
+    cells = {}
+    for column in (*[ORIGIN] * (ORIGIN in uses or len(table.origins) > 1), *table.columns):
+        codes, labels = distinct(table.head[column][:PREVIEW_ROWS])
+        cells[column] = labels.take(codes).to_pylist()
+    return Preview(table.name, cells, {c: uses.get(c, "not used") for c in cells} if layout else {})
+
+
+def _uses(layout: Layout) -> dict[str, str]:
+    uses = dict.fromkeys(layout.traits, "fixed trait") | dict.fromkeys(layout.outcomes, "outcome")
+    for column in layout.columns:
+        at = "" if column.seconds is None else f"{column.variable} at a time".strip()
+        uses[column.header] = at or "variable"
+    moments = {
+        "time": layout.time,
+        "admission": layout.admission,
+        "time zero": layout.time_zero,
+        "end of stay": layout.discharge,
+        "end of hospital stay": layout.hospital_discharge,
+        "end of drug or event": layout.until,
+        "time of outcome": layout.event_time,
+        "age": layout.birth,
+    }
+    for use, moment in moments.items():
+        if moment:
+            uses |= {moment.column: use, moment.time_of_day: use}
+    uses |= dict.fromkeys(layout.other_ids.values(), "person")
+    uses |= {layout.variable: "variable's name", layout.value: "value", layout.unit: "unit"}
+    uses |= {layout.specimen: "specimen"}
+    return uses | {layout.id_suffix: "stay", layout.id: "patient"}
+
+
+def _guesses(layout: Layout) -> dict[str, str]:
+    return {
+        "layout": "long" if layout.value else "wide" if layout.time else "time-in-headers",
+        "patient_column": layout.id,
+        "person_column": layout.other_ids.get("person", ""),
+        "time_column": layout.time.column if layout.time else "",
+        "time_unit": layout.time.unit if layout.time else layout.header_unit,
+        "variable_column": layout.variable,
+        "value_column": layout.value,
+        "unit_column": layout.unit,
+    }
+
+
+def _variables(plan: Plan) -> dict[str, str]:
+    variables: dict[str, str] = {}
+    others: dict[str, str] = {}
+    for table, layout in plan.tables:
+        names = [column.variable for column in layout.columns]
+        if layout.variable:
+            names += sorted(distinct(table.head[layout.variable])[1][:MAX_VARIABLES].to_pylist())
+        variables |= dict.fromkeys(filter(None, names), "variable")
+        uses = _uses(layout)
+        others |= {column: "not used" for column in table.columns if column not in uses}
+        if layout.specimen in table.columns:
+            others[layout.specimen] = "specimen"
+        others |= dict.fromkeys(layout.traits, "fixed trait")
+    return variables | {name: use for name, use in others.items() if name not in variables}

@@ -1,0 +1,1 @@
+"""Launching the dashboard, signing in, and keeping browsers apart."""

@@ -1,0 +1,68 @@
+"""The web application around the pages, set up so that patient data stay on this machine."""
+
+import asyncio
+import sys
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import streamlit as st
+from starlette.formparsers import MultiPartParser
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from streamlit import net_util
+from streamlit.web.server.server_util import get_display_address, get_url
+
+from icu_patterns.dashboard.frame import report_fault
+from icu_patterns.errors import InputError
+from icu_patterns.server.deployment import deployment
+from icu_patterns.server.gate import gate
+from icu_patterns.server.logs import log_places_only
+from icu_patterns.server.sessions import free_departed, upload_allowance
+from icu_patterns.server.warm_up import warm_up
+from icu_patterns.study.cache import Unavailable
+
+
+def options() -> dict[str, Any]:
+    """The arguments of `st.App`. However the app is started, it comes through here."""
+    address = st.get_option("server.address")
+    try:
+        deployment.guard(address, st.secrets if st.secrets.load_if_toml_exists() else {})
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    # Starlette would write any upload over 1 MB to a temporary file.
+    MultiPartParser.spool_max_size = sys.maxsize
+    # Streamlit would ask outside hosts for this machine's addresses when a foreign page knocks.
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+    hosts = Middleware(TrustedHostMiddleware, deployment.host_names(address), www_redirect=False)
+    middleware = [hosts, Middleware(gate), Middleware(upload_allowance)]
+    return {"lifespan": _lifespan, "middleware": middleware, "on_script_error": report_fault}
+
+
+@asynccontextmanager
+async def _lifespan(_: st.App) -> AsyncIterator[None]:
+    log_places_only()
+    for work in (_warm_up, _announce):
+        threading.Thread(target=work, daemon=True).start()
+    sweeper = asyncio.create_task(free_departed())
+    yield
+    sweeper.cancel()
+
+
+def _warm_up() -> None:
+    with suppress(Unavailable):  # a page that needs the cluster will say so
+        warm_up()
+
+
+def _announce() -> None:
+    host = get_display_address(st.get_option("server.address") or "localhost")
+    address = get_url(f"[{host}]" if ":" in host else host)
+    if deployment.sign_in:
+        address = str(deployment.sign_in.redirect_uri).removesuffix("/oauth2callback")
+    print(f"The dashboard is at {address} (Ctrl-C stops it)", flush=True)
+    # Streamlit opens a browser for a script, but not for an `st.App`.
+    if not (st.get_option("server.headless") or deployment.is_shared):
+        webbrowser.open(address)

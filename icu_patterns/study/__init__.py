@@ -1,0 +1,1 @@
+"""What every feature builds on: settings, slots, bands, outcome rules and patterns."""

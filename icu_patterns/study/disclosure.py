@@ -1,0 +1,89 @@
+"""What a file that leaves the hospital may say: nothing about a group of only a few people."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from icu_patterns.errors import InputError
+from icu_patterns.study.cache import Study, step
+from icu_patterns.study.outcomes import Outcomes, first_stays, outcomes_of, people_of
+from icu_patterns.study.patterns.sequences import Findings
+from icu_patterns.study.selection import select
+from icu_patterns.study.settings import Settings
+from icu_patterns.study.units import counted
+from mining.crisp.matching import count_by_group
+
+
+@dataclass(frozen=True, eq=False)
+class Disclosure:
+    """As made without arguments, it hides nothing."""
+
+    min_group: int = 1
+    searched: int = 0  # this total is always exact
+    rounded: bool = False  # the other totals are not, since a small group lies between two of them
+    first_stays: np.ndarray | None = None  # bool per row, where some people have several
+
+    def is_small(self, *counts: np.ndarray | int) -> np.ndarray:
+        """Whether any of some counts is small; per entry, if they are arrays."""
+        return np.any([(np.asarray(n) > 0) & (n < self.min_group) for n in counts], axis=0)
+
+    def splits(self, part: np.ndarray | int, whole: np.ndarray | int) -> np.ndarray:
+        """Whether a part, or the rest of its whole, is small."""
+        return self.is_small(part, whole - part)
+
+    def total(self, count: int, noun: str = "") -> str:
+        """One of the cohort's totals, such as the deaths or those left out."""
+        lead, step = "", 2 * self.min_group
+        if self.is_small(count):
+            lead, count = "fewer than ", self.min_group
+        elif self.rounded and count not in (0, self.searched):
+            lead, count = "about ", (count + self.min_group) // step * step
+        return lead + (counted(count, noun) if noun else f"{count:,}")
+
+    def share(self, part: int, whole: int) -> float | str:
+        """A share, or words in place of one that would give a small count."""
+        if self.splits(part, whole):
+            return "a few" if self.is_small(part) else "nearly all"
+        return part / whole
+
+    def listable(self, findings: Findings) -> np.ndarray:
+        """bool per pattern: enough people show it, and enough lack it."""
+        shown, everyone = findings.patients, findings.database.patients
+        if self.first_stays is None:
+            return ~self.splits(shown, everyone)
+        people = count_by_group(findings.database, findings.base, self.first_stays[None])[:, 0]
+        return (people >= self.min_group) & ~self.is_small(everyone - shown)
+
+    def reveals(self, outcomes: Outcomes, events: np.ndarray, patients: np.ndarray) -> np.ndarray:
+        """Whether some counts, taken from the cohort's totals, would leave a small group."""
+        totals = [(own == outcomes.bad, own >= 0) for own in (outcomes.recorded, outcomes.codes)]
+        return np.any(
+            [self.splits(had.sum() - events, known.sum() - patients) for had, known in totals],
+            axis=0,
+        )
+
+
+EXACT = Disclosure()
+
+
+def check_size(study: Study, settings: Settings) -> None:
+    if people_of(study, settings.scope).max() + 1 < settings.min_group:
+        raise InputError(
+            f"There are fewer than {settings.min_group} people, and no smaller group is described. "
+            "Add patients, or allow smaller groups."
+        )
+
+
+@step
+def disclosure_of(study: Study, settings: Settings) -> Disclosure:
+    scope, min_group = settings.scope, settings.min_group
+    selection, people = select(study, scope.filters), people_of(study, scope)
+    cells = [count for own in selection.exclusions for count in (own.outside, own.unknown)]
+    if outcomes := outcomes_of(study, scope):
+        for who in (outcomes.counted, outcomes.repeats, ~outcomes.counted & ~outcomes.repeats):
+            cells += np.bincount(outcomes.recorded[who] + 1).tolist()
+    rounded = bool(Disclosure(min_group).is_small(*cells))
+    first = first_stays(study, scope, np.ones(len(people), bool))
+    return Disclosure(
+        min_group, len(people), rounded, None if first.all() or min_group == 1 else first
+    )

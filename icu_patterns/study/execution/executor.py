@@ -1,0 +1,54 @@
+"""Runs many independent computations: grids, resamples, folds and shuffles."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from importlib.util import find_spec
+from typing import TypeVar
+
+from icu_patterns.errors import InputError
+from mining.control import current
+
+Shared = TypeVar("Shared")
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_scheduler: str | None = None
+
+
+def use_scheduler(address: str) -> None:
+    """Send this process's runs to a Dask cluster from now on, in place of threads."""
+    global _scheduler
+    if not find_spec("distributed"):
+        raise InputError("--scheduler needs Dask. Install icu-patterns with its extra, [dask].")
+    from icu_patterns.study.execution.cluster import connected
+
+    with connected(address):
+        _scheduler = address
+
+
+def map_runs(
+    function: Callable[[Shared, Task], Result], shared: Shared, tasks: Sequence[Task], stage: str
+) -> list[Result]:
+    """`function(shared, task)` for each task, in order, with progress and cancel.
+
+    `function` is a module-level function, and `shared` is picklable and holds no patient ids. A
+    run takes its randomness from its task, so that the results do not depend on where it ran.
+    """
+    control = current()
+    control.begin(stage, len(tasks))
+    if _scheduler:
+        from icu_patterns.study.execution.cluster import map_on_cluster
+
+        return map_on_cluster(_scheduler, partial(function, shared), tasks, control)
+
+    def run(task: Task) -> Result:
+        with control.for_one_of_many().active():
+            return function(shared, task)
+
+    results = []
+    with ThreadPoolExecutor(control.threads, thread_name_prefix="run") as pool:
+        for result in pool.map(run, tasks):
+            results.append(result)
+            control.advance()
+    return results

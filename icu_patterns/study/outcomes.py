@@ -1,0 +1,106 @@
+"""Who counts in every statistic: each person once, and only if they lasted the window."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from icu_patterns.cohort.grid import SLACK
+from icu_patterns.cohort.model import Cohort, Outcome
+from icu_patterns.errors import InputError
+from icu_patterns.study.cache import Study, step
+from icu_patterns.study.defaults import last_reading_hours
+from icu_patterns.study.selection import select
+from icu_patterns.study.settings import Scope
+from icu_patterns.study.slotting import grid_of
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """The outcome of each row of a scope's slot table."""
+
+    name: str
+    classes: tuple[str, ...]
+    bad: int
+    recorded: np.ndarray  # int8 class; -1 where unknown
+    codes: np.ndarray  # the same, but -1 also for those who do not count
+    repeats: np.ndarray  # bool: it lasted the window, but so did an earlier stay of that person
+
+    @property
+    def event(self) -> str:
+        return self.classes[self.bad]
+
+    @property
+    def counted(self) -> np.ndarray:
+        return self.codes >= 0
+
+    @property
+    def had_event(self) -> np.ndarray:
+        return self.codes == self.bad
+
+    @property
+    def unknown(self) -> int:
+        return int((self.recorded < 0).sum())
+
+    @property
+    def left_early(self) -> tuple[int, int]:
+        """The patients, and the events among them, who are left out for not lasting the window."""
+        left = self.recorded[(self.recorded >= 0) & ~self.counted & ~self.repeats]
+        return len(left), int((left == self.bad).sum())
+
+    @property
+    def later_stays(self) -> int:
+        return int(((self.recorded >= 0) & self.repeats).sum())
+
+
+def chosen_outcome(cohort: Cohort, scope: Scope) -> Outcome | None:
+    if scope.outcome is None:
+        return cohort.outcomes[0] if cohort.outcomes else None
+    for outcome in cohort.outcomes:
+        if outcome.name.casefold() == scope.outcome.casefold():
+            return outcome
+    known = ", ".join(outcome.name for outcome in cohort.outcomes) or "none"
+    raise InputError(f"{cohort.name} has no outcome {scope.outcome!r}. Its outcomes are: {known}.")
+
+
+def people_of(study: Study, scope: Scope) -> np.ndarray:
+    """For each row of the slot table, a number from 0 that the stays of one person share."""
+    patients, person = select(study, scope.filters).patients, study.cohort.person
+    return np.unique(patients if person is None else person[patients], return_inverse=True)[1]
+
+
+def first_stays(study: Study, scope: Scope, among: np.ndarray) -> np.ndarray:
+    """Each person's earliest stay among some rows. Tests would take the others for new evidence."""
+    rows, order = np.flatnonzero(among), study.cohort.stay_order
+    if order is not None:
+        rows = rows[np.argsort(order[select(study, scope.filters).patients[rows]], kind="stable")]
+    first = np.zeros(len(among), bool)
+    first[rows[np.unique(people_of(study, scope)[rows], return_index=True)[1]]] = True
+    return first
+
+
+@step
+def lasted(study: Study, scope: Scope) -> np.ndarray:
+    """bool per row: still in the unit, and free of the outcome, at the window's end.
+
+    Counting the others would make late patterns look protective, and a last reading predictive.
+    """
+    cohort, grid = study.cohort, grid_of(study, scope)
+    end = grid.window_hours + SLACK
+    complete = cohort.complete and grid.window_hours <= (cohort.window_hours or 0)
+    stayed = complete | (last_reading_hours(study) >= grid.edges[-2])
+    if cohort.stay_hours is not None:
+        stayed = np.where(np.isnan(cohort.stay_hours), stayed, cohort.stay_hours > end)
+    if (outcome := chosen_outcome(cohort, scope)) and outcome.hours is not None:
+        stayed &= ~(outcome.hours <= end)
+    return stayed[select(study, scope.filters).patients]
+
+
+@step
+def outcomes_of(study: Study, scope: Scope) -> Outcomes | None:
+    if (outcome := chosen_outcome(study.cohort, scope)) is None:
+        return None
+    stayed = lasted(study, scope)
+    first = first_stays(study, scope, stayed)
+    recorded = outcome.codes[select(study, scope.filters).patients]
+    codes = np.where(first, recorded, -1).astype(np.int8)
+    return Outcomes(outcome.name, outcome.classes, outcome.bad, recorded, codes, stayed & ~first)

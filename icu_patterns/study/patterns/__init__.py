@@ -1,0 +1,1 @@
+"""Sets of patterns, and the crisp search that several features share."""

@@ -1,0 +1,149 @@
+"""Mining a cohort's maximal patterns under the chosen settings."""
+
+import time
+from dataclasses import dataclass, replace
+
+from evaluation.evidence import Evidence, evaluate
+from icu_patterns.errors import InputError
+from icu_patterns.study.cache import Study, step
+from icu_patterns.study.patterns.sequences import Context, Findings, context_of
+from icu_patterns.study.settings import Banding, Scope, Search, Settings
+from icu_patterns.study.states import State, state_of
+from icu_patterns.study.units import listed, percent
+from mining.crisp.search import Rules, mine, sizes
+from mining.events import EventDatabase, encode
+from mining.tree import SearchTooLarge
+
+DEFAULT_SUPPORT = 0.2
+AUTO_SUPPORTS = (0.1, 0.05)
+AUTO_PATTERNS = 50
+PREVIEW_LIMIT = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Coded:
+    context: Context
+    states: tuple[State, ...]
+    database: EventDatabase
+    or_worse: EventDatabase
+
+
+@dataclass(frozen=True, eq=False)
+class Mined:
+    findings: Findings
+    support: float
+    seconds: float  # from the discretized database to the maximal base
+    raised: bool = False  # the default support was too low to search
+
+
+def rules_of(search: Search) -> Rules:
+    return Rules(
+        kind=search.kind,
+        maxspan=search.maxspan_slots,
+        max_length=search.max_length,
+        limit=search.max_patterns,
+    )
+
+
+def coded(study: Study, scope: Scope, banding: Banding, search: Search) -> Coded:
+    return _coded(study, scope, banding, search.abnormal_only, search.or_worse)
+
+
+@step
+def _coded(
+    study: Study, scope: Scope, banding: Banding, abnormal_only: bool, or_worse: bool
+) -> Coded:
+    context = context_of(study, scope, banding)
+    variables, bands = context.table.variables, context.bands
+    database, items = encode(
+        context.table.values, bands, abnormal_only=abnormal_only, or_worse=or_worse
+    )
+    states = tuple(state_of(variables[v], bands[v], band, or_worse=or_worse) for v, band in items)
+    wider = database if or_worse else _coded(study, scope, banding, abnormal_only, True).database
+    return Coded(context, states, database, wider)
+
+
+def mined(study: Study, settings: Settings) -> Mined:
+    return _mined(study, settings.scope, settings.banding, settings.search)
+
+
+def _mined(study: Study, scope: Scope, banding: Banding, search: Search) -> Mined:
+    def at(support: float) -> Mined | SearchTooLarge:
+        return _attempt(study, scope, banding, search.but(support=support))
+
+    support = search.support if isinstance(search.support, float) else DEFAULT_SUPPORT
+    result = at(support)
+    if isinstance(result, SearchTooLarge):
+        if support == search.support or not result.fits:
+            raise InputError(too_large(result, support))
+        return replace(_mined(study, scope, banding, search.but(support=result.fits)), raised=True)
+    for support in AUTO_SUPPORTS if search.support == "auto" else ():
+        if len(result.findings.base) < AUTO_PATTERNS and isinstance(lower := at(support), Mined):
+            result = lower
+        else:
+            break
+    return result
+
+
+@step
+def _attempt(
+    study: Study, scope: Scope, banding: Banding, search: Search
+) -> Mined | SearchTooLarge:
+    assert isinstance(search.support, float)
+    events, start = coded(study, scope, banding, search), time.perf_counter()
+    try:
+        base = mine(events.database, search.support, rules_of(search))
+    except SearchTooLarge as refusal:
+        return SearchTooLarge(*refusal.args)  # without the frames, which hold large arrays
+    findings = Findings(events.context, base, events.states, events.database, events.or_worse)
+    return Mined(findings, search.support, time.perf_counter() - start)
+
+
+@step
+def evidence_of(study: Study, scope: Scope, banding: Banding, search: Search) -> Evidence:
+    return evaluate(_mined(study, scope, banding, search).findings.base)
+
+
+def patterns_by_support(study: Study, settings: Settings) -> dict[float, int]:
+    """Frequent patterns at round supports, down to where they pass PREVIEW_LIMIT."""
+    search = settings.search.but(support=1, max_patterns=PREVIEW_LIMIT)
+    return _patterns_by_support(study, settings.scope, settings.banding, search)
+
+
+@step
+def _patterns_by_support(
+    study: Study, scope: Scope, banding: Banding, search: Search
+) -> dict[float, int]:
+    database = coded(study, scope, banding, search).database
+    return dict(sizes(database, rules_of(search)))
+
+
+def too_large(
+    refusal: SearchTooLarge,
+    support: float,
+    measure: str = "support",
+    patterns: str = "frequent patterns",
+) -> str:
+    cause = f"there are more than {refusal.limit:,} {patterns}"
+    if refusal.laborious:
+        cause = f"finding all the {patterns} would take too much time or memory"
+    cure = "Choose"
+    if refusal.fits:
+        cure = f"A {measure} of {percent(refusal.fits)} fits. Or choose"
+    return (
+        f"At {percent(support)} {measure} {cause}, so the search was stopped. {cure} wider slots "
+        "or fewer variables, hide normal states, or cap the length."
+    )
+
+
+def band_notices(context: Context) -> list[str]:
+    """What a reader should know about the slot values and bands before reading patterns."""
+    labels: dict[str, list[str]] = {}
+    for variable, bands in zip(context.table.variables, context.bands, strict=True):
+        if not bands.states:
+            note = "left out, as all values fall in one; choose another variable or method"
+            labels.setdefault(note, []).append(variable.label)
+        elif bands.note:
+            labels.setdefault(bands.note, []).append(variable.label)
+    notes = (f"Bands of {listed(names)}: {note.rstrip('.')}." for note, names in labels.items())
+    return [*context.table.notices, *notes]

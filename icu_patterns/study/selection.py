@@ -1,0 +1,67 @@
+"""Narrowing the cohort by fixed traits."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from icu_patterns.cohort.model import Cohort, Trait
+from icu_patterns.errors import InputError
+from icu_patterns.study.cache import Study, step
+from icu_patterns.study.settings.scope import Filter
+from icu_patterns.study.units import in_full
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    label: str  # of the trait
+    condition: str
+    outside: int  # patients who do not meet it
+    unknown: int  # patients for whom the trait is not recorded
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    patients: np.ndarray  # into Cohort.ids
+    exclusions: tuple[Exclusion, ...]
+
+
+@step
+def select(study: Study, filters: tuple[Filter, ...]) -> Selection:
+    kept, exclusions = np.ones(len(study.cohort), bool), []
+    for rule in filters:
+        trait = trait_named(study.cohort, rule.trait)
+        meets, unknown = _meets(trait, rule), np.isnan(trait.values)
+        outside = int((kept & ~meets & ~unknown).sum())
+        unrecorded = int((kept & unknown).sum())
+        exclusions.append(Exclusion(trait.label, condition(trait, rule), outside, unrecorded))
+        kept &= meets
+        if not kept.any():
+            raise InputError(f"No patient is left with {condition(trait, rule)}. Widen the filter.")
+    return Selection(np.flatnonzero(kept), tuple(exclusions))
+
+
+def trait_named(cohort: Cohort, name: str) -> Trait:
+    if name not in cohort.traits:
+        known = ", ".join(cohort.traits) or "none"
+        raise InputError(f"{cohort.name} has no trait {name!r}. Its traits are: {known}.")
+    return cohort.traits[name]
+
+
+def condition(trait: Trait, rule: Filter) -> str:
+    if rule.categories:
+        return f"{trait.label}: {' or '.join(rule.categories)}"
+    bounds = [(sign, b) for sign, b in (("≥", rule.minimum), ("≤", rule.maximum)) if b is not None]
+    text = " and ".join(f"{sign} {in_full([bound])[0]}" for sign, bound in bounds)
+    return f"{trait.label} {text} {trait.unit}".strip() if bounds else f"{trait.label} recorded"
+
+
+def _meets(trait: Trait, rule: Filter) -> np.ndarray:
+    meets = ~np.isnan(trait.values)
+    if rule.categories:
+        codes = [code for code, name in enumerate(trait.categories) if name in rule.categories]
+        meets &= np.isin(trait.values, codes)
+    if rule.minimum is not None:
+        meets &= trait.values >= rule.minimum
+    if rule.maximum is not None:
+        meets &= trait.values <= rule.maximum
+    return meets

@@ -1,0 +1,187 @@
+"""The slot values that a scope picks out of a cohort."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+
+import numpy as np
+
+from icu_patterns.cohort.catalogue import lookup, name_key
+from icu_patterns.cohort.grid import Grid
+from icu_patterns.cohort.model import Cohort, Phase, Variable
+from icu_patterns.cohort.slots import Summary, hours_in_stay, slot_values
+from icu_patterns.errors import InputError
+from icu_patterns.study.cache import Study, step
+from icu_patterns.study.defaults import (
+    default_slot,
+    default_variables,
+    default_window,
+    last_reading_hours,
+)
+from icu_patterns.study.selection import select
+from icu_patterns.study.settings import Scope
+from icu_patterns.study.units import counted, duration
+from mining.events import MAX_SLOTS
+
+MOST_CELLS = 100_000_000  # variables × patients × slots
+_REFERENCE_KG = 70  # the catalogue's fluid cuts are for this weight
+
+
+@dataclass(frozen=True, eq=False)
+class SlotTable:
+    variables: tuple[Variable, ...]
+    values: tuple[np.ndarray, ...]  # per variable: float64[patient, slot], NaN if unmeasured
+    patients: np.ndarray  # each row's place in Cohort.ids
+    grid: Grid
+    phases: tuple[Phase, ...]
+    notices: tuple[str, ...] = ()
+    cut_short: int = 0  # patients who have readings after the window
+
+    def __len__(self) -> int:
+        return len(self.patients)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(variable.name for variable in self.variables)
+
+
+def grid_of(study: Study, scope: Scope) -> Grid:
+    cohort = study.cohort
+    if cohort.preslotted:
+        if scope.slot_hours or scope.window_hours:
+            raise InputError(f"{cohort.name} is in slots already. Leave out the slot and window.")
+        grid = Grid(1, default_window(study), periods=True, preslotted=True)
+    else:
+        window = scope.window_hours or default_window(study)
+        slot = scope.slot_hours or default_slot(study, window)
+        period = cohort.period_hours
+        if window > (cohort.loaded_hours or math.inf):
+            raise InputError(
+                f"Only the first {duration(cohort.loaded_hours or 0)} of each stay were loaded. "
+                "Choose a window within them, or load more hours."
+            )
+        if period and (slot % period or window % period):
+            raise InputError(
+                f"{cohort.name} has one entry per {duration(period)}, so the slot and the window "
+                f"must be whole multiples of that."
+            )
+        grid = Grid(min(slot, window), window, periods=period is not None)
+    if grid.slots > MAX_SLOTS:
+        raise InputError(
+            f"That makes {grid.slots:,} slots, and the limit is {MAX_SLOTS:,}. "
+            "Choose wider slots or a shorter window."
+        )
+    return grid
+
+
+def variable_named(cohort: Cohort, name: str) -> str:
+    """The cohort's name for a variable given by catalogue name, alias or the file's own name."""
+    if name in cohort.series:
+        return name
+    for own, series in cohort.series.items():
+        spellings = (own, series.variable.label, *series.variable.source_names)
+        if name_key(name) in map(name_key, spellings):
+            return own
+    if (entry := lookup(name)) and entry.variable.name in cohort.series:
+        return entry.variable.name
+    close = get_close_matches(name.lower(), cohort.series, n=1)
+    cure = f"Did you mean {close[0]}?" if close else f"It has: {', '.join(cohort.series)}."
+    raise InputError(f"{cohort.name} has no variable {name!r}. {cure}")
+
+
+def variables_of(study: Study, scope: Scope) -> tuple[str, ...]:
+    names = scope.variables
+    if names is None:
+        names = default_variables(study, grid_of(study, scope), scope.excluded)
+    if not names:
+        raise InputError("No variable is chosen. Choose at least one.")
+    return tuple(
+        dict.fromkeys(own for name in names for own in variables_named(study.cohort, name))
+    )
+
+
+def variables_named(cohort: Cohort, name: str) -> list[str]:
+    """A column of drugs or events stands for all the flags that were made of it."""
+    columns = {own: own.rpartition(": ")[0] for own in cohort.series if ": " in own}
+    flags = [own for own, column in columns.items() if name_key(column) == name_key(name)]
+    return flags if flags and name not in cohort.series else [variable_named(cohort, name)]
+
+
+def phases_of(cohort: Cohort, scope: Scope) -> tuple[Phase, ...]:
+    return cohort.phases if scope.phases is None else tuple(Phase(**dict(p)) for p in scope.phases)
+
+
+def weight_applies(cohort: Cohort, name: str) -> bool:
+    """Whether a variable can be shown per kilogram."""
+    return "weight" in cohort.traits and cohort.series[name].variable.unit == "mL/h"
+
+
+@step
+def slot_table(study: Study, scope: Scope) -> SlotTable:
+    cohort, grid, names = study.cohort, grid_of(study, scope), variables_of(study, scope)
+    cells = len(names) * len(cohort) * grid.slots
+    if cells > MOST_CELLS:
+        raise InputError(
+            f"{len(names):,} variables × {len(cohort):,} patients × {grid.slots:,} slots pass the "
+            f"limit of {MOST_CELLS:,} values. Choose fewer variables or wider slots."
+        )
+    patients = select(study, scope.filters).patients
+    variables, columns = [], []
+    for name in names:
+        variable, values = cohort.series[name].variable, values_of(study, name, grid, scope.summary)
+        if scope.per_kg and weight_applies(cohort, name):
+            variable = _per_kg(variable)
+            values = np.round(values / cohort.traits["weight"].values[:, None], 9)
+        variables.append(_with_limits(variable, values))
+        columns.append(values[patients] if scope.filters else values)
+    notices = _without_weight(cohort, names, patients) if scope.per_kg else []
+    phases = phases_of(cohort, scope)
+    later = cut_short(study, scope)
+    return SlotTable(
+        tuple(variables), tuple(columns), patients, grid, phases, tuple(notices), later
+    )
+
+
+def cut_short(study: Study, scope: Scope) -> int:
+    """How many of the studied patients have readings after the window."""
+    last = last_reading_hours(study)[select(study, scope.filters).patients]
+    return int(np.count_nonzero(~grid_of(study, scope).holds(last)))
+
+
+def _without_weight(cohort: Cohort, names: Sequence[str], patients: np.ndarray) -> list[str]:
+    if not any(cohort.series[name].variable.unit == "mL/h" for name in names):
+        return []
+    if "weight" not in cohort.traits:
+        return ["These data have no body weight, so fluids stay in mL/h."]
+    unknown = int(np.isnan(cohort.traits["weight"].values[patients]).sum())
+    text = f"Fluids per kg count as unmeasured in {counted(unknown, 'patient')} without a weight."
+    return [text] if unknown else []
+
+
+@step
+def values_of(study: Study, name: str, grid: Grid, summary: Summary) -> np.ndarray:
+    return slot_values(study.cohort, name, grid, summary, _hours_in_stay(study, grid))
+
+
+@step
+def _hours_in_stay(study: Study, grid: Grid) -> np.ndarray:
+    return hours_in_stay(study.cohort, grid)
+
+
+def _with_limits(variable: Variable, values: np.ndarray) -> Variable:
+    """Without limits in the catalogue, 0 and 100% are taken as ends unless the values pass them."""
+    low, high = variable.limits
+    least, most = (extreme.reduce(values, axis=None) for extreme in (np.fmin, np.fmax))
+    if (low, high) == (-math.inf, math.inf):
+        low, high = 0, 100 if variable.unit == "%" else math.inf
+    return replace(
+        variable, limits=(-math.inf if least < low else low, math.inf if most > high else high)
+    )
+
+
+def _per_kg(variable: Variable) -> Variable:
+    clinical = variable.clinical
+    if clinical:
+        clinical = replace(clinical, cuts=tuple(round(c / _REFERENCE_KG, 1) for c in clinical.cuts))
+    return replace(variable, unit="mL/kg/h", clinical=clinical)

@@ -1,0 +1,138 @@
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+from typing import get_args
+
+import pytest
+from pydantic import BaseModel, ValidationError
+
+from icu_patterns.cohort.demo import demo_cohort
+from icu_patterns.errors import InputError
+from icu_patterns.features.fit import check_fit
+from icu_patterns.features.settings_file import data_notice, read_settings, write_settings
+from icu_patterns.study.cache import Study
+from icu_patterns.study.settings import Settings
+
+# Users hold files like these. Never edit them: every later release must open them whole.
+FORMAT_1 = Path(__file__).with_name("format-1.toml")
+FORMAT_2 = Path(__file__).with_name("format-2.toml")
+SECTIONS = {name: own for name, own in Settings() if isinstance(own, BaseModel)}
+TINY = demo_cohort(patients=20)
+SAMPLES = [None, (), True, False, 0, 3, 25, 0.1 + 0.2, 0.97, 1e-7, "auto", "sax", 'µ "a"\\\n#']
+
+
+def parts(annotation):
+    yield annotation
+    for inner in get_args(annotation):
+        yield from parts(inner)
+
+
+def models(model=Settings):
+    yield model
+    for field in model.model_fields.values():
+        for part in parts(field.annotation):
+            if isinstance(part, type) and issubclass(part, BaseModel):
+                yield from models(part)
+
+
+def reopened(settings):
+    return read_settings(write_settings(settings, TINY).encode(), "saved.toml")[0]
+
+
+def test_a_field_that_may_be_none_defaults_to_none():
+    fields = [field for model in models() for field in model.model_fields.values()]
+    optional = [field for field in fields if type(None) in parts(field.annotation)]
+    assert optional and all(field.default is None for field in optional)
+
+
+@pytest.mark.parametrize(
+    ("section", "name"),
+    [(section, name) for section, own in SECTIONS.items() for name, _ in own],
+)
+def test_every_field_survives_saving(section, name):
+    full = getattr(read_settings(FORMAT_2.read_bytes(), "")[0], section)
+    choices = [
+        part for part in parts(type(full).model_fields[name].annotation) if type(part) is str
+    ]
+    tried = set()
+    for value in (*SAMPLES, *choices, getattr(full, name)):
+        try:
+            settings = Settings(seed=7).changed(section, **{name: value})
+        except ValidationError:
+            continue
+        assert reopened(settings) == settings
+        tried.add(settings)
+    assert tried - {Settings(seed=7)}, "add a sample that this field accepts"
+
+
+def holds(whole, part):
+    if isinstance(part, dict):
+        return all(name in whole and holds(whole[name], own) for name, own in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(holds, whole, part))
+    return whole == part
+
+
+@pytest.mark.parametrize(("version", "file"), [(1, FORMAT_1), (2, FORMAT_2)])
+def test_a_file_of_every_format_opens_whole(version, file):
+    written = tomllib.loads(file.read_text("utf-8"))
+    settings, digest = read_settings(file.read_bytes(), file.name)
+    assert (written.pop("format_version"), written.pop("data_digest")) == (version, digest)
+    assert holds(settings.model_dump(mode="json"), written)
+    assert reopened(settings) == settings
+    check_fit(Study(demo_cohort()), settings)
+
+
+def test_the_newest_file_sets_every_field():
+    written = tomllib.loads(FORMAT_2.read_text("utf-8"))
+    assert written.keys() >= dict(Settings()).keys()
+    for section, own in SECTIONS.items():
+        assert written[section].keys() == dict(own).keys()
+
+
+def test_a_format_1_file_keeps_exact_bands():
+    settings = read_settings(FORMAT_1.read_bytes(), "")[0]
+    assert not (settings.search.or_worse or settings.comparison.or_worse)
+
+
+def test_a_file_saved_by_notepad_opens():
+    text = FORMAT_1.read_text("utf-8").replace("\n", "\r\n")
+    assert read_settings(text.encode("utf-8-sig"), "") == read_settings(FORMAT_1.read_bytes(), "")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "must start with the line format_version = 2"),
+        (b"format_version = true", "must start with the line format_version = 2"),
+        (b"format_version = 3\n[new]", "has format 3, .* Update icu-patterns"),
+        (b"format_version = 1\n[search\n", "is damaged.*line 2"),
+        (b"\xff\xfe\x00", "is damaged"),
+        (b"a = " + b"[" * 5000, "is damaged"),
+        (b"#" * 2**21, "too large"),
+        (b"format_version = 1\n[search]\nsupport = 20", "does not fit at search.support"),
+        (b"format_version = 1\n[search]\nsuport = 0.2", "does not fit at search.suport"),
+    ],
+    ids=range(9),
+)
+def test_a_bad_file_says_what_is_wrong(content, message):
+    with pytest.raises(InputError, match=f"^mine.toml .*{message}"):
+        read_settings(content, "mine.toml")
+
+
+def test_everything_that_does_not_fit_is_named():
+    scope = {
+        "variables": ["ph", "lactate", "gcs"],
+        "filters": [{"trait": "sofa"}],
+        "outcome": "aki",
+    }
+    with pytest.raises(InputError, match=r"variables lactate and gcs.*trait 'sofa'.*outcome 'aki'"):
+        check_fit(Study(TINY), Settings(scope=scope))
+    with pytest.raises(InputError, match="learns its cuts from the outcome"):
+        check_fit(Study(replace(TINY, outcomes=())), Settings(banding={"method": "entropy"}))
+
+
+def test_other_data_are_noticed():
+    digest = read_settings(write_settings(Settings(), TINY).encode(), "")[1]
+    assert data_notice(demo_cohort(patients=20), digest) == ""
+    assert "other data" in data_notice(demo_cohort(patients=20, seed=1), digest)
