@@ -2,13 +2,13 @@
 
 from benchmarks.timing import OUTCOMES_A, OUTCOMES_B, SET_A, SET_B, report, seconds
 from icu_patterns.cohort.demo import demo_cohort
-from icu_patterns.features.compare.analysis.comparison import contest_of
+from icu_patterns.features.compare.analysis.comparison import comparison_spec
 from icu_patterns.features.compare.analysis.robustness import bootstrap
 from icu_patterns.features.what_if.analysis.runs import difference, run_of
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
 from icu_patterns.server.warm_up import warm_up
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Settings
 
 RESAMPLES = 200
@@ -22,9 +22,9 @@ def run() -> None:
 
 
 def measure(name, cohort):
-    study, settings = Study(cohort), Settings()
-    contest = contest_of(study, settings)
-    taken = seconds(lambda: bootstrap(study, contest, RESAMPLES), repeats=1, warm_up=False)
+    study, settings = StudyData(cohort), Settings()
+    spec = comparison_spec(study, settings)
+    taken = seconds(lambda: bootstrap(study, spec, RESAMPLES), repeats=1, warm_up=False)
     report(f"{RESAMPLES} resamples of the nine bases, {name}", taken, "s", at_most=15)
     pinned = settings.changed("search", support=0.1)
     now = pinned.changed("banding", method="mean-sd")

@@ -10,7 +10,7 @@ from benchmarks.timing import COMMAND, OUTCOMES_A, SET_A, SET_B, process, report
 from icu_patterns.features.fuzzy.analysis.memberships import graded
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Settings
 from mining.control import Control
 from mining.fuzzy.levels import Options, mine_levels
@@ -31,7 +31,7 @@ def twelve_variables(study, **scope):
 
 def run() -> None:
     for name, path in ("A", SET_A), ("B", SET_B):
-        study = Study(load([Source.from_path(path)]))
+        study = StudyData(load([Source.from_path(path)]))
         for case, choices in CASES.items():
             _mining(f"set {name}, {case}", study, *choices)
     arguments = "fuzzy", SET_A, "--outcomes", OUTCOMES_A, "--variables", VARIABLES

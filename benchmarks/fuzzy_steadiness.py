@@ -10,7 +10,7 @@ from benchmarks.fuzzy import twelve_variables
 from benchmarks.timing import SET_A, report
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from mining.fuzzy.concepts import grade
 from mining.fuzzy.levels import Options, mine_levels
 from mining.fuzzy.partition import around
@@ -39,7 +39,7 @@ DISTURBANCES = {
 
 
 def run() -> None:
-    graded = twelve_variables(Study(load([Source.from_path(SET_A)])))
+    graded = twelve_variables(StudyData(load([Source.from_path(SET_A)])))
     for patients in 363, 4000:
         rng = np.random.default_rng(patients)
         trials = np.array([_trial(rng, graded, patients) for _ in range(TRIALS)])

@@ -15,15 +15,15 @@ from pyarrow import parquet
 
 from benchmarks.timing import COMMAND, OUTCOMES_A, SET_A, report
 
-MOST_BYTES, MOST_SECONDS = 4 * 2**30, 60
+MAX_BYTES, MAX_SECONDS = 4 * 2**30, 60
 
 
 def refusal(name, *arguments):
     def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_BYTES, MAX_BYTES))
 
     start = time.perf_counter()
-    options = {"capture_output": True, "text": True, "timeout": MOST_SECONDS, "preexec_fn": cap}
+    options = {"capture_output": True, "text": True, "timeout": MAX_SECONDS, "preexec_fn": cap}
     done = subprocess.run([COMMAND, *arguments], **options)
     report(name, time.perf_counter() - start, "s")
     print(f"  {done.stderr.splitlines()[-1]}")

@@ -4,7 +4,7 @@ from functools import partial
 
 from benchmarks.cohorts import loaded
 from benchmarks.timing import SET_A, SET_B, report, seconds
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.defaults import in_clinical_order
 from icu_patterns.study.patterns.crisp import coded
 from icu_patterns.study.settings import Banding, Scope, Search
@@ -13,7 +13,7 @@ from mining.crisp.search import Rules, mine
 
 def run():
     for name, path in (("Set A", SET_A), ("Set B", SET_B)):
-        study = Study(loaded(path))
+        study = StudyData(loaded(path))
         scope = Scope(variables=in_clinical_order(study), slot_hours=12)
         database = coded(
             study, scope, Banding(), Search(abnormal_only=True, or_worse=True)

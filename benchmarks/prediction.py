@@ -9,14 +9,17 @@ import numpy as np
 
 from benchmarks.timing import OUTCOMES_A, OUTCOMES_B, SET_A, SET_B, report, seconds
 from icu_patterns.features.outcome_patterns.analysis.confirmation import confirmation
-from icu_patterns.features.outcome_patterns.analysis.confirmed import Standing, verdicts
+from icu_patterns.features.outcome_patterns.analysis.confirmed import (
+    ConfirmationStatus,
+    confirmed_patterns,
+)
 from icu_patterns.features.outcome_patterns.analysis.contrast import contrast
 from icu_patterns.features.outcome_patterns.analysis.search import outcome_patterns
-from icu_patterns.features.outcome_patterns.analysis.spec import question_of
+from icu_patterns.features.outcome_patterns.analysis.spec import prediction_spec
 from icu_patterns.features.outcome_patterns.analysis.validation import validation
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Banding, Prediction, Settings
 from mining.control import CORES, Control
 
@@ -55,10 +58,13 @@ def speed(a):
 
 
 def prediction(a, b):
-    study = Study(a)
-    question = question_of(study, Settings())
-    for how, test in ("cross-validated on set A", None), ("trained on A, tested on B", Study(b)):
-        for number, (name, model) in enumerate(validation(study, question, test).models.items()):
+    study = StudyData(a)
+    spec = prediction_spec(study, Settings())
+    for how, test in (
+        ("cross-validated on set A", None),
+        ("trained on A, tested on B", StudyData(b)),
+    ):
+        for number, (name, model) in enumerate(validation(study, spec, test).models.items()):
             goal = 0.8 if test and number == 0 else None
             report(f"AUROC, {how}: {name}", model.auroc, "", at_least=goal)
 
@@ -79,17 +85,21 @@ def trial(a, method, shuffle, number):
     cohort = drawn(a, np.random.default_rng([SEED, number]), shuffle)
     settings = Settings(seed=SEED + number, banding=Banding(method=method))
     with Control(threads=1).active():
-        result = verdicts(Study(cohort), settings)
-    return len(result.found), result.confirmation.confirmed.sum(), result.count(Standing.CONFIRMED)
+        result = confirmed_patterns(StudyData(cohort), settings)
+    return (
+        len(result.found),
+        result.confirmation.confirmed.sum(),
+        result.count(ConfirmationStatus.CONFIRMED),
+    )
 
 
-def who_was_measured(study, question):
-    return contrast(study, question).holds
+def who_was_measured(study, spec):
+    return contrast(study, spec).holds
 
 
 def afresh(step, cohort, settings):
-    study = Study(cohort)
-    return step(study, question_of(study, settings))
+    study = StudyData(cohort)
+    return step(study, prediction_spec(study, settings))
 
 
 def drawn(cohort, random, shuffle=False):

@@ -20,7 +20,7 @@ from icu_patterns.features.report import exports
 from icu_patterns.features.report.document import report_of
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Settings
 from tests.browser.driving import Visitor, chromium, dashboard
 
@@ -45,7 +45,7 @@ def time_commands():
 
 
 def time_downloads():
-    study = Study(load([Source.from_path(SET_A)], Source.from_path(OUTCOMES_A)))
+    study = StudyData(load([Source.from_path(SET_A)], Source.from_path(OUTCOMES_A)))
     settings = Settings()
     report_of(study, settings, False)
     for name, make in (

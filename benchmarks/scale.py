@@ -11,11 +11,11 @@ from benchmarks.commands import time_command
 from benchmarks.reading import write_long
 from benchmarks.timing import report, seconds
 from icu_patterns.cohort.demo import demo_cohort
-from icu_patterns.features.compare.analysis.comparison import compare, contest_of
+from icu_patterns.features.compare.analysis.comparison import compare, comparison_spec
 from icu_patterns.features.fuzzy.analysis.results import fuzzy_result
 from icu_patterns.features.outcome_patterns.analysis.search import outcome_patterns
-from icu_patterns.features.outcome_patterns.analysis.spec import question_of
-from icu_patterns.study.cache import Study
+from icu_patterns.features.outcome_patterns.analysis.spec import prediction_spec
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.crisp import mined
 from icu_patterns.study.settings import Search, Settings
 
@@ -27,9 +27,9 @@ def crisp(kind):
 # Each runs from the cleaned readings, through slots and bands, to its patterns.
 ANALYSES = {
     **{f"{kind} patterns": crisp(kind) for kind in ("timed", "order", "anchored")},
-    "nine ranked bases": lambda study: compare(study, contest_of(study, Settings())),
+    "nine ranked bases": lambda study: compare(study, comparison_spec(study, Settings())),
     "fuzzy patterns": lambda study: fuzzy_result(study, Settings()),
-    "outcome patterns": lambda study: outcome_patterns(study, question_of(study, Settings())),
+    "outcome patterns": lambda study: outcome_patterns(study, prediction_spec(study, Settings())),
 }
 
 
@@ -40,14 +40,14 @@ def resident_megabytes(field):
 
 def measure(name, patients):
     """Seconds, and the megabytes that the analysis adds at its peak."""
-    ANALYSES[name](Study(demo_cohort(100)))
+    ANALYSES[name](StudyData(demo_cohort(100)))
     cohort = demo_cohort(patients, UNSEEN_SEED)
     ctypes.CDLL(None).malloc_trim(0)  # or freed memory would hide what the analysis takes
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before = resident_megabytes("VmRSS")
-    ANALYSES[name](Study(cohort))
+    ANALYSES[name](StudyData(cohort))
     added = resident_megabytes("VmHWM") - before
-    return seconds(lambda: ANALYSES[name](Study(cohort)), 5, warm_up=False), added
+    return seconds(lambda: ANALYSES[name](StudyData(cohort)), 5, warm_up=False), added
 
 
 def run():

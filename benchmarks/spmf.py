@@ -13,7 +13,7 @@ from benchmarks.timing import SET_A, SET_B, SHARED, report, seconds
 from evaluation.evidence import evaluate
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.features.report.exports import spmf_archive
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.crisp import coded
 from icu_patterns.study.settings import Banding, Scope, Search, Settings
 from icu_patterns.study.units import percent
@@ -41,7 +41,7 @@ def spmf(algorithm, path, support, *options, patience=None):
 
 
 def database_in(path):
-    return coded(Study(loaded(path)), Scope(), Banding(), False).database
+    return coded(StudyData(loaded(path)), Scope(), Banding(), False).database
 
 
 def race(name, plain, timed, kind, support, goal):
@@ -71,7 +71,7 @@ def exported(cohort, folder, method, abnormal_only, **scope):
         banding=Banding(method=method),
         search=Search(abnormal_only=abnormal_only),
     )
-    zipfile.ZipFile(io.BytesIO(spmf_archive(Study(cohort), settings))).extractall(folder)
+    zipfile.ZipFile(io.BytesIO(spmf_archive(StudyData(cohort), settings))).extractall(folder)
     return sorted(Path(folder).glob("*.spmf"), key=lambda path: "timed" in path.name)
 
 

@@ -10,7 +10,7 @@ from evaluation.plausibility import overlapping_weight
 from mining.patterns import PatternBase
 
 # Q rewards an almost empty base, so smaller bases are shown but not ranked.
-FEWEST_RANKED = 5
+MIN_RANKED = 5
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Evidence:
 
     @property
     def rankable(self) -> bool:
-        return self.patterns >= FEWEST_RANKED
+        return self.patterns >= MIN_RANKED
 
 
 def quality(entropy: float, imprecision: float) -> float:

@@ -21,7 +21,7 @@ from mining.kernels import (
 from mining.patterns import PatternBase
 
 _TILE = 4  # blocks taken together: few enough to stay in the fastest cache
-_MOST_BLOCKS = 2**21  # held at once; many slots make for many distinct events
+_MAX_BLOCKS = 2**21  # held at once; many slots make for many distinct events
 
 
 def overlapping_weight(base: PatternBase, events: np.ndarray) -> np.ndarray:
@@ -31,7 +31,7 @@ def overlapping_weight(base: PatternBase, events: np.ndarray) -> np.ndarray:
     weights are its lowest plus a small excess, so a few popcounts add them up exactly.
     """
     order, distinct = np.argsort(base.weights, kind="stable"), int(events.max()) + 1
-    size = BLOCK_BITS * max(_MOST_BLOCKS // distinct, 1)
+    size = BLOCK_BITS * max(_MAX_BLOCKS // distinct, 1)
     sums = np.zeros(len(base), np.int64)
     for start in range(0, len(base), size):
         stage = f", part {start // size + 1} of {-(-len(base) // size)}" * (size < len(base))

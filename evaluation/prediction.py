@@ -8,8 +8,8 @@ import numpy as np
 from evaluation.outcomes import Z_95
 
 FOLDS = 5
-FEWEST_EVENTS = 10  # with fewer, or fewer patients without the event, an AUROC means nothing
-_MOST_FEATURES, _MOST_CELLS = 5000, 100_000_000
+MIN_EVENTS = 10  # with fewer, or fewer patients without the event, an AUROC means nothing
+_MAX_FEATURES, _MAX_CELLS = 5000, 100_000_000
 
 # The prior variance of the predicted log-odds. Features that were picked for their link to the
 # outcome overstate it, and are held back more. Both were set by cross-validation on PhysioNet
@@ -30,12 +30,12 @@ class Performance:
 
 
 def enough(event: np.ndarray) -> bool:
-    return min(event.sum(), (~event).sum()) >= FEWEST_EVENTS
+    return min(event.sum(), (~event).sum()) >= MIN_EVENTS
 
 
-def most_features(patients: int) -> int:
+def max_features(patients: int) -> int:
     """How many patterns a model takes, so that it fits in memory."""
-    return min(_MOST_FEATURES, _MOST_CELLS // patients)
+    return min(_MAX_FEATURES, _MAX_CELLS // patients)
 
 
 def folds(event: np.ndarray, seed: int) -> np.ndarray:
@@ -93,7 +93,7 @@ def performance(score: np.ndarray, event: np.ndarray, *, is_risk: bool = True) -
 
 def _calibration(risk: np.ndarray, event: np.ndarray) -> np.ndarray:
     """Three to ten groups by predicted risk, as the number of events allows."""
-    groups = int(np.clip(event.sum() // FEWEST_EVENTS, 3, 10))
+    groups = int(np.clip(event.sum() // MIN_EVENTS, 3, 10))
     cuts = np.quantile(risk, np.arange(1, groups) / groups)
     group = np.unique(np.searchsorted(cuts, risk), return_inverse=True)[1]
     sizes = np.bincount(group)

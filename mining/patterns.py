@@ -12,7 +12,7 @@ Kind = Literal["timed", "order", "anchored"]
 Pattern = tuple[tuple[int, int], ...]  # its events as (position, item), ascending
 
 
-def least_patients(support: float, patients: int) -> int:
+def support_count(support: float, patients: int) -> int:
     """⌈support · patients⌉, reading the support as the decimal that it prints as."""
     if not 0 < support <= 1:
         raise ValueError(f"support must be above 0 and at most 1, got {support}")

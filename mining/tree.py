@@ -26,7 +26,7 @@ RANK_MASK = (1 << RANK_BITS) - 1
 NEXT_TASK, NEXT_ROW, FOUND, OVERFLOW, LONGEST, EFFORT = range(0, 48, 8)
 _CHUNK = 1024
 _EFFORT_CHUNK = 1 << 20
-_EFFORT_PER_PATTERN, _LEAST_EFFORT = 1000, 200_000_000
+_EFFORT_PER_PATTERN, _MIN_EFFORT = 1000, 200_000_000
 _SCRATCH_BYTES = 512 * 2**20  # per thread
 
 
@@ -51,7 +51,7 @@ class Budget(NamedTuple):
     @classmethod
     def of(cls, limit: int, bytes_per_event: int, trial: bool) -> "Budget":
         """A `trial` only looks for a threshold to suggest, so it gives up sooner."""
-        effort = max(limit * _EFFORT_PER_PATTERN // (10 if trial else 1), _LEAST_EFFORT)
+        effort = max(limit * _EFFORT_PER_PATTERN // (10 if trial else 1), _MIN_EFFORT)
         return cls(limit, effort, max(_SCRATCH_BYTES // bytes_per_event, 1))
 
     def check(self, shared: np.ndarray) -> None:

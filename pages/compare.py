@@ -12,13 +12,17 @@ from icu_patterns.features.compare.analysis.comparison import (
     by_rank,
     compare,
     comparison_notices,
-    contest_of,
+    comparison_spec,
 )
 from icu_patterns.features.compare.analysis.robustness import bootstrap
 from icu_patterns.features.compare.presentation import ranking
 from icu_patterns.features.compare.presentation.evidence_plane import evidence_plane, plane_key
 from icu_patterns.features.compare.view.checks import VIEWS
-from icu_patterns.features.compare.view.controls import browse, contest_controls, go_on_if_browsing
+from icu_patterns.features.compare.view.controls import (
+    browse,
+    comparison_controls,
+    go_on_if_browsing,
+)
 from icu_patterns.study.slotting import slot_table
 
 ROWS_THAT_FIT = 9
@@ -26,19 +30,19 @@ ROWS_THAT_FIT = 9
 go_on_if_browsing()
 study, settings = state.study(), state.settings()
 headline = st.container(gap=None)
-contest_controls()
-contest, resamples = contest_of(study, settings), settings.comparison.resamples
-bases = wait_for("compare", lambda: compare(study, contest))
+comparison_controls()
+spec, resamples = comparison_spec(study, settings), settings.comparison.resamples
+bases = wait_for("compare", lambda: compare(study, spec))
 
-scatter, standings = st.columns([10, 9], gap="small")
-with standings:
+scatter, statuses = st.columns([10, 9], gap="small")
+with statuses:
     table, sure = st.container(), None
     if sum(base.rank is not None for base in bases) > 1:
-        work = partial(bootstrap, study, contest, resamples)
-        sure = on_request("How sure is the winner?", "bootstrap", (contest, resamples), work)
+        work = partial(bootstrap, study, spec, resamples)
+        sure = on_request("How sure is the winner?", "bootstrap", (spec, resamples), work)
     note(ranking.shuffle_note(bases))
 with table:
-    rows = [ranking.standing_row(base, sure) for base in by_rank(bases)]
+    rows = [ranking.rank_row(base, sure) for base in by_rank(bases)]
     text_table(rows, "Ranking by Q", height=300 if len(rows) > ROWS_THAT_FIT else "content")
 with headline:
     finding(ranking.ranking_finding(bases, sure))
@@ -60,4 +64,4 @@ note(
     *ranking.unranked_notes(bases),
     *ranking.settings_notes(settings, bases),
 )
-VIEWS[view_switch("compare.view", VIEWS)](contest, bases)
+VIEWS[view_switch("compare.view", VIEWS)](spec, bases)

@@ -7,10 +7,13 @@ from icu_patterns.dashboard.giveaways import giveaway_warnings
 from icu_patterns.dashboard.waiting import in_background, wait_for
 from icu_patterns.dashboard.widgets import finding, note, view_switch
 from icu_patterns.errors import InputError
-from icu_patterns.features.outcome_patterns.analysis.confirmed import Verdicts, verdicts
+from icu_patterns.features.outcome_patterns.analysis.confirmed import (
+    ConfirmedPatterns,
+    confirmed_patterns,
+)
 from icu_patterns.features.outcome_patterns.analysis.contrast import contrast
 from icu_patterns.features.outcome_patterns.analysis.search import outcome_patterns
-from icu_patterns.features.outcome_patterns.analysis.spec import question_of
+from icu_patterns.features.outcome_patterns.analysis.spec import prediction_spec
 from icu_patterns.features.outcome_patterns.presentation.text import (
     chance_note,
     outcome_finding,
@@ -27,33 +30,33 @@ if not study.cohort.outcomes:
     note("On the Data page, add a table with one row per patient and a column such as death.")
     st.stop()
 
-question = question_of(study, settings)
+spec = prediction_spec(study, settings)
 headline = st.container(gap=None)
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    prediction_controls(question)
+    prediction_controls(spec)
     view = view_switch(f"{KEY}.view", ["Patterns", "Prediction"])
 
 try:
-    found = wait_for(KEY, lambda: outcome_patterns(study, question))
+    found = wait_for(KEY, lambda: outcome_patterns(study, spec))
 except InputError:
     with headline:
         finding("Outcome patterns cannot be found with these data and settings.")
-        sidebar_offer(question)
+        sidebar_offer(spec)
     raise
 confirmed = None
 with st.container():
     if settings.prediction.confirm:
-        confirmed = in_background("confirmation", question, lambda: verdicts(study, settings))
-result = confirmed or Verdicts(found, contrast(study, question), None)
+        confirmed = in_background("confirmation", spec, lambda: confirmed_patterns(study, settings))
+result = confirmed or ConfirmedPatterns(found, contrast(study, spec), None)
 
 with headline:
-    giveaway_warnings(question.scope)
+    giveaway_warnings(spec.scope)
     finding(outcome_finding(result))
     note(chance_note(result), search_note(found))
-    sidebar_offer(question)
+    sidebar_offer(spec)
 
 if view == "Prediction":
-    validation_view(question)
+    validation_view(spec)
 else:
-    browse(result, question)
+    browse(result, spec)
     note(*band_notices(found.context))

@@ -13,7 +13,7 @@ from icu_patterns.dashboard.widgets import finding, note, view_switch
 from icu_patterns.display.sentences import opened_finding, patterns_finding, support_notice
 from icu_patterns.features.compare.presentation.ranking import MEASURES, q_note
 from icu_patterns.features.patterns.view.builder import pattern_builder
-from icu_patterns.features.patterns.view.sensitivity import pattern_survival
+from icu_patterns.features.patterns.view.sensitivity import pattern_sensitivity
 from icu_patterns.study.patterns.crisp import (
     AUTO_PATTERNS,
     DEFAULT_SUPPORT,
@@ -29,8 +29,8 @@ search = settings.search
 if opened := browser.opened(KEY):
     findings, index = opened
     finding(opened_finding(findings, index))
-    survival = partial(pattern_survival, findings, index, mined(study, settings).support)
-    browser.show_opened(findings, KEY, index, **{"Other discretizations": lambda *_: survival()})
+    sensitivity = partial(pattern_sensitivity, findings, index, mined(study, settings).support)
+    browser.show_opened(findings, KEY, index, **{"Other discretizations": lambda *_: sensitivity()})
     st.stop()
 
 headline = st.container(gap=None)

@@ -5,7 +5,7 @@ import numpy as np
 from icu_patterns.cohort.catalogue import lookup
 from icu_patterns.cohort.model import Cohort, Outcome, Series, Variable
 from icu_patterns.cohort.volumes import charted_spans
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from mining.events import EventDatabase
 
 KINDS = ("timed", "order", "anchored")
@@ -50,4 +50,4 @@ def study_of(patients, died=None, **fields):
         series[name] = Series(variable, patient, hours, value, spans=spans)
     if died is not None:
         fields["outcomes"] = (Outcome("died", ("survived", "died"), np.array(died, np.int8), 1),)
-    return Study(Cohort("test", tuple(map(str, range(len(patients)))), series, **fields))
+    return StudyData(Cohort("test", tuple(map(str, range(len(patients)))), series, **fields))

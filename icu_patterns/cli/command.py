@@ -15,7 +15,7 @@ from icu_patterns.display.sentences import giveaway_notice
 from icu_patterns.errors import InputError
 from icu_patterns.features.data.presentation.inventory import scope_sentence, variables_sentence
 from icu_patterns.server.launch import Scheduler
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.execution.executor import use_scheduler
 from icu_patterns.study.execution.jobs import Job
 from icu_patterns.study.giveaways import giveaways
@@ -25,7 +25,7 @@ from icu_patterns.study.slotting import grid_of, variables_of
 
 
 @dataclass
-class Run:
+class Invocation:
     """One call of a command. Option groups fill it in; the data are read when first needed."""
 
     settings: Settings = field(default_factory=Settings)
@@ -33,14 +33,14 @@ class Run:
     saved: bool = False  # the settings came from a file, so a command's own defaults do not apply
 
     @functools.cached_property
-    def study(self) -> Study:
+    def study(self) -> StudyData:
         assert self.load is not None
         cohort = self.load()
         for text in cohort.notices:
             notice(text)
         if cohort.synthetic:
             notice("These data are synthetic.")
-        return Study(cohort)
+        return StudyData(cohort)
 
     def state_scope(self, scope: Scope, *, judged: bool = False) -> dict[str, Any]:
         """Say which window, slot and variables are used, and give them as keys for JSON.
@@ -67,7 +67,7 @@ class Run:
 Part = Callable[..., None]
 
 
-def _cluster_options(_: Run, scheduler: Scheduler = None) -> None:
+def _cluster_options(_: Invocation, scheduler: Scheduler = None) -> None:
     if scheduler:
         use_scheduler(scheduler)
 
@@ -75,7 +75,7 @@ def _cluster_options(_: Run, scheduler: Scheduler = None) -> None:
 def command(*groups: Part) -> Callable[[Part], Part]:
     """Give a command the options of some groups.
 
-    Groups and commands take the `Run` first. The groups are called in order, then the command.
+    Groups and commands take the `Invocation` first. The groups are called in order, then the command.
     """
 
     def decorate(function: Part) -> Part:
@@ -85,7 +85,7 @@ def command(*groups: Part) -> Callable[[Part], Part]:
         }
 
         def run_parts(options: dict[str, Any]) -> None:
-            run = Run()
+            run = Invocation()
             for part, own in parts.items():
                 part(run, **{option.name: options[option.name] for option in own})
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from icu_patterns.cli.command import Run
+from icu_patterns.cli.command import Invocation
 from icu_patterns.cli.output import notice
 from icu_patterns.cohort.catalogue import PARTS
 from icu_patterns.cohort.slots import Summary
@@ -44,7 +44,7 @@ def comma_list(text: str | None) -> tuple[str, ...] | None:
 
 
 def scope_options(
-    run: Run,
+    run: Invocation,
     variables: Annotated[
         str | None, Option(help="A,B: by catalogue name, alias or the file's name; or all.")
     ] = None,
@@ -68,7 +68,7 @@ def scope_options(
 
 
 def cuts_options(
-    run: Run,
+    run: Invocation,
     cuts: Annotated[
         list[str] | None, Option(help="Your own cuts, such as lactate=2,4. May be repeated.")
     ] = None,
@@ -87,7 +87,7 @@ def cuts_options(
         run.set("comparison", methods=(*compared, CUSTOM))
 
 
-def note_unused_cuts(run: Run, table: SlotTable) -> None:
+def note_unused_cuts(run: Invocation, table: SlotTable) -> None:
     banded = {variable.name for variable in table.variables if not variable.categories}
     banded |= {whole for whole, parts in PARTS.items() if banded >= set(parts)}  # a fuzzy sum
     banding = run.settings.banding
@@ -98,7 +98,7 @@ def note_unused_cuts(run: Run, table: SlotTable) -> None:
 
 
 def banding_options(
-    run: Run,
+    run: Invocation,
     discretization: Annotated[
         str | None, Option(help=f"{METHOD_NAMES}. Default: clinical.")
     ] = None,
@@ -107,7 +107,7 @@ def banding_options(
 
 
 def rule_options(
-    run: Run,
+    run: Invocation,
     kind: Annotated[Kind | None, Option(help="Default: timed.")] = None,
     maxspan: Annotated[
         str | None, Option(help="First to last event: a duration, or a number of slots.")
@@ -132,7 +132,7 @@ def rule_options(
 
 
 def support_options(
-    run: Run,
+    run: Invocation,
     support: Annotated[
         str | None, Option(help="20% or 0.2. Default: 20%, or more if that is too large.")
     ] = None,

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from icu_patterns.cli.command import Run
+from icu_patterns.cli.command import Invocation
 from icu_patterns.cli.output import notice
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.cohort.model import Cohort
@@ -16,9 +16,9 @@ from icu_patterns.readers.options import (
     DateOrder,
     DecimalMark,
     Ids,
-    Layout,
     ReadOptions,
     Separator,
+    TableShape,
     TimeUnit,
 )
 from icu_patterns.study.settings import Scope
@@ -69,14 +69,14 @@ def _limits(text: str) -> dict[str, float | None]:
 
 
 def reading_options(
-    run: Run,
+    run: Invocation,
     data: Annotated[list[str], Argument(help="demo, or files, folders and archives.")],
     outcomes: Annotated[Path | None, Option(help="A table of one row per patient.")] = None,
     settings: Annotated[
         Path | None, Option(help="Settings saved from the dashboard; options override them.")
     ] = None,
     layout: Annotated[
-        Layout | None, _option("Long: one row per reading. Wide: one per time.")
+        TableShape | None, _option("Long: one row per reading. Wide: one per time.")
     ] = None,
     patient_column: Annotated[str | None, _option("The column of stays' ids.")] = None,
     ids: Annotated[Ids | None, _option("per-file: each file or sheet has its own ids.")] = None,

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
 
-from icu_patterns.cohort.model import Kind, Variable
+from icu_patterns.cohort.model import Variable, VariableKind
 from mining.bands import Bands
 
 PARTS = {"fluid_intake": ("crystalloid", "colloid", "blood")}
@@ -89,7 +89,7 @@ def _entry(row: dict[str, str]) -> Entry:
         name=row["variable"],
         label=row["label"],
         unit=row["unit"],
-        kind=cast(Kind, row["kind"]),
+        kind=cast(VariableKind, row["kind"]),
         categories=FLAG_STATES if row["kind"] == "flag" else (),
         clinical=_bands(row),
         system=row["system"],

@@ -10,7 +10,7 @@ from mining.bands import Bands
 
 # level: a measurement. amount: a volume per entry, spread into a rate per hour. rate: an amount
 # given per hour already. flag and category: codes into `categories`. item: an SPMF item, always 0.
-Kind = Literal["level", "amount", "rate", "flag", "category", "item"]
+VariableKind = Literal["level", "amount", "rate", "flag", "category", "item"]
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Variable:
     name: str  # the catalogue's, or else the file's own
     label: str
     unit: str = ""  # of slot values: per hour for an amount, whose readings are plain volumes
-    kind: Kind = "level"
+    kind: VariableKind = "level"
     source_names: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()  # a flag has ("no", "yes")
     clinical: Bands | None = None

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from icu_patterns.dashboard import state
-from icu_patterns.display.blocks import Figure
+from icu_patterns.display.blocks import FigureBlock
 
 # Streamlit's chart brings Plotly, so a figure must be on the page for these buttons to work.
 _FIGURE_BUTTONS = """
@@ -48,7 +48,7 @@ def download(label: str, name: str, make: Callable[[], bytes | str], **options: 
     )  # fmt: skip
 
 
-def figure_downloads(figure: Figure) -> None:
+def figure_downloads(figure: FigureBlock) -> None:
     spec = figure.for_paper(state.study().cohort.synthetic)
     _figure_buttons(data={"figure": spec, "name": _labelled(figure.name)})
 

@@ -21,34 +21,36 @@ from icu_patterns.study.patterns.browsing import (
     search_terms,
     short_list,
 )
-from icu_patterns.study.patterns.sequences import Context, Findings
+from icu_patterns.study.patterns.sequences import Context, SequencePatterns
 from icu_patterns.study.units import counted
 
 
-def opened(key: str) -> tuple[Findings, int] | None:
+def opened(key: str) -> tuple[SequencePatterns, int] | None:
     """The pattern that the user opened, for as long as the settings stay as they were."""
     settings, findings, index = state.memory().get(f"{key}.opened", (None, None, None))
     return (findings, index) if index is not None and settings == state.settings() else None
 
 
-def open_pattern(findings: Findings, key: str, index: int | None) -> None:
+def open_pattern(findings: SequencePatterns, key: str, index: int | None) -> None:
     state.memory()[f"{key}.opened"] = state.settings(), findings, index
 
 
-def show_opened(findings: Findings, key: str, index: int, **more_views: View) -> None:
+def show_opened(findings: SequencePatterns, key: str, index: int, **more_views: View) -> None:
     close = partial(open_pattern, findings, key, None)
     card_row(card(findings, index), "Close", f"{key}.back", close, type="primary")
     pattern_detail(findings.matches(index), key, **more_views)
 
 
-def pattern_rows(findings: Findings, key: str, indices: Sequence[int], tag: str = "open") -> None:
+def pattern_rows(
+    findings: SequencePatterns, key: str, indices: Sequence[int], tag: str = "open"
+) -> None:
     """A card for each pattern. `tag` tells apart several lists that open into the same place."""
     for row, index in enumerate(indices):
         show = partial(open_pattern, findings, key, index)
         card_row(card(findings, index), "Open", f"{key}.{tag}.{row}", show)
 
 
-def pattern_list(findings: Findings, key: str, among: np.ndarray | None = None) -> None:
+def pattern_list(findings: SequencePatterns, key: str, among: np.ndarray | None = None) -> None:
     """Pages of patterns to search and sort; `among` narrows them, as bool per pattern."""
     terms, orders = search_terms(findings), orders_for(findings)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -62,7 +64,7 @@ def pattern_list(findings: Findings, key: str, among: np.ndarray | None = None) 
     outcome_notes(findings)
 
 
-def pattern_short_list(findings: Findings, key: str) -> None:
+def pattern_short_list(findings: SequencePatterns, key: str) -> None:
     chosen, covered = short_list(findings)
     note(
         f"These {len(chosen)} differ from each other, and {share(covered)} of the patients show at "
@@ -73,7 +75,7 @@ def pattern_short_list(findings: Findings, key: str) -> None:
     outcome_notes(findings)
 
 
-def risk_plot(findings: Findings, key: str) -> None:
+def risk_plot(findings: SequencePatterns, key: str) -> None:
     shown = plotted(findings, np.arange(len(findings.base)))
     clickable_chart(
         support_against_risk(findings, shown),
@@ -89,7 +91,7 @@ def risk_plot(findings: Findings, key: str) -> None:
     outcome_notes(findings)
 
 
-def outcome_notes(findings: Findings) -> None:
+def outcome_notes(findings: SequencePatterns) -> None:
     note(risk_terms(findings), who_counts(findings.context))
     hold_out_switch(findings.context)
 

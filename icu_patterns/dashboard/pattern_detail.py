@@ -16,7 +16,7 @@ from icu_patterns.study.patterns.drill_down import adjusted, variables_in
 from icu_patterns.study.patterns.sequences import Matches
 from icu_patterns.study.units import counted
 
-MOST_LISTED = 5000
+MAX_LISTED = 5000
 View = Callable[[Matches, str], None]
 
 
@@ -50,7 +50,7 @@ def _curves(matches: Matches, key: str) -> None:
 def _patients(matches: Matches, key: str) -> None:
     cohort, table = state.study().cohort, matches.context.table
     rows = np.flatnonzero(matches.groups.shown)
-    listed = rows[:MOST_LISTED]
+    listed = rows[:MAX_LISTED]
     chooser, story = st.columns([1, 3], vertical_alignment="bottom")
     row = remembered(
         chooser.selectbox,
@@ -85,7 +85,7 @@ def _patients(matches: Matches, key: str) -> None:
     )
     note(
         "Click a row to open that patient.",
-        f"The first {MOST_LISTED:,} are listed." if len(rows) > MOST_LISTED else "",
+        f"The first {MAX_LISTED:,} are listed." if len(rows) > MAX_LISTED else "",
     )
 
 

@@ -10,7 +10,7 @@ from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.cohort.model import Cohort
 from icu_patterns.errors import InputError
 from icu_patterns.readers.options import ReadOptions
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.outcomes import outcomes_of
 from icu_patterns.study.settings import Search, Settings
 from icu_patterns.study.settings.section import explain
@@ -22,10 +22,12 @@ OPENING = Settings(search=Search(support="auto", abnormal_only=True, or_worse=Tr
 
 def open_cohort(cohort: Cohort, reading: ReadOptions = OPENING.reading) -> None:
     """Start afresh on a cohort. The last one's results and choices go with it."""
-    st.session_state.update(study=Study(cohort), settings=OPENING.but(reading=reading), memory={})
+    st.session_state.update(
+        study=StudyData(cohort), settings=OPENING.but(reading=reading), memory={}
+    )
 
 
-def study() -> Study:
+def study() -> StudyData:
     if "study" not in st.session_state:
         open_cohort(demo_cohort())
     return st.session_state["study"]

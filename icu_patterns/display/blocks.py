@@ -20,7 +20,7 @@ class Text:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableBlock:
     caption: str
     rows: Sequence[Mapping[str, str]]
     kind = "table"
@@ -39,10 +39,10 @@ class References:
 
 
 @dataclass(frozen=True)
-class Figure:
+class FigureBlock:
     name: str  # of its file
     alt: str
-    figure: go.Figure
+    figure: go.FigureBlock
     kind = "figure"
 
     def for_paper(self, synthetic: bool) -> dict[str, Any]:
@@ -55,11 +55,11 @@ class Figure:
         return spec
 
 
-Block = Text | Table | Cards | References | Figure
+Block = Text | TableBlock | Cards | References | FigureBlock
 
 
 @dataclass(frozen=True)
-class Section:
+class ResultSection:
     title: str
     finding: str
     blocks: Sequence[Block]

@@ -7,7 +7,7 @@ from icu_patterns.display.colours import band_colour, band_mark, ink_on
 from icu_patterns.display.sentences import gap_name, sentence, slot_name
 from icu_patterns.display.text import p_value, rate, ratio, share
 from icu_patterns.study.disclosure import EXACT, Disclosure
-from icu_patterns.study.patterns.sequences import Findings
+from icu_patterns.study.patterns.sequences import SequencePatterns
 from icu_patterns.study.states import State
 from icu_patterns.study.units import counted
 
@@ -15,7 +15,7 @@ SMALL = "font-size:0.8rem;font-weight:400"
 QUIET = "opacity:0.75"
 
 
-def card(findings: Findings, index: int, disclosure: Disclosure = EXACT) -> str:
+def card(findings: SequencePatterns, index: int, disclosure: Disclosure = EXACT) -> str:
     patients, everyone = int(findings.patients[index]), findings.database.patients
     figures = [f"<b>{counted(patients, 'patient')}</b> ({escape(share(patients / everyone))})"]
     if findings.fuzzy:
@@ -26,7 +26,7 @@ def card(findings: Findings, index: int, disclosure: Disclosure = EXACT) -> str:
     return laid_out("pattern", timeline(findings, index), sentence_html(findings, index), figures)
 
 
-def sentence_html(findings: Findings, index: int) -> str:
+def sentence_html(findings: SequencePatterns, index: int) -> str:
     return sentence(findings, index, state_html)
 
 
@@ -62,7 +62,7 @@ def outcome_lines(risks: Risks, index: int, event: str, disclosure: Disclosure) 
     return lines
 
 
-def timeline(findings: Findings, index: int) -> str:
+def timeline(findings: SequencePatterns, index: int) -> str:
     """A row per variable and a column per step."""
     events = [(position, findings.states[item]) for position, item in findings.base[index]]
     positions = sorted({position for position, _ in events})
@@ -84,7 +84,7 @@ def timeline(findings: Findings, index: int) -> str:
     )
 
 
-def _heading(findings: Findings, position: int) -> str:
+def _heading(findings: SequencePatterns, position: int) -> str:
     kind, table = findings.base.kind, findings.context.table
     if kind == "order":
         return "then" if position else "first"

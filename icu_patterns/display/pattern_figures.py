@@ -22,24 +22,24 @@ from icu_patterns.display.colours import FAINT, WITH, WITHOUT, band_colour, tran
 from icu_patterns.display.sentences import sentence
 from icu_patterns.display.text import chart_text
 from icu_patterns.study.patterns.drill_down import onsets, quartiles, readings
-from icu_patterns.study.patterns.sequences import Findings, Matches
+from icu_patterns.study.patterns.sequences import Matches, SequencePatterns
 from mining.bands import Bands
 
-MOST_POINTS = 600
+MAX_POINTS = 600
 _LEGEND_BELOW = {"orientation": "h", "yref": "container", "yanchor": "bottom", "y": 0, "x": 0}
 
 
-def plotted(findings: Findings, among: np.ndarray) -> np.ndarray:
+def plotted(findings: SequencePatterns, among: np.ndarray) -> np.ndarray:
     """The patterns to plot: all with a ratio, or an even sample by ratio that keeps both ends."""
     assert findings.risks is not None
     ratio = findings.risks.ratio
     shown = among[np.isfinite(ratio[among]) & (ratio[among] > 0)]
     shown = shown[np.argsort(ratio[shown], kind="stable")]
-    places = np.linspace(0, len(shown) - 1, min(len(shown), MOST_POINTS))
+    places = np.linspace(0, len(shown) - 1, min(len(shown), MAX_POINTS))
     return shown[places.round().astype(int)]
 
 
-def support_against_risk(findings: Findings, shown: np.ndarray) -> go.Figure:
+def support_against_risk(findings: SequencePatterns, shown: np.ndarray) -> go.Figure:
     risks, traces = findings.risks, []
     assert risks is not None
     clear = risks.adjusted_p[shown] < SIGNIFICANT

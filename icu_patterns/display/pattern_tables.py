@@ -10,7 +10,7 @@ from icu_patterns.cohort.model import Cohort, Trait
 from icu_patterns.display.sentences import sentence, slot_name
 from icu_patterns.display.text import WITHHELD, rate
 from icu_patterns.study.disclosure import Disclosure
-from icu_patterns.study.patterns.sequences import Findings, Matches
+from icu_patterns.study.patterns.sequences import Matches, SequencePatterns
 from icu_patterns.study.units import listed
 
 _RISK_COLUMNS = {
@@ -25,7 +25,7 @@ _RISK_COLUMNS = {
 }
 
 
-def pattern_records(findings: Findings, indices: Sequence[int]) -> list[dict[str, Any]]:
+def pattern_records(findings: SequencePatterns, indices: Sequence[int]) -> list[dict[str, Any]]:
     """A flat, unrounded record for each pattern."""
     everyone = findings.database.patients
     columns = {"patients": findings.patients, "support": findings.patients / everyone}
@@ -41,7 +41,7 @@ def pattern_records(findings: Findings, indices: Sequence[int]) -> list[dict[str
 
 
 def summary_records(
-    findings: Findings, indices: Sequence[int], disclosure: Disclosure
+    findings: SequencePatterns, indices: Sequence[int], disclosure: Disclosure
 ) -> list[dict[str, Any]]:
     """As `pattern_records`, less the figures that rest on a small group or would reveal one."""
     records, risks, outcomes = (
@@ -65,7 +65,7 @@ def summary_records(
     return records
 
 
-def worse_counts(findings: Findings, index: int) -> dict[str, int]:
+def worse_counts(findings: SequencePatterns, index: int) -> dict[str, int]:
     """Those who show a pattern only in more severe bands, and so are in neither group."""
     if (counts := findings.outcome_counts) is None:
         return {}
@@ -73,7 +73,7 @@ def worse_counts(findings: Findings, index: int) -> dict[str, int]:
     return {"events_worse": events, "patients_worse": patients}
 
 
-def event_records(findings: Findings, index: int) -> list[dict[str, Any]]:
+def event_records(findings: SequencePatterns, index: int) -> list[dict[str, Any]]:
     states = findings.states
     return [
         {"position": at, "variable": states[item].variable, "state": states[item].name or None}

@@ -7,8 +7,8 @@ from evaluation.outcomes import SIGNIFICANT
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.giveaways import Giveaway
-from icu_patterns.study.patterns.crisp import DEFAULT_SUPPORT, Mined
-from icu_patterns.study.patterns.sequences import Context, Findings
+from icu_patterns.study.patterns.crisp import DEFAULT_SUPPORT, CrispResult
+from icu_patterns.study.patterns.sequences import Context, SequencePatterns
 from icu_patterns.study.states import State
 from icu_patterns.study.units import counted, duration, listed, percent
 from mining.patterns import Kind
@@ -38,7 +38,7 @@ def with_range(state: State, first_mention: bool) -> str:
 
 
 def sentence(
-    findings: Findings,
+    findings: SequencePatterns,
     index: int,
     name: Callable[[State, bool], str] = with_range,
 ) -> str:
@@ -68,7 +68,7 @@ def capitalised(text: str) -> str:
     return text if text[1:2].isupper() else text[:1].upper() + text[1:]
 
 
-def patterns_finding(result: Mined) -> str:
+def patterns_finding(result: CrispResult) -> str:
     found, patients = len(result.findings.base), result.findings.database.patients
     among = f"at least {percent(result.support)} of {counted(patients, 'patient')}"
     if not found:
@@ -83,7 +83,7 @@ def patterns_finding(result: Mined) -> str:
     return f"{counted(found, 'maximal pattern')} {'occurs' if found == 1 else 'occur'} in {among}."
 
 
-def support_notice(result: Mined) -> str:
+def support_notice(result: CrispResult) -> str:
     return result.raised * (
         f"The usual support of {percent(DEFAULT_SUPPORT)} gives too many patterns to search, so "
         f"{percent(result.support)} is used."
@@ -97,7 +97,7 @@ def giveaway_notice(found: Giveaway) -> str:
     )
 
 
-def opened_finding(findings: Findings, index: int) -> str:
+def opened_finding(findings: SequencePatterns, index: int) -> str:
     patients, risks = int(findings.patients[index]), findings.risks
     text = f"{counted(patients, 'patient')} {'shows' if patients == 1 else 'show'} this pattern"
     outcomes = findings.context.outcomes
@@ -109,7 +109,7 @@ def opened_finding(findings: Findings, index: int) -> str:
     return f"{text}. It is associated with a {side} risk of the outcome ({outcomes.event})."
 
 
-def risk_terms(findings: Findings) -> str:
+def risk_terms(findings: SequencePatterns) -> str:
     """What the figures beside each pattern mean."""
     if findings.context.outcomes is None:
         return ""

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 from icu_patterns.errors import InputError
-from icu_patterns.features.compare.analysis.comparison import contest_of, problem_of
+from icu_patterns.features.compare.analysis.comparison import comparison_data, comparison_spec
 from icu_patterns.features.data.analysis.phases import check_phases
 from icu_patterns.features.fuzzy.analysis.memberships import graded
 from icu_patterns.study.banding import bands_of
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.outcomes import chosen_outcome
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Settings
@@ -16,7 +16,7 @@ from icu_patterns.study.slotting import grid_of, variables_named
 from icu_patterns.study.units import listed
 
 
-def check_fit(study: Study, settings: Settings) -> None:
+def check_fit(study: StudyData, settings: Settings) -> None:
     """Raise an InputError that names what does not fit."""
     scope, banding = settings.scope, settings.banding
     checks: list[Callable[[], object]] = [
@@ -30,12 +30,12 @@ def check_fit(study: Study, settings: Settings) -> None:
         raise InputError(" ".join(problems))
     bands_of(study, scope, banding)
     if settings.comparison.methods and settings.comparison.supports:
-        problem_of(study, contest_of(study, settings))
+        comparison_data(study, comparison_spec(study, settings))
     if settings.fuzzy.hierarchy or settings.fuzzy.tops:
         graded(study, settings)
 
 
-def _check_variables(study: Study, settings: Settings) -> None:
+def _check_variables(study: StudyData, settings: Settings) -> None:
     names = [*(settings.scope.variables or ()), *(e.variable for e in settings.banding.edits)]
     problems = {name: _problem(partial(variables_named, study.cohort, name)) for name in names}
     absent = [name for name, problem in problems.items() if problem]

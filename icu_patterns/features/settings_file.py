@@ -13,7 +13,7 @@ from icu_patterns.study.settings import Settings
 from icu_patterns.study.settings.section import explain
 
 FORMAT_VERSION = 2  # it only adds keys, whose defaults mean what format 1 did
-MOST_BYTES = 2**20
+MAX_BYTES = 2**20
 _HEADING = "# Settings of icu-patterns. Open them in the dashboard, or pass them with --settings.\n"
 
 
@@ -25,7 +25,7 @@ def write_settings(settings: Settings, cohort: Cohort) -> str:
 
 def read_settings(content: bytes, name: str) -> tuple[Settings, str | None]:
     """The settings, and the digest of the data that they were saved with."""
-    if len(content) > MOST_BYTES:
+    if len(content) > MAX_BYTES:
         raise InputError(
             f"{name} is too large for a settings file. Check that it is the right one."
         )

@@ -15,7 +15,7 @@ from .options import ReadOptions
 
 if TYPE_CHECKING:
     from .formats.table import Table
-    from .layout.plan import Plan
+    from .layout.plan import ReadPlan
 
 # The module of `formats` that opens each kind of file. Any other kind is delimited text.
 # These are imported on use, since SPMF files need none of them and PyArrow is slow to load.
@@ -67,7 +67,7 @@ class Loader:
         return _open_tables(self._files, self.options)
 
     @cached_property
-    def plan(self) -> "Plan":
+    def plan(self) -> "ReadPlan":
         from .planning import make_plan
 
         given = _open_tables(self.outcomes.files(), self.options) if self.outcomes else []
@@ -81,12 +81,12 @@ class Loader:
             unused = ("An SPMF file names no patients, so the outcomes are not used.",)
             return replace(cohort, notices=unused) if self.outcomes else cohort
         from .assembly.assembly import assemble
-        from .assembly.scanning.routing import Scope
+        from .assembly.scanning.routing import LoadFilter
         from .assembly.scanning.scanning import scan
 
-        scope = Scope(variables, window_hours)
-        harvest = scan(self.plan, self.options, scope)
-        return assemble(self._name(), self.plan, harvest, self.options, scope)
+        scope = LoadFilter(variables, window_hours)
+        scanned = scan(self.plan, self.options, scope)
+        return assemble(self._name(), self.plan, scanned, self.options, scope)
 
     def _name(self) -> str:
         first, *others = sorted(self.sources, key=lambda source: -source.size())

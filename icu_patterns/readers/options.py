@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
-Layout = Literal["auto", "long", "wide", "time-in-headers"]
+TableShape = Literal["auto", "long", "wide", "time-in-headers"]
 TimeUnit = Literal["auto", "seconds", "minutes", "hours", "days"]
 DateOrder = Literal["auto", "day-first", "month-first", "year-first"]
 Ids = Literal["auto", "shared", "per-file"]
@@ -37,7 +37,7 @@ class ReadOptions(_Frozen):
     separator: Separator = "auto"
     decimal: DecimalMark = "auto"
     date_order: DateOrder = "auto"
-    layout: Layout = "auto"
+    layout: TableShape = "auto"
     patient_column: str = ""
     ids: Ids = "auto"  # whether an id means the same patient in every file and sheet
     person_column: str = ""

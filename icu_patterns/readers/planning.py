@@ -10,14 +10,14 @@ from .formats.table import NAMINGS, ORIGIN, Table
 from .layout.columns import Columns, NotUnderstood
 from .layout.flowsheets import with_dates_in_rows
 from .layout.guessing import guess_layout, id_columns
-from .layout.plan import Layout, Link, Plan
+from .layout.plan import IdLevel, Layout, ReadPlan
 from .options import FIRST_READING, NO_COLUMN, ReadOptions
 from .parsing import names
 
 Planned = list[tuple[Table, Layout]]
 
 
-def make_plan(tables: list[Table], outcome_tables: list[Table], options: ReadOptions) -> Plan:
+def make_plan(tables: list[Table], outcome_tables: list[Table], options: ReadOptions) -> ReadPlan:
     tables = [with_dates_in_rows(table) for table in tables]
     _check_named_columns([*tables, *outcome_tables], options)
     plan, others = recognise([*tables, *outcome_tables])
@@ -26,7 +26,7 @@ def make_plan(tables: list[Table], outcome_tables: list[Table], options: ReadOpt
     notices: list[str] = []
     planned = _guess(tables, options, notices)
     planned += _guess_outcomes(outcome_tables, options, notices)
-    return Plan(_joined(_from_the_unit(planned)), notices=tuple(notices))
+    return ReadPlan(_joined(_from_the_unit(planned)), notices=tuple(notices))
 
 
 def _check_named_columns(tables: list[Table], options: ReadOptions) -> None:
@@ -118,8 +118,8 @@ def _guess_outcomes(tables: list[Table], options: ReadOptions, notices: list[str
 
 
 def _with_own_outcomes(
-    plan: Plan, others: list[Table], given: list[Table], options: ReadOptions
-) -> Plan:
+    plan: ReadPlan, others: list[Table], given: list[Table], options: ReadOptions
+) -> ReadPlan:
     """A database, with any table of outcomes that the user made for it."""
     notices: list[str] = []
     own = [table for table in others if table in given]
@@ -155,7 +155,7 @@ def _with_own_outcomes(
         notices.append(
             f"Not needed for {plan.conventions.name}, and skipped: {', '.join(skipped)}."
         )
-    return Plan(_joined(planned, len(plan.tables)), plan.conventions, tuple(notices))
+    return ReadPlan(_joined(planned, len(plan.tables)), plan.conventions, tuple(notices))
 
 
 def _from_the_unit(planned: Planned) -> Planned:
@@ -174,13 +174,13 @@ def _from_the_unit(planned: Planned) -> Planned:
 
 def _joined(planned: Planned, settled: int = 0) -> tuple[tuple[Table, Layout], ...]:
     """Where one table ties stays to people, another that names only people joins on them."""
-    links: dict[str, Link] = {
+    links: dict[str, IdLevel] = {
         names.own_key(column): link
         for _, layout in planned
         for link, column in layout.other_ids.items()
     }
 
-    def link_of(layout: Layout) -> Link:
+    def link_of(layout: Layout) -> IdLevel:
         if layout.other_ids or names.own_key(layout.id) not in links:
             return "stay"
         return links[names.own_key(layout.id)]

@@ -9,13 +9,13 @@ from icu_patterns.errors import InputError
 from .assembly.scanning.routing import MAX_VARIABLES
 from .formats.sources import Source
 from .formats.table import ORIGIN, Table
-from .layout.plan import Layout, Plan
-from .layout.profiles import Profile
+from .layout.plan import Layout, ReadPlan
+from .layout.profiles import ColumnProfile
 from .loading import Loader
 from .options import ReadOptions
 from .parsing.cells import distinct
 from .parsing.names import trait_name
-from .parsing.variable_mapping import guess_meaning
+from .parsing.variable_mapping import guess_mapping
 from .parsing.words import MAX_CATEGORIES
 
 PREVIEW_ROWS = 4
@@ -83,7 +83,7 @@ def _as_loaded(variables: dict[str, str], cohort: Cohort) -> dict[str, str]:
     """Loading sets some traits aside, and names some variables after their specimen."""
 
     def is_set_aside(name: str) -> bool:
-        is_renamed = trait_name(name) or guess_meaning(name).is_weight
+        is_renamed = trait_name(name) or guess_mapping(name).is_weight
         return variables[name] == "fixed trait" and not is_renamed and name not in cohort.traits
 
     every = (series.variable for series in cohort.series.values())
@@ -107,7 +107,7 @@ def _look_at_tables(loader: Loader, found: Survey) -> None:
     found.variables = _variables(plan)
     for table, layout in pairs:
         if layout.outcomes and not found.outcome_values:
-            values = Profile(table.head[layout.outcomes[0]]).sample.unique().to_pylist()
+            values = ColumnProfile(table.head[layout.outcomes[0]]).sample.unique().to_pylist()
             found.outcome_values = sorted(values)[:MAX_CATEGORIES]
 
 
@@ -157,7 +157,7 @@ def _guesses(layout: Layout) -> dict[str, str]:
     }
 
 
-def _variables(plan: Plan) -> dict[str, str]:
+def _variables(plan: ReadPlan) -> dict[str, str]:
     variables: dict[str, str] = {}
     others: dict[str, str] = {}
     for table, layout in plan.tables:

@@ -21,7 +21,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state import SessionState
 
 from icu_patterns.server.gate import route
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 
 _LARGEST_FILES = 2  # a browser may hold as much as this many files of the largest size
 _SWEEP_SECONDS = 1
@@ -31,7 +31,7 @@ async def free_departed() -> None:
     """Streamlit keeps an expired session, and so its running jobs, until other browsers come."""
     manager: Any = runtime.get_instance()._session_mgr
     known: dict[str, AppSession] = {}
-    unused_for: WeakKeyDictionary[Study, int] = WeakKeyDictionary()
+    unused_for: WeakKeyDictionary[StudyData, int] = WeakKeyDictionary()
     while True:
         await asyncio.sleep(_SWEEP_SECONDS)
         present = {info.session.id: info.session for info in manager.list_sessions()}
@@ -50,7 +50,7 @@ def _empty(session: AppSession) -> None:
 
 
 def _is_time_to_collect(
-    unused_for: WeakKeyDictionary[Study, int], sessions: Iterable[AppSession]
+    unused_for: WeakKeyDictionary[StudyData, int], sessions: Iterable[AppSession]
 ) -> bool:
     """A study and its results refer to each other, and a stopping job may hold them a while.
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from icu_patterns.cohort.model import Variable
 from icu_patterns.errors import InputError
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.outcomes import outcomes_of, people_of
 from icu_patterns.study.settings import Banding, Scope
 from icu_patterns.study.settings.crisp import CUSTOM
@@ -49,18 +49,18 @@ def learn_bands(
     return tuple(r.learn(column, outcome) for r, column in zip(recipes, values, strict=True))
 
 
-def can_learn_from_outcome(study: Study, scope: Scope) -> bool:
+def can_learn_from_outcome(study: StudyData, scope: Scope) -> bool:
     outcomes = outcomes_of(study, scope)
     return outcomes is not None and len(np.unique(outcomes.recorded[outcomes.recorded >= 0])) > 1
 
 
-def held_out(study: Study, scope: Scope) -> np.ndarray:
+def held_out(study: StudyData, scope: Scope) -> np.ndarray:
     """The half of the patients whose outcome `Banding.hold_out` keeps from the cuts."""
     people = people_of(study, scope)
     return np.random.default_rng(_HOLD_OUT_SEED).permutation(people.max() + 1)[people] % 2 == 1
 
 
-def learning_outcome(study: Study, scope: Scope, banding: Banding) -> np.ndarray | None:
+def learning_outcome(study: StudyData, scope: Scope, banding: Banding) -> np.ndarray | None:
     """The classes that the cuts may be learnt from."""
     outcomes = outcomes_of(study, scope)
     if banding.needs_outcome and not can_learn_from_outcome(study, scope):
@@ -77,13 +77,13 @@ def learning_outcome(study: Study, scope: Scope, banding: Banding) -> np.ndarray
 
 
 @step
-def recipes_of(study: Study, scope: Scope, banding: Banding) -> tuple[Recipe, ...]:
+def recipes_of(study: StudyData, scope: Scope, banding: Banding) -> tuple[Recipe, ...]:
     table = slot_table(study, scope)
     return tuple(_recipe(study, table, variable, banding) for variable in table.variables)
 
 
 @step
-def bands_of(study: Study, scope: Scope, banding: Banding) -> tuple[Bands, ...]:
+def bands_of(study: StudyData, scope: Scope, banding: Banding) -> tuple[Bands, ...]:
     """The bands of each variable of the scope's slot table."""
     table, recipes = slot_table(study, scope), recipes_of(study, scope, banding)
     learnt = learn_bands(recipes, table.values, learning_outcome(study, scope, banding))
@@ -105,7 +105,7 @@ def for_reading(learnt: Sequence[Bands], table: SlotTable) -> tuple[Bands, ...]:
     )
 
 
-def _recipe(study: Study, table: SlotTable, variable: Variable, banding: Banding) -> Recipe:
+def _recipe(study: StudyData, table: SlotTable, variable: Variable, banding: Banding) -> Recipe:
     if variable.categories:
         usual = 0 if variable.kind == "flag" else None
         return Recipe(banding.learnt_by, None, Bands.of_categories(variable.categories, usual))
@@ -122,7 +122,7 @@ def _recipe(study: Study, table: SlotTable, variable: Variable, banding: Banding
     return Recipe(banding.learnt_by, variable.clinical, None, *edits, variable.limits)
 
 
-def _edits(study: Study, variable: Variable, banding: Banding) -> dict[str, tuple[float, ...]]:
+def _edits(study: StudyData, variable: Variable, banding: Banding) -> dict[str, tuple[float, ...]]:
     """A variable's edited cuts by phase, "" for the whole stay."""
     cuts = {}
     for edit in banding.edits if banding.method == CUSTOM else ():

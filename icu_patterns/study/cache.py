@@ -15,8 +15,8 @@ from icu_patterns.errors import InputError
 P = ParamSpec("P")
 T = TypeVar("T")
 
-MOST_BYTES = 512 * 2**20
-MOST_RESULTS = 4096
+MAX_BYTES = 512 * 2**20
+MAX_RESULTS = 4096
 _SAMPLED = 100  # the size of a longer list is judged from this many of its parts
 
 
@@ -24,7 +24,7 @@ class Unavailable(InputError):
     """A refusal that may not hold next time, so it is not remembered."""
 
 
-class Study:
+class StudyData:
     """Each browser and each command has its own, so no result outlives or leaves its cohort."""
 
     def __init__(self, cohort: Cohort) -> None:
@@ -55,16 +55,18 @@ class Study:
             self._bytes += sized[1] - self._results.pop(key, (None, 0))[1]
             self._results[key] = sized
             while len(self._results) > 1 and (
-                self._bytes > MOST_BYTES or len(self._results) > MOST_RESULTS
+                self._bytes > MAX_BYTES or len(self._results) > MAX_RESULTS
             ):
                 self._bytes -= self._results.popitem(last=False)[1][1]
 
 
-def step(function: Callable[Concatenate[Study, P], T]) -> Callable[Concatenate[Study, P], T]:
+def step(
+    function: Callable[Concatenate[StudyData, P], T],
+) -> Callable[Concatenate[StudyData, P], T]:
     """Remember a function's results in its study, keyed on all its other arguments."""
 
     @functools.wraps(function)
-    def remembered(study: Study, /, *args: P.args, **kwargs: P.kwargs) -> T:
+    def remembered(study: StudyData, /, *args: P.args, **kwargs: P.kwargs) -> T:
         key = function, args, tuple(kwargs.items())
         return study.remember(key, lambda: function(study, *args, **kwargs))
 

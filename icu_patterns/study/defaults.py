@@ -7,22 +7,22 @@ import numpy as np
 from icu_patterns.cohort.catalogue import CLINICAL_ORDER
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.slots import last_readings
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 
 ROUND_HOURS = (0.25, 0.5, 1, 2, 3, 4, 6, 8, 12, *(24 * d for d in (1, 2, 7, 14, 30, 90, 180, 365)))
-FEWEST_SLOTS = 4
+MIN_SLOTS = 4
 DEFAULT_VARIABLES = 6
 _JITTER = 1.1  # rounds that are nominally daily are often a little over 24 h apart
 _SPACING_SAMPLE = 1_000_000
 
 
 @step
-def last_reading_hours(study: Study) -> np.ndarray:
+def last_reading_hours(study: StudyData) -> np.ndarray:
     return last_readings(study.cohort)
 
 
 @step
-def default_window(study: Study) -> float:
+def default_window(study: StudyData) -> float:
     """The format's own, or the lower quartile of the stays; never more than was loaded."""
     cohort = study.cohort
     if cohort.preslotted:
@@ -30,7 +30,7 @@ def default_window(study: Study) -> float:
     return min(cohort.window_hours or _short_stay(study), cohort.loaded_hours or math.inf)
 
 
-def _short_stay(study: Study) -> float:
+def _short_stay(study: StudyData) -> float:
     """Where the readings stop well before that, as in an export of the first hours, they decide."""
     cohort, last = study.cohort, last_reading_hours(study)
     charted = last + (cohort.period_hours or 0)
@@ -52,7 +52,7 @@ def _short_stay(study: Study) -> float:
 
 
 @step
-def spacing(study: Study, name: str) -> tuple[int, float]:
+def spacing(study: StudyData, name: str) -> tuple[int, float]:
     """How many gaps between a variable's readings were sampled, and their median in hours."""
     series = study.cohort.series[name]
     gaps = np.diff(series.hours[:_SPACING_SAMPLE])
@@ -60,7 +60,7 @@ def spacing(study: Study, name: str) -> tuple[int, float]:
     return len(gaps), float(np.median(gaps)) if len(gaps) else 0.0
 
 
-def default_slot(study: Study, window_hours: float, fewest_slots: int = FEWEST_SLOTS) -> float:
+def default_slot(study: StudyData, window_hours: float, min_slots: int = MIN_SLOTS) -> float:
     """The widest round slot that gives enough slots, and no wider than the window.
 
     It is no finer than the spacing of the most closely followed variable.
@@ -69,11 +69,11 @@ def default_slot(study: Study, window_hours: float, fewest_slots: int = FEWEST_S
     usual = max(spacing(study, name) for name in study.cohort.series)[1]
     allowed = [h for h in ROUND_HOURS if h * _JITTER >= usual and h >= (period or 0)]
     allowed = allowed or [ROUND_HOURS[-1]]
-    slot = max((h for h in allowed if h * fewest_slots <= window_hours), default=allowed[0])
+    slot = max((h for h in allowed if h * min_slots <= window_hours), default=allowed[0])
     return float(min(slot, window_hours))
 
 
-def in_clinical_order(study: Study, excluded: tuple[str, ...] = ()) -> tuple[str, ...]:
+def in_clinical_order(study: StudyData, excluded: tuple[str, ...] = ()) -> tuple[str, ...]:
     """Every variable of the cohort; those that the catalogue does not know come last."""
     known = [name for name in CLINICAL_ORDER if name in study.cohort.series]
     others = [name for name in study.cohort.series if name not in CLINICAL_ORDER]
@@ -81,14 +81,14 @@ def in_clinical_order(study: Study, excluded: tuple[str, ...] = ()) -> tuple[str
 
 
 @step
-def patients_measured(study: Study, name: str, grid: Grid) -> int:
+def patients_measured(study: StudyData, name: str, grid: Grid) -> int:
     series = study.cohort.series[name]
     patients = series.patient[grid.holds(series.hours)]
     return int(np.count_nonzero(patients[1:] != patients[:-1])) + (len(patients) > 0)
 
 
 @step
-def default_variables(study: Study, grid: Grid, excluded: tuple[str, ...]) -> tuple[str, ...]:
+def default_variables(study: StudyData, grid: Grid, excluded: tuple[str, ...]) -> tuple[str, ...]:
     names = in_clinical_order(study, excluded)
     if study.cohort.preslotted:
         return names

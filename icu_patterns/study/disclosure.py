@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from icu_patterns.errors import InputError
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.outcomes import Outcomes, first_stays, outcomes_of, people_of
-from icu_patterns.study.patterns.sequences import Findings
+from icu_patterns.study.patterns.sequences import SequencePatterns
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.units import counted
@@ -46,7 +46,7 @@ class Disclosure:
             return "a few" if self.is_small(part) else "nearly all"
         return part / whole
 
-    def listable(self, findings: Findings) -> np.ndarray:
+    def listable(self, findings: SequencePatterns) -> np.ndarray:
         """bool per pattern: enough people show it, and enough lack it."""
         shown, everyone = findings.patients, findings.database.patients
         if self.first_stays is None:
@@ -66,7 +66,7 @@ class Disclosure:
 EXACT = Disclosure()
 
 
-def check_size(study: Study, settings: Settings) -> None:
+def check_size(study: StudyData, settings: Settings) -> None:
     if people_of(study, settings.scope).max() + 1 < settings.min_group:
         raise InputError(
             f"There are fewer than {settings.min_group} people, and no smaller group is described. "
@@ -75,7 +75,7 @@ def check_size(study: Study, settings: Settings) -> None:
 
 
 @step
-def disclosure_of(study: Study, settings: Settings) -> Disclosure:
+def disclosure_of(study: StudyData, settings: Settings) -> Disclosure:
     scope, min_group = settings.scope, settings.min_group
     selection, people = select(study, scope.filters), people_of(study, scope)
     cells = [count for own in selection.exclusions for count in (own.outside, own.unknown)]

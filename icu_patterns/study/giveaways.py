@@ -7,7 +7,7 @@ import numpy as np
 
 from evaluation.prediction import performance
 from icu_patterns.cohort.model import Cohort, Trait
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.outcomes import outcomes_of
 from icu_patterns.study.settings import Scope, Settings
 from icu_patterns.study.slotting import slot_table, variables_of
@@ -30,7 +30,7 @@ def severity_scores(cohort: Cohort, scope: Scope) -> list[Trait]:
 
 
 @step
-def giveaways(study: Study, scope: Scope) -> tuple[Giveaway, ...]:
+def giveaways(study: StudyData, scope: Scope) -> tuple[Giveaway, ...]:
     """Among the scope's variables and the severity scores, in the patients who count."""
     table, outcomes = slot_table(study, scope), outcomes_of(study, scope)
     if outcomes is None:
@@ -51,7 +51,7 @@ def giveaways(study: Study, scope: Scope) -> tuple[Giveaway, ...]:
     return tuple(found)
 
 
-def leaving_out(study: Study, settings: Settings, name: str) -> Settings:
+def leaving_out(study: StudyData, settings: Settings, name: str) -> Settings:
     scope = settings.scope
     chosen = scope.variables and [own for own in variables_of(study, scope) if own != name]
     return settings.changed("scope", variables=chosen or None, excluded=(*scope.excluded, name))

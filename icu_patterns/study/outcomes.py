@@ -7,7 +7,7 @@ import numpy as np
 from icu_patterns.cohort.grid import SLACK
 from icu_patterns.cohort.model import Cohort, Outcome
 from icu_patterns.errors import InputError
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.defaults import last_reading_hours
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Scope
@@ -62,13 +62,13 @@ def chosen_outcome(cohort: Cohort, scope: Scope) -> Outcome | None:
     raise InputError(f"{cohort.name} has no outcome {scope.outcome!r}. Its outcomes are: {known}.")
 
 
-def people_of(study: Study, scope: Scope) -> np.ndarray:
+def people_of(study: StudyData, scope: Scope) -> np.ndarray:
     """For each row of the slot table, a number from 0 that the stays of one person share."""
     patients, person = select(study, scope.filters).patients, study.cohort.person
     return np.unique(patients if person is None else person[patients], return_inverse=True)[1]
 
 
-def first_stays(study: Study, scope: Scope, among: np.ndarray) -> np.ndarray:
+def first_stays(study: StudyData, scope: Scope, among: np.ndarray) -> np.ndarray:
     """Each person's earliest stay among some rows. Tests would take the others for new evidence."""
     rows, order = np.flatnonzero(among), study.cohort.stay_order
     if order is not None:
@@ -79,7 +79,7 @@ def first_stays(study: Study, scope: Scope, among: np.ndarray) -> np.ndarray:
 
 
 @step
-def lasted(study: Study, scope: Scope) -> np.ndarray:
+def lasted(study: StudyData, scope: Scope) -> np.ndarray:
     """bool per row: still in the unit, and free of the outcome, at the window's end.
 
     Counting the others would make late patterns look protective, and a last reading predictive.
@@ -96,7 +96,7 @@ def lasted(study: Study, scope: Scope) -> np.ndarray:
 
 
 @step
-def outcomes_of(study: Study, scope: Scope) -> Outcomes | None:
+def outcomes_of(study: StudyData, scope: Scope) -> Outcomes | None:
     if (outcome := chosen_outcome(study.cohort, scope)) is None:
         return None
     stayed = lasted(study, scope)

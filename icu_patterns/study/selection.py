@@ -6,7 +6,7 @@ import numpy as np
 
 from icu_patterns.cohort.model import Cohort, Trait
 from icu_patterns.errors import InputError
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.settings.scope import Filter
 from icu_patterns.study.units import in_full
 
@@ -26,7 +26,7 @@ class Selection:
 
 
 @step
-def select(study: Study, filters: tuple[Filter, ...]) -> Selection:
+def select(study: StudyData, filters: tuple[Filter, ...]) -> Selection:
     kept, exclusions = np.ones(len(study.cohort), bool), []
     for rule in filters:
         trait = trait_named(study.cohort, rule.trait)

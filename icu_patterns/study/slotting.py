@@ -12,7 +12,7 @@ from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Cohort, Phase, Variable
 from icu_patterns.cohort.slots import Summary, hours_in_stay, slot_values
 from icu_patterns.errors import InputError
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.defaults import (
     default_slot,
     default_variables,
@@ -24,7 +24,7 @@ from icu_patterns.study.settings import Scope
 from icu_patterns.study.units import counted, duration
 from mining.events import MAX_SLOTS
 
-MOST_CELLS = 100_000_000  # variables × patients × slots
+MAX_CELLS = 100_000_000  # variables × patients × slots
 _REFERENCE_KG = 70  # the catalogue's fluid cuts are for this weight
 
 
@@ -46,7 +46,7 @@ class SlotTable:
         return tuple(variable.name for variable in self.variables)
 
 
-def grid_of(study: Study, scope: Scope) -> Grid:
+def grid_of(study: StudyData, scope: Scope) -> Grid:
     cohort = study.cohort
     if cohort.preslotted:
         if scope.slot_hours or scope.window_hours:
@@ -90,7 +90,7 @@ def variable_named(cohort: Cohort, name: str) -> str:
     raise InputError(f"{cohort.name} has no variable {name!r}. {cure}")
 
 
-def variables_of(study: Study, scope: Scope) -> tuple[str, ...]:
+def variables_of(study: StudyData, scope: Scope) -> tuple[str, ...]:
     names = scope.variables
     if names is None:
         names = default_variables(study, grid_of(study, scope), scope.excluded)
@@ -118,13 +118,13 @@ def weight_applies(cohort: Cohort, name: str) -> bool:
 
 
 @step
-def slot_table(study: Study, scope: Scope) -> SlotTable:
+def slot_table(study: StudyData, scope: Scope) -> SlotTable:
     cohort, grid, names = study.cohort, grid_of(study, scope), variables_of(study, scope)
     cells = len(names) * len(cohort) * grid.slots
-    if cells > MOST_CELLS:
+    if cells > MAX_CELLS:
         raise InputError(
             f"{len(names):,} variables × {len(cohort):,} patients × {grid.slots:,} slots pass the "
-            f"limit of {MOST_CELLS:,} values. Choose fewer variables or wider slots."
+            f"limit of {MAX_CELLS:,} values. Choose fewer variables or wider slots."
         )
     patients = select(study, scope.filters).patients
     variables, columns = [], []
@@ -143,7 +143,7 @@ def slot_table(study: Study, scope: Scope) -> SlotTable:
     )
 
 
-def cut_short(study: Study, scope: Scope) -> int:
+def cut_short(study: StudyData, scope: Scope) -> int:
     """How many of the studied patients have readings after the window."""
     last = last_reading_hours(study)[select(study, scope.filters).patients]
     return int(np.count_nonzero(~grid_of(study, scope).holds(last)))
@@ -160,12 +160,12 @@ def _without_weight(cohort: Cohort, names: Sequence[str], patients: np.ndarray) 
 
 
 @step
-def values_of(study: Study, name: str, grid: Grid, summary: Summary) -> np.ndarray:
+def values_of(study: StudyData, name: str, grid: Grid, summary: Summary) -> np.ndarray:
     return slot_values(study.cohort, name, grid, summary, _hours_in_stay(study, grid))
 
 
 @step
-def _hours_in_stay(study: Study, grid: Grid) -> np.ndarray:
+def _hours_in_stay(study: StudyData, grid: Grid) -> np.ndarray:
     return hours_in_stay(study.cohort, grid)
 
 

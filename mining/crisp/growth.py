@@ -30,7 +30,7 @@ from mining.tree import (
 )
 
 
-class Plan(NamedTuple):
+class CrispPlan(NamedTuple):
     ordered: bool
     anchored: bool
     reach: int  # how many slots one occurrence may cover
@@ -40,7 +40,7 @@ class Plan(NamedTuple):
     surplus: int  # a pattern with this many optional events has more sub-patterns than allowed
 
 
-class Scratch(NamedTuple):
+class CrispScratch(NamedTuple):
     masks: np.ndarray  # [depth, block, stretch, row, word]
     ends: np.ndarray  # order: [same step or next step, block, 0, slot, word]
     trail: np.ndarray
@@ -50,7 +50,7 @@ class Scratch(NamedTuple):
 
 
 @inlined
-def _enter_order(bits: np.ndarray, item: int, gap: int, depth: int, scratch: Scratch) -> None:
+def _enter_order(bits: np.ndarray, item: int, gap: int, depth: int, scratch: CrispScratch) -> None:
     """Fill the masks of a pattern, and the slots open to an event in its last step or the next."""
     masks, ends = scratch.masks, scratch.ends
     _, blocks, stretches, rows, _ = masks.shape
@@ -80,7 +80,7 @@ def _enter_order(bits: np.ndarray, item: int, gap: int, depth: int, scratch: Scr
 
 
 @inlined
-def _enter_timed(bits: np.ndarray, item: int, depth: int, scratch: Scratch) -> None:
+def _enter_timed(bits: np.ndarray, item: int, depth: int, scratch: CrispScratch) -> None:
     masks, position = scratch.masks, scratch.positions[depth]
     _, blocks, _, rows, _ = masks.shape
     slots = bits.shape[2]
@@ -94,7 +94,7 @@ def _enter_timed(bits: np.ndarray, item: int, depth: int, scratch: Scratch) -> N
 
 @inlined
 def _patients_with(
-    bits: np.ndarray, item: int, gap: int, plan: Plan, depth: int, scratch: Scratch
+    bits: np.ndarray, item: int, gap: int, plan: CrispPlan, depth: int, scratch: CrispScratch
 ) -> int:
     """How many patients show the pattern at `depth` extended by `item`, `gap` positions on."""
     _, blocks, slots, _ = bits.shape
@@ -119,13 +119,13 @@ def _patients_with(
 def grow(
     bits: np.ndarray,
     ranked: tuple[np.ndarray, np.ndarray],
-    plan: Plan,
+    plan: CrispPlan,
     nodes: np.ndarray,
     tasks: np.ndarray,
     descend: bool,
     shared: np.ndarray,
     signals: tuple[np.ndarray, np.ndarray],
-    scratch: Scratch,
+    scratch: CrispScratch,
 ) -> None:
     """Take paths from `tasks`, and add each one's children or, with `descend`, its whole branch."""
     (stop, done), (items, ladders) = signals, ranked

@@ -8,10 +8,10 @@ from typing import get_args
 import numpy as np
 
 from mining.control import current, on_all_threads
-from mining.crisp.growth import Plan, Scratch, grow
+from mining.crisp.growth import CrispPlan, CrispScratch, grow
 from mining.events import EventDatabase
 from mining.kernels import BLOCK_BITS, empty_blocks
-from mining.patterns import Kind, PatternBase, least_patients, slots_reached
+from mining.patterns import Kind, PatternBase, slots_reached, support_count
 from mining.tree import (
     CHILDREN,
     DEFAULT_LIMIT,
@@ -68,7 +68,7 @@ def sizes(database: EventDatabase, rules: Rules, above: float = 0) -> Iterator[t
     """(support, frequent patterns) down the ladder, for as long as the searches fit the limit."""
     for support in (step for step in LADDER if step > above):
         try:
-            least = least_patients(support, database.patients)
+            least = support_count(support, database.patients)
             shared = _grow(database, least, rules, trial=True)[1]
         except SearchTooLarge:
             return
@@ -82,7 +82,7 @@ def load_kernels() -> None:
 
 def attempt(database: EventDatabase, support: float, rules: Rules) -> PatternTree:
     """As `search`, without looking for a support that fits."""
-    least = least_patients(support, database.patients)
+    least = support_count(support, database.patients)
     maxspan = None if rules.kind == "anchored" else rules.maxspan
     nodes, shared, items = _grow(database, least, rules)
     ladders = _ladders(database)[items, 0]
@@ -152,7 +152,7 @@ def _single_events(
     return items, slot << RANK_BITS | rank, patients[items[rank], slot]
 
 
-def _plan(database: EventDatabase, least: int, rules: Rules, trial: bool) -> Plan:
+def _plan(database: EventDatabase, least: int, rules: Rules, trial: bool) -> CrispPlan:
     ordered, anchored = rules.kind == "order", rules.kind == "anchored"
     reach = slots_reached(rules.kind, rules.maxspan, database.slots)
     surplus = rules.limit.bit_length() + 1
@@ -160,7 +160,7 @@ def _plan(database: EventDatabase, least: int, rules: Rules, trial: bool) -> Pla
     masks = math.prod(_mask_shape(database, ordered, anchored, reach))
     budget = Budget.of(rules.limit, masks * BLOCK_BITS // 8, trial)
     max_length = min(longest, rules.max_length or longest, budget.length)
-    return Plan(ordered, anchored, reach, least, max_length, budget, surplus)
+    return CrispPlan(ordered, anchored, reach, least, max_length, budget, surplus)
 
 
 def _mask_shape(
@@ -171,7 +171,7 @@ def _mask_shape(
     return (blocks, slots - reach + 1, reach) if ordered else (blocks, 1, 1 if anchored else slots)
 
 
-def _scratch(database: EventDatabase, plan: Plan, items: int) -> Scratch:
+def _scratch(database: EventDatabase, plan: CrispPlan, items: int) -> CrispScratch:
     _, blocks, slots, _ = database.bits.shape
     shape = _mask_shape(database, plan.ordered, plan.anchored, plan.reach)
     masks = empty_blocks(plan.max_length + 1, *shape)
@@ -179,4 +179,4 @@ def _scratch(database: EventDatabase, plan: Plan, items: int) -> Scratch:
     # The padding keeps different threads' small arrays off each other's cache lines.
     trail, positions, own = np.zeros((3, plan.max_length + 16), np.int64)
     children = np.zeros((items * max(2, slots) + 16, 2), np.int32)
-    return Scratch(masks, empty_blocks(2, blocks, 1, slots), trail, positions, children, own)
+    return CrispScratch(masks, empty_blocks(2, blocks, 1, slots), trail, positions, children, own)

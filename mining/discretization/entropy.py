@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from mining.bands import Bands
-from mining.discretization.sample import MOST_CUTS, Sample, least_in_band, uncentred
+from mining.discretization.sample import MAX_CUTS, Sample, least_in_band, uncentred
 
 UNSUPPORTED = "not supported by the outcome"
 
@@ -37,7 +37,7 @@ def _splits(below: np.ndarray) -> tuple[list[int], bool]:
     tie = _TIE * float(below[-1].sum())
     edges = [0, len(below) - 1]
     best: dict[tuple[int, int], tuple[int, float]] = {}
-    while len(edges) - 2 < MOST_CUTS:
+    while len(edges) - 2 < MAX_CUTS:
         chosen, greatest = None, -math.inf
         for band in pairwise(edges):
             if band not in best:

@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from mining.bands import Bands
-from mining.discretization.sample import MOST_CUTS, Sample, least_in_band, uncentred
+from mining.discretization.sample import MAX_CUTS, Sample, least_in_band, uncentred
 
 TD4C_CUTS = 2
 _TIE = 1e-12  # scores closer than this are equal: the lower cut, or the fewer cuts, win
@@ -34,7 +34,7 @@ def persist(sample: Sample) -> Bands:
         log_odds_ratio = np.log(staying / (1 - staying) * (1 - share) / share)
         return (np.abs(staying - share) * log_odds_ratio / 2).mean(axis=1)
 
-    path = _add_cuts(persistence, below, MOST_CUTS)
+    path = _add_cuts(persistence, below, MAX_CUTS)
     cuts = path[_first_best(np.array([score for _, score in path]))][0] if path else []
     return uncentred(candidates[cuts], sample, "persist")
 

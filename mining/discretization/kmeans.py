@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 
 from mining.bands import Bands
-from mining.discretization.sample import MOST_CUTS, Sample, uncentred
+from mining.discretization.sample import MAX_CUTS, Sample, uncentred
 
 
 def kmeans(sample: Sample) -> Bands:
@@ -16,7 +16,7 @@ def kmeans(sample: Sample) -> Bands:
 
     # The least spread within clusters is the greatest between them: Σ sum² / size.
     between = np.concatenate([[-np.inf], sums[1:] ** 2 / sizes[1:]])
-    starts = np.zeros((min(MOST_CUTS, len(distinct) - 1), len(sizes)), np.int64)
+    starts = np.zeros((min(MAX_CUTS, len(distinct) - 1), len(sizes)), np.int64)
     for last_starts in starts:
         before, between = between, np.full(len(sizes), -np.inf)
         _add_cluster(before, sums, sizes, between, last_starts)

@@ -7,7 +7,7 @@ import numpy as np
 
 from mining.bands import Bands
 
-MOST_CUTS = 4
+MAX_CUTS = 4
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,12 +10,12 @@ from mining.events import EventDatabase
 from mining.fuzzy.lanes import LANES, greater, lane_sum, lesser
 from mining.fuzzy.partition import FULL
 from mining.kernels import empty_blocks, kernel, load, store, zero
-from mining.patterns import Pattern, PatternBase, least_patients
+from mining.patterns import Pattern, PatternBase, support_count
 
 
 def least_grade(epsilon: float) -> int:
     """The least membership, in per cents, that counts."""
-    return least_patients(epsilon, FULL) if epsilon else 1
+    return support_count(epsilon, FULL) if epsilon else 1
 
 
 @dataclass(frozen=True, eq=False)

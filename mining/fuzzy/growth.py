@@ -28,15 +28,15 @@ from mining.tree import (
 )
 
 
-class Plan(NamedTuple):
+class FuzzyPlan(NamedTuple):
     least_weight: int
-    least_patients: int  # 0 where the weight implies it
+    min_patients: int  # 0 where the weight implies it
     max_length: int
     budget: Budget
     surplus: int  # a pattern with this many optional events has more sub-patterns than allowed
 
 
-class Scratch(NamedTuple):
+class FuzzyScratch(NamedTuple):
     room: np.ndarray  # [depth, gap, block, slot, word]
     ahead: np.ndarray  # [gap, block]: the most weight that this block and the later ones can add
     trail: np.ndarray
@@ -46,7 +46,7 @@ class Scratch(NamedTuple):
 
 
 @inlined
-def _enter(grades: np.ndarray, item: int, gap: int, depth: int, scratch: Scratch) -> None:
+def _enter(grades: np.ndarray, item: int, gap: int, depth: int, scratch: FuzzyScratch) -> None:
     _, blocks, slots, _ = grades.shape
     room, ahead = scratch.room, scratch.ahead
     for block in range(blocks - 1, -1, -1):
@@ -66,7 +66,7 @@ def _enter(grades: np.ndarray, item: int, gap: int, depth: int, scratch: Scratch
 
 @inlined
 def _weight_with(
-    grades: np.ndarray, item: int, gap: int, plan: Plan, depth: int, scratch: Scratch
+    grades: np.ndarray, item: int, gap: int, plan: FuzzyPlan, depth: int, scratch: FuzzyScratch
 ) -> int:
     """The weight of the pattern at `depth` extended by `item`, or 0 if that is not large."""
     _, blocks, slots, _ = grades.shape
@@ -81,21 +81,21 @@ def _weight_with(
             here = lesser(load(scratch.room, room + slot), load(grades, column + slot))
             best = greater(best, here)
         weight += lane_sum(best)
-        if patients < plan.least_patients:
+        if patients < plan.min_patients:
             patients += lanes_above_zero(best)
-    return weight if weight >= plan.least_weight and patients >= plan.least_patients else 0
+    return weight if weight >= plan.least_weight and patients >= plan.min_patients else 0
 
 
 @kernel
 def grow(
     grades: np.ndarray,
     concepts: np.ndarray,
-    plan: Plan,
+    plan: FuzzyPlan,
     nodes: np.ndarray,
     branches: np.ndarray,
     shared: np.ndarray,
     signals: tuple[np.ndarray, np.ndarray],
-    scratch: Scratch,
+    scratch: FuzzyScratch,
 ) -> None:
     """Take nodes of one event from `branches`, and add everything under each."""
     stop, done = signals

@@ -10,9 +10,9 @@ from mining.fuzzy.concepts import Concept, observed
 from mining.fuzzy.database import FuzzyDatabase, least_grade
 from mining.fuzzy.hierarchy import Hierarchy
 from mining.fuzzy.pairing import Pairing
-from mining.fuzzy.rules import Rules, strong_rules
+from mining.fuzzy.rules import RuleSet, strong_rules
 from mining.fuzzy.search import DEFAULT_LIMIT, Thresholds, search
-from mining.patterns import Pattern, PatternBase, least_patients
+from mining.patterns import Pattern, PatternBase, support_count
 from mining.tree import PatternTree, SearchTooLarge
 
 Item = tuple[str, int]  # a concept, and the number of one of its labels
@@ -60,13 +60,13 @@ class Level:
         return Pairing.of(self.watched, self.database.patients, self.database.slots)
 
     @cached_property
-    def rules(self) -> Rules:
+    def rules(self) -> RuleSet:
         least = self.thresholds.confidence
         return strong_rules(self.database, self.pairing, self.tree, self.large, least)
 
 
 @dataclass(frozen=True, eq=False)
-class Mined:
+class MinedLevels:
     hierarchy: Hierarchy
     concepts: Mapping[str, Concept]
     levels: tuple[Level, ...]
@@ -102,7 +102,7 @@ def mine_levels(
     concepts: Mapping[str, Concept],
     thresholds: Sequence[Thresholds],
     options: Options,
-) -> Mined:
+) -> MinedLevels:
     """F-MLSPDA, with one of `thresholds` per level. Raises LevelTooLarge past the limit."""
     levels: list[Level] = []
     reached: set[str | None] = {None}
@@ -110,7 +110,7 @@ def mine_levels(
     for number, (names, own) in enumerate(zip(hierarchy.levels(), thresholds, strict=True), 1):
         kept = {name: _kept_labels(concepts[name], options) for name in names}
         patients = {name: _patients_with(concepts[name], kept[name], options) for name in names}
-        least = least_patients(own.support, shape[0])
+        least = support_count(own.support, shape[0])
         considered = [name for name in names if hierarchy.parents[name] in reached]
         too_rare = tuple(name for name in considered if options.filtered and patients[name] < least)
         mined = tuple(name for name in considered if name not in too_rare)
@@ -128,7 +128,7 @@ def mine_levels(
             raise LevelTooLarge(error, number) from None
         watched = observed(concepts, mined)
         levels.append(Level(number, own, patients, mined, too_rare, items, database, tree, watched))
-    return Mined(hierarchy, concepts, tuple(levels))
+    return MinedLevels(hierarchy, concepts, tuple(levels))
 
 
 def _kept_labels(concept: Concept, options: Options) -> list[int]:

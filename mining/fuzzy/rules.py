@@ -27,7 +27,7 @@ class Rule:
 
 
 @dataclass(frozen=True, eq=False)
-class Rules:
+class RuleSet:
     """The strong rules: first those that do not repeat a concept, and then by lift."""
 
     database: FuzzyDatabase
@@ -66,7 +66,7 @@ def strong_rules(
     tree: PatternTree,
     large: PatternBase,
     least_confidence: float,
-) -> Rules:
+) -> RuleSet:
     """`large` holds every pattern of `tree`."""
     splits = 1 + np.flatnonzero(np.diff(large.positions) > 0)  # the first event of each B
     sequence = np.repeat(np.arange(len(large)), large.lengths)[splits]
@@ -90,7 +90,7 @@ def strong_rules(
     )
     order = np.lexsort((-lift, repeats[strong]))
     rows = strong[order]
-    return Rules(
+    return RuleSet(
         database, large, sequence[rows], steps[order], confidence[rows], lift[order], repeats[rows]
     )
 

@@ -9,10 +9,10 @@ import numpy as np
 from mining.control import current, on_all_threads
 from mining.crisp.search import LADDER
 from mining.fuzzy.database import FuzzyDatabase
-from mining.fuzzy.growth import Plan, Scratch, grow
+from mining.fuzzy.growth import FuzzyPlan, FuzzyScratch, grow
 from mining.fuzzy.partition import FULL
 from mining.kernels import empty_blocks
-from mining.patterns import least_patients
+from mining.patterns import support_count
 from mining.tree import Budget, PatternTree, SearchTooLarge, plant
 
 # Lower than the crisp miner's, since every large sequence is kept and split into rules.
@@ -45,7 +45,7 @@ def search(
 
     try:
         tree = grown(thresholds.fuzzy_support, trial=False)
-        least = least_patients(thresholds.fuzzy_support, database.whole)
+        least = support_count(thresholds.fuzzy_support, database.whole)
         return PatternTree.finish(*tree, np.arange(len(database.concepts)), least, "order")
     except SearchTooLarge as refusal:
         laborious = refusal.laborious
@@ -59,22 +59,22 @@ def search(
 
 def _plan(
     database: FuzzyDatabase, thresholds: Thresholds, max_length: int | None, budget: Budget
-) -> Plan:
-    weight = least_patients(thresholds.fuzzy_support, database.whole)
-    patients = least_patients(thresholds.support, database.patients)
+) -> FuzzyPlan:
+    weight = support_count(thresholds.fuzzy_support, database.whole)
+    patients = support_count(thresholds.support, database.patients)
     implied = weight > FULL * (patients - 1)
     surplus = budget.patterns.bit_length() + 1
     longest = surplus + 2 + database.slots
     max_length = min(longest, max_length or longest, budget.length)
-    return Plan(weight, 0 if implied else patients, max_length, budget, surplus)
+    return FuzzyPlan(weight, 0 if implied else patients, max_length, budget, surplus)
 
 
-def _grow(database: FuzzyDatabase, plan: Plan) -> tuple[np.ndarray, np.ndarray]:
+def _grow(database: FuzzyDatabase, plan: FuzzyPlan) -> tuple[np.ndarray, np.ndarray]:
     """The tree's nodes and its shared counters."""
     control = current()
     best = database.blocks.max(axis=2)
     weights, patients = best.sum(axis=(1, 2), dtype=np.int64), np.count_nonzero(best, axis=(1, 2))
-    items = np.flatnonzero((weights >= plan.least_weight) & (patients >= plan.least_patients))
+    items = np.flatnonzero((weights >= plan.least_weight) & (patients >= plan.min_patients))
     nodes, shared = plant(items, weights[items], plan.budget.patterns)
     if plan.max_length > 1:
         # Heavy branches first, so that the threads finish together.
@@ -87,11 +87,11 @@ def _grow(database: FuzzyDatabase, plan: Plan) -> tuple[np.ndarray, np.ndarray]:
     return nodes, shared
 
 
-def _scratch(database: FuzzyDatabase, plan: Plan) -> Scratch:
+def _scratch(database: FuzzyDatabase, plan: FuzzyPlan) -> FuzzyScratch:
     items, blocks, slots, _ = database.blocks.shape
     room = empty_blocks(plan.max_length, 2, blocks, slots)
     room[0] = ~np.uint64(0)
     # The padding keeps different threads' small arrays off each other's cache lines.
     trail, positions, own = np.zeros((3, plan.max_length + 16), np.int64)
     ahead = np.zeros((2, blocks + 16), np.int64)
-    return Scratch(room, ahead, trail, positions, np.zeros((2 * items + 16, 2), np.int32), own)
+    return FuzzyScratch(room, ahead, trail, positions, np.zeros((2 * items + 16, 2), np.int32), own)

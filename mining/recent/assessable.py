@@ -7,7 +7,7 @@ import numpy as np
 
 from mining.kernels import inlined, kernel
 from mining.recent.intervals import Track
-from mining.recent.patterns import Pattern
+from mining.recent.patterns import RecentPattern
 
 # The columns of a pattern's plan. The last two are working space.
 _VARIABLE, _OVERLAPS, _REPEAT, _START, _END = range(5)
@@ -30,7 +30,7 @@ class Schedule:
         times = np.concatenate([np.zeros(0, np.int64), *(track.time for track in tracks)])
         return cls(times, bounds, np.repeat(np.arange(len(sizes)), sizes))
 
-    def needs(self, pattern: Pattern) -> tuple[tuple[int, int, int], ...]:
+    def needs(self, pattern: RecentPattern) -> tuple[tuple[int, int, int], ...]:
         """All that `assessable` uses of a pattern, so patterns with equal needs can share it."""
         rows = []
         for at, (state, overlaps) in enumerate(pattern):
@@ -38,7 +38,7 @@ class Schedule:
             rows.append((int(self.variable_of[state]), overlaps, next(again, 0)))
         return tuple(rows)
 
-    def assessable(self, pattern: Pattern, gap: int) -> np.ndarray:
+    def assessable(self, pattern: RecentPattern, gap: int) -> np.ndarray:
         """bool[record]."""
         plan = np.zeros((len(pattern), _END + 1), np.int64)
         plan[:, :_START] = self.needs(pattern)

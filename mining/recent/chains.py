@@ -9,8 +9,8 @@ from mining.control import current
 from mining.kernels import inlined, kernel, peek
 from mining.recent.intervals import Records
 
-MOST_LINKS = 400_000_000
-MOST_CHAINS = 50_000_000
+MAX_LINKS = 400_000_000
+MAX_CHAINS = 50_000_000
 NO_STEP = -1
 _NEVER = 2**31 - 1
 
@@ -60,7 +60,7 @@ def link(records: Records, gap: int, length: int, wanted: np.ndarray) -> Graph:
     graph = Graph(start, end, state, first, stop, np.zeros(0, np.int32), records.states)
     control = current()
     links = _link(graph, bounds, recent, gap, length, steps, control.stop)
-    if links > MOST_LINKS:
+    if links > MAX_LINKS:
         raise TooLarge
     graph = graph._replace(earlier=np.empty(links, np.int32))
     _link(graph, bounds, recent, gap, length, steps, control.stop)
@@ -81,7 +81,7 @@ def follow(graph: Graph, family: Family, member: int, steps: Sequence[int] | np.
     bounds = np.zeros(len(steps) + 1, np.int64)
     _follow(graph, chains, child_of, bounds[1:], chains[:0])
     bounds = bounds.cumsum()
-    if bounds[-1] > MOST_CHAINS:
+    if bounds[-1] > MAX_CHAINS:
         raise TooLarge
     longer = np.empty((bounds[-1], chains.shape[1] + 1), np.int32)
     _follow(graph, chains, child_of, bounds[:-1].copy(), longer)
@@ -134,7 +134,7 @@ def _link(
     start, end, fill = graph.start, graph.end, len(graph.earlier) > 0
     records, links = len(bounds) - 1, 0
     for record in range(records):
-        if peek(stop, 0) or links > MOST_LINKS:
+        if peek(stop, 0) or links > MAX_LINKS:
             break
         low, high = bounds[record], bounds[record + 1]
         graph.first[record] = links

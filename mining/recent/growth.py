@@ -19,7 +19,7 @@ PARENT, STEP, TARGET, GROWS, COUNTS = range(5)
 FREQUENT, PREDICTIVE = range(2)  # the tally's columns
 
 
-class Plan(NamedTuple):
+class RecentPlan(NamedTuple):
     members: np.ndarray  # uint64[target, block, word]
     least: np.ndarray  # per target, the records that make a pattern frequent
     table: np.ndarray  # of log-factorials
@@ -30,7 +30,7 @@ class Plan(NamedTuple):
     keep_all: bool  # report every frequent pattern, passing or not
 
 
-class Scratch(NamedTuple):
+class RecentScratch(NamedTuple):
     shown: np.ndarray  # uint64[block × step × word], zero between patterns
     rows: np.ndarray  # int32[claim, column]
     scores: np.ndarray
@@ -45,8 +45,8 @@ def extend(
     claims: np.ndarray,
     claim_bounds: np.ndarray,
     member: int,
-    plan: Plan,
-    scratch: Scratch,
+    plan: RecentPlan,
+    scratch: RecentScratch,
 ) -> tuple[int, int]:
     """Extend the members from `member` on, while there is room; return (next member, rows).
 
@@ -117,7 +117,7 @@ def _scan(graph: Graph, family: Family, member: int, shown: np.ndarray) -> None:
 
 
 @inlined
-def _judge(plan: Plan, scratch: Scratch, row: int, own: int) -> bool:
+def _judge(plan: RecentPlan, scratch: RecentScratch, row: int, own: int) -> bool:
     """Test a claim whose own counts are in column `own`, then prune; say if it is worth keeping."""
     rows, table = scratch.rows, plan.table
     a, b = np.int64(rows[row, own]), np.int64(rows[row, own + 1])

@@ -22,17 +22,17 @@ class Step(NamedTuple):
     overlaps: int = 0
 
 
-Pattern = tuple[Step, ...]  # the earliest state first, so that `pattern[n:]` is a suffix
+RecentPattern = tuple[Step, ...]  # the earliest state first, so that `pattern[n:]` is a suffix
 
 
 class Finding(NamedTuple):
-    pattern: Pattern
+    pattern: RecentPattern
     label: int  # the class that it predicts
     log_odds: float  # of its least Bayesian score over its suffixes; -inf if it is not an MPRTP
     counts: tuple[tuple[int, int], ...]  # records (in the class, outside it) showing `pattern[n:]`
 
 
-def relations(pattern: Pattern) -> dict[tuple[int, int], str]:
+def relations(pattern: RecentPattern) -> dict[tuple[int, int], str]:
     """The relation of every pair of positions."""
     return {
         (first, second): CO_OCCURS if second - first <= pattern[first].overlaps else BEFORE
@@ -40,7 +40,7 @@ def relations(pattern: Pattern) -> dict[tuple[int, int], str]:
     }
 
 
-def matches(records: Records, patterns: Sequence[Pattern], gap: int) -> np.ndarray:
+def matches(records: Records, patterns: Sequence[RecentPattern], gap: int) -> np.ndarray:
     """bool[pattern, record]: where each pattern is a recent temporal pattern."""
     flags = np.zeros((len(patterns), records.count), bool)
     for row, _, chains in _chains(records, patterns, gap):
@@ -48,7 +48,7 @@ def matches(records: Records, patterns: Sequence[Pattern], gap: int) -> np.ndarr
     return flags
 
 
-def occurrences(records: Records, pattern: Pattern, gap: int) -> np.ndarray:
+def occurrences(records: Records, pattern: RecentPattern, gap: int) -> np.ndarray:
     """int[record, state, (start, end)]: each record's earliest occurrence, or -1 without one."""
     ((_, graph, chains),) = _chains(records, [pattern], gap)
     earliest = chains[np.argsort(chains[:, 0], kind="stable")]
@@ -80,11 +80,11 @@ def _unordered(finding: Finding) -> Hashable:
 
 
 def _chains(
-    records: Records, patterns: Sequence[Pattern], gap: int
+    records: Records, patterns: Sequence[RecentPattern], gap: int
 ) -> Iterator[tuple[int, Graph, np.ndarray]]:
     """Each pattern's number and occurrences, these in order of record. Suffixes are found once."""
-    rows: dict[Pattern, list[int]] = defaultdict(list)
-    extensions: dict[Pattern, set[Step]] = defaultdict(set)
+    rows: dict[RecentPattern, list[int]] = defaultdict(list)
+    extensions: dict[RecentPattern, set[Step]] = defaultdict(set)
     wanted = np.zeros(records.states, bool)
     for row, pattern in enumerate(patterns):
         rows[pattern].append(row)
@@ -93,7 +93,7 @@ def _chains(
             wanted[step.state] = True
     graph = link(records, gap, max(map(len, patterns), default=1), wanted)
     control = current()
-    waiting: list[tuple[Pattern, Family, int]] = [((), root(records.count), 0)]
+    waiting: list[tuple[RecentPattern, Family, int]] = [((), root(records.count), 0)]
     while waiting:
         control.check()
         pattern, family, member = waiting.pop()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-MOST_STATES = 5
+MAX_STATES = 5
 
 
 def checked_delta(delta: float) -> float:
@@ -27,5 +27,5 @@ class Rules:
         if self.gap < 0:
             raise ValueError(f"gap must be at least 0, got {self.gap}")
         checked_delta(self.delta)
-        if not 1 <= self.max_states <= MOST_STATES:
-            raise ValueError(f"max_states must be from 1 to {MOST_STATES}, got {self.max_states}")
+        if not 1 <= self.max_states <= MAX_STATES:
+            raise ValueError(f"max_states must be from 1 to {MAX_STATES}, got {self.max_states}")

@@ -9,7 +9,7 @@ import numpy as np
 
 from mining.control import current, on_all_threads
 from mining.kernels import empty_blocks, pack
-from mining.patterns import least_patients
+from mining.patterns import support_count
 from mining.recent.chains import Family, TooLarge, follow, link, root
 from mining.recent.growth import (
     COUNTS,
@@ -19,16 +19,16 @@ from mining.recent.growth import (
     PREDICTIVE,
     STEP,
     TARGET,
-    Plan,
-    Scratch,
+    RecentPlan,
+    RecentScratch,
     extend,
 )
 from mining.recent.intervals import Records
-from mining.recent.patterns import Finding, Pattern, Step
+from mining.recent.patterns import Finding, RecentPattern, Step
 from mining.recent.rules import Rules
 from mining.recent.score import TIE, log_factorials
 
-MOST_FINDINGS = 200_000
+MAX_FINDINGS = 200_000
 
 
 class Scores(NamedTuple):
@@ -39,7 +39,7 @@ class Scores(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Mined:
+class RecentResult:
     """The counts cover the patterns that were tested, which is all of them without pruning."""
 
     findings: list[Finding]  # the strongest first
@@ -52,7 +52,9 @@ class Mined:
         return Scores(lengths, np.array([finding.log_odds for finding in self.findings]))
 
 
-def mine(records: Records, labels: np.ndarray, rules: Rules, *, keep_all: bool = False) -> Mined:
+def mine(
+    records: Records, labels: np.ndarray, rules: Rules, *, keep_all: bool = False
+) -> RecentResult:
     """The MPRTPs for class codes `labels`; with `keep_all`, the other frequent patterns too."""
     search = _Search(records, labels[None], rules, keep_all)
     findings = []
@@ -64,7 +66,7 @@ def mine(records: Records, labels: np.ndarray, rules: Rules, *, keep_all: bool =
     findings.sort(key=lambda one: (-one.log_odds, len(one.pattern), one.label, one.pattern))
     passed = sum(finding.log_odds > -math.inf for finding in findings)
     tally = search.tally.sum(axis=(0, 1))
-    return Mined(findings, int(tally[FREQUENT]), int(tally[PREDICTIVE]) - passed)
+    return RecentResult(findings, int(tally[FREQUENT]), int(tally[PREDICTIVE]) - passed)
 
 
 def scores(records: Records, labellings: np.ndarray, rules: Rules) -> list[Scores]:
@@ -82,7 +84,7 @@ def scores(records: Records, labellings: np.ndarray, rules: Rules) -> list[Score
 class _Batch(NamedTuple):
     """Claims that extend the patterns `parents`."""
 
-    parents: list[Pattern]
+    parents: list[RecentPattern]
     rows: np.ndarray
     scores: np.ndarray
 
@@ -90,7 +92,7 @@ class _Batch(NamedTuple):
 class _Branch(NamedTuple):
     """A member of a family, and the claims of its extensions that are to be extended in turn."""
 
-    pattern: Pattern
+    pattern: RecentPattern
     family: Family
     member: int
     claims: np.ndarray
@@ -106,17 +108,19 @@ class _Search:
         self.classes = int(labellings.max(initial=0)) + 1
         members = np.concatenate(labellings[:, None] == np.arange(self.classes)[:, None])
         self.sizes = members.sum(axis=1)
-        needs = {n: least_patients(rules.support, n) for n in set(self.sizes.tolist())}
+        needs = {n: support_count(rules.support, n) for n in set(self.sizes.tolist())}
         least = np.array([needs[size] for size in self.sizes])
         threshold = math.log(rules.delta / (1 - rules.delta)) - TIE
         options = rules.max_states, rules.lossless, rules.lossy, keep_all
-        self.plan = Plan(pack(members), least, log_factorials(self.count), threshold, *options)
+        self.plan = RecentPlan(
+            pack(members), least, log_factorials(self.count), threshold, *options
+        )
         wanted = np.bincount(records.state, minlength=records.states) >= least.min()
         self.graph = link(records, rules.gap, rules.max_states, wanted)
         self.tally = np.zeros((self.control.threads, len(least) + 8, 2), np.int64)
         self.batches: list[_Batch] = []
         self.found = [0] * self.control.threads
-        self.most_found = MOST_FINDINGS * len(labellings)
+        self.most_found = MAX_FINDINGS * len(labellings)
 
     def step(self, code: int) -> Step:
         return Step(code % self.graph.states, code // self.graph.states)
@@ -144,14 +148,14 @@ class _Search:
         on_all_threads(self.control, work)
         return self.batches
 
-    def _scratch(self, thread: int) -> Scratch:
+    def _scratch(self, thread: int) -> RecentScratch:
         steps = self.graph.states * self.plan.length
         room = max(2 * steps * len(self.sizes), 1 << 14)
         shown = empty_blocks(self.plan.members.shape[1], steps).ravel()
         rows = np.empty((room, COUNTS + 2 * self.plan.length + 2), np.int32)
-        return Scratch(shown, rows, np.empty(room), self.tally[thread], self.control.stop)
+        return RecentScratch(shown, rows, np.empty(room), self.tally[thread], self.control.stop)
 
-    def _open(self, branch: _Branch, scratch: Scratch, thread: int) -> Iterator[_Branch]:
+    def _open(self, branch: _Branch, scratch: RecentScratch, thread: int) -> Iterator[_Branch]:
         codes, firsts = np.unique(branch.claims[:, STEP], return_index=True)
         family = follow(self.graph, branch.family, branch.member, codes)
         patterns = [(self.step(code), *branch.pattern) for code in codes.tolist()]
@@ -160,11 +164,11 @@ class _Search:
 
     def _extend(
         self,
-        patterns: list[Pattern],
+        patterns: list[RecentPattern],
         family: Family,
         claims: np.ndarray,
         bounds: np.ndarray,
-        scratch: Scratch,
+        scratch: RecentScratch,
         thread: int,
     ) -> Iterator[_Branch]:
         """Judge all extensions of a family, and yield the branches that are left to search."""

@@ -3,12 +3,12 @@ from playwright.sync_api import expect
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.display.sentences import sentence
 from icu_patterns.features.fuzzy.analysis.results import fuzzy_result
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Settings
 
 
 def test_drilling_from_an_organ_system_down_to_a_patient(visitor):
-    result = fuzzy_result(Study(demo_cohort()), Settings())
+    result = fuzzy_result(StudyData(demo_cohort()), Settings())
     systems, groups, variables = result.levels
     top = int(systems.maximal.base.weights.argmax())
     pattern, cards = systems.maximal.base[top], visitor.page.locator(".pattern")

@@ -2,11 +2,11 @@ import pytest
 
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.cohort.demo_courses import BURN_SHOCK, COURSES
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.crisp import mined
 from icu_patterns.study.settings import Banding, Search, Settings
 
-STUDY = Study(demo_cohort())
+STUDY = StudyData(demo_cohort())
 
 
 def patterns_holding(course, study):
@@ -24,7 +24,7 @@ def patterns_holding(course, study):
 @pytest.mark.parametrize("course", COURSES, ids=lambda course: course.name)
 def test_each_planted_course_is_recovered(course):
     assert patterns_holding(course, STUDY)[1]
-    assert patterns_holding(course, Study(demo_cohort(3000, seed=1)))[1]
+    assert patterns_holding(course, StudyData(demo_cohort(3000, seed=1)))[1]
 
 
 def test_burn_shock_is_clearly_associated_with_death():

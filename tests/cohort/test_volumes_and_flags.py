@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from icu_patterns.cohort.volumes import charted_spans
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Scope
 from icu_patterns.study.slotting import slot_table
 from tests.making import study_of
@@ -113,9 +113,9 @@ def test_a_transfusion_stays_where_it_was_given_and_other_time_counts_as_none():
     blood = cohort.series["blood"]
     cohort.series["blood"] = replace(blood, spans=np.array([blood.hours] * 2), given=True)
     expected = np.array([[0, 25, 50, np.nan], [np.nan] * 4, [0] * 4])
-    assert table(Study(cohort), "blood", 12) == pytest.approx(expected, nan_ok=True)
+    assert table(StudyData(cohort), "blood", 12) == pytest.approx(expected, nan_ok=True)
     del cohort.series["fluid_intake"]
-    assert table(Study(cohort), "blood", 12)[1:].tolist() == [[0] * 4] * 2
+    assert table(StudyData(cohort), "blood", 12)[1:].tolist() == [[0] * 4] * 2
 
 
 @pytest.mark.parametrize("slot", [0.5, 2, 5, 12])

@@ -6,13 +6,13 @@ import pytest
 
 from evaluation.evidence import Evidence
 from icu_patterns.display.text import markdown
-from icu_patterns.features.compare.analysis.comparison import compare, contest_of
+from icu_patterns.features.compare.analysis.comparison import compare, comparison_spec
 from icu_patterns.features.compare.presentation import ranking
 from icu_patterns.features.outcome_patterns.analysis.validation import LAST_VALUES, PATTERNS
 from icu_patterns.features.outcome_patterns.presentation.text import prediction_finding
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Search, Settings
 from icu_patterns.study.slotting import slot_table
 from tests.making import study_of
@@ -43,7 +43,7 @@ def test_a_clinical_base_says_where_it_is_not_clinical():
     study = study_of([[("ph", 1, 7 + n / 50), ("own score", 1, n)] for n in range(30)])
     settings = Settings()
     variables = slot_table(study, settings.scope).variables
-    bases = compare(study, contest_of(study, settings))
+    bases = compare(study, comparison_spec(study, settings))
     assert "no clinical cuts for own score, so" in ranking.fallback_note(variables, bases)
     others = [base for base in bases if base.banding.method != "clinical"]
     assert not ranking.fallback_note(variables, others)
@@ -51,9 +51,9 @@ def test_a_clinical_base_says_where_it_is_not_clinical():
 
 def test_a_discretized_file_gets_no_note_on_shuffles_or_normal_states():
     sequences = "".join(f"{1 + n % 2} -1 {3 + n // 2 % 3} -1 -2\n" for n in range(12))
-    study = Study(load([Source.from_bytes("made.spmf", sequences.encode())]))
+    study = StudyData(load([Source.from_bytes("made.spmf", sequences.encode())]))
     settings = Settings(search=Search(abnormal_only=True)).changed("comparison", supports=(0.1,))
-    bases = compare(study, contest_of(study, settings))
+    bases = compare(study, comparison_spec(study, settings))
     assert bases[0].rank == 1
     assert "shuffled" not in ranking.shuffle_note(bases)
     assert ranking.settings_notes(settings, bases) == []

@@ -10,7 +10,7 @@ from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.errors import InputError
 from icu_patterns.features.fit import check_fit
 from icu_patterns.features.settings_file import data_notice, read_settings, write_settings
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Settings
 
 # Users hold files like these. Never edit them: every later release must open them whole.
@@ -80,7 +80,7 @@ def test_a_file_of_every_format_opens_whole(version, file):
     assert (written.pop("format_version"), written.pop("data_digest")) == (version, digest)
     assert holds(settings.model_dump(mode="json"), written)
     assert reopened(settings) == settings
-    check_fit(Study(demo_cohort()), settings)
+    check_fit(StudyData(demo_cohort()), settings)
 
 
 def test_the_newest_file_sets_every_field():
@@ -127,9 +127,9 @@ def test_everything_that_does_not_fit_is_named():
         "outcome": "aki",
     }
     with pytest.raises(InputError, match=r"variables lactate and gcs.*trait 'sofa'.*outcome 'aki'"):
-        check_fit(Study(TINY), Settings(scope=scope))
+        check_fit(StudyData(TINY), Settings(scope=scope))
     with pytest.raises(InputError, match="learns its cuts from the outcome"):
-        check_fit(Study(replace(TINY, outcomes=())), Settings(banding={"method": "entropy"}))
+        check_fit(StudyData(replace(TINY, outcomes=())), Settings(banding={"method": "entropy"}))
 
 
 def test_other_data_are_noticed():

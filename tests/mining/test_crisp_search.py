@@ -6,7 +6,7 @@ import pytest
 
 from mining.control import Cancelled, Control
 from mining.crisp.search import Rules, attempt, mine, search, sizes
-from mining.patterns import least_patients
+from mining.patterns import support_count
 from mining.tree import SearchTooLarge
 from tests.making import KINDS, as_dict, database_of, random_flags, stays_of
 from tests.twins import crisp as twin
@@ -52,7 +52,7 @@ def test_a_long_repeat_is_one_order_pattern():
     ("support", "patients", "least"), [(0.28, 25, 7), (0.07, 100, 7), (0.2, 3996, 800)]
 )
 def test_the_threshold_is_exact(support, patients, least):
-    assert least_patients(support, patients) == least
+    assert support_count(support, patients) == least
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -6,7 +6,7 @@ from mining.control import Control
 from mining.crisp.matching import patients_of
 from mining.crisp.search import Rules, mine, search
 from mining.events import encode
-from mining.patterns import least_patients
+from mining.patterns import support_count
 from tests.making import KINDS, as_dict
 from tests.twins import crisp as twin
 
@@ -59,7 +59,7 @@ def test_or_worse_patterns_equal_their_definition(kind, seed):
     with Control(threads=1 + seed % 3).active():
         tree = search(database, 0.2, Rules(kind=kind, maxspan=maxspan, max_length=max_length))
     for support in (0.2, 0.5):
-        least = least_patients(support, database.patients)
+        least = support_count(support, database.patients)
         frequent = twin.frequent_or_worse(stays, least, kind, milder, maxspan, max_length)
         base = tree.base(least)
         assert as_dict(tree.base(least, maximal=False)) == frequent

@@ -4,7 +4,7 @@ import pytest
 
 from icu_patterns.cohort.slots import last_readings
 from icu_patterns.readers.loading import load
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.defaults import default_window
 from tests.readers.reading import read, refusal, sources, table
 
@@ -84,5 +84,5 @@ def test_eicu_stays_are_ordered_by_year_death_and_visit():
 )
 def test_a_limited_load_knows_its_limit_and_the_last_readings(files):
     whole, part = read(files), load(sources(files), variables=["HR"], window_hours=30)
-    assert (whole.loaded_hours, default_window(Study(part))) == (None, 30)
+    assert (whole.loaded_hours, default_window(StudyData(part))) == (None, 30)
     assert part.last_hours.tolist() == last_readings(whole).tolist()

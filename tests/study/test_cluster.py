@@ -13,8 +13,8 @@ from distributed import Client
 
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.errors import InputError
-from icu_patterns.features.compare.analysis.comparison import compare, contest_of
-from icu_patterns.study.cache import Study
+from icu_patterns.features.compare.analysis.comparison import compare, comparison_spec
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.execution import cluster, executor
 from icu_patterns.study.execution.executor import map_runs, use_scheduler
 from icu_patterns.study.execution.jobs import Job
@@ -119,8 +119,8 @@ def test_no_id_is_sent_and_nothing_is_left_behind(dask, monkeypatch):
 
     monkeypatch.setattr(Client, "submit", recording)
     use_scheduler(dask.address)
-    study = Study(cohort)
-    compare(study, contest_of(study, Settings().changed("search", max_length=2)))
+    study = StudyData(cohort)
+    compare(study, comparison_spec(study, Settings().changed("search", max_length=2)))
     assert len(sent) == 1
     assert b"MRN" not in sent[0]
     with cluster.connected(dask.address) as client:
@@ -157,19 +157,19 @@ def test_a_worker_may_be_stopped_mid_run(dask, tmp_path):
 
 
 def test_a_cluster_without_workers_or_scheduler_is_refused_but_not_for_good(tmp_path, monkeypatch):
-    study = Study(demo_cohort(patients=60))
-    contest = contest_of(study, Settings().changed("search", max_length=2))
+    study = StudyData(demo_cohort(patients=60))
+    spec = comparison_spec(study, Settings().changed("search", max_length=2))
     with started(tmp_path, workers=0) as empty:
         use_scheduler(empty.address)
         with monkeypatch.context() as patch, pytest.raises(InputError, match="has no workers"):
             patch.setattr(cluster, "WORKER_SECONDS", 0.1)
-            compare(study, contest)
-        job = Job(lambda: compare(study, contest))
+            compare(study, spec)
+        job = Job(lambda: compare(study, spec))
         assert not job.finishes_within(1)
     with pytest.raises(InputError, match="stopped answering"):
         job.result()
     monkeypatch.setattr(executor, "_scheduler", None)
-    assert len(compare(study, contest)) == 9
+    assert len(compare(study, spec)) == 9
 
 
 @pytest.mark.parametrize("command", [("compare", "demo"), ()])

@@ -6,7 +6,7 @@ import pytest
 
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.crisp import evidence_of, mined
 from icu_patterns.study.settings import Search, Settings
 from tests.shared_data import shared
@@ -14,7 +14,7 @@ from tests.shared_data import shared
 
 @pytest.mark.parametrize("name", ["six-12h-clinical", "six-8h-sd", "twelve-12h-clinical"])
 def test_counts_are_exact_and_measures_agree_to_nine_places(name):
-    study = Study(load([Source.from_path(shared(f"sequences/{name}.timed.spmf"))]))
+    study = StudyData(load([Source.from_path(shared(f"sequences/{name}.timed.spmf"))]))
     rows = csv.DictReader(shared("sequences/expected.csv").read_text().splitlines())
     rows = [row for row in rows if row["input"] == name]
     assert len(rows) == 15

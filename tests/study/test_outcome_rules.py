@@ -12,12 +12,15 @@ from icu_patterns.display.sentences import sentence, who_counts
 from icu_patterns.features.discretization.analysis.summaries import banded
 from icu_patterns.features.discretization.presentation.text import bands_finding
 from icu_patterns.features.fuzzy.analysis.results import fuzzy_result
-from icu_patterns.features.outcome_patterns.analysis.confirmed import Standing, verdicts
-from icu_patterns.features.outcome_patterns.analysis.spec import question_of
+from icu_patterns.features.outcome_patterns.analysis.confirmed import (
+    ConfirmationStatus,
+    confirmed_patterns,
+)
+from icu_patterns.features.outcome_patterns.analysis.spec import prediction_spec
 from icu_patterns.features.what_if.analysis.subgroups import subgroups
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.giveaways import giveaways, leaving_out
 from icu_patterns.study.outcomes import outcomes_of
 from icu_patterns.study.patterns.crisp import mined
@@ -35,7 +38,7 @@ ROUNDS = (3, 15, 27, 39)
 @pytest.fixture(scope="module")
 def set_a():
     data, outcomes = (shared(f"physionet2012/{n}") for n in ("set-a.tar.gz", "Outcomes-a.txt"))
-    return Study(load([Source.from_path(data)], Source.from_path(outcomes)))
+    return StudyData(load([Source.from_path(data)], Source.from_path(outcomes)))
 
 
 def counts(matches):
@@ -101,11 +104,11 @@ def test_nobody_who_has_it_worse_is_without_a_pattern_of_any_kind():
         banded(study, TWO_DAYS, Banding(), "gcs")
     )
 
-    result = verdicts(study, settings)
+    result = confirmed_patterns(study, settings)
     named = {result.found.states[f.pattern[0].state].text: f for f in result.found.findings}
     index = result.found.findings.index(named["GCS low"])
     assert named["GCS low"].label == 0  # against everyone, it goes with survival
-    assert result.standings[index] == Standing.MEASUREMENT
+    assert result.statuses[index] == ConfirmationStatus.MEASUREMENT
     assert list(counts(result.found.matches(index, False)).values()) == expected
 
 
@@ -168,7 +171,7 @@ def test_a_patient_counts_if_still_there_and_free_of_the_outcome_at_the_windows_
     series = study_of([[("ph", last, 7.4)]]).cohort.series
     outcome = Outcome("died", ("survived", "died"), np.ones(1, np.int8), 1, np.array([onset]))
     cohort = Cohort("test", ("a",), series, (outcome,), stay_hours=np.array([stay]))
-    assert outcomes_of(Study(cohort), TWO_DAYS).counted.tolist() == [counts]
+    assert outcomes_of(StudyData(cohort), TWO_DAYS).counted.tolist() == [counts]
 
 
 def test_each_person_counts_with_their_first_stay_that_lasts():
@@ -237,5 +240,5 @@ def test_a_column_that_predicts_almost_perfectly_is_named_and_can_be_left_out(le
     assert [found.name for found in giveaways(study, TWO_DAYS)] == expected
     for name, chosen in product(expected, (None, ("pH", "x"))):
         after = leaving_out(study, Settings(scope=TWO_DAYS.but(variables=chosen)), name)
-        for scope in (after.scope, question_of(study, after).scope):
+        for scope in (after.scope, prediction_spec(study, after).scope):
             assert name not in variables_of(study, scope) and not giveaways(study, scope)

@@ -8,7 +8,7 @@ from icu_patterns.display.pattern_tables import group_rows
 from icu_patterns.display.sentences import sentence, who_counts
 from icu_patterns.features.patterns.analysis.builder import build, choices
 from icu_patterns.study.banding import learn_bands, recipes_of
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns import browsing
 from icu_patterns.study.patterns.crisp import band_notices, mined
 from icu_patterns.study.patterns.drill_down import onsets
@@ -22,7 +22,7 @@ DAYS = Scope(slot_hours=24, window_hours=120)
 
 @pytest.fixture(scope="module")
 def demo():
-    return Study(demo_cohort())
+    return StudyData(demo_cohort())
 
 
 def by_hand(study, events, kind="anchored", scope=DAYS):
@@ -66,7 +66,7 @@ def test_cuts_learnt_from_the_outcome_are_tested_only_on_other_patients(demo):
     tested, cohort = halved.context.outcomes.counted, demo_cohort()
     assert 150 < tested.sum() < 200
     cohort.outcomes[0].codes[tested] ^= 1
-    again = mined(Study(cohort), settings.changed("banding", hold_out=True)).findings
+    again = mined(StudyData(cohort), settings.changed("banding", hold_out=True)).findings
     assert again.context.bands == halved.context.bands
 
 

@@ -7,7 +7,7 @@ import pytest
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Trait
 from icu_patterns.errors import InputError
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Scope
 from icu_patterns.study.slotting import grid_of, slot_table, variables_of
 from tests.making import study_of
@@ -65,7 +65,7 @@ def test_a_rate_can_be_shown_per_kilogram():
 def test_the_line_is_preferred_to_the_cuff_within_a_slot():
     cohort = study_of([[("x", 1, 60), ("x", 2, 90), ("x", 13, 80)]]).cohort
     cohort.series["x"] = replace(cohort.series["x"], cuff=np.array([False, True, True]))
-    assert slot_values(Study(cohort), 12, 24).tolist() == [[60, 80]]
+    assert slot_values(StudyData(cohort), 12, 24).tolist() == [[60, 80]]
 
 
 @pytest.mark.parametrize(

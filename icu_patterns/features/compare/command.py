@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from icu_patterns.cli import options, output
-from icu_patterns.cli.command import Run, command
+from icu_patterns.cli.command import Invocation, command
 from icu_patterns.cli.reading import reading_options
 from icu_patterns.study.slotting import slot_table
 from icu_patterns.study.units import parse_share
@@ -22,7 +22,7 @@ from .presentation.ranking import (
 
 
 def comparison_options(
-    run: Run,
+    run: Invocation,
     discretization: Annotated[
         str | None,
         Option(help=f"A comma list of {options.METHOD_NAMES}. Default: the first three."),
@@ -49,7 +49,7 @@ def comparison_options(
     options.rule_options,
 )
 def compare(
-    run: Run,
+    run: Invocation,
     resamples: Annotated[
         int | None,
         Option(min=20, max=2000, help="Resample the patients, say 200 times, for 95% intervals."),
@@ -58,10 +58,10 @@ def compare(
 ) -> None:
     """E, J and Q by discretization and support."""
     study, settings = run.study, run.settings
-    contest = comparison.contest_of(study, settings)
+    spec = comparison.comparison_spec(study, settings)
     used = run.state_scope(settings.scope)
-    bases = comparison.by_rank(comparison.compare(study, contest))
-    sure = bootstrap(study, contest, resamples) if resamples else None
+    bases = comparison.by_rank(comparison.compare(study, spec))
+    sure = bootstrap(study, spec, resamples) if resamples else None
     options.note_unused_cuts(run, slot_table(study, settings.scope))
     notices = comparison.comparison_notices(study, settings) + unranked_notes(bases)
     for text in notices + (resampling_notes(bases, sure) if sure else []):

@@ -1,7 +1,7 @@
 """`icu-patterns inspect`."""
 
 from icu_patterns.cli import options, output
-from icu_patterns.cli.command import Run, command
+from icu_patterns.cli.command import Invocation, command
 from icu_patterns.cli.reading import reading_options
 from icu_patterns.study.outcomes import chosen_outcome
 from icu_patterns.study.slotting import grid_of, variables_of
@@ -11,7 +11,7 @@ from .presentation.inventory import cohort_finding, left_out_rows, variable_rows
 
 
 @command(reading_options, options.scope_options)
-def inspect(run: Run, format: output.Format = "table") -> None:
+def inspect(run: Invocation, format: output.Format = "table") -> None:
     """What was read, and what was left out."""
     study, scope = run.study, run.settings.scope
     grid, outcome = grid_of(study, scope), chosen_outcome(study.cohort, scope)

@@ -6,7 +6,7 @@ import numpy as np
 from typer import Option
 
 from icu_patterns.cli import options, output
-from icu_patterns.cli.command import Run, command
+from icu_patterns.cli.command import Invocation, command
 from icu_patterns.cli.reading import reading_options
 from icu_patterns.cohort.model import Variable
 from icu_patterns.display.charts import named_with_unit
@@ -16,7 +16,7 @@ from icu_patterns.study.slotting import slot_table
 
 @command(reading_options, options.scope_options)
 def table(
-    run: Run,
+    run: Invocation,
     limit: Annotated[
         int | None,
         Option(min=0, help="List at most this many rows. Default: 25 in a table, else all."),

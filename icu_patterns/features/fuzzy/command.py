@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 from icu_patterns.cli import options, output
-from icu_patterns.cli.command import Run, command
+from icu_patterns.cli.command import Invocation, command
 from icu_patterns.cli.reading import reading_options
 from icu_patterns.display.pattern_tables import event_records, pattern_records
 from icu_patterns.display.sentences import who_counts
@@ -44,7 +44,7 @@ def _top(typed: str) -> Top:
 
 
 def concept_options(
-    run: Run,
+    run: Invocation,
     hierarchy: Annotated[
         Path | None, Option(help="A CSV or Excel table of child, parent and, if wanted, sum.")
     ] = None,
@@ -76,7 +76,7 @@ def concept_options(
 
 
 def threshold_options(
-    run: Run,
+    run: Invocation,
     fuzzy_support: Annotated[
         str | None, Option(help="Fminsup, per level from the top. Default: 20%,10%,5%.")
     ] = None,
@@ -120,7 +120,7 @@ def threshold_options(
     threshold_options,
 )
 def fuzzy(
-    run: Run,
+    run: Invocation,
     large: Annotated[bool, Option("--large", help="List all large patterns.")] = False,
     limit: output.Limit = None,
     format: output.Format = "table",

@@ -6,17 +6,17 @@ from typing import Annotated, Any
 from typer import Option
 
 from icu_patterns.cli import options, output
-from icu_patterns.cli.command import Run, command
+from icu_patterns.cli.command import Invocation, command
 from icu_patterns.cli.reading import read_cohort, reading_options
 from icu_patterns.display.sentences import who_counts
 from icu_patterns.display.text import rate
 from icu_patterns.errors import InputError
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.crisp import band_notices
 from icu_patterns.study.units import parse_hours, parse_share
 
-from .analysis.confirmed import Standing, Verdicts, verdicts
-from .analysis.spec import gap_hours, question_of
+from .analysis.confirmed import ConfirmationStatus, ConfirmedPatterns, confirmed_patterns
+from .analysis.spec import gap_hours, prediction_spec
 from .analysis.validation import Validation, validation
 from .presentation import text as words
 
@@ -28,7 +28,7 @@ _COLUMNS = (
 
 
 def prediction_options(
-    run: Run,
+    run: Invocation,
     support: Annotated[
         str | None, Option(help="Least share of an outcome group. Default: 10%.")
     ] = None,
@@ -68,7 +68,7 @@ def prediction_options(
     prediction_options,
 )
 def predict(
-    run: Run,
+    run: Invocation,
     test: Annotated[
         list[str] | None, Option(help="A second cohort to test on. Repeat it for several files.")
     ] = None,
@@ -80,13 +80,13 @@ def predict(
     if test_outcomes and not test:
         raise InputError("--test-outcomes needs the second cohort's readings too. Add --test DATA.")
     study, settings = run.study, run.settings
-    second = Study(read_cohort(test, test_outcomes, settings.reading)) if test else None
+    second = StudyData(read_cohort(test, test_outcomes, settings.reading)) if test else None
     for text in second.cohort.notices if second else ():
         output.notice(f"Second cohort. {text}")
-    question = question_of(study, settings)
-    used = run.state_scope(question.scope, judged=True) | {"gap_hours": gap_hours(study, question)}
-    tested = validation(study, question, second)
-    result = verdicts(study, settings)
+    spec = prediction_spec(study, settings)
+    used = run.state_scope(spec.scope, judged=True) | {"gap_hours": gap_hours(study, spec)}
+    tested = validation(study, spec, second)
+    result = confirmed_patterns(study, settings)
     context = result.found.context
     for text in (*band_notices(context), who_counts(context), *tested.notices):
         output.notice(text)
@@ -101,7 +101,7 @@ def predict(
         _print_tables(result, listed, tested)
 
 
-def _heading(result: Verdicts) -> str:
+def _heading(result: ConfirmedPatterns) -> str:
     parts = (
         words.outcome_finding(result),
         words.chance_note(result),
@@ -111,7 +111,7 @@ def _heading(result: Verdicts) -> str:
 
 
 def _print_json(
-    result: Verdicts, listed: list[int], tested: Validation, used: dict[str, Any]
+    result: ConfirmedPatterns, listed: list[int], tested: Validation, used: dict[str, Any]
 ) -> None:
     found, shuffles = result.found, result.confirmation
     records = words.pattern_records(result, listed)
@@ -123,7 +123,7 @@ def _print_json(
             "frequent": found.frequent,
             "spurious": found.spurious,
             "minimal": len(found),
-            "confirmed": result.count(Standing.CONFIRMED),
+            "confirmed": result.count(ConfirmationStatus.CONFIRMED),
             "by_chance": shuffles and shuffles.by_chance,
             "auroc": tested.auroc,
             "tested_on": tested.tested_on,
@@ -140,10 +140,10 @@ def _print_json(
     )
 
 
-def _print_tables(result: Verdicts, listed: list[int], tested: Validation) -> None:
+def _print_tables(result: ConfirmedPatterns, listed: list[int], tested: Validation) -> None:
     output.print_table(_heading(result), [])
-    for standing in Standing:
-        own = [index for index in listed if result.standings[index] == standing]
+    for standing in ConfirmationStatus:
+        own = [index for index in listed if result.statuses[index] == standing]
         rows = [
             {
                 "Patients": r["patients_with"],
@@ -156,7 +156,7 @@ def _print_tables(result: Verdicts, listed: list[int], tested: Validation) -> No
         ]
         if total := result.count(standing):
             more = " --limit lists more." * (len(own) < total)
-            heading = f"{words.STANDINGS[standing]}: {total:,}. {words.MEANINGS[standing]}{more}"
+            heading = f"{words.STATUS_NAMES[standing]}: {total:,}. {words.MEANINGS[standing]}{more}"
             output.print_table(heading, rows)
     output.print_table(words.minimality_note(result.found), [])
     output.print_table(words.prediction_finding(tested), words.model_rows(tested))

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from icu_patterns.cli import options, output
-from icu_patterns.cli.command import Run, command
+from icu_patterns.cli.command import Invocation, command
 from icu_patterns.cli.reading import reading_options
 from icu_patterns.display.pattern_tables import event_records, pattern_records, worse_counts
 from icu_patterns.display.sentences import patterns_finding, support_notice, who_counts
@@ -21,7 +21,7 @@ from mining.crisp.search import load_kernels
     options.support_options,
     options.rule_options,
 )
-def mine(run: Run, limit: output.Limit = None, format: output.Format = "table") -> None:
+def mine(run: Invocation, limit: output.Limit = None, format: output.Format = "table") -> None:
     """Maximal patterns with E, J and Q."""
     study, settings = run.study, run.settings
     used = run.state_scope(settings.scope, judged=True)

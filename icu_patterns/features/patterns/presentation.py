@@ -6,18 +6,18 @@ from icu_patterns.display.sentences import with_range
 from icu_patterns.display.text import rate
 from icu_patterns.study.units import listed, percent
 
-from .analysis.sensitivity import Survival
+from .analysis.sensitivity import Sensitivity
 
-SURVIVAL_TERMS = (
+SENSITIVITY_TERMS = (
     "Each state is read as the band of the same name under the other discretization or, where "
     "that has fewer bands, as its furthest band on the same side. “Same patients” is the share of "
     "this pattern's patients who show it there too."
 )
 
 
-def survival_finding(survivals: Sequence[Survival], support: float, patients: int) -> str:
-    frequent = [survival for survival in survivals if survival.frequent]
-    alike = sum(2 * survival.shared > patients for survival in frequent)
+def sensitivity_finding(survivals: Sequence[Sensitivity], support: float, patients: int) -> str:
+    frequent = [sensitivity for sensitivity in survivals if sensitivity.frequent]
+    alike = sum(2 * sensitivity.shared > patients for sensitivity in frequent)
     text = (
         f"This pattern still reaches {percent(support)} support under {len(frequent) or 'none'} "
         f"of the {len(survivals)} other discretizations."
@@ -27,16 +27,16 @@ def survival_finding(survivals: Sequence[Survival], support: float, patients: in
     return text
 
 
-def survival_row(survival: Survival, patients: int) -> dict[str, str]:
+def sensitivity_row(sensitivity: Sensitivity, patients: int) -> dict[str, str]:
     """`patients` show the pattern under the discretization that it was found with."""
-    there, row = survival.findings, {"Discretization": survival.banding.label}
+    there, row = sensitivity.findings, {"Discretization": sensitivity.banding.label}
     if there is None:
-        reason = f"No band for {listed([state.text for state in survival.missing])}"
+        reason = f"No band for {listed([state.text for state in sensitivity.missing])}"
         return row | {"Frequent": "✗ no", "Patients": "–", "Same patients": "–", "Read as": reason}
     count = int(there.patients[0])
     return row | {
-        "Frequent": "✓ yes" if survival.frequent else "✗ no",
+        "Frequent": "✓ yes" if sensitivity.frequent else "✗ no",
         "Patients": f"{count:,} ({rate(count, there.database.patients)})",
-        "Same patients": rate(survival.shared, patients),
+        "Same patients": rate(sensitivity.shared, patients),
         "Read as": ", ".join(with_range(state, True) for state in there.states),
     }

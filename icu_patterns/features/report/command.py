@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Option
 
 from icu_patterns.cli import options, output
-from icu_patterns.cli.command import Run, command
+from icu_patterns.cli.command import Invocation, command
 from icu_patterns.cli.reading import reading_options
 from icu_patterns.errors import InputError
 from icu_patterns.features.fit import check_fit
@@ -17,7 +17,7 @@ from icu_patterns.study.settings import MAX_MIN_GROUP
 from .document import is_report, report_html, report_of
 
 
-def _for_reading(run: Run) -> None:
+def _for_reading(run: Invocation) -> None:
     """A report's pattern lists are read, so they default to "or worse" as the page does."""
     if not run.saved:
         run.set("search", or_worse=True)
@@ -33,7 +33,7 @@ def _for_reading(run: Run) -> None:
     options.rule_options,
 )
 def report(
-    run: Run,
+    run: Invocation,
     file: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")],
     quick: Annotated[
         bool, Option("--quick", help="Leave out the resamples and the outcome patterns.")

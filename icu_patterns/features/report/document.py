@@ -9,9 +9,9 @@ from pathlib import Path
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
-from icu_patterns.display.blocks import Block, References, Section, Text
+from icu_patterns.display.blocks import Block, References, ResultSection, Text
 from icu_patterns.features.settings_file import digest_of
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.slotting import slot_table
 
@@ -30,19 +30,19 @@ _TEMPLATES = Environment(
 
 @dataclass(frozen=True)
 class Report:
-    sections: tuple[Section, ...]
+    sections: tuple[ResultSection, ...]
     methods: str
     synthetic: bool
     digest: str
 
 
 @step
-def report_of(study: Study, settings: Settings, thorough: bool) -> Report:
+def report_of(study: StudyData, settings: Settings, thorough: bool) -> Report:
     slot_table(study, settings.scope)  # a scope that does not fit leaves nothing to report
     sections = sections_of(study, settings, thorough)
     reported = [section.title for section in sections if section.complete]
     methods, citations = methods_of(study, settings, reported, thorough)
-    sections.append(Section("Methods", "", [*map(Text, methods), References(citations)]))
+    sections.append(ResultSection("Methods", "", [*map(Text, methods), References(citations)]))
     digest = study.remember(digest_of, lambda: digest_of(study.cohort))
     return Report(tuple(sections), " ".join(methods), study.cohort.synthetic, digest)
 

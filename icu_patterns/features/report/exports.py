@@ -18,13 +18,13 @@ from icu_patterns.features.data.presentation.cohort_tables import flow_of, flow_
 from icu_patterns.features.data.presentation.inventory import left_out_rows, variable_rows
 from icu_patterns.features.fuzzy.analysis.results import fuzzy_result
 from icu_patterns.features.fuzzy.presentation.text import rule_record
-from icu_patterns.features.outcome_patterns.analysis.confirmed import verdicts
+from icu_patterns.features.outcome_patterns.analysis.confirmed import confirmed_patterns
 from icu_patterns.features.outcome_patterns.presentation import text as prediction
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import EXACT, Disclosure, check_size, disclosure_of
 from icu_patterns.study.patterns.browsing import ABNORMAL_FIRST, HEAVIEST
 from icu_patterns.study.patterns.crisp import coded, mined
-from icu_patterns.study.patterns.sequences import Findings
+from icu_patterns.study.patterns.sequences import SequencePatterns
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.slotting import grid_of, variables_of
 
@@ -39,12 +39,12 @@ from .selection import (
     ranked,
 )
 
-MOST_ROWS = 200_000  # of a table
-MOST_COLUMNS = 2_000  # patterns in the matrix
-_MOST_CELLS = 20_000_000  # of the matrix
+MAX_ROWS = 200_000  # of a table
+MAX_COLUMNS = 2_000  # patterns in the matrix
+_MAX_CELLS = 20_000_000  # of the matrix
 
 
-def tables_of(study: Study, settings: Settings, thorough: bool = True) -> dict[str, Rows]:
+def tables_of(study: StudyData, settings: Settings, thorough: bool = True) -> dict[str, Rows]:
     """The report's tables in full, after one that says what they are. None names a patient."""
     scope, report = settings.scope, report_of(study, settings, thorough)
     grid, disclosure = grid_of(study, scope), disclosure_of(study, settings)
@@ -79,31 +79,31 @@ def tables_of(study: Study, settings: Settings, thorough: bool = True) -> dict[s
             rows = make()
         except InputError as refusal:
             rows, about[name] = [], unnamed(study, refusal)
-        if len(rows) > MOST_ROWS:
-            about[name] = f"Only the first {MOST_ROWS:,} rows are listed."
+        if len(rows) > MAX_ROWS:
+            about[name] = f"Only the first {MAX_ROWS:,} rows are listed."
         if rows:
-            tables[name] = rows[:MOST_ROWS]
+            tables[name] = rows[:MAX_ROWS]
     return {"About": [{"Item": item, "Text": text} for item, text in about.items()], **tables}
 
 
-def _ranking(study: Study, settings: Settings, thorough: bool) -> Rows:
+def _ranking(study: StudyData, settings: Settings, thorough: bool) -> Rows:
     sure = resampled(study, settings) if thorough else None
     return [base_record(base, sure) for base in ranked(study, settings)]
 
 
-def _patterns(study: Study, settings: Settings) -> Rows:
+def _patterns(study: StudyData, settings: Settings) -> Rows:
     records = _records(
         mined(study, settings).findings, ABNORMAL_FIRST, disclosure_of(study, settings)
     )
     return [{"number": at} | record for at, record in enumerate(records, 1)]
 
 
-def _records(findings: Findings, by: str, disclosure: Disclosure) -> list[dict[str, Any]]:
-    listed = listed_patterns(findings, by, disclosure, MOST_ROWS + 1)
+def _records(findings: SequencePatterns, by: str, disclosure: Disclosure) -> list[dict[str, Any]]:
+    listed = listed_patterns(findings, by, disclosure, MAX_ROWS + 1)
     return summary_records(findings, listed, disclosure)
 
 
-def _fuzzy_patterns(study: Study, settings: Settings) -> Rows:
+def _fuzzy_patterns(study: StudyData, settings: Settings) -> Rows:
     return [
         {"level": own.level.number} | record
         for own in fuzzy_result(study, settings).levels
@@ -111,26 +111,26 @@ def _fuzzy_patterns(study: Study, settings: Settings) -> Rows:
     ]
 
 
-def _fuzzy_rules(study: Study, settings: Settings) -> Rows:
+def _fuzzy_rules(study: StudyData, settings: Settings) -> Rows:
     return [
         {"level": own.level.number} | rule_record(own, rule)
         for own in fuzzy_result(study, settings).levels
-        for rule in listed_rules(own, disclosure_of(study, settings), MOST_ROWS + 1)
+        for rule in listed_rules(own, disclosure_of(study, settings), MAX_ROWS + 1)
     ]
 
 
-def _confirmed(study: Study, settings: Settings) -> Rows:
+def _confirmed(study: StudyData, settings: Settings) -> Rows:
     check_outcome_groups(study, settings)
-    result = verdicts(study, settings.changed("prediction", confirm=True))
+    result = confirmed_patterns(study, settings.changed("prediction", confirm=True))
     return prediction.summary_records(result, disclosure_of(study, settings))
 
 
 def matrix_columns(patients: int) -> int:
     """How many patterns the matrix can hold."""
-    return max(1, min(MOST_COLUMNS, _MOST_CELLS // patients))
+    return max(1, min(MAX_COLUMNS, _MAX_CELLS // patients))
 
 
-def pattern_matrix(study: Study, settings: Settings) -> bytes:
+def pattern_matrix(study: StudyData, settings: Settings) -> bytes:
     """A CSV row per patient: 1 with a pattern, 0 without, and empty in neither group."""
     findings = mined(study, settings).findings
     table, outcomes = findings.context.table, findings.context.outcomes
@@ -150,7 +150,7 @@ def pattern_matrix(study: Study, settings: Settings) -> bytes:
     return csv_file(chain([[*columns, *names]], rows))
 
 
-def spmf_archive(study: Study, settings: Settings) -> bytes:
+def spmf_archive(study: StudyData, settings: Settings) -> bytes:
     """The mined events in their exact bands, plain and timed, with a legend."""
     events = coded(study, settings.scope, settings.banding, settings.search.but(or_worse=False))
     database = events.database

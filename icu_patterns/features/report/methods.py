@@ -4,15 +4,15 @@ from collections.abc import Collection
 from importlib.metadata import version
 
 from evaluation.confirmation import SHUFFLES
-from evaluation.evidence import FEWEST_RANKED
+from evaluation.evidence import MIN_RANKED
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.display.charts import named_with_unit
 from icu_patterns.display.sentences import gap_name
-from icu_patterns.features.compare.analysis.comparison import contest_of
+from icu_patterns.features.compare.analysis.comparison import comparison_spec
 from icu_patterns.features.fuzzy.analysis.results import fuzzy_result
 from icu_patterns.features.outcome_patterns.analysis.search import outcome_patterns
-from icu_patterns.features.outcome_patterns.analysis.spec import gap_hours, question_of
-from icu_patterns.study.cache import Study
+from icu_patterns.features.outcome_patterns.analysis.spec import gap_hours, prediction_spec
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import disclosure_of
 from icu_patterns.study.patterns.crisp import mined
 from icu_patterns.study.patterns.sequences import context_of
@@ -52,11 +52,11 @@ _TIMINGS = {
     "anchored": ("in fixed slots of the stay", ()),
 }
 _SUMMARIES = {"least": "lowest", "greatest": "highest"}
-_MOST_NAMED = 40
+_MAX_NAMED = 40
 
 
 def methods_of(
-    study: Study, settings: Settings, reported: Collection[str], thorough: bool
+    study: StudyData, settings: Settings, reported: Collection[str], thorough: bool
 ) -> tuple[list[str], list[str]]:
     """The paragraphs and their citations, for the sections whose titles are in `reported`."""
     writer = _Writer(study, settings, thorough)
@@ -76,7 +76,7 @@ def methods_of(
 class _Writer:
     """Numbers the citations in the order in which they are first made."""
 
-    def __init__(self, study: Study, settings: Settings, thorough: bool) -> None:
+    def __init__(self, study: StudyData, settings: Settings, thorough: bool) -> None:
         self.study, self.settings, self.thorough = study, settings, thorough
         self.table = slot_table(study, settings.scope)
         self.total = disclosure_of(study, settings).total
@@ -98,7 +98,7 @@ class _Writer:
         if grid.preslotted:
             return f"We studied the sequences of {who}, over {counted(len(variables), 'item')}."
         what = counted(len(variables), "variable")
-        if len(variables) <= _MOST_NAMED:
+        if len(variables) <= _MAX_NAMED:
             what = listed([named_with_unit(variable) for variable in variables])
         kinds = {variable.kind for variable in variables}
         summary = _SUMMARIES.get(scope.summary, scope.summary)
@@ -169,16 +169,16 @@ class _Writer:
         )
 
     def ranking(self) -> str:
-        contest = contest_of(self.study, self.settings)
+        spec = comparison_spec(self.study, self.settings)
         methods = ""
         if not self.table.grid.preslotted:
-            methods = f" under {listed([self._named(banding) for banding in contest.bandings])}"
+            methods = f" under {listed([self._named(banding) for banding in spec.bandings])}"
         text = (
             f"We compared the bases of maximal patterns{methods} at "
-            f"{listed([percent(support) for support in contest.supports])} support, "
-            f"{_states(contest.abnormal_only, contest.or_worse)}. Each base was taken as a body of "
+            f"{listed([percent(support) for support in spec.supports])} support, "
+            f"{_states(spec.abnormal_only, spec.or_worse)}. Each base was taken as a body of "
             f"evidence and scored by its entropy E, its non-specificity J and "
-            f"Q = 1/√(E² + J²){self.cite(_GUIL, _YAGER)}; bases of fewer than {FEWEST_RANKED} "
+            f"Q = 1/√(E² + J²){self.cite(_GUIL, _YAGER)}; bases of fewer than {MIN_RANKED} "
             "patterns were not ranked."
         )
         if self.thorough and (sure := sections.resampled(self.study, self.settings)):
@@ -208,9 +208,9 @@ class _Writer:
         )
 
     def outcome_patterns(self) -> str:
-        question = question_of(self.study, self.settings)
-        table, chosen = outcome_patterns(self.study, question).context.table, question.prediction
-        slot, gap = table.grid.slot_hours, gap_hours(self.study, question)
+        spec = prediction_spec(self.study, self.settings)
+        table, chosen = outcome_patterns(self.study, spec).context.table, spec.prediction
+        slot, gap = table.grid.slot_hours, gap_hours(self.study, spec)
         source = "as raw readings" if chosen.raw_readings else f"in slots of {duration(slot)}"
         return (
             f"Minimal predictive recent temporal patterns{self.cite(_BATAL)} of up to "

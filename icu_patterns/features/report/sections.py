@@ -3,7 +3,15 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from icu_patterns.display.blocks import Block, Cards, Figure, Section, Table, Text, note
+from icu_patterns.display.blocks import (
+    Block,
+    Cards,
+    FigureBlock,
+    ResultSection,
+    TableBlock,
+    Text,
+    note,
+)
 from icu_patterns.display.pattern_cards import card
 from icu_patterns.display.sentences import (
     KINDS,
@@ -18,7 +26,7 @@ from icu_patterns.errors import InputError
 from icu_patterns.features.compare.analysis.comparison import (
     compare,
     comparison_notices,
-    contest_of,
+    comparison_spec,
 )
 from icu_patterns.features.compare.analysis.robustness import Bootstrap, bootstrap
 from icu_patterns.features.compare.presentation import ranking
@@ -34,20 +42,20 @@ from icu_patterns.features.data.presentation.cohort_tables import (
 )
 from icu_patterns.features.data.presentation.measured_map import (
     MAP_ALT,
-    MOST_ROWS,
+    MAX_ROWS,
     map_terms,
     measured_map,
 )
 from icu_patterns.features.fuzzy.analysis.results import fuzzy_result
 from icu_patterns.features.fuzzy.presentation import text as fuzzy_text
-from icu_patterns.features.outcome_patterns.analysis.spec import question_of
+from icu_patterns.features.outcome_patterns.analysis.spec import prediction_spec
 from icu_patterns.features.outcome_patterns.presentation.cards import top_outcome_patterns
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.disclosure import Disclosure, check_size, disclosure_of
 from icu_patterns.study.giveaways import giveaways
 from icu_patterns.study.patterns.browsing import ABNORMAL_FIRST, HEAVIEST, SMALLEST_P, orders_for
 from icu_patterns.study.patterns.crisp import PREVIEW_LIMIT, band_notices, evidence_of, mined
-from icu_patterns.study.patterns.sequences import Findings, context_of
+from icu_patterns.study.patterns.sequences import SequencePatterns, context_of
 from icu_patterns.study.settings import Scope, Settings
 from icu_patterns.study.slotting import grid_of, variables_of
 from mining.discretization import METHODS
@@ -67,10 +75,10 @@ FUZZY, OUTCOME = "Fuzzy patterns", "Outcome patterns"
 _MANY, _FEW = 6, 3  # patterns in a list
 
 Content = tuple[str, list[Block]]  # the finding, and what follows it
-Writer = Callable[[Study, Settings], Content]
+Writer = Callable[[StudyData, Settings], Content]
 
 
-def sections_of(study: Study, settings: Settings, thorough: bool) -> list[Section]:
+def sections_of(study: StudyData, settings: Settings, thorough: bool) -> list[ResultSection]:
     """Only a thorough report has the slow parts: the resamples and the outcome patterns."""
     writers: dict[str, Writer] = {COHORT: _cohort, BANDS: _bands}
     writers[RANKING] = _resampled_ranking if thorough else _ranking
@@ -81,37 +89,37 @@ def sections_of(study: Study, settings: Settings, thorough: bool) -> list[Sectio
     return [_section(study, settings, title, writer) for title, writer in writers.items()]
 
 
-def cohort_section(study: Study, settings: Settings) -> Section:
+def cohort_section(study: StudyData, settings: Settings) -> ResultSection:
     """The first section, which needs no mining."""
     return _section(study, settings, COHORT, _cohort)
 
 
-def unnamed(study: Study, error: InputError) -> str:
+def unnamed(study: StudyData, error: InputError) -> str:
     return str(error).replace(study.cohort.name, "This cohort")
 
 
-def resampled(study: Study, settings: Settings) -> Bootstrap | None:
+def resampled(study: StudyData, settings: Settings) -> Bootstrap | None:
     """The bootstrap, if there is a contest to settle."""
-    contest = contest_of(study, settings)
-    if sum(base.rank is not None for base in compare(study, contest)) < 2:
+    spec = comparison_spec(study, settings)
+    if sum(base.rank is not None for base in compare(study, spec)) < 2:
         return None
-    return bootstrap(study, contest, settings.comparison.resamples)
+    return bootstrap(study, spec, settings.comparison.resamples)
 
 
 @step
-def _section(study: Study, settings: Settings, title: str, writer: Writer) -> Section:
+def _section(study: StudyData, settings: Settings, title: str, writer: Writer) -> ResultSection:
     try:
         check_size(study, settings)
-        return Section(title, *writer(study, settings))
+        return ResultSection(title, *writer(study, settings))
     except InputError as refusal:
-        return Section(title, "No result.", [note(unnamed(study, refusal))], complete=False)
+        return ResultSection(title, "No result.", [note(unnamed(study, refusal))], complete=False)
 
 
-def _cohort(study: Study, settings: Settings) -> Content:
+def _cohort(study: StudyData, settings: Settings) -> Content:
     cohort, scope, disclosure = study.cohort, settings.scope, disclosure_of(study, settings)
     grid, names = grid_of(study, scope), variables_of(study, scope)
     found, described = inventory(study, grid), described_variables(study, settings)
-    chosen = tuple(own for own in described.variables if own.variable.name in names[:MOST_ROWS])
+    chosen = tuple(own for own in described.variables if own.variable.name in names[:MAX_ROWS])
     variables = inventory_words.variable_rows(
         replace(found, variables=chosen), len(cohort), names, disclosure
     )
@@ -121,14 +129,14 @@ def _cohort(study: Study, settings: Settings) -> Content:
         Text(inventory_words.scope_sentence(study, scope, disclosure)),
         Cards([flow_chart(flow_of(study, scope, disclosure), disclosure)]),
         note(_small_groups(disclosure)),
-        Table("Table 1. The patients searched for patterns", traits),
+        TableBlock("Table 1. The patients searched for patterns", traits),
         note(TABLE_ONE_TERMS if traits else ""),
-        Table("The mined variables", _without(variables, "Mined")),
+        TableBlock("The mined variables", _without(variables, "Mined")),
         note(inventory_words.VARIABLE_TERMS),
-        Figure("measured", MAP_ALT, measured_map(study, scope, names, disclosure)),
+        FigureBlock("measured", MAP_ALT, measured_map(study, scope, names, disclosure)),
         note(map_terms(len(names))),
         Text(inventory_words.left_out_finding(found)),
-        Table("Readings left out", inventory_words.left_out_rows(found, described.names)),
+        TableBlock("Readings left out", inventory_words.left_out_rows(found, described.names)),
     ]
 
 
@@ -140,11 +148,11 @@ def _small_groups(disclosure: Disclosure) -> str:
     )
 
 
-def _warnings(study: Study, scope: Scope) -> list[Block]:
+def _warnings(study: StudyData, scope: Scope) -> list[Block]:
     return [Text(giveaway_notice(found)) for found in giveaways(study, scope)]
 
 
-def _bands(study: Study, settings: Settings) -> Content:
+def _bands(study: StudyData, settings: Settings) -> Content:
     banding = settings.banding
     return f"Discretization: {banding.label}.", [
         note(
@@ -152,16 +160,16 @@ def _bands(study: Study, settings: Settings) -> Content:
             METHODS[banding.learnt_by].description,
             *band_notices(context_of(study, settings.scope, banding)),
         ),
-        Table("The cuts between the bands", _without(cuts_of(study, settings), "Note")),
+        TableBlock("The cuts between the bands", _without(cuts_of(study, settings), "Note")),
     ]
 
 
-def _resampled_ranking(study: Study, settings: Settings) -> Content:
+def _resampled_ranking(study: StudyData, settings: Settings) -> Content:
     return _ranking(study, settings, resampled(study, settings))
 
 
-def _ranking(study: Study, settings: Settings, sure: Bootstrap | None = None) -> Content:
-    bases = compare(study, contest_of(study, settings))
+def _ranking(study: StudyData, settings: Settings, sure: Bootstrap | None = None) -> Content:
+    bases = compare(study, comparison_spec(study, settings))
     rows = [ranking.ranking_row(base, sure) for base in ranked(study, settings)]
     states = "leave out" if settings.comparison.abnormal_only else "include"
     bands = "“or worse” states" if settings.comparison.or_worse else "exact bands"
@@ -169,18 +177,20 @@ def _ranking(study: Study, settings: Settings, sure: Bootstrap | None = None) ->
         note(
             ranking.BASE, ranking.MEASURES, f"These bases use {bands}, and {states} normal states."
         ),
-        Figure("evidence-plane", "E against J for each base", evidence_plane(bases, sure=sure)),
+        FigureBlock(
+            "evidence-plane", "E against J for each base", evidence_plane(bases, sure=sure)
+        ),
         note(*plane_key(intervals=bool(sure))),
-        Table("The bases by Q", _without(rows, *ranking.COLUMNS)),
+        TableBlock("The bases by Q", _without(rows, *ranking.COLUMNS)),
         note(*comparison_notices(study, settings), *ranking.unranked_notes(bases)),
         note(*ranking.resampling_notes(bases, sure) if sure else ()),
         Text(ranking.shuffle_note(bases)),
-        Table("What each Q rests on", _without(rows, "E", "J", "95% interval", "Wins")),
+        TableBlock("What each Q rests on", _without(rows, "E", "J", "95% interval", "Wins")),
         note(*(f"{name}: {text}." for name, text in ranking.COLUMNS.items())),
     ]
 
 
-def _patterns(study: Study, settings: Settings) -> Content:
+def _patterns(study: StudyData, settings: Settings) -> Content:
     result, search = mined(study, settings), settings.search
     findings, disclosure = result.findings, disclosure_of(study, settings)
     if not len(findings.base):
@@ -207,7 +217,7 @@ def _patterns(study: Study, settings: Settings) -> Content:
     ]
 
 
-def _other_kinds(study: Study, settings: Settings) -> Content:
+def _other_kinds(study: StudyData, settings: Settings) -> Content:
     blocks: list[Block] = []
     limit, disclosure = (
         min(settings.search.max_patterns, PREVIEW_LIMIT),
@@ -227,7 +237,7 @@ def _other_kinds(study: Study, settings: Settings) -> Content:
     return "", blocks
 
 
-def _fuzzy(study: Study, settings: Settings) -> Content:
+def _fuzzy(study: StudyData, settings: Settings) -> Content:
     result, disclosure = fuzzy_result(study, settings), disclosure_of(study, settings)
     blocks: list[Block] = [
         note(
@@ -246,14 +256,14 @@ def _fuzzy(study: Study, settings: Settings) -> Content:
     return fuzzy_text.fuzzy_finding(result), blocks
 
 
-def _outcome(study: Study, settings: Settings) -> Content:
+def _outcome(study: StudyData, settings: Settings) -> Content:
     check_outcome_groups(study, settings)
     top = top_outcome_patterns(study, settings, _MANY, disclosure_of(study, settings))
-    warnings = _warnings(study, question_of(study, settings).scope)
+    warnings = _warnings(study, prediction_spec(study, settings).scope)
     return top.finding, [*warnings, note(top.notes[0]), Cards(top.cards), note(*top.notes[1:])]
 
 
-def _first(findings: Findings, by: str, disclosure: Disclosure, limit: int) -> Cards:
+def _first(findings: SequencePatterns, by: str, disclosure: Disclosure, limit: int) -> Cards:
     listed = listed_patterns(findings, by, disclosure, limit)
     return Cards([card(findings, index, disclosure) for index in listed])
 

@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from icu_patterns.dashboard.downloads import figure_downloads
 from icu_patterns.dashboard.widgets import chart
-from icu_patterns.display.blocks import Block, Figure, Section
+from icu_patterns.display.blocks import Block, FigureBlock, ResultSection
 
 from .document import STYLE, preview_html
 
@@ -17,10 +17,10 @@ def preview_box() -> DeltaGenerator:
     return st.container(border=True, gap="xsmall")
 
 
-def show_sections(sections: Sequence[Section]) -> None:
+def show_sections(sections: Sequence[ResultSection]) -> None:
     run: list[Block] = []
     for block in (block for section in sections for block in section.with_heading):
-        if isinstance(block, Figure):
+        if isinstance(block, FigureBlock):
             st.html(preview_html(run))
             chart(block.figure, block.alt, f"report.{block.name}")
             figure_downloads(block)

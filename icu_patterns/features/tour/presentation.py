@@ -8,12 +8,12 @@ import numpy as np
 from icu_patterns.display.sentences import capitalised, patterns_finding, sentence
 from icu_patterns.display.text import number, rate
 from icu_patterns.errors import InputError
-from icu_patterns.features.compare.analysis.comparison import by_rank, compare, contest_of
+from icu_patterns.features.compare.analysis.comparison import by_rank, compare, comparison_spec
 from icu_patterns.features.compare.presentation.ranking import base_name, ranking_finding
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.browsing import HIGHEST_RATIO, ordered
-from icu_patterns.study.patterns.crisp import Mined, evidence_of, mined
-from icu_patterns.study.patterns.sequences import Findings, context_of
+from icu_patterns.study.patterns.crisp import CrispResult, evidence_of, mined
+from icu_patterns.study.patterns.sequences import SequencePatterns, context_of
 from icu_patterns.study.settings import Search, Settings
 from icu_patterns.study.states import state_of
 from icu_patterns.study.units import counted, duration, listed, percent
@@ -27,11 +27,11 @@ class Stop:
     title: str
     page: str
     settings: Settings  # that it opens with
-    words: Callable[[Study, Settings], str]
+    words: Callable[[StudyData, Settings], str]
     shown: dict[str, str] = field(default_factory=dict)  # the page's memory, to match the words
 
 
-def _patients(study: Study, settings: Settings) -> str:
+def _patients(study: StudyData, settings: Settings) -> str:
     context = context_of(study, settings.scope, settings.banding)
     table, outcomes = context.table, context.outcomes
     assert outcomes is not None
@@ -44,7 +44,7 @@ def _patients(study: Study, settings: Settings) -> str:
     )
 
 
-def _bands(study: Study, settings: Settings) -> str:
+def _bands(study: StudyData, settings: Settings) -> str:
     context = context_of(study, settings.scope, settings.banding)
     variable, bands = context.table.variables[0], context.bands[0]
     states = [state_of(variable, bands, band) for band in range(len(bands))]
@@ -57,18 +57,18 @@ def _bands(study: Study, settings: Settings) -> str:
     )
 
 
-def _in_short(findings: Findings, index: int) -> str:
+def _in_short(findings: SequencePatterns, index: int) -> str:
     return sentence(findings, index, lambda state, _: state.text)
 
 
-def _with_patterns(study: Study, settings: Settings) -> Mined:
+def _with_patterns(study: StudyData, settings: Settings) -> CrispResult:
     result = mined(study, settings)
     if not len(result.findings.base):
         raise InputError(patterns_finding(result))
     return result
 
 
-def _patterns(study: Study, settings: Settings) -> str:
+def _patterns(study: StudyData, settings: Settings) -> str:
     result = _with_patterns(study, settings)
     findings, risks = result.findings, result.findings.risks
     assert risks is not None and findings.context.outcomes is not None
@@ -85,7 +85,7 @@ def _patterns(study: Study, settings: Settings) -> str:
     )
 
 
-def _conflict(study: Study, settings: Settings) -> str:
+def _conflict(study: StudyData, settings: Settings) -> str:
     findings = _with_patterns(study, settings).findings
     base, first = findings.base, int(ordered(findings)[0])
     shared = np.zeros(len(base.items), bool)
@@ -102,7 +102,7 @@ def _conflict(study: Study, settings: Settings) -> str:
     )
 
 
-def _vagueness(study: Study, settings: Settings) -> str:
+def _vagueness(study: StudyData, settings: Settings) -> str:
     def measures(abnormal_only: bool) -> str:
         own = settings.changed("search", abnormal_only=abnormal_only)
         length = _with_patterns(study, own).findings.base.lengths.mean()
@@ -118,8 +118,8 @@ def _vagueness(study: Study, settings: Settings) -> str:
     )
 
 
-def _quality(study: Study, settings: Settings) -> str:
-    bases = by_rank(compare(study, contest_of(study, settings)))
+def _quality(study: StudyData, settings: Settings) -> str:
+    bases = by_rank(compare(study, comparison_spec(study, settings)))
     leader = bases[0]
     if leader.rank is None:
         return ranking_finding(bases)

@@ -10,7 +10,7 @@ from icu_patterns.dashboard import state
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 
 from .presentation import STOPS
 
@@ -19,7 +19,7 @@ _SET_ASIDE = ("study", "settings", "memory", "upload", "loaded with", "saved")
 
 @dataclass
 class _Tour:
-    study: Study
+    study: StudyData
     set_aside: dict[str, Any]
     at: int = 0
 

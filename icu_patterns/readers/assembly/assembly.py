@@ -8,53 +8,55 @@ import numpy as np
 from icu_patterns.cohort.model import Cohort, LeftOut, Series, Trait
 from icu_patterns.errors import InputError
 
-from ..layout.plan import Plan
+from ..layout.plan import ReadPlan
 from ..options import ReadOptions
 from ..parsing.variable_mapping import correction
 from .cleaning import Cleaner
 from .leaks import without_leaks
 from .outcomes import OutcomeReader
-from .scanning.raw_readings import Harvest
-from .scanning.routing import Scope
+from .scanning.raw_readings import RawCohort
+from .scanning.routing import LoadFilter
 from .stay_ends import with_hospital_discharge
 from .timeline import Timeline, make_timeline
 from .traits import read_traits
 
 
-def assemble(name: str, plan: Plan, harvest: Harvest, options: ReadOptions, scope: Scope) -> Cohort:
+def assemble(
+    name: str, plan: ReadPlan, scanned: RawCohort, options: ReadOptions, scope: LoadFilter
+) -> Cohort:
     conventions = plan.conventions
-    timeline = make_timeline(plan, harvest, options)
-    traits = read_traits(harvest.traits, timeline, conventions, options)
+    timeline = make_timeline(plan, scanned, options)
+    traits = read_traits(scanned.traits, timeline, conventions, options)
 
     # Weight comes first, since volumes may be given per kilogram.
     cleaner = Cleaner(conventions, timeline, scope.window_hours)
-    weight = cleaner.clean([raw for raw in harvest.raws.values() if raw.meaning.is_weight])
+    weight = cleaner.clean([raw for raw in scanned.raws.values() if raw.mapping.is_weight])
     if "weight" in weight:
         traits["weight"] = _weight_trait(weight["weight"], traits.get("weight"), len(timeline))
     cleaner.weights = traits["weight"].values if "weight" in traits else None
-    series = cleaner.clean([raw for raw in harvest.raws.values() if not raw.meaning.is_weight])
+    series = cleaner.clean([raw for raw in scanned.raws.values() if not raw.mapping.is_weight])
 
-    counts = cleaner.left_out + Counter({(why, ""): n for why, n in harvest.left_out.items()})
+    counts = cleaner.left_out + Counter({(why, ""): n for why, n in scanned.left_out.items()})
     left_out = tuple(LeftOut(why, variable, n) for (why, variable), n in sorted(counts.items()))
     if not series and not weight:
         raise _nothing_left(name, left_out)
     outcomes = OutcomeReader(timeline, conventions, options)
-    person = _people(harvest, timeline)
+    person = _people(scanned, timeline)
     cohort = Cohort(
         name=name,
         ids=timeline.ids,
         series=series | weight,
-        outcomes=outcomes.read(harvest.outcomes),
+        outcomes=outcomes.read(scanned.outcomes),
         traits=dict(sorted(traits.items(), key=lambda item: item[0].casefold())),
         left_out=left_out,
-        readings_read=harvest.readings_read + cleaner.extra_readings,
+        readings_read=scanned.readings_read + cleaner.extra_readings,
         found_units=cleaner.found_units,
         suggested_limits=cleaner.suggested_limits,
         notices=tuple(
             dict.fromkeys(
                 (
                     *plan.notices,
-                    *_idle_corrections(plan, harvest, options),
+                    *_idle_corrections(plan, scanned, options),
                     *timeline.notices,
                     *cleaner.notices,
                     *outcomes.notices,
@@ -63,9 +65,9 @@ def assemble(name: str, plan: Plan, harvest: Harvest, options: ReadOptions, scop
         ),
         time_zero=timeline.zero_name,
         person=person,
-        stay_order=None if person is None else _stay_order(harvest, timeline),
+        stay_order=None if person is None else _stay_order(scanned, timeline),
         stay_hours=timeline.milestones.get("discharge"),
-        last_hours=None if scope == Scope() else timeline.last_hours,
+        last_hours=None if scope == LoadFilter() else timeline.last_hours,
         window_hours=conventions.window_hours,
         loaded_hours=scope.window_hours,
         period_hours=timeline.period_hours or None,
@@ -80,12 +82,12 @@ def assemble(name: str, plan: Plan, harvest: Harvest, options: ReadOptions, scop
     return replace(cohort, notices=(*cohort.notices, *_extremes(cohort)))
 
 
-def _idle_corrections(plan: Plan, harvest: Harvest, options: ReadOptions) -> list[str]:
+def _idle_corrections(plan: ReadPlan, scanned: RawCohort, options: ReadOptions) -> list[str]:
     """A misspelt name must not pass for a correction that was made."""
     if not options.variables:
         return []
-    raws = harvest.raws.values()
-    used = {correction(min(raw.spellings), options, raw.meaning.entry) for raw in raws}
+    raws = scanned.raws.values()
+    used = {correction(min(raw.spellings), options, raw.mapping.entry) for raw in raws}
     used |= {correction(column, options) for table, _ in plan.tables for column in table.columns}
     return [
         f"The files have no variable “{said.name}”, so its correction is not used."
@@ -124,13 +126,13 @@ def _weight_trait(series: Series, stated: Trait | None, patients: int) -> Trait:
     return Trait("weight", "weight", values, "kg")
 
 
-def _stay_order(harvest: Harvest, timeline: Timeline) -> np.ndarray | None:
+def _stay_order(scanned: RawCohort, timeline: Timeline) -> np.ndarray | None:
     """Ranks by admission, or by the first dated reading, or by a database's own columns."""
-    began = harvest.stays.admitted
-    if any(clock.dated for clock in harvest.clocks.values()):
-        began = np.where(np.isnan(began), harvest.first_times(), began)
+    began = scanned.stays.admitted
+    if any(clock.dated for clock in scanned.clocks.values()):
+        began = np.where(np.isnan(began), scanned.first_times(), began)
     keys = [began]
-    for facts in harvest.order.values():
+    for facts in scanned.order.values():
         cells = {fact.stay: fact.value for fact in facts}
         values = sorted(set(cells.values()), key=lambda cell: (isinstance(cell, str), cell))
         rank = {value: place for place, value in enumerate(values)}
@@ -140,8 +142,8 @@ def _stay_order(harvest: Harvest, timeline: Timeline) -> np.ndarray | None:
     return np.argsort(np.lexsort(known)) if np.isfinite(known).any() else None
 
 
-def _people(harvest: Harvest, timeline: Timeline) -> np.ndarray | None:
-    people, stays = harvest.stays.ids["person"], harvest.stays.ids["stay"]
+def _people(scanned: RawCohort, timeline: Timeline) -> np.ndarray | None:
+    people, stays = scanned.stays.ids["person"], scanned.stays.ids["stay"]
     keys = ((people[stay], "" if people[stay] else stays[stay]) for stay in timeline.stays)
     numbers: dict[tuple[str, str], int] = {}
     person = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)

@@ -15,7 +15,7 @@ from ..parsing.names import own_key
 from ..parsing.times import DAY, HOUR
 from . import volume_entries
 from .readings import Readings
-from .scanning.raw_readings import AFTER_WINDOW, Clock, Pile, Raw
+from .scanning.raw_readings import AFTER_WINDOW, Clock, RawVariable, ReadingBuffer
 from .states import StateReader
 from .timeline import Timeline
 from .variables import group_raws
@@ -36,7 +36,7 @@ class Cleaner:
     suggested_limits: dict[str, tuple[float, float]] = field(default_factory=dict)
     extra_readings: int = 0  # from cells that list several values
 
-    def clean(self, raws: list[Raw]) -> dict[str, Series]:
+    def clean(self, raws: list[RawVariable]) -> dict[str, Series]:
         """Empties `raws` as it goes, so that no reading is held twice."""
         series: dict[str, Series] = {}
         weights_known = self.weights is not None
@@ -46,9 +46,9 @@ class Cleaner:
                 self.left_out.update({(why, variable.name): n for why, n in raw.left_out.items()})
         return series
 
-    def _series(self, variable: Variable, group: list[Raw]) -> list[Series]:
+    def _series(self, variable: Variable, group: list[RawVariable]) -> list[Series]:
         words, numbers = (sum(raw.count(worded=w) for raw in group) for w in (True, False))
-        is_own = group[0].meaning.entry is None and group[0].meaning.role == "auto"
+        is_own = group[0].mapping.entry is None and group[0].mapping.role == "auto"
         if variable.kind in ("flag", "category") or (is_own and words > numbers):
             return self._states(variable, group)
         if variable.kind == "amount":
@@ -60,19 +60,19 @@ class Cleaner:
         unfit = self._implausible(variable, group, readings.value)
         return [readings.without(unfit, IMPLAUSIBLE, group[0].left_out).as_series(variable)]
 
-    def _joined(self, parts: list[Readings], group: list[Raw]) -> Readings:
+    def _joined(self, parts: list[Readings], group: list[RawVariable]) -> Readings:
         readings = Readings.joined(parts).sorted()
         if readings.mark.min(initial=0) < 0:
             return readings.without(readings.copies(), COPY, group[0].left_out)
         return readings
 
-    def _volumes(self, variable: Variable, group: list[Raw]) -> list[Series]:
+    def _volumes(self, variable: Variable, group: list[RawVariable]) -> list[Series]:
         # An entry without a usable volume stays until the end, as it still ends a stretch of time.
         unread: list[Readings] = []
         clocks = {clock for raw in group for clock in raw.numbers}
         parts = [self._volume_entries(raw, unread) for raw in group]
         given = all(map(volume_entries.is_given, group, parts))
-        hourly_rows = all(raw.hourly_rows and raw.meaning.role != "running-total" for raw in group)
+        hourly_rows = all(raw.hourly_rows and raw.mapping.role != "running-total" for raw in group)
         entries = self._joined(parts, group)
         if not len(entries):
             return []
@@ -96,31 +96,34 @@ class Cleaner:
         spans = np.ascontiguousarray(spans[:, kept])
         return [replace(entries[kept].as_series(variable), spans=spans, given=given)]
 
-    def _volume_entries(self, raw: Raw, unread: list[Readings]) -> Readings:
+    def _volume_entries(self, raw: RawVariable, unread: list[Readings]) -> Readings:
         if not self.conventions.unique_rows:
             volume_entries.drop_identical_rows(raw)
-        if raw.meaning.role == "running-total":  # the next total makes up for an unread one
+        if raw.mapping.role == "running-total":  # the next total makes up for an unread one
             return volume_entries.from_running_total(raw, self._numbers(raw).sorted())
         entries = self._numbers(raw, unread)
         unread.append(self._take(raw.worded, Counter(), volumes=True))
-        if raw.meaning.role == "auto" and not self.conventions.name:
+        if raw.mapping.role == "auto" and not self.conventions.name:
             volume_entries.check_is_no_running_total(raw, entries.sorted())
         return entries
 
     def _take(
-        self, piles: dict[Clock, Pile], left_out: Counter[str], *, volumes: bool = False
+        self, buffers: dict[Clock, ReadingBuffer], left_out: Counter[str], *, volumes: bool = False
     ) -> Readings:
         """The readings between time zero and the window's end, in the piles' own memory."""
         parts = []
-        while piles:
-            clock, pile = piles.popitem()
-            hours, period = self.timeline.hours(pile.stay, pile.seconds, clock), clock.period / HOUR
+        while buffers:
+            clock, buffer = buffers.popitem()
+            hours, period = (
+                self.timeline.hours(buffer.stay, buffer.seconds, clock),
+                clock.period / HOUR,
+            )
             if period:  # a day stays whole if time zero falls within it
                 hours[(hours < 0) & (hours > -period)] = 0
-            pile.stay[:], pile.seconds[:] = self.timeline.patient_of[pile.stay], hours
-            part = Readings.of(pile.stay, pile.seconds, pile.value)
+            buffer.stay[:], buffer.seconds[:] = self.timeline.patient_of[buffer.stay], hours
+            part = Readings.of(buffer.stay, buffer.seconds, buffer.value)
             if volumes:
-                details = pile.details
+                details = buffer.details
                 part = replace(part, mark=-details["source"], length=details["length"] + period)
             part = part.without(np.isnan(hours), "no time zero", left_out)
             part = part.without(part.hours < 0, f"before {self.timeline.zero_name}", left_out)
@@ -130,16 +133,16 @@ class Cleaner:
             parts.append(part)
         return Readings.joined(parts)
 
-    def _numbers(self, raw: Raw, unread: list[Readings] | None = None) -> Readings:
+    def _numbers(self, raw: RawVariable, unread: list[Readings] | None = None) -> Readings:
         """The entries that hold a missing-value code are added to `unread`."""
-        entry, code = raw.meaning.entry, self.conventions.missing_code
+        entry, code = raw.mapping.entry, self.conventions.missing_code
         if words := raw.count(worded=True):
             raw.left_out["not a number"] += words
             examples = ", ".join(f"“{word[:30]}”" for word in sorted(raw.words)[:3])
             self.notices.append(
                 f"{raw.name} holds text among its numbers ({examples}), which is left out."
             )
-        readings = self._take(raw.numbers, raw.left_out, volumes=raw.meaning.is_amount)
+        readings = self._take(raw.numbers, raw.left_out, volumes=raw.mapping.is_amount)
         codes = (code,) if code is not None else () if entry else units.MISSING_CODES
         missing = np.isin(readings.value, codes)
         if unread is not None:
@@ -147,9 +150,9 @@ class Cleaner:
         readings = readings.without(missing, "missing-value code", raw.left_out)
         if entry is None:
             return readings
-        if entry.cuff or raw.meaning.unit == "part":
+        if entry.cuff or raw.mapping.unit == "part":
             readings.mark[:] = Readings.CUFF if entry.cuff else Readings.PART
-        unit = units.find_unit(entry, raw.meaning.unit)
+        unit = units.find_unit(entry, raw.mapping.unit)
         trusted = self.conventions.name
         if unit is None or (not trusted and units.is_told_by_values(entry, unit, readings.value)):
             return replace(readings, value=self._unlabelled(raw, entry, readings.value))
@@ -160,7 +163,7 @@ class Cleaner:
             self.notices.append(f"{raw.name} was converted from {unit.name}.")
         return replace(readings, value=value).without(np.isnan(value), "no weight", raw.left_out)
 
-    def _unlabelled(self, raw: Raw, entry: Entry, values: np.ndarray) -> np.ndarray:
+    def _unlabelled(self, raw: RawVariable, entry: Entry, values: np.ndarray) -> np.ndarray:
         values, unit = units.convert_unlabelled(
             values, entry, raw.name, guess=not self.conventions.name
         )
@@ -168,7 +171,7 @@ class Cleaner:
             self.found_units.update(dict.fromkeys(raw.spellings, unit.name))
             lead = (
                 f"{raw.name} has no unit. Values"
-                if not raw.meaning.unit
+                if not raw.mapping.unit
                 else f"Values of {raw.name}"
             )
             self.notices.append(
@@ -176,7 +179,9 @@ class Cleaner:
             )
         return values
 
-    def _add_up_parts(self, variable: Variable, group: list[Raw], readings: Readings) -> Readings:
+    def _add_up_parts(
+        self, variable: Variable, group: list[RawVariable], readings: Readings
+    ) -> Readings:
         """Where a score is charted as its parts, all of them at one time make a total."""
         needed = self.conventions.sums.get(variable.name)
         if not needed or not (is_part := readings.mark == Readings.PART).any():
@@ -192,22 +197,22 @@ class Cleaner:
     def _implausible(
         self,
         variable: Variable,
-        group: list[Raw],
+        group: list[RawVariable],
         value: np.ndarray,
         hours: np.ndarray | None = None,
     ) -> np.ndarray:
         """A volume's limits are per hour that it covers, and for at least one hour."""
-        meanings = [raw.meaning for raw in group]
-        low, high = meanings[0].entry.plausible if meanings[0].entry else (-np.inf, np.inf)
-        low = next((m.minimum for m in meanings if m.minimum is not None), low)
-        high = next((m.maximum for m in meanings if m.maximum is not None), high)
+        mappings = [raw.mapping for raw in group]
+        low, high = mappings[0].entry.plausible if mappings[0].entry else (-np.inf, np.inf)
+        low = next((m.minimum for m in mappings if m.minimum is not None), low)
+        high = next((m.maximum for m in mappings if m.maximum is not None), high)
         unfit = (value < low) | (value > high)
         if hours is not None:
             per_hour = value / np.maximum(hours, 1)
             unfit &= (per_hour < low) | (per_hour > high)
         if (low, high) == (-np.inf, np.inf) and (bulk := _bulk(value)):
             self.suggested_limits[variable.name] = bulk
-        own_limits = any(m.minimum is not None or m.maximum is not None for m in meanings)
+        own_limits = any(m.minimum is not None or m.maximum is not None for m in mappings)
         if unfit.sum() > len(value) / 4 and not own_limits:
             self.notices.append(
                 f"{unfit.mean():.0%} of the values of {variable.label} lie outside {low:g} to "
@@ -216,7 +221,7 @@ class Cleaner:
             )
         return unfit
 
-    def _states(self, variable: Variable, group: list[Raw]) -> list[Series]:
+    def _states(self, variable: Variable, group: list[RawVariable]) -> list[Series]:
         parts: list[Readings] = []
         texts: list[str] = []
         for raw in group:
@@ -250,6 +255,6 @@ def _bulk(values: np.ndarray) -> tuple[float, float] | None:
     )
 
 
-def _only_0_and_1(group: list[Raw]) -> bool:
-    piles = (pile for raw in group for pile in raw.numbers.values())
-    return all(((pile.value == 0) | (pile.value == 1)).all() for pile in piles)
+def _only_0_and_1(group: list[RawVariable]) -> bool:
+    buffers = (buffer for raw in group for buffer in raw.numbers.values())
+    return all(((buffer.value == 0) | (buffer.value == 1)).all() for buffer in buffers)

@@ -6,7 +6,7 @@ from itertools import combinations
 from icu_patterns.cohort.catalogue import lookup
 
 from ..parsing import names
-from ..parsing.variable_mapping import guess_meaning
+from ..parsing.variable_mapping import guess_mapping
 
 
 def is_one(name: str, charted: set[str]) -> bool:
@@ -26,7 +26,7 @@ def is_one(name: str, charted: set[str]) -> bool:
         any(lookup(phrase) or phrase in charted for phrase in phrases)
         or names.means(rest, names.VARYING)
         or _adds_up(rest)
-        or "/" in guess_meaning(name).unit  # a concentration or a rate
+        or "/" in guess_mapping(name).unit  # a concentration or a rate
         or names.means(name, r".*\b(peak|nadir)\b.*")  # only a course has these
     )
 
@@ -37,7 +37,7 @@ def may_be_one(name: str) -> bool:
 
 
 def _is_exempt(name: str) -> bool:
-    entry = guess_meaning(name).entry
+    entry = guess_mapping(name).entry
     return bool(entry and entry.variable.kind != "amount") or names.means(name, names.NO_SUMMARY)
 
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from icu_patterns.errors import InputError
 
-from ..layout.plan import Conventions, Plan
+from ..layout.plan import Conventions, ReadPlan
 from ..options import FIRST_READING, ReadOptions
 from ..parsing.times import DATES, DAY, HOUR, LONGEST_STAY
 from ..parsing.words import natural_order
-from .scanning.raw_readings import Clock, Harvest
+from .scanning.raw_readings import Clock, RawCohort
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,9 @@ class Timeline:
         return np.array([np.where(late, late - self.zero[self.stays] / HOUR, 0), ends])
 
 
-def make_timeline(plan: Plan, harvest: Harvest, options: ReadOptions) -> Timeline:
-    names, clocks = harvest.stays.names(), harvest.clocks.values()
-    present = np.isfinite(harvest.first_times()) | plan.conventions.roster
+def make_timeline(plan: ReadPlan, scanned: RawCohort, options: ReadOptions) -> Timeline:
+    names, clocks = scanned.stays.names(), scanned.clocks.values()
+    present = np.isfinite(scanned.first_times()) | plan.conventions.roster
     order = sorted(np.flatnonzero(present).tolist(), key=lambda stay: natural_order(names[stay]))
     stays = np.array(order, np.intp)
     patient_of = np.full(len(names), -1, np.int32)
@@ -59,21 +59,21 @@ def make_timeline(plan: Plan, harvest: Harvest, options: ReadOptions) -> Timelin
     ids = tuple(names[stay] for stay in order)
 
     if plan.conventions.numbered_hours:
-        harvest.clocks["hours"].least = 1
-    milestones = {name: _milestone(name, plan, harvest) for name in harvest.milestones}
+        scanned.clocks["hours"].least = 1
+    milestones = {name: _milestone(name, plan, scanned) for name in scanned.milestones}
     notices: list[str] = []
     if "time_zero" in milestones:
         zero, zero_name = milestones["time_zero"], f"“{options.time_zero}”"
     else:
-        zero, zero_name = _usual_zero(harvest, plan.conventions, options, present, notices)
+        zero, zero_name = _usual_zero(scanned, plan.conventions, options, present, notices)
     if not plan.conventions.name:
         notices += [
             f"{c.unit.capitalize()} are numbered from 1, so {c.unit[:-1]} 1 starts at {zero_name}."
             for c in clocks
             if c.shift
         ]
-        notices += _doubts_about_dates(harvest, stays, zero_name)
-        if unread := sorted(harvest.without_readings - {""}):
+        notices += _doubts_about_dates(scanned, stays, zero_name)
+        if unread := sorted(scanned.without_readings - {""}):
             notices.append(
                 f"Ids with an outcome but no readings are not in the cohort: {len(unread):,}, "
                 f"such as “{unread[0]}”."
@@ -83,77 +83,77 @@ def make_timeline(plan: Plan, harvest: Harvest, options: ReadOptions) -> Timelin
     hours = {name: (seconds - zero)[stays] / HOUR for name, seconds in milestones.items()}
     period_hours = min(clock.period for clock in clocks) / HOUR
     last = np.full(len(names), -np.inf)
-    for clock, seconds in harvest.last_readings.items():
+    for clock, seconds in scanned.last_readings.items():
         met = slice(len(seconds))
         last[met] = np.fmax(last[met], (seconds - zero[met] - clock.shift) / HOUR)
     last = np.where(last >= 0, last, -np.inf)[stays]
-    of_day = np.nan_to_num(harvest.stays.admitted[stays]) % DAY / HOUR
+    of_day = np.nan_to_num(scanned.stays.admitted[stays]) % DAY / HOUR
     return Timeline(
         ids, stays, patient_of, zero, zero_name, period_hours, hours, last, tuple(notices), of_day
     )
 
 
-def _doubts_about_dates(harvest: Harvest, stays: np.ndarray, zero_name: str) -> Iterator[str]:
-    first, last = harvest.times[:, stays]
-    dated = any(clock.dated for clock in harvest.clocks.values())
+def _doubts_about_dates(scanned: RawCohort, stays: np.ndarray, zero_name: str) -> Iterator[str]:
+    first, last = scanned.times[:, stays]
+    dated = any(clock.dated for clock in scanned.clocks.values())
     if dated and (long := np.count_nonzero(last - first > LONGEST_STAY)):
         yield (
             f"The dates of {long:,} patients lie over 300 days apart. Check for a mistyped year, "
             "or for several stays without their admission dates."
         )
-    bare = not np.nansum(harvest.stays.admitted % DAY)
-    if DATES in harvest.clocks and zero_name == "admission" and bare:
+    bare = not np.nansum(scanned.stays.admitted % DAY)
+    if DATES in scanned.clocks and zero_name == "admission" and bare:
         yield (
             "The admissions have no time of day, so time starts at midnight on that date. "
             "Time zero can be set to the first reading instead."
         )
 
 
-def _check_years(harvest: Harvest, unadmitted: np.ndarray) -> None:
+def _check_years(scanned: RawCohort, unadmitted: np.ndarray) -> None:
     """Where the first reading is time zero, one wrong year would move all the others."""
-    first, last = harvest.times
+    first, last = scanned.times
     if len(long := np.flatnonzero(unadmitted & (last - first > LONGEST_STAY))):
-        start, end = harvest.times[:, long[0]].astype("datetime64[s]").astype("datetime64[D]")
+        start, end = scanned.times[:, long[0]].astype("datetime64[s]").astype("datetime64[D]")
         others = f" (one of {len(long):,} such patients)" if len(long) > 1 else ""
         raise InputError(
-            f"The dates of patient “{harvest.stays.names()[long[0]]}” run from {start} to {end}"
+            f"The dates of patient “{scanned.stays.names()[long[0]]}” run from {start} to {end}"
             f"{others}, so the start of the stay is in doubt. Correct any mistyped year, or add "
             "admission dates if these are several stays. If the dates are right, set time zero "
             f"(--time-zero) to “{FIRST_READING}”."
         )
 
 
-def _milestone(name: str, plan: Plan, harvest: Harvest) -> np.ndarray:
+def _milestone(name: str, plan: ReadPlan, scanned: RawCohort) -> np.ndarray:
     """Each stay's time of discharge, say, on the same scale as its readings."""
-    seconds = np.full(len(harvest.stays), np.nan)
-    for fact in harvest.milestones[name]:
+    seconds = np.full(len(scanned.stays), np.nan)
+    for fact in scanned.milestones[name]:
         seconds[fact.stay] = np.fmin(seconds[fact.stay], fact.value)
     moments = (getattr(layout, name) for _, layout in plan.tables)
     dated = any(moment and moment.unit == DATES for moment in moments)
-    if dated == all(clock.dated for clock in harvest.clocks.values()):
+    if dated == all(clock.dated for clock in scanned.clocks.values()):
         return seconds
     # Without an admission time, dates and times since admission cannot be lined up.
-    unadmitted = np.isnan(harvest.stays.admitted)
-    return np.where(unadmitted, np.nan if dated else seconds + harvest.first_times(), seconds)
+    unadmitted = np.isnan(scanned.stays.admitted)
+    return np.where(unadmitted, np.nan if dated else seconds + scanned.first_times(), seconds)
 
 
 def _usual_zero(
-    harvest: Harvest,
+    scanned: RawCohort,
     conventions: Conventions,
     options: ReadOptions,
     present: np.ndarray,
     notices: list[str],
 ) -> tuple[np.ndarray, str]:
-    clocks = harvest.clocks.values()
-    first = harvest.first_times() - min(clock.shift for clock in clocks)
-    unadmitted = np.isnan(harvest.stays.admitted) & present & any(clock.dated for clock in clocks)
+    clocks = scanned.clocks.values()
+    first = scanned.first_times() - min(clock.shift for clock in clocks)
+    unadmitted = np.isnan(scanned.stays.admitted) & present & any(clock.dated for clock in clocks)
     if unadmitted.any() and not all(clock.dated for clock in clocks):
         raise InputError(
             "One table has dates and another has times since admission, and "
             f"{unadmitted.sum():,} patients have no admission time to line them up. Add it."
         )
     if not (options.time_zero or conventions.name):
-        _check_years(harvest, unadmitted)
+        _check_years(scanned, unadmitted)
     if options.time_zero == FIRST_READING or unadmitted.sum() == present.sum():
         return np.where(np.isfinite(first), first, np.nan), "the first reading"
     if unadmitted.any():

@@ -11,7 +11,7 @@ from ..layout.plan import Conventions
 from ..options import ReadOptions
 from ..parsing import names, units
 from ..parsing.cells import as_text
-from ..parsing.variable_mapping import Meaning, meaning_of
+from ..parsing.variable_mapping import VariableMapping, mapping_of
 from ..parsing.words import MAX_CATEGORIES, categorise, word_key, yes_or_no
 from .scanning.raw_readings import Fact, Facts
 from .timeline import Timeline
@@ -33,7 +33,7 @@ def read_traits(
         cells = _earliest(found, timeline)
         if labels := conventions.labels.get(column):
             cells = {patient: labels[cell] for patient, cell in cells.items() if cell in labels}
-        if trait := _trait(column, meaning_of(column, "", options), cells, len(timeline)):
+        if trait := _trait(column, mapping_of(column, "", options), cells, len(timeline)):
             traits[trait.name] = trait
     age = np.floor(-timeline.milestones.get("birth", np.array(np.nan)) / _HOURS_A_YEAR)
     if "age" not in traits and not np.isnan(age).all():
@@ -54,10 +54,10 @@ def _earliest(facts: Facts, timeline: Timeline) -> dict[int, float | str]:
 
 
 def _trait(
-    column: str, meaning: Meaning, cells: dict[int, float | str], patients: int
+    column: str, mapping: VariableMapping, cells: dict[int, float | str], patients: int
 ) -> Trait | None:
-    name = "weight" if meaning.is_weight else names.trait_name(column) or column
-    label, unit = _LABELS.get(name, (meaning.label if name == column else name, ""))
+    name = "weight" if mapping.is_weight else names.trait_name(column) or column
+    label, unit = _LABELS.get(name, (mapping.label if name == column else name, ""))
     values = np.full(patients, np.nan)
     numbers = {patient: cell for patient, cell in cells.items() if not isinstance(cell, str)}
     if len(numbers) <= len(cells) / 2 or (set(numbers.values()) == {0, 1} and name != "age"):
@@ -66,13 +66,13 @@ def _trait(
         return Trait(name, label, values, categories=categories) if usable else None
     values[list(numbers)] = list(numbers.values())
     values[np.isin(values, units.MISSING_CODES)] = np.nan
-    unit = meaning.unit or unit
-    if meaning.is_weight and meaning.entry:
+    unit = mapping.unit or unit
+    if mapping.is_weight and mapping.entry:
         values = units.convert(
-            values, units.find_unit(meaning.entry, unit) or meaning.entry.units[0]
+            values, units.find_unit(mapping.entry, unit) or mapping.entry.units[0]
         )
         # No lower limit: children weigh less than the catalogue's adults.
-        values[(values <= 0) | (values > meaning.entry.plausible[1])] = np.nan
+        values[(values <= 0) | (values > mapping.entry.plausible[1])] = np.nan
         unit = "kg"
     return Trait(name, label, values, unit, severity_score=names.means(column, names.SEVERITY))
 

@@ -5,23 +5,23 @@ from dataclasses import replace
 import numpy as np
 
 from icu_patterns.cohort.catalogue import CLINICAL_ORDER, ENTRIES, Entry
-from icu_patterns.cohort.model import Kind, Variable
+from icu_patterns.cohort.model import Variable, VariableKind
 
 from ..parsing import names, units
 from ..parsing.names import own_key
-from .scanning.raw_readings import Raw
+from .scanning.raw_readings import RawVariable
 
-Group = tuple[Variable, list[Raw]]
+Group = tuple[Variable, list[RawVariable]]
 
 
-def group_raws(raws: list[Raw], *, weights_known: bool, notices: list[str]) -> list[Group]:
+def group_raws(raws: list[RawVariable], *, weights_known: bool, notices: list[str]) -> list[Group]:
     """The variables in the clinical order, unknown ones last, each with a name of its own."""
-    known: dict[Variable, list[Raw]] = {}
-    unknown: dict[str, list[Raw]] = {}
-    numeric = {raw.meaning.entry for raw in raws if raw.numbers}
-    for raw in sorted(raws, key=lambda raw: (raw.name, raw.meaning.unit)):
+    known: dict[Variable, list[RawVariable]] = {}
+    unknown: dict[str, list[RawVariable]] = {}
+    numeric = {raw.mapping.entry for raw in raws if raw.numbers}
+    for raw in sorted(raws, key=lambda raw: (raw.name, raw.mapping.unit)):
         if _is_ionised_calcium(raw):
-            raw.meaning = replace(raw.meaning, entry=ENTRIES["calcium_ionised"])
+            raw.mapping = replace(raw.mapping, entry=ENTRIES["calcium_ionised"])
             notices.append(f"{raw.name} is read as ionised calcium, as only that fits its values.")
         if _is_not_blood_ph(raw):
             notices.append(
@@ -33,11 +33,11 @@ def group_raws(raws: list[Raw], *, weights_known: bool, notices: list[str]) -> l
         entry = _usable_entry(raw, weights_known, notices)
         if entry and entry.variable.kind != "flag" and raw.words and entry not in numeric:
             entry = None  # only words, such as "high"
-        raw.meaning = replace(raw.meaning, entry=entry)
+        raw.mapping = replace(raw.mapping, entry=entry)
         if entry:
             known.setdefault(_known_variable(raw, entry), []).append(raw)
         else:
-            unknown.setdefault(own_key(raw.meaning.label), []).append(raw)
+            unknown.setdefault(own_key(raw.mapping.label), []).append(raw)
     groups = sorted(known.items(), key=lambda g: (CLINICAL_ORDER.index(g[0].name), g[0].kind))
     groups += [group for key in sorted(unknown) for group in _own_variables(unknown[key])]
 
@@ -45,36 +45,38 @@ def group_raws(raws: list[Raw], *, weights_known: bool, notices: list[str]) -> l
     for variable, group in groups:
         name, label = variable.name, variable.label
         if any(other.label == label for other, _ in named.values()):
-            label += f" ({group[0].meaning.unit or variable.kind})"
+            label += f" ({group[0].mapping.unit or variable.kind})"
         while name in named:
-            name += f" ({group[0].meaning.unit or variable.kind})"
+            name += f" ({group[0].mapping.unit or variable.kind})"
         spellings = tuple(sorted({spelling for raw in group for spelling in raw.spellings}))
         named[name] = replace(variable, name=name, label=label, source_names=spellings), group
     return list(named.values())
 
 
-def _is_ionised_calcium(raw: Raw) -> bool:
+def _is_ionised_calcium(raw: RawVariable) -> bool:
     """Blood gas printouts call it "Ca" too. No cohort's total calcium is this low in any unit."""
-    if raw.meaning.entry is not ENTRIES["calcium"] or not raw.numbers:
+    if raw.mapping.entry is not ENTRIES["calcium"] or not raw.numbers:
         return False
-    return bool(np.median(np.concatenate([pile.value for pile in raw.numbers.values()])) < 1.45)
+    return bool(np.median(np.concatenate([buffer.value for buffer in raw.numbers.values()])) < 1.45)
 
 
-def _is_not_blood_ph(raw: Raw) -> bool:
-    if raw.meaning.entry is not ENTRIES["ph"] or raw.count(worded=False) < 5:
+def _is_not_blood_ph(raw: RawVariable) -> bool:
+    if raw.mapping.entry is not ENTRIES["ph"] or raw.count(worded=False) < 5:
         return False
-    return bool(4 < np.median(np.concatenate([pile.value for pile in raw.numbers.values()])) < 6.8)
+    return bool(
+        4 < np.median(np.concatenate([buffer.value for buffer in raw.numbers.values()])) < 6.8
+    )
 
 
-def _rename(raw: Raw, name: str) -> None:
+def _rename(raw: RawVariable, name: str) -> None:
     if name != raw.name:
-        raw.renamed, raw.meaning = name, replace(raw.meaning, label=name, entry=None)
+        raw.renamed, raw.mapping = name, replace(raw.mapping, label=name, entry=None)
 
 
-def _usable_entry(raw: Raw, weights_known: bool, notices: list[str]) -> Entry | None:
+def _usable_entry(raw: RawVariable, weights_known: bool, notices: list[str]) -> Entry | None:
     """Its catalogue entry, unless the values cannot be brought into the entry's unit."""
-    entry, unit = raw.meaning.entry, raw.meaning.unit
-    if entry is None or raw.meaning.role == "category":
+    entry, unit = raw.mapping.entry, raw.mapping.unit
+    if entry is None or raw.mapping.role == "category":
         return None
     if not unit or entry.variable.unit in ("", "points"):
         return entry
@@ -82,33 +84,33 @@ def _usable_entry(raw: Raw, weights_known: bool, notices: list[str]) -> Entry | 
     if known and (weights_known or known not in units.PER_KILOGRAM):
         return entry
     notices.append(
-        f"{raw.meaning.label} in {unit} cannot be converted to {entry.variable.unit}"
+        f"{raw.mapping.label} in {unit} cannot be converted to {entry.variable.unit}"
         f"{' without a weight' if known else ''}, so it is kept apart, without clinical bands."
     )
     return None
 
 
-def _known_variable(raw: Raw, entry: Entry) -> Variable:
-    unit = units.find_unit(entry, raw.meaning.unit)
-    is_rate = raw.meaning.role in ("rate", "level") or (unit and units.is_rate(unit))
+def _known_variable(raw: RawVariable, entry: Entry) -> Variable:
+    unit = units.find_unit(entry, raw.mapping.unit)
+    is_rate = raw.mapping.role in ("rate", "level") or (unit and units.is_rate(unit))
     if entry.variable.kind == "amount" and is_rate:
         return replace(entry.variable, kind="rate")
     return entry.variable
 
 
-def _own_variables(raws: list[Raw]) -> list[Group]:
+def _own_variables(raws: list[RawVariable]) -> list[Group]:
     """A variable that the catalogue lacks: one for each unit, since we cannot convert them."""
-    several = len({units.unit_key(raw.meaning.unit) for raw in raws} - {""}) > 1
-    by_unit: dict[str, list[Raw]] = {}
+    several = len({units.unit_key(raw.mapping.unit) for raw in raws} - {""}) > 1
+    by_unit: dict[str, list[RawVariable]] = {}
     for raw in raws:
-        by_unit.setdefault(units.unit_key(raw.meaning.unit) if several else "", []).append(raw)
+        by_unit.setdefault(units.unit_key(raw.mapping.unit) if several else "", []).append(raw)
     groups = []
     for group in by_unit.values():
         main = max(group, key=lambda raw: raw.count(worded=False))
-        role, unit = main.meaning.role, max(raw.meaning.unit for raw in group)
-        kind: Kind = role if role in ("rate", "category") else "level"
-        if main.meaning.is_amount:
+        role, unit = main.mapping.role, max(raw.mapping.unit for raw in group)
+        kind: VariableKind = role if role in ("rate", "category") else "level"
+        if main.mapping.is_amount:
             kind = "amount"
         unit = f"{unit}/h" if kind == "amount" and unit else unit
-        groups.append((Variable(main.name, main.meaning.label, unit, kind), group))
+        groups.append((Variable(main.name, main.mapping.label, unit, kind), group))
     return groups

@@ -11,24 +11,24 @@ from ..parsing.times import DAY
 from . import running_totals
 from .readings import Readings
 from .scanning import fingerprints
-from .scanning.raw_readings import Raw
+from .scanning.raw_readings import RawVariable
 
 IDENTICAL = "identical to another row"
 AT_TIME_ZERO = "a volume at time zero"
 UNCLEAR_STEP = "an unclear step of a running total"
 
 
-def drop_identical_rows(raw: Raw) -> None:
+def drop_identical_rows(raw: RawVariable) -> None:
     """Rows of a bare day are all kept, since two bags of 500 mL on one day look alike."""
-    for clock, pile in raw.numbers.items():
+    for clock, buffer in raw.numbers.items():
         if clock.period != DAY:
-            details = pile.details
-            parts = pile.stay, pile.seconds, pile.value, details["source"]
+            details = buffer.details
+            parts = buffer.stay, buffer.seconds, buffer.value, details["source"]
             repeated = fingerprints.repeats(fingerprints.mixed(details["key"], *parts))
-            raw.left_out[IDENTICAL] += pile.drop(repeated)
+            raw.left_out[IDENTICAL] += buffer.drop(repeated)
 
 
-def check_is_no_running_total(raw: Raw, entries: Readings) -> None:
+def check_is_no_running_total(raw: RawVariable, entries: Readings) -> None:
     if names.means(raw.name, names.RUNNING_TOTAL):
         raise running_totals.question(raw.name, "is named as a sum")
     if running_totals.only_rises(entries.patient, entries.ends, entries.value):
@@ -37,22 +37,22 @@ def check_is_no_running_total(raw: Raw, entries: Readings) -> None:
         )
 
 
-def from_running_total(raw: Raw, totals: Readings) -> Readings:
+def from_running_total(raw: RawVariable, totals: Readings) -> Readings:
     """NaN where a volume is unclear."""
-    signed = names.means(raw.meaning.label, names.BALANCE)
+    signed = names.means(raw.mapping.label, names.BALANCE)
     steps = running_totals.differences(totals, signed=signed)
     raw.left_out[UNCLEAR_STEP] += int(np.isnan(steps).sum())
     return replace(totals, value=steps)
 
 
-def is_given(raw: Raw, entries: Readings) -> bool:
+def is_given(raw: RawVariable, entries: Readings) -> bool:
     """Whether it is charted only when it is given, so that time without an entry counts as 0."""
-    meaning = raw.meaning
-    if meaning.role == "running-total":
+    mapping = raw.mapping
+    if mapping.role == "running-total":
         return False
-    if raw.given or names.means(meaning.label, names.GIVEN_VOLUME):
+    if raw.given or names.means(mapping.label, names.GIVEN_VOLUME):
         return True
-    name = meaning.entry.name if meaning.entry else meaning.label
+    name = mapping.entry.name if mapping.entry else mapping.label
     return names.means(name, names.BLOOD_PRODUCT) and bool(entries.value.all())
 
 

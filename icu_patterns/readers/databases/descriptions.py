@@ -13,7 +13,7 @@ from . import meds
 
 
 @dataclass(frozen=True)
-class Part:
+class DatabaseTable:
     """A table of a database, known by the columns that its layout uses."""
 
     layout: Layout
@@ -31,7 +31,7 @@ class Part:
 @dataclass(frozen=True)
 class Database:
     conventions: Conventions
-    parts: Sequence[Part]
+    parts: Sequence[DatabaseTable]
 
 
 def _columns(**variables: str) -> tuple[Column, ...]:
@@ -62,12 +62,14 @@ PHYSIONET_2012 = Database(
         },
     ),
     [
-        Part(
+        DatabaseTable(
             Layout(ORIGIN, time=Moment("Time", DURATIONS), variable="Parameter", value="Value"),
             origin=r"\d+",
             required=True,
         ),
-        Part(Layout("RecordID", outcomes=("In-hospital_death",), traits=_same("SAPS-I", "SOFA"))),
+        DatabaseTable(
+            Layout("RecordID", outcomes=("In-hospital_death",), traits=_same("SAPS-I", "SOFA"))
+        ),
     ],
 )
 
@@ -79,7 +81,7 @@ PHYSIONET_2019 = Database(
         labels={"Gender": {0: "female", 1: "male"}},
     ),
     [
-        Part(
+        DatabaseTable(
             Layout(
                 ORIGIN,
                 time=Moment("ICULOS", "hours"),
@@ -103,7 +105,9 @@ _GCS = {"gcs": 3}
 _DRAW = ("hadm_id", "charttime")  # tells the sample where it has no id
 
 
-def _mimic(name: str, stay: str, gases: SpecimenRows, patients: Layout, *others: Part) -> Database:
+def _mimic(
+    name: str, stay: str, gases: SpecimenRows, patients: Layout, *others: DatabaseTable
+) -> Database:
     events = Layout(stay, time=_date("charttime"), variable="itemid", items=_MIMIC_ITEMS)
     infusions = Layout(
         stay,
@@ -135,17 +139,19 @@ def _mimic(name: str, stay: str, gases: SpecimenRows, patients: Layout, *others:
     return Database(
         Conventions(name, roster=True, unique_rows=True, sums=_GCS),
         [
-            Part(stays, required=True),
-            Part(admissions),
-            Part(patients),
-            Part(replace(chart, void={"error": "^1$"})),
-            Part(chart),
-            Part(replace(laboratory, specimen_rows=gases), also=("flag",)),
-            Part(replace(laboratory, specimen_rows=replace(gases, sample=_DRAW)), also=("flag",)),
-            Part(laboratory, also=("flag",)),
-            Part(replace(output, void={"iserror": "^1$"})),
-            Part(output, origin="outputevents.*"),
-            Part(infusions),
+            DatabaseTable(stays, required=True),
+            DatabaseTable(admissions),
+            DatabaseTable(patients),
+            DatabaseTable(replace(chart, void={"error": "^1$"})),
+            DatabaseTable(chart),
+            DatabaseTable(replace(laboratory, specimen_rows=gases), also=("flag",)),
+            DatabaseTable(
+                replace(laboratory, specimen_rows=replace(gases, sample=_DRAW)), also=("flag",)
+            ),
+            DatabaseTable(laboratory, also=("flag",)),
+            DatabaseTable(replace(output, void={"iserror": "^1$"})),
+            DatabaseTable(output, origin="outputevents.*"),
+            DatabaseTable(infusions),
             *others,
         ],
     )
@@ -158,7 +164,7 @@ MIMIC_III = _mimic(
     "icustay_id",
     SpecimenRows("50800", "value", _DRAW),
     Layout("subject_id", "person", birth=_date("dob"), traits=_same("gender")),
-    Part(
+    DatabaseTable(
         Layout(
             "icustay_id",
             time=_date("charttime"),
@@ -199,7 +205,7 @@ _EICU_LABS = {
 EICU = Database(
     Conventions("eICU", roster=True, unique_rows=True),
     [
-        Part(
+        DatabaseTable(
             Layout(
                 _EICU_STAY,
                 other_ids={"person": "uniquepid"},
@@ -216,7 +222,7 @@ EICU = Database(
                 "patienthealthsystemstayid", "unitvisitnumber",
             ),
         ),
-        Part(
+        DatabaseTable(
             Layout(
                 _EICU_STAY,
                 time=_minutes("observationoffset"),
@@ -226,7 +232,7 @@ EICU = Database(
                 ),
             )
         ),
-        Part(
+        DatabaseTable(
             Layout(
                 _EICU_STAY,
                 time=_minutes("observationoffset"),
@@ -236,7 +242,7 @@ EICU = Database(
                 ),
             )
         ),
-        Part(
+        DatabaseTable(
             Layout(
                 _EICU_STAY,
                 time=_minutes("labresultoffset"),
@@ -245,7 +251,7 @@ EICU = Database(
                 items={re.escape(name): entry for name, entry in _EICU_LABS.items()},
             )
         ),
-        Part(
+        DatabaseTable(
             Layout(
                 _EICU_STAY,
                 time=_minutes("intakeoutputoffset"),
@@ -266,7 +272,7 @@ _MEDS_GASES = SpecimenRows("LAB//(52033|50800)//.*", "text_value", ("subject_id"
 MEDS = Database(
     Conventions("MEDS", roster=True, sums=_GCS),
     [
-        Part(
+        DatabaseTable(
             Layout(
                 "stay",
                 other_ids={"person": "subject_id"},
@@ -282,7 +288,7 @@ MEDS = Database(
             derive=meds.stays_of,
         ),
         *(
-            Part(
+            DatabaseTable(
                 Layout(
                     "subject_id",
                     "person",
@@ -304,18 +310,21 @@ MEDS = Database(
 
 _YAIB_HOURS = Layout("stay_id", time=Moment("time", DURATIONS))
 _YAIB_PARTS = (
-    Part(_YAIB_HOURS, origin="dyn", required=True, wide=True, single=True),
-    Part(Layout("stay_id", traits=_same("age", "sex", "height", "weight")), origin="sta"),
+    DatabaseTable(_YAIB_HOURS, origin="dyn", required=True, wide=True, single=True),
+    DatabaseTable(Layout("stay_id", traits=_same("age", "sex", "height", "weight")), origin="sta"),
 )
 
 YAIB_HOURLY = Database(
     Conventions("YAIB"),
-    [*_YAIB_PARTS, Part(replace(_YAIB_HOURS, outcomes=("label",)), origin="outc", required=True)],
+    [
+        *_YAIB_PARTS,
+        DatabaseTable(replace(_YAIB_HOURS, outcomes=("label",)), origin="outc", required=True),
+    ],
 )
 
 YAIB_MORTALITY = Database(
     Conventions("YAIB", window_hours=24, complete=True, outcome_classes=("survived", "died")),
-    [*_YAIB_PARTS, Part(Layout("stay_id", outcomes=("label",)), origin="outc")],
+    [*_YAIB_PARTS, DatabaseTable(Layout("stay_id", outcomes=("label",)), origin="outc")],
 )
 
 DATABASES = (

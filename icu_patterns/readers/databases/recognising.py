@@ -7,11 +7,11 @@ from dataclasses import replace
 from icu_patterns.errors import InputError
 
 from ..formats.table import ORIGIN, Batch, Table
-from ..layout.plan import Column, Layout, Plan
-from .descriptions import DATABASES, Database, Part
+from ..layout.plan import Column, Layout, ReadPlan
+from .descriptions import DATABASES, Database, DatabaseTable
 
 
-def recognise(tables: Sequence[Table]) -> tuple[Plan | None, list[Table]]:
+def recognise(tables: Sequence[Table]) -> tuple[ReadPlan | None, list[Table]]:
     """The plan of the database that these tables are, if any, and the tables left over."""
     for database in DATABASES:
         if found := _match(database, tables):
@@ -20,7 +20,7 @@ def recognise(tables: Sequence[Table]) -> tuple[Plan | None, list[Table]]:
     return None, list(tables)
 
 
-def _match(database: Database, tables: Sequence[Table]) -> tuple[set[Table], Plan] | None:
+def _match(database: Database, tables: Sequence[Table]) -> tuple[set[Table], ReadPlan] | None:
     name = database.conventions.name
     used: set[Table] = set()
     planned: list[tuple[Table, Layout]] = []
@@ -41,10 +41,10 @@ def _match(database: Database, tables: Sequence[Table]) -> tuple[set[Table], Pla
             f"{planned[0][0].name} lists the stays of {name}, but no table of readings came with "
             "it. Give the database's whole folder."
         )
-    return used, Plan(tuple(planned), database.conventions)
+    return used, ReadPlan(tuple(planned), database.conventions)
 
 
-def _fits(part: Part, table: Table) -> bool:
+def _fits(part: DatabaseTable, table: Table) -> bool:
     needed = [*part.also, *([] if part.derive else part.layout.columns_used)]
     if part.layout.id == ORIGIN and part.layout.value and len(table.columns) >= len(needed):
         return False  # a further column may name the patients
@@ -53,7 +53,7 @@ def _fits(part: Part, table: Table) -> bool:
     )
 
 
-def _as_published(table: Table, part: Part) -> tuple[Table, Layout]:
+def _as_published(table: Table, part: DatabaseTable) -> tuple[Table, Layout]:
     """The table with its columns spelt as in the description, and the whole layout."""
     layout = replace(part.layout, order=tuple(filter(table.find, part.order)))
     spelt = {table.find(column): column for column in layout.columns_used}

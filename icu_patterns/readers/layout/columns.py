@@ -10,7 +10,7 @@ from ..formats.table import Table
 from ..options import NO_COLUMN, ReadOptions
 from ..parsing import names
 from ..parsing.variable_mapping import correction
-from .profiles import Profile
+from .profiles import ColumnProfile
 
 
 class NotUnderstood(InputError):
@@ -24,9 +24,9 @@ class Columns:
         self.notices: list[str] = []
         self.patient = np.empty(0, np.int32)  # each row's, once the id column is known
         self.taken = {self.said(said) for name, said in options if name.endswith("_column")}
-        self._profiles = {name: Profile(column) for name, column in table.head.items()}
+        self._profiles = {name: ColumnProfile(column) for name, column in table.head.items()}
 
-    def __getitem__(self, column: str) -> Profile:
+    def __getitem__(self, column: str) -> ColumnProfile:
         return self._profiles[column]
 
     @property

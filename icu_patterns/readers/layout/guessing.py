@@ -10,13 +10,13 @@ from ..options import NO_COLUMN
 from ..parsing import names
 from ..parsing.cells import distinct
 from ..parsing.times import DURATIONS, SECONDS
-from ..parsing.variable_mapping import guess_meaning, meaning_of
+from ..parsing.variable_mapping import guess_mapping, mapping_of
 from . import guessing_states
 from .columns import Columns, NotUnderstood
 from .guessing_specimens import specimen_column, with_specimen
 from .guessing_times import end_of_rows, time_of_rows, with_milestones
 from .header_times import timed_headers
-from .plan import Column, Layout, Link
+from .plan import Column, IdLevel, Layout
 from .stays import ditto_of, ids_of
 
 _MAX_OUTCOME_CLASSES = 8
@@ -82,7 +82,7 @@ def _ids(columns: Columns, named_by_file: bool) -> Layout:
     person = columns.pick(options.person_column, people)
     if not person or person == stay:
         return Layout(stay)
-    other_ids: dict[Link, str] = {"person": person}
+    other_ids: dict[IdLevel, str] = {"person": person}
     if columns[person].is_fixed(distinct(columns.table.head[stay])[0]):
         return Layout(stay, other_ids=other_ids)
     return Layout(person, id_suffix=stay, other_ids=other_ids)
@@ -110,8 +110,8 @@ def _with_readings(columns: Columns, layout: Layout) -> Layout:
 
 
 def _is_measurement(column: str) -> bool:
-    meaning = guess_meaning(column)
-    return bool(meaning.entry) and not meaning.is_weight
+    mapping = guess_mapping(column)
+    return bool(mapping.entry) and not mapping.is_weight
 
 
 def _in_headers(columns: Columns, layout: Layout) -> Layout | None:
@@ -120,7 +120,7 @@ def _in_headers(columns: Columns, layout: Layout) -> Layout | None:
     # Without a unit or a known name, the numbers may be those of "Diagnosis 1" and "Diagnosis 2".
     likely = columns.alone or len(timed) > 4 or options.layout != "auto"
     numeric = {t.variable for t in timed if likely and columns[t.header].is_numbers}
-    timed = [t for t in timed if t.unit or guess_meaning(t.variable).entry or t.variable in numeric]
+    timed = [t for t in timed if t.unit or guess_mapping(t.variable).entry or t.variable in numeric]
     if not timed:
         return None
     numbers = {t.number for t in timed if not t.unit}
@@ -175,7 +175,7 @@ def _as_long(columns: Columns, layout: Layout) -> Layout | None:
     if not (said or (variables and (values or len(measured) < 2)) or not measured):
         return None
     if layout.id != ORIGIN and (
-        not columns.alone or len(origins) > 1 or guess_meaning(origins[0]).entry
+        not columns.alone or len(origins) > 1 or guess_mapping(origins[0]).entry
     ):
         variables.append(ORIGIN)
     if not (variable := columns.pick(options.variable_column, variables)):
@@ -217,7 +217,7 @@ def _with_the_rest(columns: Columns, layout: Layout) -> Layout:
         layout = replace(layout, until=until, held=guessing_states.held(columns, states, until))
     details = guessing_states.details(columns, states) if is_wide else []
     for column in columns.table.columns:
-        role = meaning_of(column, "", columns.options).role
+        role = mapping_of(column, "", columns.options).role
         if column in columns.taken or columns[column].is_empty or role == "ignore":
             continue
         use: str = "ignore" if column in details else role
@@ -240,7 +240,7 @@ def _with_the_rest(columns: Columns, layout: Layout) -> Layout:
 
 
 def _use(columns: Columns, column: str, layout: Layout, *, is_state: bool) -> str:
-    entry, profile = meaning_of(column, "", columns.options).entry, columns[column]
+    entry, profile = mapping_of(column, "", columns.options).entry, columns[column]
     is_log = layout.time and names.means(column, "event") and not profile.is_numbers
     if not (entry or is_log) and (names.means(column, _NEVER_USED) or profile.is_dates):
         return "ignore"

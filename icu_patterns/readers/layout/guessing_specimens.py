@@ -5,7 +5,7 @@ from dataclasses import replace
 from ..formats.table import ORIGIN
 from ..parsing import names
 from ..parsing.specimens import ARTERIAL_ONLY, BLOOD, specimen_under
-from ..parsing.variable_mapping import guess_meaning
+from ..parsing.variable_mapping import guess_mapping
 from .columns import Columns
 from .plan import Layout
 
@@ -13,7 +13,7 @@ from .plan import Layout
 def specimen_column(columns: Columns) -> str:
     """One that is named as such, or that tells apart the blood gases in other columns."""
     named = (column for column in columns.named(names.SPECIMEN) if any(_specimens(columns, column)))
-    entries = (guess_meaning(column).entry for column in columns.free)
+    entries = (guess_mapping(column).entry for column in columns.free)
     has_gases = any(entry and entry.name in ARTERIAL_ONLY for entry in entries)
     return next(named, "") or (_told_by_values(columns) if has_gases else "")
 

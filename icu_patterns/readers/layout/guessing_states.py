@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..parsing import names
-from ..parsing.variable_mapping import guess_meaning
+from ..parsing.variable_mapping import guess_mapping
 from ..parsing.words import yes_or_no
 from .columns import Columns
 from .plan import Layout, Moment
@@ -63,7 +63,7 @@ def held(columns: Columns, states: list[str], until: Moment) -> tuple[str, ...]:
 def details(columns: Columns, states: list[str]) -> list[str]:
     """Units, and doses and routes that would be pooled over different drugs."""
     free = columns.free
-    units = [c for c in free if columns[c].holds_dose_units and not guess_meaning(c).entry]
+    units = [c for c in free if columns[c].holds_dose_units and not guess_mapping(c).entry]
     units += [column for column in columns.named(names.UNIT) if columns[column].holds_units]
     # A unit follows its number.
     doses = [c for c, unit in pairwise(free) if unit in units and columns[unit].different > 1]
@@ -72,7 +72,7 @@ def details(columns: Columns, states: list[str]) -> list[str]:
         given = np.any([columns[column].filled for column in drugs], axis=0)
         named = columns.named([names.DOSE]) if any(columns[c].different > 1 for c in drugs) else []
         doses += [column for column in named if given[columns[column].filled].mean() > 0.9]
-    return units + [column for column in doses if not guess_meaning(column).entry]
+    return units + [column for column in doses if not guess_mapping(column).entry]
 
 
 def is_charted_midway(columns: Columns, column: str) -> bool:

@@ -11,7 +11,7 @@ from ..formats.table import ORIGIN
 from ..options import FIRST_READING
 from ..parsing import names
 from ..parsing.times import DATES, DURATIONS, numbered_unit
-from ..parsing.variable_mapping import guess_meaning
+from ..parsing.variable_mapping import guess_mapping
 from .columns import Columns
 from .guessing_states import listed_states
 from .plan import Layout, Moment
@@ -96,7 +96,7 @@ def _is_typed_once_a_day(columns: Columns, day: str, clock: str) -> bool:
 def _time_columns(columns: Columns) -> list[str]:
     starts = columns.named(names.START) if listed_states(columns) else []
     found = columns.named(names.TIME) or starts or columns.named(names.PERHAPS_TIME)[:1]
-    found = [c for c in found if columns[c].has_digits and not guess_meaning(c).entry]
+    found = [c for c in found if columns[c].has_digits and not guess_mapping(c).entry]
     found.sort(key=columns.is_fixed)
     if columns.repeats_patients:
         found += [c for c in columns.free if columns[c].is_dates and not columns.is_fixed(c)]

@@ -7,7 +7,7 @@ from typing import Literal
 from ..formats.table import Table
 
 # What a table's id column names. The roster ties the other two to its stays.
-Link = Literal["stay", "admission", "person"]
+IdLevel = Literal["stay", "admission", "person"]
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,10 @@ class Layout:
     """What each column of one table is for."""
 
     id: str
-    link: Link = "stay"
+    link: IdLevel = "stay"
     id_suffix: str = ""  # a column that numbers each person's stays
     ditto: str = ""  # a pattern of the cells that stand for the id above
-    other_ids: Mapping[Link, str] = field(default_factory=dict)
+    other_ids: Mapping[IdLevel, str] = field(default_factory=dict)
     time: Moment | None = None
     void: Mapping[str, str] = field(default_factory=dict)  # column: a pattern that cancels a row
 
@@ -120,7 +120,7 @@ class Conventions:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ReadPlan:
     tables: tuple[tuple[Table, Layout], ...]
     conventions: Conventions = field(default_factory=Conventions)
     notices: tuple[str, ...] = ()

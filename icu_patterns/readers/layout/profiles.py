@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from ..parsing.cells import distinct, is_missing, is_text, matching
 from ..parsing.times import DATE
 from ..parsing.units import looks_like_unit
-from ..parsing.variable_mapping import guess_meaning
+from ..parsing.variable_mapping import guess_mapping
 from ..parsing.words import died, yes_or_no
 
 _NUMERIC = r"^[-−+<>≤≥(\s]*[.,]?\p{Nd}[\p{Nd}.,' ]*(e[-+]?\d+)?[-)]?$"
@@ -21,7 +21,7 @@ _ROWS_SAMPLED = 2_000
 
 
 @dataclass(frozen=True)
-class Profile:
+class ColumnProfile:
     column: pa.Array
 
     @cached_property
@@ -110,7 +110,7 @@ class Profile:
         if not is_text(self.column) or self.is_numbers:
             return False
         texts = self.texts[:200]
-        known = sum(bool(guess_meaning(text).entry) for text in texts)
+        known = sum(bool(guess_mapping(text).entry) for text in texts)
         return known > len(texts) / 2
 
     def is_fixed(self, patient: np.ndarray) -> bool:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ..formats.table import Batch
 from ..parsing import names
 from ..parsing.cells import distinct, matching
-from .plan import Layout, Link
+from .plan import IdLevel, Layout
 
 NO_ID = -1
 NOT_LISTED = -2
@@ -73,16 +73,16 @@ class _Index:
         return pc.index_in(ids, self.ids).fill_null(NOT_LISTED).to_numpy()
 
 
-class Stays:
+class StayIndex:
     def __init__(self) -> None:
-        self.ids: dict[Link, list[str]] = {"stay": [], "admission": [], "person": []}
+        self.ids: dict[IdLevel, list[str]] = {"stay": [], "admission": [], "person": []}
         self.admitted = np.empty(0)  # seconds since 1970, NaN where unknown
-        self._indexes: dict[Link, _Index] = {}
+        self._indexes: dict[IdLevel, _Index] = {}
 
     def __len__(self) -> int:
         return len(self.admitted)
 
-    def add(self, ids: dict[Link, list[str]], admitted: np.ndarray) -> None:
+    def add(self, ids: dict[IdLevel, list[str]], admitted: np.ndarray) -> None:
         for link, known in self.ids.items():
             known.extend(ids.get(link, [""] * len(admitted)))
         self.admitted = np.concatenate([self.admitted, admitted])
@@ -97,11 +97,11 @@ class Stays:
         """When each row's stay began; 0 where that, or the stay, is unknown."""
         return np.nan_to_num(np.append(self.admitted, [0, 0]))[stay]
 
-    def has_repeats(self, link: Link) -> bool:
+    def has_repeats(self, link: IdLevel) -> bool:
         return bool((self._index(link).count > 1).any())
 
     def locate(
-        self, link: Link, codes: np.ndarray, ids: pa.Array, when: np.ndarray | None
+        self, link: IdLevel, codes: np.ndarray, ids: pa.Array, when: np.ndarray | None
     ) -> np.ndarray:
         """Each row's stay. Of several with its id, the last that had begun by `when`."""
         index = self._index(link)
@@ -118,7 +118,9 @@ class Stays:
                 stay[rows[begun]] = candidate[begun]
         return stay
 
-    def every(self, link: Link, codes: np.ndarray, ids: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    def every(
+        self, link: IdLevel, codes: np.ndarray, ids: pa.Array
+    ) -> tuple[np.ndarray, np.ndarray]:
         """All pairs of a row and a stay with its id."""
         index = self._index(link)
         found = index.find(ids)[codes]
@@ -137,7 +139,7 @@ class Stays:
                 ids[stay] += f" (stay {seen[ids[stay]]})"
         return ids
 
-    def _index(self, link: Link) -> _Index:
+    def _index(self, link: IdLevel) -> _Index:
         if link not in self._indexes:
             ids = pa.array(self.ids[link], pa.string())
             stays = np.flatnonzero(pc.not_equal(ids, "").to_numpy(zero_copy_only=False))

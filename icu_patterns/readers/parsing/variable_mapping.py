@@ -18,7 +18,7 @@ _SPECIMEN = re.compile(rf"\b(serum|plasma|arterial|abg|level|{VENOUS})\b", re.IG
 
 
 @dataclass(frozen=True)
-class Meaning:
+class VariableMapping:
     label: str  # the file's name for it, less any unit
     entry: Entry | None = None
     unit: str = ""
@@ -45,7 +45,7 @@ def names_a_volume(name: str) -> bool:
 
 
 @lru_cache(2**14)
-def guess_meaning(name: str) -> Meaning:
+def guess_mapping(name: str) -> VariableMapping:
     """Read names such as `pH`, `Creatinine (µmol/L)`, `temp_f` and `FiO2 %`."""
     bracketed = _BRACKETED.fullmatch(name)
     splits = [bracketed.groups()] if bracketed else []
@@ -54,16 +54,16 @@ def guess_meaning(name: str) -> Meaning:
     ]
     for label, unit in splits:
         if (entry := _entry_of(label)) and (known := find_unit(entry, unit)):
-            return Meaning(label, entry, known.name)
+            return VariableMapping(label, entry, known.name)
     if entry := _entry_of(name):
-        return Meaning(name, entry)
+        return VariableMapping(name, entry)
     if bracketed and looks_like_unit(bracketed[2]):
         entry = _entry_of(bracketed[1])
         if belongs_apart(specimen_in(bracketed[2]), name, entry):  # "ven/cap" looks like a unit
-            return Meaning(name)
-        return Meaning(bracketed[1], entry, bracketed[2])
-    volumes = (Meaning(label, None, unit) for label, unit in splits if is_volume(unit))
-    return next((meaning for meaning in volumes if meaning.is_amount), Meaning(name))
+            return VariableMapping(name)
+        return VariableMapping(bracketed[1], entry, bracketed[2])
+    volumes = (VariableMapping(label, None, unit) for label, unit in splits if is_volume(unit))
+    return next((mapping for mapping in volumes if mapping.is_amount), VariableMapping(name))
 
 
 def _entry_of(label: str) -> Entry | None:
@@ -79,7 +79,7 @@ def _entry_of(label: str) -> Entry | None:
 
 def correction(name: str, options: ReadOptions, entry: Entry | None = None) -> VariableOptions:
     """What the user has said about a variable, by its name in the file or in the catalogue."""
-    guess = guess_meaning(name)
+    guess = guess_mapping(name)
     entry = entry or guess.entry
     for spelling in (name, guess.label, entry.variable.name if entry else name):
         for said in options.variables:
@@ -88,26 +88,26 @@ def correction(name: str, options: ReadOptions, entry: Entry | None = None) -> V
     return VariableOptions(name=name)
 
 
-def meaning_of(name: str, unit: str, options: ReadOptions, item: str = "") -> Meaning:
+def mapping_of(name: str, unit: str, options: ReadOptions, item: str = "") -> VariableMapping:
     """`unit` is the one beside the value, and `item` a database's "entry:unit" for the name."""
     entry_name, _, item_unit = item.partition(":")
-    meaning = Meaning(name, lookup(entry_name), item_unit) if item else guess_meaning(name)
-    said = correction(name, options, meaning.entry)
+    mapping = VariableMapping(name, lookup(entry_name), item_unit) if item else guess_mapping(name)
+    said = correction(name, options, mapping.entry)
     if said.entry:
-        meaning = replace(meaning, entry=_chosen_entry(said))
-    if said.unit and meaning.entry and not find_unit(meaning.entry, said.unit):
-        known = ", ".join(unit.name for unit in units_of(meaning.entry)) or "no unit"
+        mapping = replace(mapping, entry=_chosen_entry(said))
+    if said.unit and mapping.entry and not find_unit(mapping.entry, said.unit):
+        known = ", ".join(unit.name for unit in units_of(mapping.entry)) or "no unit"
         raise InputError(f"{name} cannot be converted from “{said.unit}”. It takes: {known}.")
-    known_beside = meaning.entry and find_unit(meaning.entry, unit)
-    unit = unit if known_beside else said.unit or unit or meaning.unit
-    if not meaning.is_amount and is_volume(unit) and names_a_volume(meaning.label):
-        meaning = replace(meaning, entry=None)  # platelets in mL are a transfusion
-    meaning = replace(
-        meaning, unit=unit, role=said.role, minimum=said.minimum, maximum=said.maximum
+    known_beside = mapping.entry and find_unit(mapping.entry, unit)
+    unit = unit if known_beside else said.unit or unit or mapping.unit
+    if not mapping.is_amount and is_volume(unit) and names_a_volume(mapping.label):
+        mapping = replace(mapping, entry=None)  # platelets in mL are a transfusion
+    mapping = replace(
+        mapping, unit=unit, role=said.role, minimum=said.minimum, maximum=said.maximum
     )
-    if said.role == "auto" and meaning.is_amount and not item and _HOURLY.search(meaning.label):
-        return replace(meaning, role="rate", unit=f"{unit}/h" if is_volume(unit) else unit)
-    return meaning
+    if said.role == "auto" and mapping.is_amount and not item and _HOURLY.search(mapping.label):
+        return replace(mapping, role="rate", unit=f"{unit}/h" if is_volume(unit) else unit)
+    return mapping
 
 
 def _chosen_entry(said: VariableOptions) -> Entry | None:

@@ -11,7 +11,7 @@ from mining.control import current
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
-Result = TypeVar("Result")
+Output = TypeVar("Output")
 
 _scheduler: str | None = None
 
@@ -28,8 +28,8 @@ def use_scheduler(address: str) -> None:
 
 
 def map_runs(
-    function: Callable[[Shared, Task], Result], shared: Shared, tasks: Sequence[Task], stage: str
-) -> list[Result]:
+    function: Callable[[Shared, Task], Output], shared: Shared, tasks: Sequence[Task], stage: str
+) -> list[Output]:
     """`function(shared, task)` for each task, in order, with progress and cancel.
 
     `function` is a module-level function, and `shared` is picklable and holds no patient ids. A
@@ -42,7 +42,7 @@ def map_runs(
 
         return map_on_cluster(_scheduler, partial(function, shared), tasks, control)
 
-    def run(task: Task) -> Result:
+    def run(task: Task) -> Output:
         with control.for_one_of_many().active():
             return function(shared, task)
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from icu_patterns.study.patterns.sequences import Findings
+from icu_patterns.study.patterns.sequences import SequencePatterns
 from mining.crisp.matching import count_by_group, patients_of
 
 ABNORMAL_FIRST = "Abnormal states first"
@@ -18,7 +18,7 @@ SMALLEST_P = "Smallest corrected p"
 SHORT_LIST = 8
 
 
-def orders_for(findings: Findings) -> tuple[str, ...]:
+def orders_for(findings: SequencePatterns) -> tuple[str, ...]:
     orders: tuple[str, ...] = (ABNORMAL_FIRST, MOST_PATIENTS, LONGEST)
     if findings.context.outcomes is not None:
         orders += (HIGHEST_RATIO, LOWEST_RATIO, HIGHEST_RATE)
@@ -26,7 +26,7 @@ def orders_for(findings: Findings) -> tuple[str, ...]:
     return orders
 
 
-def search_terms(findings: Findings) -> dict[str, tuple[int, ...]]:
+def search_terms(findings: SequencePatterns) -> dict[str, tuple[int, ...]]:
     """The items behind each variable, and each state, that occurs in the base."""
     terms: dict[str, tuple[int, ...]] = {}
     for item in np.flatnonzero(np.bincount(findings.base.items)).tolist():
@@ -36,7 +36,7 @@ def search_terms(findings: Findings) -> dict[str, tuple[int, ...]]:
     return terms
 
 
-def containing(findings: Findings, wanted: Sequence[Collection[int]]) -> np.ndarray:
+def containing(findings: SequencePatterns, wanted: Sequence[Collection[int]]) -> np.ndarray:
     """Which patterns hold at least one item of each of the wanted sets."""
     kept = np.ones(len(findings.base), bool)
     for items in wanted:
@@ -45,7 +45,7 @@ def containing(findings: Findings, wanted: Sequence[Collection[int]]) -> np.ndar
     return kept
 
 
-def ordered(findings: Findings, by: str = ABNORMAL_FIRST) -> np.ndarray:
+def ordered(findings: SequencePatterns, by: str = ABNORMAL_FIRST) -> np.ndarray:
     """All patterns; ties go to the one with more patients. Undefined figures come last."""
     base = findings.base
     keys: dict[str, np.ndarray] = {LONGEST: -base.lengths, MOST_PATIENTS: -findings.patients}
@@ -59,7 +59,7 @@ def ordered(findings: Findings, by: str = ABNORMAL_FIRST) -> np.ndarray:
     return np.lexsort((-base.weights, keys[by]))
 
 
-def short_list(findings: Findings, most: int = SHORT_LIST) -> tuple[list[int], float]:
+def short_list(findings: SequencePatterns, most: int = SHORT_LIST) -> tuple[list[int], float]:
     """A few unlike patterns that together cover most patients, and the share that they cover.
 
     Each is the one that adds most patients, among those that share at most half of their states
@@ -82,10 +82,10 @@ def short_list(findings: Findings, most: int = SHORT_LIST) -> tuple[list[int], f
     return chosen, float(1 - uncovered.mean())
 
 
-def _events_with(findings: Findings, flags: np.ndarray) -> np.ndarray:
+def _events_with(findings: SequencePatterns, flags: np.ndarray) -> np.ndarray:
     return findings.base.sum_over_events(flags[findings.base.items])
 
 
-def _abnormal_share(findings: Findings) -> np.ndarray:
+def _abnormal_share(findings: SequencePatterns) -> np.ndarray:
     abnormal = np.array([state.level != 0 for state in findings.states], bool)
     return _events_with(findings, abnormal) / findings.base.lengths

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from evaluation.evidence import Evidence, evaluate
 from icu_patterns.errors import InputError
-from icu_patterns.study.cache import Study, step
-from icu_patterns.study.patterns.sequences import Context, Findings, context_of
+from icu_patterns.study.cache import StudyData, step
+from icu_patterns.study.patterns.sequences import Context, SequencePatterns, context_of
 from icu_patterns.study.settings import Banding, Scope, Search, Settings
 from icu_patterns.study.states import State, state_of
 from icu_patterns.study.units import listed, percent
@@ -29,8 +29,8 @@ class Coded:
 
 
 @dataclass(frozen=True, eq=False)
-class Mined:
-    findings: Findings
+class CrispResult:
+    findings: SequencePatterns
     support: float
     seconds: float  # from the discretized database to the maximal base
     raised: bool = False  # the default support was too low to search
@@ -45,13 +45,13 @@ def rules_of(search: Search) -> Rules:
     )
 
 
-def coded(study: Study, scope: Scope, banding: Banding, search: Search) -> Coded:
+def coded(study: StudyData, scope: Scope, banding: Banding, search: Search) -> Coded:
     return _coded(study, scope, banding, search.abnormal_only, search.or_worse)
 
 
 @step
 def _coded(
-    study: Study, scope: Scope, banding: Banding, abnormal_only: bool, or_worse: bool
+    study: StudyData, scope: Scope, banding: Banding, abnormal_only: bool, or_worse: bool
 ) -> Coded:
     context = context_of(study, scope, banding)
     variables, bands = context.table.variables, context.bands
@@ -63,12 +63,12 @@ def _coded(
     return Coded(context, states, database, wider)
 
 
-def mined(study: Study, settings: Settings) -> Mined:
+def mined(study: StudyData, settings: Settings) -> CrispResult:
     return _mined(study, settings.scope, settings.banding, settings.search)
 
 
-def _mined(study: Study, scope: Scope, banding: Banding, search: Search) -> Mined:
-    def at(support: float) -> Mined | SearchTooLarge:
+def _mined(study: StudyData, scope: Scope, banding: Banding, search: Search) -> CrispResult:
+    def at(support: float) -> CrispResult | SearchTooLarge:
         return _attempt(study, scope, banding, search.but(support=support))
 
     support = search.support if isinstance(search.support, float) else DEFAULT_SUPPORT
@@ -78,7 +78,9 @@ def _mined(study: Study, scope: Scope, banding: Banding, search: Search) -> Mine
             raise InputError(too_large(result, support))
         return replace(_mined(study, scope, banding, search.but(support=result.fits)), raised=True)
     for support in AUTO_SUPPORTS if search.support == "auto" else ():
-        if len(result.findings.base) < AUTO_PATTERNS and isinstance(lower := at(support), Mined):
+        if len(result.findings.base) < AUTO_PATTERNS and isinstance(
+            lower := at(support), CrispResult
+        ):
             result = lower
         else:
             break
@@ -87,24 +89,26 @@ def _mined(study: Study, scope: Scope, banding: Banding, search: Search) -> Mine
 
 @step
 def _attempt(
-    study: Study, scope: Scope, banding: Banding, search: Search
-) -> Mined | SearchTooLarge:
+    study: StudyData, scope: Scope, banding: Banding, search: Search
+) -> CrispResult | SearchTooLarge:
     assert isinstance(search.support, float)
     events, start = coded(study, scope, banding, search), time.perf_counter()
     try:
         base = mine(events.database, search.support, rules_of(search))
     except SearchTooLarge as refusal:
         return SearchTooLarge(*refusal.args)  # without the frames, which hold large arrays
-    findings = Findings(events.context, base, events.states, events.database, events.or_worse)
-    return Mined(findings, search.support, time.perf_counter() - start)
+    findings = SequencePatterns(
+        events.context, base, events.states, events.database, events.or_worse
+    )
+    return CrispResult(findings, search.support, time.perf_counter() - start)
 
 
 @step
-def evidence_of(study: Study, scope: Scope, banding: Banding, search: Search) -> Evidence:
+def evidence_of(study: StudyData, scope: Scope, banding: Banding, search: Search) -> Evidence:
     return evaluate(_mined(study, scope, banding, search).findings.base)
 
 
-def patterns_by_support(study: Study, settings: Settings) -> dict[float, int]:
+def patterns_by_support(study: StudyData, settings: Settings) -> dict[float, int]:
     """Frequent patterns at round supports, down to where they pass PREVIEW_LIMIT."""
     search = settings.search.but(support=1, max_patterns=PREVIEW_LIMIT)
     return _patterns_by_support(study, settings.scope, settings.banding, search)
@@ -112,7 +116,7 @@ def patterns_by_support(study: Study, settings: Settings) -> dict[float, int]:
 
 @step
 def _patterns_by_support(
-    study: Study, scope: Scope, banding: Banding, search: Search
+    study: StudyData, scope: Scope, banding: Banding, search: Search
 ) -> dict[float, int]:
     database = coded(study, scope, banding, search).database
     return dict(sizes(database, rules_of(search)))

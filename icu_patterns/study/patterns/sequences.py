@@ -7,7 +7,7 @@ import numpy as np
 
 from evaluation.outcomes import SIGNIFICANT, Risks, risks
 from icu_patterns.study.banding import bands_of, held_out
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.groups import Groups
 from icu_patterns.study.outcomes import Outcomes, outcomes_of
 from icu_patterns.study.settings import Banding, Scope
@@ -31,7 +31,7 @@ class Context:
 
 
 @step
-def context_of(study: Study, scope: Scope, banding: Banding) -> Context:
+def context_of(study: StudyData, scope: Scope, banding: Banding) -> Context:
     outcomes, bands = outcomes_of(study, scope), bands_of(study, scope, banding)
     halved = banding.needs_outcome and banding.hold_out
     if outcomes and halved:
@@ -66,7 +66,7 @@ class Matches:
 
 
 @dataclass(frozen=True, eq=False)
-class Findings:
+class SequencePatterns:
     context: Context
     base: PatternBase
     states: tuple[State, ...]  # of each item

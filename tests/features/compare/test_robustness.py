@@ -7,7 +7,12 @@ import pytest
 from evaluation.resampling import resample, spreads
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.errors import InputError
-from icu_patterns.features.compare.analysis.comparison import by_rank, compare, contest_of, leaders
+from icu_patterns.features.compare.analysis.comparison import (
+    by_rank,
+    compare,
+    comparison_spec,
+    leaders,
+)
 from icu_patterns.features.compare.analysis.robustness import (
     across_supports,
     aurocs,
@@ -19,7 +24,7 @@ from icu_patterns.features.compare.presentation.evidence_plane import (
     evidence_plane,
     q_against_support,
 )
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Scope, Settings
 from mining.control import Control
 from tests.cli.running import run, run_json
@@ -38,21 +43,21 @@ def random_stays(patients):
 
 
 def contest_on(study, settings=SETTINGS):
-    contest = contest_of(study, settings)
-    return contest, compare(study, contest)
+    spec = comparison_spec(study, settings)
+    return spec, compare(study, spec)
 
 
 def test_the_bootstrap_equals_comparing_resampled_cohorts_from_scratch():
     stays, died = random_stays(40)
     people = np.arange(40, dtype=np.int32) // 2
     study = study_of(stays, died, person=people)
-    contest, bases = contest_on(study)
+    spec, bases = contest_on(study)
     afresh = []
     for number in range(6):
         rows = resample(people, SETTINGS.seed, number)
         _, own = contest_on(study_of([stays[row] for row in rows], died[rows]))
         afresh.append([base.evidence for base in own])
-    sure = bootstrap(study, contest, 6)
+    sure = bootstrap(study, spec, 6)
     assert repr([sure.of(base) for base in bases]) == repr(spreads(afresh))
     assert sum(sure.of(base).wins for base in bases) == pytest.approx(1)
 
@@ -69,8 +74,8 @@ def test_the_bootstrap_does_not_depend_on_the_threads():
 def test_bases_that_are_too_large_or_too_small_are_explained_and_never_win():
     study = study_of(*random_stays(40))
     settings = SETTINGS.changed("comparison", methods=("mean-sd",), supports=(0.05, 0.4, 0.5, 1))
-    contest, bases = contest_on(study, settings.changed("search", max_patterns=500))
-    sure = bootstrap(study, contest, 10)
+    spec, bases = contest_on(study, settings.changed("search", max_patterns=500))
+    sure = bootstrap(study, spec, 10)
     large, *_, small = bases
     assert (sure.of(large).unranked, sure.of(large).wins, sure.of(small).wins) == (10, 0, 0)
     assert math.isnan(sure.of(large).Q[0])
@@ -87,8 +92,8 @@ def test_bases_that_are_too_large_or_too_small_are_explained_and_never_win():
 )
 def test_a_lead_is_clear_only_from_95_per_cent_of_wins(wins, verdict):
     study = study_of(*random_stays(30))
-    contest, bases = contest_on(study, SETTINGS.changed("comparison", methods=("mean-sd",)))
-    sure = bootstrap(study, contest, 2)
+    spec, bases = contest_on(study, SETTINGS.changed("comparison", methods=("mean-sd",)))
+    sure = bootstrap(study, spec, 2)
     sure = replace(sure, spreads={key: replace(s, wins=wins) for key, s in sure.spreads.items()})
     assert verdict in ranking.ranking_finding(bases, sure)
 
@@ -97,15 +102,15 @@ def test_a_resample_with_one_outcome_value_is_survived():
     stays, _ = random_stays(30)
     study = study_of(stays, [1] + [0] * 29)
     assert any(0 not in resample(np.arange(30), 0, number) for number in range(10))
-    contest, bases = contest_on(study)
-    sure = bootstrap(study, contest, 10)
+    spec, bases = contest_on(study)
+    sure = bootstrap(study, spec, 10)
     assert sum(sure.of(base).wins for base in bases) == pytest.approx(1)
 
 
 def test_dropping_a_variable_equals_not_choosing_it():
     study = study_of(*random_stays(40))
-    contest, bases = contest_on(study)
-    found = omissions(study, contest)
+    spec, bases = contest_on(study)
+    found = omissions(study, spec)
     for omission in found:
         others = tuple(name for name in "abc" if name != omission.variable)
         _, own = contest_on(study, SETTINGS.changed("scope", variables=others))
@@ -118,8 +123,8 @@ def test_dropping_a_variable_equals_not_choosing_it():
 
 def test_the_curves_pass_through_the_compared_bases_and_points_name_their_base():
     study = study_of(*random_stays(40))
-    contest, bases = contest_on(study)
-    curves = across_supports(study, contest)
+    spec, bases = contest_on(study)
+    curves = across_supports(study, spec)
     assert {(b.key, b.evidence.Q) for b in bases} <= {(b.key, b.evidence.Q) for b in curves}
     for trace in q_against_support(curves).data:
         assert list(trace.y) == [curves[place].evidence.Q for place in trace.customdata]
@@ -130,7 +135,7 @@ def test_the_curves_pass_through_the_compared_bases_and_points_name_their_base()
 
 
 def test_each_base_with_patterns_gets_an_auroc_beside_its_q():
-    study = Study(demo_cohort())
+    study = StudyData(demo_cohort())
     settings = Settings().changed("comparison", methods=("clinical",), supports=(0.5, 1))
     _, bases = contest_on(study, settings)
     found = aurocs(study, settings)

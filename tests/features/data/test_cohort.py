@@ -16,7 +16,7 @@ from icu_patterns.features.data.analysis.phases import (
 )
 from icu_patterns.features.data.analysis.table_one import table_one
 from icu_patterns.features.data.presentation.cohort_tables import flow_of, table_one_rows
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Scope, Settings
 from icu_patterns.study.settings.crisp import EditedCuts
 from icu_patterns.study.settings.scope import Filter
@@ -94,7 +94,7 @@ def test_a_filter_that_leaves_nobody_is_refused():
 
 
 def test_the_map_shows_the_slots_that_have_values():
-    study = Study(demo_cohort())
+    study = StudyData(demo_cohort())
     scope = Scope(slot_hours=6, filters=[Filter(trait="burned_area", minimum=40)])
     table = slot_table(study, scope)
     for name, values in zip(table.names, table.values, strict=True):
@@ -110,7 +110,7 @@ def test_phases_are_added_moved_renamed_and_removed():
     cohort = demo_cohort()
     edit = EditedCuts(variable="ph", cuts=(7.1, 7.2, 7.3, 7.4), phase="stabilisation")
     settings = Settings().changed("banding", edits=[edit])
-    settings = with_phase_added(cohort, settings, grid_of(Study(cohort), Scope()))
+    settings = with_phase_added(cohort, settings, grid_of(StudyData(cohort), Scope()))
     settings = with_phase_changed(cohort, settings, 1, start_hours=24, name="ebb")
     assert phases(settings) == [("resuscitation", 0, 24), ("ebb", 24, 84), ("phase 3", 84, 120)]
     assert settings.banding.edits[0].phase == "ebb"

@@ -60,7 +60,7 @@ def test_a_file_that_became_a_link_is_refused(root):
 
 def test_the_list_names_nothing_outside_and_folds_large_folders(root):
     (root / "set").mkdir()
-    for number in range(data_folder.MOST_IN_A_FOLDER + 1):
+    for number in range(data_folder.MAX_IN_A_FOLDER + 1):
         (root / "set" / f"{number}.txt").touch()
     assert listing(root) == ["./", "alias.csv", "set/", "ward/", "ward/inside.csv"]
 

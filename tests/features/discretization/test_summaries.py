@@ -22,12 +22,12 @@ from icu_patterns.features.discretization.presentation.text import (
     cut_rows,
 )
 from icu_patterns.study.banding import bands_of
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Banding, Scope
 from mining.discretization import METHODS
 from tests.making import study_of
 
-DEMO = Study(demo_cohort())
+DEMO = StudyData(demo_cohort())
 TWO_SLOTS = Scope(slot_hours=12, window_hours=24)
 
 

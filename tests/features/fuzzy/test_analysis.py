@@ -30,7 +30,7 @@ from icu_patterns.features.fuzzy.settings import Link, Top
 from icu_patterns.features.settings_file import read_settings, write_settings
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.crisp import mined
 from icu_patterns.study.settings import Settings
 from tests.shared_data import shared
@@ -40,7 +40,7 @@ DEFAULTS = Settings()
 
 @pytest.fixture(scope="module")
 def demo():
-    return Study(demo_cohort())
+    return StudyData(demo_cohort())
 
 
 def with_variables(study, *variables, values=None):
@@ -48,7 +48,7 @@ def with_variables(study, *variables, values=None):
     ph = study.cohort.series["ph"]
     ph = ph if values is None else replace(ph, value=values(ph.value))
     added = {variable.name: replace(ph, variable=variable) for variable in variables}
-    return Study(replace(study.cohort, series=study.cohort.series | added))
+    return StudyData(replace(study.cohort, series=study.cohort.series | added))
 
 
 def links(study, text):
@@ -128,7 +128,7 @@ def test_a_hierarchy_in_a_workbook(demo):
 def test_defaults_give_patterns_and_new_rules_at_all_three_levels(demo, cohort):
     study = demo
     if cohort == "set A":
-        study = Study(load([Source.from_path(shared("physionet2012/set-a.tar.gz"))]))
+        study = StudyData(load([Source.from_path(shared("physionet2012/set-a.tar.gz"))]))
     levels = highlights(study, DEFAULTS, 5)
     assert [top.result.name for top in levels] == ["organ systems", "groups", "variables"]
     for top in levels:
@@ -346,4 +346,4 @@ def test_a_search_that_needs_too_much_time_or_memory_is_refused(demo, monkeypatc
     monkeypatch.setattr("mining.tree._EFFORT_PER_PATTERN", 0)
     monkeypatch.setattr(f"mining.tree.{limit}", 12_000)
     with pytest.raises(InputError, match=r"too much time or memory.* fuzzy support of .* fits"):
-        fuzzy_result(Study(demo.cohort), DEFAULTS)
+        fuzzy_result(StudyData(demo.cohort), DEFAULTS)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from icu_patterns.cohort.model import Cohort, Outcome, Series, Variable
-from icu_patterns.features.outcome_patterns.analysis.spec import question_of
-from icu_patterns.study.cache import Study
+from icu_patterns.features.outcome_patterns.analysis.spec import prediction_spec
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Settings
 from mining.bands import Bands
 
@@ -40,8 +40,8 @@ def planted(patients=300, seed=0):
 
 
 def asked(cohort, **sections):
-    study = Study(cohort)
-    return study, question_of(study, Settings(**sections))
+    study = StudyData(cohort)
+    return study, prediction_spec(study, Settings(**sections))
 
 
 def texts(found):

@@ -10,14 +10,14 @@ from icu_patterns.features.compare.analysis.base_auroc import base_auroc
 from icu_patterns.features.outcome_patterns.analysis.confirmation import confirmation
 from icu_patterns.features.outcome_patterns.analysis.contrast import contrast
 from icu_patterns.features.outcome_patterns.analysis.search import outcome_patterns
-from icu_patterns.features.outcome_patterns.analysis.spec import problem_of
+from icu_patterns.features.outcome_patterns.analysis.spec import training_data
 from icu_patterns.features.outcome_patterns.analysis.validation import (
     LAST_VALUES,
     PATTERNS,
     validation,
 )
 from icu_patterns.study.banding import Recipe
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Banding, Prediction, Scope, Search, Settings
 from mining.control import Control
 from tests.features.outcome_patterns.cohorts import asked, cohort_of, noise, planted, texts
@@ -30,26 +30,26 @@ ENTROPY = Banding(method="entropy")
 )
 def test_a_planted_pattern_is_confirmed_and_predicts(chosen):
     values, died = planted()
-    study, question = asked(cohort_of(values, died), prediction=Prediction(**chosen))
-    found = outcome_patterns(study, question)
+    study, spec = asked(cohort_of(values, died), prediction=Prediction(**chosen))
+    found = outcome_patterns(study, spec)
     index = texts(found).index(("A high", 1))
     ill = values["a"][:, -1] > 1
     assert (found.rate(index).events, found.rate(index).patients) == ((ill & died).sum(), ill.sum())
     assert found.single_rates(index) == [found.rate(index)]
     assert found.rate(index, dropped=1).share == died.mean()
     assert (found.matches(index, True).groups.shown == ill).all()
-    assert confirmation(study, question).confirmed[index]
-    assert contrast(study, question).holds[index]
-    assert validation(study, question).auroc > 0.85
+    assert confirmation(study, spec).confirmed[index]
+    assert contrast(study, spec).holds[index]
+    assert validation(study, spec).auroc > 0.85
     assert any("normal" in text for text, _ in texts(found)) != bool(chosen.get("abnormal_only"))
 
 
 @pytest.mark.parametrize("banding", [Banding(), ENTROPY])
 def test_noise_gives_patterns_but_none_is_confirmed_and_none_predicts(banding):
-    study, question = asked(cohort_of(*noise(300, names="abcdef")), banding=banding)
-    assert len(outcome_patterns(study, question)) > 0
-    assert not confirmation(study, question).confirmed.any()
-    model = validation(study, question).models[PATTERNS]
+    study, spec = asked(cohort_of(*noise(300, names="abcdef")), banding=banding)
+    assert len(outcome_patterns(study, spec)) > 0
+    assert not confirmation(study, spec).confirmed.any()
+    model = validation(study, spec).models[PATTERNS]
     assert model.low < 0.5 < model.high
 
 
@@ -61,11 +61,11 @@ def test_cuts_are_learnt_again_in_every_shuffle_and_from_the_training_part_only(
         return learn(recipe, values, outcome)
 
     monkeypatch.setattr(Recipe, "learn", spy)
-    study, question = asked(cohort_of(*noise(100, names="a")), banding=ENTROPY)
-    confirmation(study, question)
+    study, spec = asked(cohort_of(*noise(100, names="a")), banding=ENTROPY)
+    confirmation(study, spec)
     assert len(set(seen)) == 100
     seen.clear()
-    validation(study, question)
+    validation(study, spec)
     base_auroc(study, Settings(), ENTROPY, 0.5)
     assert [len(labels) for labels in seen] == [80] * 10
 
@@ -100,8 +100,8 @@ def test_normal_does_not_look_harmful_where_only_the_sick_are_measured():
     sick, low = np.arange(600) < 200, np.arange(600) < 60
     died = np.arange(600) % 10 < np.select([low, sick], [8, 4], 1)
     values["a"][:] = np.select([low, sick], [-2, 0], np.nan)[:, None]
-    study, question = asked(cohort_of(values, died))
-    found, checked = outcome_patterns(study, question), contrast(study, question)
+    study, spec = asked(cohort_of(values, died))
+    found, checked = outcome_patterns(study, spec), contrast(study, spec)
     normal = texts(found).index(("A normal", 1))
     assert (found.rate(normal).share, checked.without(normal).share) == (0.4, 0.8)
     assert not checked.holds[normal]
@@ -145,12 +145,12 @@ def test_no_outcome_one_class_and_a_handful_of_deaths_are_explained():
 def test_results_do_not_depend_on_threads_and_problems_travel_without_ids():
     results = []
     for threads in 1, 3:
-        study, question = asked(cohort_of(*planted(), prefix="secret"), banding=ENTROPY)
+        study, spec = asked(cohort_of(*planted(), prefix="secret"), banding=ENTROPY)
         with Control(threads=threads).active():
-            flags = confirmation(study, question).confirmed.tolist()
-            results.append((flags, validation(study, question).auroc))
+            flags = confirmation(study, spec).confirmed.tolist()
+            results.append((flags, validation(study, spec).auroc))
     assert results[0] == results[1]
-    assert b"secret" not in pickle.dumps(problem_of(study, question))
+    assert b"secret" not in pickle.dumps(training_data(study, spec))
 
 
 def test_raw_readings_prefer_the_line_and_take_one_value_per_moment():
@@ -160,33 +160,33 @@ def test_raw_readings_prefer_the_line_and_take_one_value_per_moment():
     series = Series(cohort.series["a"].variable, np.zeros(5, np.int32), hours, value, cuff)
     cohort = replace(cohort_of({}, [0, 1]), series={"a": series})
     raw = asked(cohort, scope=Scope(slot_hours=4), prediction=Prediction(raw_readings=True))
-    (track,) = problem_of(*raw).stays.tracks
+    (track,) = training_data(*raw).stays.tracks
     assert (track.time.tolist(), track.value.tolist()) == ([3600, 18000], [1.5, 7])
 
 
 def test_a_second_cohort_is_measured_beside_its_own_severity_score():
-    study, question = asked(cohort_of(*planted()))
+    study, spec = asked(cohort_of(*planted()))
     values, died = planted(200, seed=5)
     score = np.where(np.arange(200) < 20, np.nan, died)
     traits = {"saps": Trait("saps", "SAPS", score, severity_score=True)}
     second = cohort_of({"c": values["c"], "a": values["a"]}, died, traits=traits)
-    result = validation(study, question, Study(second))
+    result = validation(study, spec, StudyData(second))
     assert list(result.models) == [PATTERNS, LAST_VALUES, "SAPS"]
     assert result.auroc > 0.85
     assert [model.patients for model in result.models.values()] == [200, 200, 180]
     assert "lacks B" in result.notices[0]
-    flipped = validation(study, question, Study(cohort_of(values, ~died)))
+    flipped = validation(study, spec, StudyData(cohort_of(values, ~died)))
     assert flipped.auroc < 0.15
 
 
 def test_a_second_cohort_loses_the_patients_of_the_first():
     values, died = planted(400)
-    study, question = asked(cohort_of({n: one[:300] for n, one in values.items()}, died[:300]))
-    result = validation(study, question, Study(cohort_of(values, died)))
+    study, spec = asked(cohort_of({n: one[:300] for n, one in values.items()}, died[:300]))
+    result = validation(study, spec, StudyData(cohort_of(values, died)))
     assert result.models[PATTERNS].patients == 100
     assert "300 patients also in the first cohort" in result.notices[0]
     with pytest.raises(InputError, match="same patients"):
-        validation(study, question, Study(study.cohort))
+        validation(study, spec, StudyData(study.cohort))
 
 
 def test_a_second_cohort_is_matched_by_category_names_and_refused_in_other_units():
@@ -197,19 +197,19 @@ def test_a_second_cohort_is_matched_by_category_names_and_refused_in_other_units
         variable = Variable("a", "Rhythm", kind="category", categories=categories)
         return replace(cohort, series={"a": replace(cohort.series["a"], variable=variable)})
 
-    study, question = asked(with_rhythm(0, ("AF", "sinus")))
-    assert validation(study, question, Study(with_rhythm(1, ("sinus", "paced", "AF")))).auroc == 1
+    study, spec = asked(with_rhythm(0, ("AF", "sinus")))
+    assert validation(study, spec, StudyData(with_rhythm(1, ("sinus", "paced", "AF")))).auroc == 1
     with pytest.raises(InputError, match="in categories in the first cohort, but in u in"):
-        validation(study, question, Study(cohort_of(*noise(100))))
+        validation(study, spec, StudyData(cohort_of(*noise(100))))
     with pytest.raises(InputError, match="none of the variables"):
-        validation(study, question, Study(cohort_of(*noise(100, names="z"))))
+        validation(study, spec, StudyData(cohort_of(*noise(100, names="z"))))
 
 
 def test_a_crisp_base_predicts_only_where_there_is_a_link():
     settings = Settings(search=Search(kind="anchored")).changed("comparison", abnormal_only=True)
-    linked = base_auroc(Study(cohort_of(*planted())), settings, Banding(), 0.1)
-    unlinked = base_auroc(Study(cohort_of(*noise(300))), settings, ENTROPY, 0.1)
+    linked = base_auroc(StudyData(cohort_of(*planted())), settings, Banding(), 0.1)
+    unlinked = base_auroc(StudyData(cohort_of(*noise(300))), settings, ENTROPY, 0.1)
     assert linked.auroc > 0.85
     assert unlinked.low < 0.5 < unlinked.high
     with pytest.raises(InputError, match="at least 10"):
-        base_auroc(Study(cohort_of(*noise(15))), settings, Banding(), 0.1)
+        base_auroc(StudyData(cohort_of(*noise(15))), settings, Banding(), 0.1)

@@ -8,11 +8,14 @@ import numpy as np
 import pytest
 
 from icu_patterns.cohort.model import Variable
-from icu_patterns.features.outcome_patterns.analysis.confirmed import Standing, verdicts
+from icu_patterns.features.outcome_patterns.analysis.confirmed import (
+    ConfirmationStatus,
+    confirmed_patterns,
+)
 from icu_patterns.features.outcome_patterns.presentation.cards import top_outcome_patterns
 from icu_patterns.features.outcome_patterns.presentation.figures import parts_chart
 from icu_patterns.features.outcome_patterns.presentation.text import outcome_finding, sentence
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Prediction, Settings
 from icu_patterns.study.states import State
 from mining.recent.patterns import Step
@@ -42,7 +45,7 @@ def test_a_pattern_is_charted_beside_its_ending_and_each_state():
     values["a"][:, :6] = np.where(early_high, 2, 0)[:, None]
     values["a"][:, 6:] = np.where(late_low, -2, 0)[:, None]
     died = early_high & late_low
-    found = verdicts(Study(cohort_of(values, died)), Settings()).found
+    found = confirmed_patterns(StudyData(cohort_of(values, died)), Settings()).found
     index = texts(found).index(("A high A low", 1))
     (bars,) = parts_chart(found, index).data
     assert dict(zip(bars.y, bars.text, strict=True)) == {
@@ -58,19 +61,20 @@ def test_the_report_lists_only_confirmed_patterns_and_keeps_names_as_text():
     cohort = cohort_of(*planted())
     variable = replace(cohort.series["a"].variable, label='<img src="x">')
     cohort.series["a"] = replace(cohort.series["a"], variable=variable)
-    top = top_outcome_patterns(Study(cohort), Settings(), limit=2)
+    top = top_outcome_patterns(StudyData(cohort), Settings(), limit=2)
     assert len(top.cards) == 2
     assert all("&lt;img" in card and "<img" not in card for card in top.cards)
     unchecked = Settings(prediction=Prediction(confirm=False))
-    nothing = Study(cohort_of(*noise(300, names="abcdef")))
-    assert "not checked against chance" in outcome_finding(verdicts(nothing, unchecked))
+    nothing = StudyData(cohort_of(*noise(300, names="abcdef")))
+    assert "not checked against chance" in outcome_finding(confirmed_patterns(nothing, unchecked))
     top = top_outcome_patterns(nothing, unchecked)
     assert (top.finding, top.cards) == ("Nothing could be confirmed in 300 patients.", [])
 
 
 @pytest.mark.parametrize("raw", [False, True])
 @pytest.mark.parametrize(
-    ("kind", "standing"), [("flag", Standing.CONFIRMED), ("level", Standing.MEASUREMENT)]
+    ("kind", "standing"),
+    [("flag", ConfirmationStatus.CONFIRMED), ("level", ConfirmationStatus.MEASUREMENT)],
 )
 def test_being_measured_is_no_finding_but_a_flag_charted_only_when_present_is(kind, standing, raw):
     values, died = planted()
@@ -82,7 +86,9 @@ def test_being_measured_is_no_finding_but_a_flag_charted_only_when_present_is(ki
         cohort.series["a"].value[0] = 0.5
     settings = Settings(prediction=Prediction(raw_readings=raw)).changed("scope", slot_hours=4)
     patterns = 2 if kind == "flag" else 1  # "no" goes with survival, as "yes" does with death
-    assert verdicts(Study(cohort), settings).standings.tolist() == [standing] * patterns
+    assert (
+        confirmed_patterns(StudyData(cohort), settings).statuses.tolist() == [standing] * patterns
+    )
 
 
 def predict(*arguments):

@@ -1,7 +1,7 @@
 from icu_patterns.features.outcome_patterns.analysis.validation import validation
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from tests.features.outcome_patterns.cohorts import asked
 from tests.shared_data import shared
 
@@ -12,6 +12,6 @@ def physionet(letter):
 
 
 def test_patterns_from_set_a_predict_set_b_with_default_settings():
-    result = validation(*asked(physionet("a")), Study(physionet("b")))
+    result = validation(*asked(physionet("a")), StudyData(physionet("b")))
     assert result.auroc >= 0.8
     assert result.auroc > max(result.models[score].high for score in ("SAPS-I", "SOFA"))

@@ -7,12 +7,12 @@ from icu_patterns.cohort.model import Variable
 from icu_patterns.errors import InputError
 from icu_patterns.features.outcome_patterns.analysis.overlap import seen_before
 from icu_patterns.features.outcome_patterns.analysis.second_cohort import second_cohort
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from tests.features.outcome_patterns.cohorts import asked, cohort_of, noise
 
 
 def second_of(first, second):
-    return second_cohort(Study(second), *asked(first))
+    return second_cohort(StudyData(second), *asked(first))
 
 
 def as_variable(cohort, **fields):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from icu_patterns.cohort.model import Cohort, Outcome, Phase, Series, Trait, Variable
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Settings
 
 MARKUP = '</script><img src="x.png" onerror="document.title=1">'
@@ -31,6 +31,6 @@ def awkward_study():
     }
     outcome = Outcome(MARKUP, (FORMULA, MARKUP), codes.astype(np.int8), 1)
     named = {"notices": (f"{ids[1]}.txt is empty.",), "phases": (Phase(MARKUP, 0, 24),)}
-    return Study(
+    return StudyData(
         Cohort(f"{ids[0]}.txt", ids, series, (outcome,), traits, time_zero=MARKUP, **named)
     )

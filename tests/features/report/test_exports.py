@@ -10,12 +10,12 @@ from icu_patterns.display.spreadsheets import csv_archive, workbook
 from icu_patterns.features.report import exports
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.crisp import evidence_of, mined
 from icu_patterns.study.settings import Settings
 from tests.features.report.studies import FORMULA, QUICK, awkward_study
 
-DEMO = Study(demo_cohort())
+DEMO = StudyData(demo_cohort())
 ABNORMAL = QUICK.changed("search", support=0.1, abnormal_only=True)
 
 
@@ -95,7 +95,7 @@ def test_mining_the_spmf_export_gives_the_same_patterns(file, kind, abnormal_onl
     settings = Settings(search=rules | {"abnormal_only": abnormal_only})
     files = members(exports.spmf_archive(DEMO, settings))
     legend = {item: (name, state) for item, name, state, _ in lines(files["legend.csv"])}
-    again = Study(load([Source.from_bytes(file, files[file])]))
+    again = StudyData(load([Source.from_bytes(file, files[file])]))
 
     def patterns(study, own, meaning):
         found = mined(study, own).findings

@@ -6,16 +6,19 @@ import pytest
 
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.display.blocks import Cards
-from icu_patterns.features.outcome_patterns.analysis.confirmed import Standing, verdicts
+from icu_patterns.features.outcome_patterns.analysis.confirmed import (
+    ConfirmationStatus,
+    confirmed_patterns,
+)
 from icu_patterns.features.report import sections
 from icu_patterns.features.report.document import report_html, report_of
 from icu_patterns.features.settings_file import read_settings
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from tests.cli.running import run, run_json
 from tests.features.report.studies import MARKUP, QUICK, awkward_study
 from tests.making import study_of
 
-DEMO = Study(demo_cohort())
+DEMO = StudyData(demo_cohort())
 
 
 def words(html):
@@ -75,15 +78,15 @@ def test_only_confirmed_outcome_patterns_are_shown():
 
     assert cards(DEMO) and not any("nconfirmed" in card for card in cards(DEMO))
     outcome = DEMO.cohort.outcomes[0]
-    noise = Study(replace(DEMO.cohort, outcomes=(replace(outcome, codes=outcome.codes[::-1]),)))
-    assert verdicts(noise, QUICK).count(Standing.UNCONFIRMED) > 0
+    noise = StudyData(replace(DEMO.cohort, outcomes=(replace(outcome, codes=outcome.codes[::-1]),)))
+    assert confirmed_patterns(noise, QUICK).count(ConfirmationStatus.UNCONFIRMED) > 0
     assert cards(noise) == []
 
 
 @pytest.mark.parametrize("has_outcome", [True, False])
 def test_names_stay_text_and_no_patient_or_file_is_named(has_outcome):
     cohort = awkward_study().cohort
-    study = Study(cohort if has_outcome else replace(cohort, outcomes=()))
+    study = StudyData(cohort if has_outcome else replace(cohort, outcomes=()))
     html = words(report_html(report_of(study, QUICK, True)))
     assert "&lt;img src=" in html and "<img" not in html and MARKUP[:10] not in html
     assert "MRN77" not in html

@@ -12,7 +12,7 @@ from icu_patterns.features.data.analysis.table_one import table_one
 from icu_patterns.features.data.presentation.measured_map import measured_map
 from icu_patterns.features.report.document import report_html, report_of
 from icu_patterns.features.report.exports import tables_of
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import disclosure_of
 from icu_patterns.study.settings import Scope, Search, Settings
 from tests.features.report.studies import QUICK
@@ -61,7 +61,7 @@ def test_many_stays_of_one_person_are_one_person():
 
 
 def test_a_filter_that_leaves_out_two_patients_cannot_be_undone_by_subtraction():
-    study = Study(demo_cohort())
+    study = StudyData(demo_cohort())
     study.cohort.traits["age"].values[:2] = 101
     settings = QUICK.changed("scope", filters=[{"trait": "age", "maximum": 100}])
     assert disclosure_of(study, settings).rounded
@@ -98,7 +98,7 @@ def test_table_one_has_no_small_cell_even_by_subtraction(seed):
 @pytest.mark.parametrize("patients", [40, 363])
 def test_the_tables_of_patterns_have_no_small_cell_even_by_subtraction(patients):
     cohort = demo_cohort(patients)
-    study = Study(replace(cohort, stay_hours=np.where(np.arange(patients) < 7, 100.0, 200)))
+    study = StudyData(replace(cohort, stay_hours=np.where(np.arange(patients) < 7, 100.0, 200)))
     settings = Settings(
         search=Search(support=0.05, abnormal_only=True), comparison=QUICK.comparison
     )

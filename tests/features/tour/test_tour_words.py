@@ -3,11 +3,11 @@ import pytest
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.errors import InputError
 from icu_patterns.features.tour.presentation import STOPS
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.browsing import ordered
 from icu_patterns.study.patterns.crisp import mined
 
-DEMO = Study(demo_cohort())
+DEMO = StudyData(demo_cohort())
 
 
 @pytest.mark.parametrize("stop", STOPS, ids=lambda stop: stop.title)

@@ -9,13 +9,13 @@ from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.cohort.model import Trait
 from icu_patterns.display.sentences import sentence
 from icu_patterns.errors import InputError
-from icu_patterns.features.patterns.analysis.sensitivity import survivals
-from icu_patterns.features.patterns.presentation import survival_row
+from icu_patterns.features.patterns.analysis.sensitivity import sensitivities
+from icu_patterns.features.patterns.presentation import sensitivity_row
 from icu_patterns.features.what_if.analysis.runs import Fate, difference
 from icu_patterns.features.what_if.analysis.subgroups import subgroups
 from icu_patterns.features.what_if.presentation import text as words
 from icu_patterns.features.what_if.presentation.run_changes import changes
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.crisp import mined
 from icu_patterns.study.settings import Scope, Search, Settings
 from icu_patterns.study.settings.crisp import EditedCuts
@@ -29,7 +29,7 @@ DAYS = Settings(scope=Scope(slot_hours=24, window_hours=48), search=Search(suppo
 
 @pytest.fixture(scope="module")
 def demo():
-    return Study(demo_cohort())
+    return StudyData(demo_cohort())
 
 
 def with_cuts(settings, variable, *cuts, phase=""):
@@ -198,7 +198,7 @@ def test_survival_agrees_with_mining_under_the_other_discretization(demo):
     fates = difference(demo, ABNORMAL, ABNORMAL.changed("banding", method="percentiles")).pinned
     assert 0 < fates.count(Fate.RARE) < len(findings.base)
     for index in range(0, len(findings.base), 4):
-        results = {s.banding.method: s for s in survivals(demo, ABNORMAL, findings, index, 0.1)}
+        results = {s.banding.method: s for s in sensitivities(demo, ABNORMAL, findings, index, 0.1)}
         own = results["percentiles"]
         assert "clinical" not in results
         assert own.frequent == (fates.fate[index] <= Fate.ABSORBED), sentence(findings, index)
@@ -211,7 +211,7 @@ def test_a_state_is_read_as_the_furthest_band_on_its_side_and_never_on_the_other
     study = study_of([[("pH", 1, value)] for value in values], died=[1] * 5 + [0] * 5)
     settings = DAYS.changed("search", abnormal_only=True)
     findings = mined(study, settings).findings
-    rows = [survival_row(s, 5) for s in survivals(study, settings, findings, 0, 0.5)]
+    rows = [sensitivity_row(s, 5) for s in sensitivities(study, settings, findings, 0, 0.5)]
     entropy = next(row for row in rows if row["Discretization"] == "Entropy")
     assert sentence(findings, 0).startswith("pH very low")
     assert (entropy["Read as"], entropy["Same patients"]) == ("pH low (under 7.25)", "100%")

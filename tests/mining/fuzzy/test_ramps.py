@@ -13,7 +13,7 @@ from icu_patterns.features.fuzzy.analysis.memberships import graded, numeric_con
 from icu_patterns.features.fuzzy.presentation.figures import membership_curves
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Settings
 from mining.bands import Bands, Stretch
 from mining.fuzzy.partition import Scale, around
@@ -30,7 +30,7 @@ def study_of(name, readings):
     died = (readings.mean(axis=1) < np.median(readings.mean(axis=1))).astype(np.int8)
     outcomes = (Outcome("death", ("survived", "died"), died, 1),)
     ids = tuple(f"{number:04}" for number in range(len(readings)))
-    return Study(Cohort("made up", ids, {name: series}, outcomes))
+    return StudyData(Cohort("made up", ids, {name: series}, outcomes))
 
 
 def settings_of(name, fuzziness, method="clinical"):
@@ -135,13 +135,13 @@ def test_no_fluid_is_wholly_in_its_band_for_each_part_and_their_sum(method):
         if name in ("crystalloid", "colloid", "blood", "fluid_intake")
     }
     settings = Settings().changed("banding", method=method).changed("fuzzy", fuzziness=1)
-    concepts = graded(Study(replace(cohort, series=cohort.series | dry)), settings).concepts
+    concepts = graded(StudyData(replace(cohort, series=cohort.series | dry)), settings).concepts
     for name in "crystalloid", "colloid", "blood", "fluid intake":
         assert_wholly_in_its_band(concepts[name], 0)
 
 
 def test_no_blood_is_not_high_in_the_demo():
-    concepts = graded(Study(demo_cohort()), Settings().changed("fuzzy", fuzziness=1)).concepts
+    concepts = graded(StudyData(demo_cohort()), Settings().changed("fuzzy", fuzziness=1)).concepts
     blood = concepts["blood"]
     assert memberships(blood, 0) == {blood.labels[blood.normal]: 100}
 
@@ -162,7 +162,7 @@ def test_the_curves_are_the_memberships_that_are_mined():
 
 
 def test_a_gcs_of_15_is_normal_in_set_a():
-    study = Study(load([Source.from_path(shared("physionet2012/set-a.tar.gz"))]))
+    study = StudyData(load([Source.from_path(shared("physionet2012/set-a.tar.gz"))]))
     gcs = graded(study, Settings().changed("scope", variables=("gcs",))).concepts["gcs"]
     assert memberships(gcs, 15) == {"normal": 100}
     assert memberships(gcs, 13.5) == {"low": 50, "normal": 50}
@@ -177,6 +177,8 @@ def test_parts_of_an_ordinary_intake_sum_to_a_normal_one_where_the_data_lack_the
         for name, own in cohort.series.items()
     }
     settings = Settings().changed("scope", slot_hours=2, window_hours=4)
-    intake = graded(Study(replace(cohorts[0], series=series)), settings).concepts["fluid intake"]
+    intake = graded(StudyData(replace(cohorts[0], series=series)), settings).concepts[
+        "fluid intake"
+    ]
     assert intake.partition.bands == ENTRIES["fluid_intake"].variable.clinical
     assert (intake.grades[intake.normal] == 100).all()

@@ -8,7 +8,7 @@ from evaluation.prediction import (
     UNPICKED,
     Performance,
     enough,
-    most_features,
+    max_features,
     performance,
     predicted_risk,
 )
@@ -16,7 +16,7 @@ from icu_patterns.errors import InputError
 from icu_patterns.features.outcome_patterns.analysis.folds import cross_validated, too_few
 from icu_patterns.features.outcome_patterns.analysis.spec import usable_outcomes
 from icu_patterns.study.banding import Recipe, learn_bands, recipes_of
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.patterns.crisp import rules_of, too_large
 from icu_patterns.study.settings import Banding, Scope, Settings
 from icu_patterns.study.slotting import slot_table
@@ -38,7 +38,9 @@ class _Problem:
     or_worse: bool
 
 
-def base_auroc(study: Study, settings: Settings, banding: Banding, support: float) -> Performance:
+def base_auroc(
+    study: StudyData, settings: Settings, banding: Banding, support: float
+) -> Performance:
     """Cross-validate one base of a comparison: its cuts, its patterns and a model on them.
 
     Raises InputError without an outcome, with too few events, or where a fold is too large.
@@ -50,7 +52,7 @@ def base_auroc(study: Study, settings: Settings, banding: Banding, support: floa
 
 @step
 def _base_auroc(
-    study: Study,
+    study: StudyData,
     scope: Scope,
     banding: Banding,
     support: float,
@@ -80,6 +82,6 @@ def _fold(problem: _Problem, held_out: np.ndarray) -> np.ndarray:
     states = {"abnormal_only": problem.abnormal_only, "or_worse": problem.or_worse}
     known, new = (encode(part, bands, **states)[0] for part in parts)
     base = mine(known, problem.support, problem.rules)
-    base = base.take(np.argsort(-base.weights, kind="stable")[: most_features(len(labels))])
+    base = base.take(np.argsort(-base.weights, kind="stable")[: max_features(len(labels))])
     train, test = (patients_of(database, base).T for database in (known, new))
     return predicted_risk(train, labels == problem.bad, test, UNPICKED)

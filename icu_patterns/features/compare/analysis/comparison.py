@@ -16,7 +16,7 @@ from icu_patterns.study.banding import (
     learning_outcome,
     recipes_of,
 )
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.execution.executor import map_runs
 from icu_patterns.study.patterns.crisp import rules_of, too_large
 from icu_patterns.study.settings import Banding, Scope, Settings
@@ -26,7 +26,7 @@ from mining.crisp.matching import matched_by_any
 from mining.crisp.search import Rules, attempt, search
 from mining.discretization import METHODS
 from mining.events import EventDatabase, encode
-from mining.patterns import PatternBase, least_patients
+from mining.patterns import PatternBase, support_count
 from mining.tree import SearchTooLarge
 
 PAPER_METHODS = ("clinical", "mean-sd", "entropy")
@@ -36,7 +36,7 @@ BaseKey = tuple[Banding, float]  # a discretization and a support
 
 
 @dataclass(frozen=True)
-class Contest:
+class ComparisonSpec:
     """The bases to compare."""
 
     scope: Scope
@@ -49,7 +49,7 @@ class Contest:
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class ComparisonData:
     """A contest's data, without ids, as the executor sends it."""
 
     values: tuple[np.ndarray, ...]
@@ -63,7 +63,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Profile:
+class BaseProfile:
     """A base's measures, and the figures that show what its Q rests on."""
 
     evidence: Evidence | None = None  # None where the search was too large
@@ -78,7 +78,7 @@ class RankedBase:
     banding: Banding
     label: str  # of the discretization
     support: float
-    profile: Profile
+    profile: BaseProfile
     shuffled_q: float  # Q after shuffling each variable's values across patients and slots
     rank: int | None
     rank_at_support: int | None
@@ -92,7 +92,7 @@ class RankedBase:
         return self.banding, self.support
 
 
-def methods_of(study: Study, settings: Settings) -> tuple[str, ...]:
+def methods_of(study: StudyData, settings: Settings) -> tuple[str, ...]:
     """The chosen methods, or else the paper's that these data allow, and the user's own."""
     if study.cohort.preslotted:
         return PAPER_METHODS[:1]
@@ -103,7 +103,7 @@ def methods_of(study: Study, settings: Settings) -> tuple[str, ...]:
     return (*methods, CUSTOM) if settings.banding.edits else tuple(methods)
 
 
-def comparison_notices(study: Study, settings: Settings) -> list[str]:
+def comparison_notices(study: StudyData, settings: Settings) -> list[str]:
     if study.cohort.preslotted:
         return ["This file is discretized already, so only supports are compared."]
     notices = list(slot_table(study, settings.scope).notices)
@@ -112,7 +112,7 @@ def comparison_notices(study: Study, settings: Settings) -> list[str]:
     return notices
 
 
-def contest_of(study: Study, settings: Settings) -> Contest:
+def comparison_spec(study: StudyData, settings: Settings) -> ComparisonSpec:
     methods, chosen = methods_of(study, settings), settings.comparison
     if not methods or not chosen.supports:
         raise InputError("Choose at least one discretization and one support to compare.")
@@ -120,15 +120,15 @@ def contest_of(study: Study, settings: Settings) -> Contest:
     bandings = tuple(own if name == CUSTOM else Banding(method=name) for name in methods)
     supports, rules = tuple(sorted(set(chosen.supports))), rules_of(settings.search)
     states = chosen.abnormal_only, chosen.or_worse
-    return Contest(settings.scope, bandings, supports, rules, *states, settings.seed)
+    return ComparisonSpec(settings.scope, bandings, supports, rules, *states, settings.seed)
 
 
-def problem_of(study: Study, contest: Contest) -> Problem:
-    scope = contest.scope
-    outcomes = [learning_outcome(study, scope, banding) for banding in contest.bandings]
-    recipes = tuple(recipes_of(study, scope, banding) for banding in contest.bandings)
-    plan = contest.supports, contest.rules, contest.abnormal_only, contest.or_worse, contest.seed
-    return Problem(slot_table(study, scope).values, outcomes[0], recipes, *plan)
+def comparison_data(study: StudyData, spec: ComparisonSpec) -> ComparisonData:
+    scope = spec.scope
+    outcomes = [learning_outcome(study, scope, banding) for banding in spec.bandings]
+    recipes = tuple(recipes_of(study, scope, banding) for banding in spec.bandings)
+    plan = spec.supports, spec.rules, spec.abnormal_only, spec.or_worse, spec.seed
+    return ComparisonData(slot_table(study, scope).values, outcomes[0], recipes, *plan)
 
 
 def opening(settings: Settings, base: RankedBase) -> Settings:
@@ -154,25 +154,25 @@ def bases_by_support(
         with suppress(SearchTooLarge):
             for support in reversed(supports[1:]):
                 tree = attempt(database, support, rules)
-    for least in (least_patients(support, database.patients) for support in supports):
+    for least in (support_count(support, database.patients) for support in supports):
         yield tree.base(least) if tree and least >= tree.least else refusal
 
 
 @step
-def compare(study: Study, contest: Contest) -> tuple[RankedBase, ...]:
+def compare(study: StudyData, spec: ComparisonSpec) -> tuple[RankedBase, ...]:
     """Every base of a contest, by discretization and then support."""
-    methods, supports = len(contest.bandings), len(contest.supports)
+    methods, supports = len(spec.bandings), len(spec.supports)
     tasks = [(method, shuffled) for shuffled in (False, True) for method in range(methods)]
-    runs = map_runs(_profiles, problem_of(study, contest), tasks, "Comparing discretizations")
+    runs = map_runs(_profiles, comparison_data(study, spec), tasks, "Comparing discretizations")
     profiles = [profile for run in runs for profile in run]
     real, shuffled = profiles[: methods * supports], profiles[methods * supports :]
     evidence = [profile.evidence for profile in real]
     overall, within = ranks(evidence), [ranks(evidence[s::supports]) for s in range(supports)]
     return tuple(
         RankedBase(
-            contest.bandings[at // supports],
-            AS_GIVEN if study.cohort.preslotted else contest.bandings[at // supports].label,
-            contest.supports[at % supports],
+            spec.bandings[at // supports],
+            AS_GIVEN if study.cohort.preslotted else spec.bandings[at // supports].label,
+            spec.supports[at % supports],
             real[at],
             (shuffled[at].evidence or Evidence(0)).Q,
             overall[at],
@@ -191,7 +191,7 @@ def leaders(bases: Sequence[RankedBase]) -> list[RankedBase]:
     return [base for base in bases if base.rank == 1]
 
 
-def _profiles(problem: Problem, task: tuple[int, bool]) -> list[Profile]:
+def _profiles(problem: ComparisonData, task: tuple[int, bool]) -> list[BaseProfile]:
     method, shuffled = task
     bands = learn_bands(problem.recipes[method], problem.values, problem.outcome)
     values = _shuffled(problem.values, problem.seed) if shuffled else problem.values
@@ -203,13 +203,13 @@ def _profiles(problem: Problem, task: tuple[int, bool]) -> list[Profile]:
     bases = bases_by_support(database, problem.supports, problem.rules)
     for support, base in zip(problem.supports, bases, strict=True):
         if isinstance(base, SearchTooLarge):
-            profiles.append(Profile(refusal=too_large(base, support)))
+            profiles.append(BaseProfile(refusal=too_large(base, support)))
         elif shuffled or not len(base):
-            profiles.append(Profile(evaluate(base)))
+            profiles.append(BaseProfile(evaluate(base)))
         else:
             length, share = float(base.lengths.mean()), float(normal[base.items].mean())
             coverage = float(matched_by_any(database, base).mean())
-            profiles.append(Profile(evaluate(base), length, share, coverage))
+            profiles.append(BaseProfile(evaluate(base), length, share, coverage))
     return profiles
 
 

@@ -9,7 +9,7 @@ from evaluation.prediction import Performance
 from evaluation.resampling import Spread, resample, spreads
 from icu_patterns.errors import InputError
 from icu_patterns.study.banding import learn_bands
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.execution.executor import map_runs
 from icu_patterns.study.outcomes import people_of
 from icu_patterns.study.settings import Banding, Settings
@@ -21,13 +21,13 @@ from mining.tree import SearchTooLarge
 from .base_auroc import base_auroc
 from .comparison import (
     BaseKey,
-    Contest,
-    Problem,
+    ComparisonData,
+    ComparisonSpec,
     RankedBase,
     bases_by_support,
     compare,
-    contest_of,
-    problem_of,
+    comparison_data,
+    comparison_spec,
 )
 
 CLEAR_WINS = 0.95  # the share of resamples that a leader must win to be clearly the highest
@@ -58,27 +58,27 @@ class Omission:
 
 @dataclass(frozen=True, eq=False)
 class _Replay:
-    problem: Problem
+    problem: ComparisonData
     refused: tuple[int, ...]  # per banding, how many of the lowest supports were too large
     people: np.ndarray
 
 
 @step
-def bootstrap(study: Study, contest: Contest, resamples: int) -> Bootstrap:
+def bootstrap(study: StudyData, spec: ComparisonSpec, resamples: int) -> Bootstrap:
     """Replay a contest, cuts and all, on resamples of the people that every base shares."""
-    replay = _replay_of(study, contest)
+    replay = _replay_of(study, spec)
     runs = map_runs(_on_resample, replay, range(resamples), "Resampling the patients")
-    keys = (base.key for base in compare(study, contest))
+    keys = (base.key for base in compare(study, spec))
     return Bootstrap(resamples, dict(zip(keys, spreads(runs), strict=True)))
 
 
 @step
-def omissions(study: Study, contest: Contest) -> tuple[Omission, ...]:
+def omissions(study: StudyData, spec: ComparisonSpec) -> tuple[Omission, ...]:
     """Replay a contest without each variable in turn."""
-    variables = slot_table(study, contest.scope).variables
+    variables = slot_table(study, spec.scope).variables
     if len(variables) < 2:
         raise InputError("Only one variable is chosen, so none can be dropped. Add another.")
-    replay = _replay_of(study, contest)
+    replay = _replay_of(study, spec)
     runs = map_runs(_without, replay, range(len(variables)), "Dropping each variable")
     return tuple(
         Omission(variable.label, tuple(run), tuple(ranks(run)))
@@ -86,15 +86,17 @@ def omissions(study: Study, contest: Contest) -> tuple[Omission, ...]:
     )
 
 
-def across_supports(study: Study, contest: Contest) -> tuple[RankedBase, ...]:
+def across_supports(study: StudyData, spec: ComparisonSpec) -> tuple[RankedBase, ...]:
     """The contest at every round support from its lowest up, which needs no deeper search."""
-    higher = (support for support in _CURVE_SUPPORTS if support > contest.supports[0])
-    return compare(study, replace(contest, supports=tuple(sorted({*contest.supports, *higher}))))
+    higher = (support for support in _CURVE_SUPPORTS if support > spec.supports[0])
+    return compare(study, replace(spec, supports=tuple(sorted({*spec.supports, *higher}))))
 
 
-def aurocs(study: Study, settings: Settings) -> dict[BaseKey, Performance]:
+def aurocs(study: StudyData, settings: Settings) -> dict[BaseKey, Performance]:
     """The held-out performance of each base that has patterns."""
-    bases = [base for base in compare(study, contest_of(study, settings)) if base.evidence.patterns]
+    bases = [
+        base for base in compare(study, comparison_spec(study, settings)) if base.evidence.patterns
+    ]
     control, found = current(), {}
     control.begin("Cross-validating each base", len(bases))
     for base in bases:
@@ -104,10 +106,10 @@ def aurocs(study: Study, settings: Settings) -> dict[BaseKey, Performance]:
     return found
 
 
-def _replay_of(study: Study, contest: Contest) -> _Replay:
-    refusals = [bool(base.profile.refusal) for base in compare(study, contest)]
-    refused = np.reshape(refusals, (len(contest.bandings), -1)).sum(axis=1).tolist()
-    return _Replay(problem_of(study, contest), tuple(refused), people_of(study, contest.scope))
+def _replay_of(study: StudyData, spec: ComparisonSpec) -> _Replay:
+    refusals = [bool(base.profile.refusal) for base in compare(study, spec)]
+    refused = np.reshape(refusals, (len(spec.bandings), -1)).sum(axis=1).tolist()
+    return _Replay(comparison_data(study, spec), tuple(refused), people_of(study, spec.scope))
 
 
 def _on_resample(replay: _Replay, number: int) -> list[Evidence | None]:
@@ -125,7 +127,7 @@ def _without(replay: _Replay, variable: int) -> list[Evidence | None]:
     return _evidence(replace(problem, values=values, recipes=recipes), replay.refused)
 
 
-def _evidence(problem: Problem, refused: tuple[int, ...]) -> list[Evidence | None]:
+def _evidence(problem: ComparisonData, refused: tuple[int, ...]) -> list[Evidence | None]:
     found: list[Evidence | None] = []
     for recipes, skipped in zip(problem.recipes, refused, strict=True):
         bands = learn_bands(recipes, problem.values, problem.outcome)

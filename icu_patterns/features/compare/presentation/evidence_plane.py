@@ -18,7 +18,7 @@ from ..analysis.comparison import RankedBase
 from ..analysis.robustness import Bootstrap
 from .ranking import base_name, interval, win_share
 
-Line = dict[int, RankedBase]  # one discretization's bases, by their place among all
+MethodBases = dict[int, RankedBase]  # one discretization's bases, by their place among all
 
 _CORNERS = {"top right": (1, 1), "bottom left": (-1, -1), "top left": (-1, 1)}
 _CORNERS |= {"bottom right": (1, -1)}
@@ -103,14 +103,14 @@ def plane(traces: Sequence[Spec], *, zoomed: bool, height: int = 420) -> go.Figu
     )
 
 
-def _lines(bases: Line) -> list[Line]:
+def _lines(bases: MethodBases) -> list[MethodBases]:
     return [
         {at: base for at, base in bases.items() if base.banding == banding}
         for banding in dict.fromkeys(base.banding for base in bases.values())
     ]
 
 
-def _method_line(line: Line, sure: Bootstrap | None) -> Spec:
+def _method_line(line: MethodBases, sure: Bootstrap | None) -> Spec:
     bases = list(line.values())
     colour, symbol = method_style(bases[0].banding.method)
     return {
@@ -145,7 +145,7 @@ def _hover(base: RankedBase, sure: Bootstrap | None) -> str:
     return "<br>".join(lines + ["Too few patterns to rank"] * (base.rank is None))
 
 
-def _intervals(line: Line, sure: Bootstrap) -> Spec:
+def _intervals(line: MethodBases, sure: Bootstrap) -> Spec:
     """Lines and not error bars, since a resampled interval need not hold its point."""
     x, y = list[float](), list[float]()
     for base in line.values():

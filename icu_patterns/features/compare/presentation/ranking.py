@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from evaluation.evidence import FEWEST_RANKED, Evidence
+from evaluation.evidence import MIN_RANKED, Evidence
 from icu_patterns.cohort.model import Variable
 from icu_patterns.display.text import number, share
 from icu_patterns.study.settings import Settings
@@ -21,7 +21,7 @@ BASE = (
     "A base is the set of maximal patterns that one discretization gives at one support (the least "
     "share of patients who must show a pattern)."
 )
-FEW = f"Q rewards an almost empty base: it means little below {FEWEST_RANKED} patterns."
+FEW = f"Q rewards an almost empty base: it means little below {MIN_RANKED} patterns."
 COLUMNS = {
     "Patterns": "the maximal patterns in the base",
     "Mean length": "events per pattern; an event is one variable in one band at one time",
@@ -55,7 +55,7 @@ def ranking_finding(bases: Sequence[RankedBase], sure: Bootstrap | None = None) 
     if not first:
         cure = "Add a higher support, or choose fewer variables."
         if not all(base.profile.refusal for base in bases):
-            cure = f"A base needs {FEWEST_RANKED} patterns: add a lower support, or more variables."
+            cure = f"A base needs {MIN_RANKED} patterns: add a lower support, or more variables."
         return f"No base can be ranked. {cure}"
     verb = "gives" if len(first) == 1 else "share"
     names = listed([base_name(base) for base in first])
@@ -108,7 +108,7 @@ def unranked_notes(bases: Sequence[RankedBase]) -> list[str]:
     if small:
         notes.append(
             f"Not ranked: {listed(small)}. Q rewards an almost empty base, so a base needs "
-            f"{FEWEST_RANKED} patterns for a rank."
+            f"{MIN_RANKED} patterns for a rank."
         )
     return notes
 
@@ -161,7 +161,7 @@ def settings_notes(settings: Settings, bases: Sequence[RankedBase]) -> list[str]
     return notes
 
 
-def standing_row(base: RankedBase, sure: Bootstrap | None = None) -> dict[str, str]:
+def rank_row(base: RankedBase, sure: Bootstrap | None = None) -> dict[str, str]:
     """The few figures that fit beside the scatter."""
     row = {"Rank": str(base.rank or "–"), "Base": base_name(base), "Q": number(base.evidence.Q)}
     return row | (_resampled(base, sure) if sure else {"Patterns": _patterns(base)})

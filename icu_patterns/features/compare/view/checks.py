@@ -14,20 +14,20 @@ from icu_patterns.errors import InputError
 from icu_patterns.features.outcome_patterns.analysis.spec import usable_outcomes
 
 from ..analysis import robustness
-from ..analysis.comparison import Contest, RankedBase, by_rank, leaders
+from ..analysis.comparison import ComparisonSpec, RankedBase, by_rank, leaders
 from ..presentation import ranking, ranking_checks
 from ..presentation.evidence_plane import q_against_support
 from .controls import browse
 
 
-def all_figures(contest: Contest, bases: Sequence[RankedBase]) -> None:
+def all_figures(spec: ComparisonSpec, bases: Sequence[RankedBase]) -> None:
     text_table([ranking.ranking_row(base) for base in by_rank(bases)], "Every base's figures")
     _glossary(ranking.COLUMNS)
 
 
-def support_curves(contest: Contest, bases: Sequence[RankedBase]) -> None:
+def support_curves(spec: ComparisonSpec, bases: Sequence[RankedBase]) -> None:
     study = state.study()
-    curves = wait_for("curves", lambda: robustness.across_supports(study, contest))
+    curves = wait_for("curves", lambda: robustness.across_supports(study, spec))
     alt = "Q against support, as a curve for each discretization"
     clickable_chart(q_against_support(curves), alt, "compare.curves", partial(browse, curves))
     note(
@@ -37,27 +37,27 @@ def support_curves(contest: Contest, bases: Sequence[RankedBase]) -> None:
     )
 
 
-def without_each_variable(contest: Contest, bases: Sequence[RankedBase]) -> None:
+def without_each_variable(spec: ComparisonSpec, bases: Sequence[RankedBase]) -> None:
     _need_a_leader(bases)
     note("A lead may rest on one variable. This ranks the bases again without each in turn.")
-    work = partial(robustness.omissions, state.study(), contest)
-    if found := on_request("Drop each variable in turn", "omissions", contest, work):
+    work = partial(robustness.omissions, state.study(), spec)
+    if found := on_request("Drop each variable in turn", "omissions", spec, work):
         st.markdown(f"**{markdown(ranking_checks.omissions_finding(bases, found))}**")
         rows = [ranking_checks.omission_row(bases, omission) for omission in found]
         text_table(rows, "The highest Q without each variable")
 
 
-def prediction(contest: Contest, bases: Sequence[RankedBase]) -> None:
+def prediction(spec: ComparisonSpec, bases: Sequence[RankedBase]) -> None:
     _need_a_leader(bases)
     note(ranking_checks.AUROC)
-    usable_outcomes(state.study(), contest.scope)
+    usable_outcomes(state.study(), spec.scope)
     work = partial(robustness.aurocs, state.study(), state.settings())
-    if found := on_request("Measure each base's AUROC", "aurocs", contest, work):
+    if found := on_request("Measure each base's AUROC", "aurocs", spec, work):
         st.markdown(f"**{markdown(ranking_checks.aurocs_finding(bases, found))}**")
         text_table(ranking_checks.auroc_rows(bases, found), "Each base's Q and held-out AUROC")
 
 
-def further_measures(contest: Contest, bases: Sequence[RankedBase]) -> None:
+def further_measures(spec: ComparisonSpec, bases: Sequence[RankedBase]) -> None:
     note("Other measures of a base's uncertainty. Lower is better for each; none affects the rank.")
     text_table([ranking.further_measures_row(b) for b in by_rank(bases)], "Further measures")
     _glossary(ranking.FURTHER_MEASURES)

@@ -13,7 +13,7 @@ from icu_patterns.study.units import percent
 from ..analysis.comparison import AS_GIVEN, RankedBase, methods_of, opening
 
 
-def contest_controls() -> None:
+def comparison_controls() -> None:
     study, settings = state.study(), state.settings()
     labels = method_options(settings.banding)
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -8,7 +8,7 @@ import numpy as np
 
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import LeftOut, Variable
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.defaults import in_clinical_order, patients_measured
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings.scope import Filter
@@ -54,7 +54,7 @@ class Inventory:
 
 
 @step
-def inventory(study: Study, grid: Grid) -> Inventory:
+def inventory(study: StudyData, grid: Grid) -> Inventory:
     """Covers all loaded patients and variables, inside the window."""
     summaries, left_out, person = [], list(study.cohort.left_out), study.cohort.person
     for name in in_clinical_order(study):
@@ -72,7 +72,9 @@ def inventory(study: Study, grid: Grid) -> Inventory:
 
 
 @step
-def measured_shares(study: Study, name: str, grid: Grid, filters: tuple[Filter, ...]) -> np.ndarray:
+def measured_shares(
+    study: StudyData, name: str, grid: Grid, filters: tuple[Filter, ...]
+) -> np.ndarray:
     """For each slot, the share of the studied patients who have a value of a variable."""
     values = values_of(study, name, grid, "median")
     return (~np.isnan(values))[select(study, filters).patients].mean(axis=0)

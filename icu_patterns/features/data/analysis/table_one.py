@@ -9,7 +9,7 @@ import numpy as np
 
 from icu_patterns.cohort.catalogue import FLAG_STATES
 from icu_patterns.cohort.model import Trait
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.outcomes import outcomes_of, people_of
 from icu_patterns.study.settings import Scope
 from icu_patterns.study.slotting import slot_table
@@ -18,7 +18,7 @@ EVERYONE, UNKNOWN = "All", "Outcome unknown"
 
 
 @dataclass(frozen=True)
-class Line:
+class TableOneLine:
     """A measurement, or one category of a trait.
 
     Tuples have one entry per group. They stop short where further groups' figures are withheld.
@@ -38,14 +38,14 @@ class Line:
 class TableOne:
     groups: tuple[str, ...]
     sizes: tuple[int, ...]
-    lines: tuple[Line, ...]
+    lines: tuple[TableOneLine, ...]
 
 
 Few = Callable[[np.ndarray], bool]  # whether some rows are too few people to describe
 
 
 @step
-def table_one(study: Study, scope: Scope, min_group: int = 1) -> TableOne:
+def table_one(study: StudyData, scope: Scope, min_group: int = 1) -> TableOne:
     """No figure rests on fewer than `min_group` people, or lets one be had by subtraction."""
     table, outcomes = slot_table(study, scope), outcomes_of(study, scope)
     few = partial(_few, people_of(study, scope), min_group)
@@ -130,7 +130,7 @@ def _names_people(trait: Trait) -> bool:
 
 def _lines(
     trait: Trait, first_slot: bool, members: list[np.ndarray], event: np.ndarray
-) -> list[Line]:
+) -> list[TableOneLine]:
     values = trait.values
     known = ~np.isnan(values)
     samples = [values[who & known] for who in members]
@@ -141,9 +141,9 @@ def _lines(
             tuple(np.percentile(sample, [25, 50, 75]).tolist()) if len(sample) else ()
             for sample in samples
         )
-        return [Line(*common, _standardised(with_, without, ddof=1), quartiles)]
+        return [TableOneLine(*common, _standardised(with_, without, ddof=1), quartiles)]
     return [
-        Line(
+        TableOneLine(
             *common,
             _standardised(with_ == code, without == code, ddof=0),
             category=name,

@@ -9,13 +9,13 @@ from icu_patterns.cohort.grid import Grid
 from icu_patterns.display.colours import FAINT
 from icu_patterns.display.sentences import capitalised, slot_name
 from icu_patterns.display.text import WITHHELD, number, rate
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.outcomes import outcomes_of
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Scope
 
-from ..analysis.table_one import Line, TableOne
+from ..analysis.table_one import TableOne, TableOneLine
 
 TABLE_ONE_TERMS = (
     "Median (quartiles), or patients (share of those in whom it is recorded). SMD is the "
@@ -40,20 +40,20 @@ def table_one_rows(
     ]
 
 
-def _missing(table: TableOne, line: Line, disclosure: Disclosure) -> str:
+def _missing(table: TableOne, line: TableOneLine, disclosure: Disclosure) -> str:
     if not line.known:
         return WITHHELD
     return replace(disclosure, rounded=False).total(table.sizes[0] - line.known[0])
 
 
-def _line_name(line: Line, grid: Grid) -> str:
+def _line_name(line: TableOneLine, grid: Grid) -> str:
     name = capitalised(line.label) + (f", {slot_name(grid, 0)}" if line.first_slot else "")
     if line.category:
         return f"{name}: {line.category}"
     return f"{name} ({line.unit})" if line.unit else name
 
 
-def _cells(line: Line) -> list[str]:
+def _cells(line: TableOneLine) -> list[str]:
     if line.counts:
         return [f"{n:,} ({rate(n, of)})" for n, of in zip(line.counts, line.known, strict=True)]
     decimals = _decimals([value for quartiles in line.quartiles for value in quartiles])
@@ -85,7 +85,7 @@ class Stage:
     dropped: tuple[tuple[int, str], ...] = ()
 
 
-def flow_of(study: Study, scope: Scope, disclosure: Disclosure = EXACT) -> list[Stage]:
+def flow_of(study: StudyData, scope: Scope, disclosure: Disclosure = EXACT) -> list[Stage]:
     selection, outcomes = select(study, scope.filters), outcomes_of(study, scope)
     excluded = []
     for exclusion in selection.exclusions:

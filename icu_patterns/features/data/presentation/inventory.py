@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 
 from icu_patterns.display.text import rate, share
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.outcomes import outcomes_of
 from icu_patterns.study.selection import select
@@ -22,7 +22,7 @@ _NAMED, _MAX_LISTED = 3, 50
 
 
 def cohort_finding(
-    study: Study, scope: Scope, found: Inventory, disclosure: Disclosure = EXACT
+    study: StudyData, scope: Scope, found: Inventory, disclosure: Disclosure = EXACT
 ) -> str:
     cohort, outcomes = study.cohort, outcomes_of(study, scope)
     studied = len(select(study, scope.filters).patients)
@@ -79,7 +79,7 @@ def left_out_finding(found: Inventory) -> str:
     return f"Of {read:,} readings, {found.kept:,} were kept and {left_out:,} left out."
 
 
-def scope_sentence(study: Study, scope: Scope, disclosure: Disclosure = EXACT) -> str:
+def scope_sentence(study: StudyData, scope: Scope, disclosure: Disclosure = EXACT) -> str:
     """Which patients and hours are studied."""
     cohort, grid, selection = study.cohort, grid_of(study, scope), select(study, scope.filters)
     slots = counted(grid.slots, "slot")

@@ -8,20 +8,20 @@ import plotly.graph_objects as go
 from icu_patterns.display.charts import figure, phase_marks, time_axis
 from icu_patterns.display.sentences import slot_name
 from icu_patterns.display.text import chart_text, share
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.settings import Scope
 from icu_patterns.study.slotting import slot_table
 
 from ..analysis.inventory import measured_shares
 
-MOST_ROWS = 60
+MAX_ROWS = 60
 MAP_ALT = "The share of patients with a value, for each variable and slot"
 _LABELLED_SLOTS = 14
 
 
 def map_terms(variables: int) -> str:
-    first = f" It shows the first {MOST_ROWS} of {variables:,} variables." * (variables > MOST_ROWS)
+    first = f" It shows the first {MAX_ROWS} of {variables:,} variables." * (variables > MAX_ROWS)
     return (
         "The share of patients with a value in each slot. An unmeasured slot has no event, and no "
         f"measurement is filled in.{first}"
@@ -29,9 +29,9 @@ def map_terms(variables: int) -> str:
 
 
 def measured_map(
-    study: Study, scope: Scope, names: Sequence[str], disclosure: Disclosure = EXACT
+    study: StudyData, scope: Scope, names: Sequence[str], disclosure: Disclosure = EXACT
 ) -> go.Figure:
-    table, names = slot_table(study, scope), names[:MOST_ROWS]
+    table, names = slot_table(study, scope), names[:MAX_ROWS]
     grid, labelled = table.grid, table.grid.slots <= _LABELLED_SLOTS
     shares = np.array([measured_shares(study, name, grid, scope.filters) for name in names])
     patients = np.rint(shares * len(table)).astype(int)

@@ -12,9 +12,9 @@ from icu_patterns.errors import InputError
 from icu_patterns.readers.formats.sources import File, Source
 from icu_patterns.server.deployment import deployment
 
-MOST_LISTED = 1000
-MOST_IN_A_FOLDER = 100  # a folder with more, such as a file per patient, is listed as a whole
-_MOST_SETTINGS_BYTES = 2**24
+MAX_LISTED = 1000
+MAX_IN_A_FOLDER = 100  # a folder with more, such as a file per patient, is listed as a whole
+_MAX_SETTINGS_BYTES = 2**24
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +44,7 @@ def source_in(root: Path, name: str) -> Source:
         raise InputError(f"{name} cannot be opened. Ask whoever runs the server.")
     if path.suffix.lower() == ".toml" and path.is_file():
         with path.open("rb") as settings:
-            return Source.from_bytes(path.name, settings.read(_MOST_SETTINGS_BYTES))
+            return Source.from_bytes(path.name, settings.read(_MAX_SETTINGS_BYTES))
     return _Confined(path.name, path, root=root)
 
 
@@ -53,18 +53,18 @@ def listing(root: Path) -> list[str]:
     names: list[str] = []
     folders = [root]
     for folder in folders:
-        if len(names) >= MOST_LISTED:
+        if len(names) >= MAX_LISTED:
             break
         if not os.access(folder, os.R_OK | os.X_OK):
             continue
-        entries = list(islice(folder.iterdir(), MOST_LISTED))
-        if len(entries) > MOST_IN_A_FOLDER and folder != root:
+        entries = list(islice(folder.iterdir(), MAX_LISTED))
+        if len(entries) > MAX_IN_A_FOLDER and folder != root:
             continue
         for path in entries:
             if not path.name.startswith(".") and _is_inside(root, path) and path.exists():
                 names.append(path.relative_to(root).as_posix() + "/" * path.is_dir())
                 folders += [path] if path.is_dir() and not path.is_symlink() else []
-    return ["./", *sorted(names[:MOST_LISTED], key=str.lower)]
+    return ["./", *sorted(names[:MAX_LISTED], key=str.lower)]
 
 
 def _is_inside(root: Path, path: Path) -> bool:

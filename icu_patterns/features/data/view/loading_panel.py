@@ -56,7 +56,7 @@ def _is_settings(source: Source) -> bool:
     return source.name.lower().endswith(".toml")
 
 
-def _take(sources: list[Source], part: uploads.Part = uploads.EVERYTHING) -> None:
+def _take(sources: list[Source], part: uploads.Subset = uploads.EVERYTHING) -> None:
     for source in filter(_is_settings, sources):
         open_settings(source.name, source.data)
     if data := [source for source in sources if not _is_settings(source)]:

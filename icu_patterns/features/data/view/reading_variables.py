@@ -11,7 +11,7 @@ from icu_patterns.display.text import markdown
 from icu_patterns.readers.options import OWN_VARIABLE, ReadOptions, Role
 from icu_patterns.readers.parsing.names import unnumbered
 from icu_patterns.readers.parsing.units import units_of
-from icu_patterns.readers.parsing.variable_mapping import correction, guess_meaning
+from icu_patterns.readers.parsing.variable_mapping import correction, guess_mapping
 from icu_patterns.readers.survey import Survey
 
 from . import uploads
@@ -102,7 +102,7 @@ def variables_panel(survey: Survey, options: ReadOptions) -> None:
 def _row(
     name: str, use: str, series: Series | None, survey: Survey, options: ReadOptions
 ) -> dict[str, Any]:
-    said, guess = correction(name, options), guess_meaning(name)
+    said, guess = correction(name, options), guess_mapping(name)
     found = survey.cohort.found_units.get(name) if survey.cohort else None
     row: dict[str, Any] = {
         "In the file": name,
@@ -131,7 +131,7 @@ def _row(
 
 
 def _corrections(name: str, options: ReadOptions) -> None:
-    said, guessed = correction(name, options), guess_meaning(name).entry
+    said, guessed = correction(name, options), guess_mapping(name).entry
     labels = {"": f"{guessed.aliases[0] if guessed else 'none'} (guessed)", OWN_VARIABLE: "none"}
     labels |= {
         entry.name: entry.aliases[0]

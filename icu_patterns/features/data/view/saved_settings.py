@@ -11,7 +11,7 @@ from icu_patterns.errors import InputError
 from icu_patterns.features.fit import check_fit
 from icu_patterns.features.settings_file import data_notice, read_settings
 from icu_patterns.readers.formats.sources import Source
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Settings
 
 from . import uploads
@@ -103,7 +103,7 @@ def _is_loaded(upload: uploads.Upload) -> bool:
     return upload.survey is not None and upload.survey.cohort is not None
 
 
-def _read_again(upload: uploads.Upload, settings: Settings) -> tuple[Study, uploads.Upload]:
+def _read_again(upload: uploads.Upload, settings: Settings) -> tuple[StudyData, uploads.Upload]:
     """The files under the saved mapping, without replacing the loaded cohort yet."""
     from icu_patterns.readers.survey import survey
 
@@ -112,7 +112,7 @@ def _read_again(upload: uploads.Upload, settings: Settings) -> tuple[Study, uplo
     )
     if found.cohort is None:
         raise InputError(found.problem)
-    return Study(found.cohort), uploads.Upload(
+    return StudyData(found.cohort), uploads.Upload(
         upload.sources, settings.reading, upload.part, survey=found, confirmed=True
     )
 

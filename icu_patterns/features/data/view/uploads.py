@@ -17,15 +17,15 @@ if TYPE_CHECKING:
     from icu_patterns.readers.survey import Survey
 
 # The variables and the hours to keep, of files that are larger than memory.
-Part = tuple[tuple[str, ...] | None, float | None]
-EVERYTHING: Part = None, None
+Subset = tuple[tuple[str, ...] | None, float | None]
+EVERYTHING: Subset = None, None
 
 
 @dataclass
 class Upload:
     sources: list[Source]
     options: ReadOptions
-    part: Part = EVERYTHING
+    part: Subset = EVERYTHING
     settings: Settings | None = None  # to go on with once the cohort is loaded
     earlier: "Upload | None" = None  # loaded before, and perhaps waiting for these outcomes
     survey: "Survey | None" = None  # None until the files are read
@@ -37,7 +37,7 @@ def current() -> Upload | None:
     return st.session_state.get("upload")
 
 
-def receive(data: list[Source], part: Part = EVERYTHING) -> None:
+def receive(data: list[Source], part: Subset = EVERYTHING) -> None:
     """Take in files of data, to be read on the Data page."""
     last = current()
     options = _options_for(data, last)

@@ -9,7 +9,7 @@ import numpy as np
 from evaluation.outcomes import Z_95
 from icu_patterns.cohort.model import Variable
 from icu_patterns.study.banding import can_learn_from_outcome
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.groups import Groups
 from icu_patterns.study.patterns.sequences import Context, context_of
 from icu_patterns.study.settings import Banding, Scope
@@ -23,7 +23,7 @@ _TAIL = 0.5  # per cent of the values, at each end, that may join the outermost 
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class PhaseCuts:
     """The slots that share one set of cuts."""
 
     phase: str  # empty for the slots outside every phase that has its own cuts
@@ -33,7 +33,7 @@ class Part:
 
 
 @dataclass(frozen=True, eq=False)
-class Rates:
+class BandRates:
     """Events among patients, with a 95% interval; NaN where there is none to give."""
 
     events: np.ndarray
@@ -63,13 +63,13 @@ class Banded:
         return tuple(state_of(self.variable, self.bands, band) for band in range(len(self.bands)))
 
     @property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[PhaseCuts]:
         """In the order of the stay."""
         stretches, owner = self.bands.stretches, np.full(self.codes.shape[1], -1)
         for index, stretch in enumerate(stretches):
             owner[stretch.first_slot : stretch.stop_slot] = index
-        parts = [Part(s.name, s.name, owner == i, s.cuts) for i, s in enumerate(stretches)]
-        parts.append(Part("", self._name_of_rest(owner < 0), owner < 0, self.bands.cuts))
+        parts = [PhaseCuts(s.name, s.name, owner == i, s.cuts) for i, s in enumerate(stretches)]
+        parts.append(PhaseCuts("", self._name_of_rest(owner < 0), owner < 0, self.bands.cuts))
         return [parts[index] for index in dict.fromkeys(owner.tolist())]
 
     def _name_of_rest(self, slots: np.ndarray) -> str:
@@ -107,7 +107,7 @@ class Banded:
         codes = self.codes[rows].astype(np.int64) % size
         return _tally(codes[:, :-1] * size + codes[:, 1:], size * size).reshape(-1, size, size)
 
-    def rates(self, groups: np.ndarray) -> Rates:
+    def rates(self, groups: np.ndarray) -> BandRates:
         """The outcome of each group, given as bool[group, patient], with Wilson's interval."""
         outcomes = self.context.outcomes
         assert outcomes is not None
@@ -118,7 +118,7 @@ class Banded:
         half = Z_95 * np.sqrt(events * (size - events) / size + Z_95**2 / 4) / (size + Z_95**2)
         if self.context.in_sample:
             half = np.full(len(groups), np.nan)
-        return Rates(events, patients, events / size, middle - half, middle + half)
+        return BandRates(events, patients, events / size, middle - half, middle + half)
 
 
 def _tally(codes: np.ndarray, size: int) -> np.ndarray:
@@ -129,7 +129,7 @@ def _tally(codes: np.ndarray, size: int) -> np.ndarray:
 
 
 @step
-def banded(study: Study, scope: Scope, banding: Banding, name: str) -> Banded:
+def banded(study: StudyData, scope: Scope, banding: Banding, name: str) -> Banded:
     context = context_of(study, scope.but(variables=(name,)), banding)
     values, bands = context.table.values[0], context.bands[0]
     variable = context.table.variables[0]
@@ -138,7 +138,9 @@ def banded(study: Study, scope: Scope, banding: Banding, name: str) -> Banded:
     return Banded(context, variable, bands, values, bands.apply(values), precision)
 
 
-def under_each_method(study: Study, scope: Scope, banding: Banding, name: str) -> dict[str, Banded]:
+def under_each_method(
+    study: StudyData, scope: Scope, banding: Banding, name: str
+) -> dict[str, Banded]:
     """A variable under every discretization that these data allow, by the method's label."""
     supervised = can_learn_from_outcome(study, scope)
     methods = [method for method in METHODS if supervised or not METHODS[method].needs_outcome]

@@ -13,7 +13,7 @@ from icu_patterns.readers.parsing.words import yes_or_no
 from ..settings import Link
 from .links import checked
 
-MOST_CHARACTERS = 100_000
+MAX_CHARACTERS = 100_000
 _SUM_HEADERS = ("sum", "summed", "additive")
 
 
@@ -65,8 +65,8 @@ def _text_cells(file: File, encoding: str) -> list[list[str]]:
     import clevercsv
 
     with file.open_text(encoding) as stream:
-        text = stream.read(MOST_CHARACTERS)
-    if len(text) == MOST_CHARACTERS:
+        text = stream.read(MAX_CHARACTERS)
+    if len(text) == MAX_CHARACTERS:
         raise InputError(
             f"{file.name} is too long for a hierarchy. Check that it is the right file."
         )

@@ -12,8 +12,8 @@ from mining.fuzzy.hierarchy import Hierarchy, path_to
 
 from ..settings import Link
 
-MOST_ROWS = 1000
-MOST_LEVELS = 12
+MAX_ROWS = 1000
+MAX_LEVELS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +56,8 @@ class _BadRow(Exception):
 
 def checked(links: Mapping[int, Link], cohort: Cohort, place: str = "The hierarchy") -> Linked:
     """Check links, given by row number. A name is a parent if any row says so, else a variable."""
-    if len(links) > MOST_ROWS:
-        raise InputError(f"{place} has {len(links):,} rows, and the limit is {MOST_ROWS:,}.")
+    if len(links) > MAX_ROWS:
+        raise InputError(f"{place} has {len(links):,} rows, and the limit is {MAX_ROWS:,}.")
     try:
         linked, rows = _linked(links, cohort)
         _check_sums(linked, rows, links)
@@ -94,8 +94,8 @@ def _linked(links: Mapping[int, Link], cohort: Cohort) -> tuple[Linked, dict[str
         if parent and link.summed:
             sums.add(parent)
     for child, row in rows.items():
-        if len(path_to(child, parents)) > MOST_LEVELS:
-            raise _BadRow(row, f"it lies deeper than the limit of {MOST_LEVELS} levels.")
+        if len(path_to(child, parents)) > MAX_LEVELS:
+            raise _BadRow(row, f"it lies deeper than the limit of {MAX_LEVELS} levels.")
     labels |= {name: variable.label for name, variable in variables.items()}
     return Linked(Hierarchy(parents, frozenset(sums)), labels, variables), rows
 

@@ -11,7 +11,7 @@ from icu_patterns.cohort.model import Variable
 from icu_patterns.errors import InputError
 from icu_patterns.features.discretization.analysis.summaries import Banded, banded
 from icu_patterns.study.banding import Recipe, learning_outcome
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.patterns.sequences import Context, context_of
 from icu_patterns.study.settings import Banding, Fuzzy, Scope, Settings
 from icu_patterns.study.slotting import variable_named
@@ -51,14 +51,14 @@ class Graded:
         return tuple(source for child in heard for source in self._sources(child))
 
 
-def graded(study: Study, settings: Settings) -> Graded:
+def graded(study: StudyData, settings: Settings) -> Graded:
     shape = {"partition", "fuzziness", "triangles", "tops"}
     fuzzy = Fuzzy(**settings.fuzzy.model_dump(include=shape))
     return _graded(study, outline_of(study, settings), settings.banding, fuzzy)
 
 
 @step
-def _graded(study: Study, outline: Outline, banding: Banding, fuzzy: Fuzzy) -> Graded:
+def _graded(study: StudyData, outline: Outline, banding: Banding, fuzzy: Fuzzy) -> Graded:
     context, hierarchy = context_of(study, outline.scope, banding), outline.hierarchy
     table = context.table
     bands = dict(zip(table.names, context.bands, strict=True))
@@ -89,7 +89,7 @@ def _graded(study: Study, outline: Outline, banding: Banding, fuzzy: Fuzzy) -> G
 
 
 @step
-def _scale(study: Study, variable: Variable, grid: Grid) -> Scale:
+def _scale(study: StudyData, variable: Variable, grid: Grid) -> Scale:
     """`variable` is the slot table's, which may be per kilogram where its readings are not."""
     series, (low, high) = study.cohort.series[variable.name], variable.limits
     if (variable.name, variable.unit) == ("fio2", "fraction"):
@@ -102,7 +102,7 @@ def _scale(study: Study, variable: Variable, grid: Grid) -> Scale:
 
 
 def _bands_of_whole(
-    study: Study, scope: Scope, banding: Banding, parts: list[str], unit: str, total: np.ndarray
+    study: StudyData, scope: Scope, banding: Banding, parts: list[str], unit: str, total: np.ndarray
 ) -> Bands | None:
     """A sum that is also a variable of the cohort or the catalogue takes that variable's bands.
 
@@ -123,7 +123,7 @@ def _bands_of_whole(
 
 
 def _chosen_tops(
-    study: Study, variables: dict[str, Variable], banded: Collection[str], fuzzy: Fuzzy
+    study: StudyData, variables: dict[str, Variable], banded: Collection[str], fuzzy: Fuzzy
 ) -> dict[str, float]:
     """A top set on the page has a unit, and lapses once its concept or that unit has gone."""
     by_label = {name_key(variable.label): name for name, variable in variables.items()}
@@ -141,7 +141,7 @@ def _chosen_tops(
     return chosen
 
 
-def numeric_concepts(study: Study, graded: Graded, banding: Banding) -> dict[str, Banded]:
+def numeric_concepts(study: StudyData, graded: Graded, banding: Banding) -> dict[str, Banded]:
     """The variables and sums that have ramps, each with its values in its bands."""
     found = {}
     for name, variable in graded.variables.items():

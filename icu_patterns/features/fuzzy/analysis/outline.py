@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from icu_patterns.cohort.catalogue import PARTS
 from icu_patterns.cohort.model import Cohort
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.settings import Scope, Settings
 from icu_patterns.study.slotting import variables_of
 from icu_patterns.study.units import listed
@@ -26,7 +26,7 @@ class Outline:
     notices: tuple[str, ...]
 
 
-def outline_of(study: Study, settings: Settings) -> Outline:
+def outline_of(study: StudyData, settings: Settings) -> Outline:
     """Variables that the user chose prevail; otherwise their own hierarchy chooses them."""
     return _outline(study, settings.scope, settings.fuzzy.hierarchy, splits_sums(settings))
 
@@ -43,7 +43,7 @@ def parts_of(cohort: Cohort, name: str) -> tuple[str, ...]:
 
 
 @step
-def _outline(study: Study, scope: Scope, own: tuple[Link, ...] | None, split: bool) -> Outline:
+def _outline(study: StudyData, scope: Scope, own: tuple[Link, ...] | None, split: bool) -> Outline:
     cohort, names = study.cohort, variables_of(study, scope)
     summed = [name for name in names if split and parts_of(cohort, name)]
     if summed:

@@ -7,13 +7,13 @@ import numpy as np
 
 from evaluation.evidence import Evidence, evaluate
 from icu_patterns.errors import InputError
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.patterns.crisp import too_large
-from icu_patterns.study.patterns.sequences import Findings
+from icu_patterns.study.patterns.sequences import SequencePatterns
 from icu_patterns.study.settings import Fuzzy, Settings
 from icu_patterns.study.states import State
 from mining.events import EventDatabase
-from mining.fuzzy.levels import Level, LevelTooLarge, Mined, Options, mine_levels
+from mining.fuzzy.levels import Level, LevelTooLarge, MinedLevels, Options, mine_levels
 from mining.fuzzy.partition import FULL
 from mining.fuzzy.rules import Rule
 from mining.fuzzy.search import Thresholds
@@ -37,24 +37,24 @@ class LevelResult:
         return tuple(self.graded.state(*item) for item in self.level.items)
 
     @cached_property
-    def maximal(self) -> Findings:
+    def maximal(self) -> SequencePatterns:
         return self._findings(self.level.maximal)
 
     @cached_property
-    def large(self) -> Findings:
+    def large(self) -> SequencePatterns:
         return self._findings(self.level.large)
 
     @cached_property
     def evidence(self) -> Evidence:
         return evaluate(self.level.maximal)
 
-    def halves(self, rule: Rule) -> Findings:
+    def halves(self, rule: Rule) -> SequencePatterns:
         """A rule's antecedent and consequent, as patterns 0 and 1 to put into words."""
         return self._findings(PatternBase.of([rule.antecedent, rule.consequent], "order"))
 
-    def _findings(self, base: PatternBase) -> Findings:
+    def _findings(self, base: PatternBase) -> SequencePatterns:
         events = self.level.database.events
-        return Findings(self.graded.context, base, self.states, events, *self._from_half)
+        return SequencePatterns(self.graded.context, base, self.states, events, *self._from_half)
 
     @cached_property
     def _from_half(self) -> tuple[EventDatabase, EventDatabase]:
@@ -72,7 +72,7 @@ class LevelResult:
 @dataclass(frozen=True, eq=False)
 class FuzzyResult:
     graded: Graded
-    mined: Mined
+    mined: MinedLevels
     levels: tuple[LevelResult, ...]
     abnormal_only: bool
 
@@ -80,7 +80,7 @@ class FuzzyResult:
 @dataclass(frozen=True, eq=False)
 class Highlights:
     result: LevelResult
-    findings: Findings
+    findings: SequencePatterns
     rows: list[int]  # into `findings`, by falling fuzzy support
     rules: list[Rule]
 
@@ -90,12 +90,12 @@ def _thresholds_at(fuzzy: Fuzzy, level: int) -> Thresholds:
     return Thresholds(*(at_level(own, level) for own in lists))
 
 
-def fuzzy_result(study: Study, settings: Settings) -> FuzzyResult:
+def fuzzy_result(study: StudyData, settings: Settings) -> FuzzyResult:
     return _result(study, graded(study, settings), settings.fuzzy)
 
 
 @step
-def _result(study: Study, graded: Graded, fuzzy: Fuzzy) -> FuzzyResult:
+def _result(study: StudyData, graded: Graded, fuzzy: Fuzzy) -> FuzzyResult:
     outline, names = graded.outline, graded.outline.level_names
     thresholds = [_thresholds_at(fuzzy, 1 + level) for level in range(len(names))]
     options = Options(
@@ -115,7 +115,7 @@ def _result(study: Study, graded: Graded, fuzzy: Fuzzy) -> FuzzyResult:
     return FuzzyResult(graded, mined, levels, fuzzy.abnormal_only)
 
 
-def crisp_evidence(study: Study, settings: Settings) -> list[Evidence] | None:
+def crisp_evidence(study: StudyData, settings: Settings) -> list[Evidence] | None:
     """Each level's quality with the same settings at fuzziness 0; None if that is too large."""
     try:
         levels = fuzzy_result(study, settings.changed("fuzzy", fuzziness=0)).levels
@@ -125,7 +125,7 @@ def crisp_evidence(study: Study, settings: Settings) -> list[Evidence] | None:
 
 
 def highlights(
-    study: Study, settings: Settings, limit: int | None = 10, *, large: bool = False
+    study: StudyData, settings: Settings, limit: int | None = 10, *, large: bool = False
 ) -> list[Highlights]:
     """Each level's top rules, and its top maximal (or large) patterns."""
     tops = []

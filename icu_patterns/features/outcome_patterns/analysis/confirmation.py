@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from evaluation.confirmation import confirmed, shuffled
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.execution.executor import map_runs
 from mining.recent.intervals import Records
 from mining.recent.rules import Rules
 from mining.recent.search import Scores, scores
 
 from .search import outcome_patterns
-from .spec import Problem, Question, problem_of, within_limits
+from .spec import PredictionSpec, TrainingData, training_data, within_limits
 
 _BATCHES = 4  # of shuffles that share one search
 
@@ -24,14 +24,14 @@ class Confirmation:
 
 
 @step
-def confirmation(study: Study, question: Question) -> Confirmation:
-    found, problem = outcome_patterns(study, question), problem_of(study, question)
+def confirmation(study: StudyData, spec: PredictionSpec) -> Confirmation:
+    found, problem = outcome_patterns(study, spec), training_data(study, spec)
     labellings, stage = (
-        shuffled(problem.labels, question.seed),
+        shuffled(problem.labels, spec.seed),
         "Shuffling outcomes",
     )
     with within_limits():
-        if question.banding.needs_outcome:
+        if spec.banding.needs_outcome:
             shuffles = map_runs(_with_new_cuts, problem, list(labellings), stage)
         else:
             shared = found.abstraction.records(problem.stays), problem.rules
@@ -41,7 +41,7 @@ def confirmation(study: Study, question: Question) -> Confirmation:
     return Confirmation(flags[found.places], float(np.mean([len(one.lengths) for one in shuffles])))
 
 
-def _with_new_cuts(problem: Problem, labels: np.ndarray) -> Scores:
+def _with_new_cuts(problem: TrainingData, labels: np.ndarray) -> Scores:
     records = problem.abstractor.learn(problem.stays, labels).records(problem.stays)
     return scores(records, labels[None], problem.rules)[0]
 

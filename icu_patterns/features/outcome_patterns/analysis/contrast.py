@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from mining.control import current, on_all_threads
 from mining.recent.score import bayesian_score
 
 from .search import OutcomePatterns, Rate, outcome_patterns
-from .spec import Question
+from .spec import PredictionSpec
 
 _BATCH_CELLS = 2_000_000  # patterns × patients that are matched at once
 
@@ -70,5 +70,5 @@ class Contrast:
 
 
 @step
-def contrast(study: Study, question: Question) -> Contrast:
-    return Contrast(outcome_patterns(study, question))
+def contrast(study: StudyData, spec: PredictionSpec) -> Contrast:
+    return Contrast(outcome_patterns(study, spec))

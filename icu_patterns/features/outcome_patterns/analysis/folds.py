@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from evaluation.prediction import FEWEST_EVENTS, FOLDS, folds
+from evaluation.prediction import FOLDS, MIN_EVENTS, folds
 from icu_patterns.study.execution.executor import Shared, map_runs
 from icu_patterns.study.units import counted
 
@@ -25,6 +25,6 @@ def cross_validated(
 def too_few(cohort: str, outcome: str, event: np.ndarray) -> str:
     return (
         f"{cohort} has {counted(int(event.sum()), 'patient')} with the outcome “{outcome}” and "
-        f"{int((~event).sum()):,} without. Measuring prediction needs at least {FEWEST_EVENTS} "
+        f"{int((~event).sum()):,} without. Measuring prediction needs at least {MIN_EVENTS} "
         "people of each kind, so no AUROC is given."
     )

@@ -7,7 +7,7 @@ from itertools import chain, product
 import numpy as np
 
 from icu_patterns.study.banding import bands_of, for_reading
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.groups import Groups
 from icu_patterns.study.outcomes import Outcomes
 from icu_patterns.study.patterns.sequences import Context, Matches
@@ -19,8 +19,8 @@ from mining.recent.patterns import Finding, Step, matches, occurrences, without_
 from mining.recent.rules import Rules
 from mining.recent.search import Scores, mine
 
-from .spec import Question, all_stays, problem_of, usable_outcomes, within_limits
-from .stays import Abstraction, Clock
+from .spec import PredictionSpec, all_stays, training_data, usable_outcomes, within_limits
+from .stays import Abstraction, TickClock
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class OutcomePatterns:
 
     context: Context
     outcomes: Outcomes
-    clock: Clock
+    clock: TickClock
     rules: Rules
     abstraction: Abstraction
     states: tuple[State, ...]
@@ -112,22 +112,22 @@ class OutcomePatterns:
 
 
 @step
-def outcome_patterns(study: Study, question: Question) -> OutcomePatterns:
-    problem, scope = problem_of(study, question), question.scope
+def outcome_patterns(study: StudyData, spec: PredictionSpec) -> OutcomePatterns:
+    problem, scope = training_data(study, spec), spec.scope
     outcomes, table = usable_outcomes(study, scope), slot_table(study, scope)
     abstraction = problem.abstractor.learn(problem.stays, problem.labels)
-    if question.banding.needs_outcome:
+    if spec.banding.needs_outcome:
         abstraction = replace(abstraction, bands=for_reading(abstraction.bands, table))
     else:  # the very bands of the other pages
-        abstraction = replace(abstraction, bands=bands_of(study, scope, question.banding))
+        abstraction = replace(abstraction, bands=bands_of(study, scope, spec.banding))
     records, rules = abstraction.records(problem.stays), problem.rules
     with within_limits():
         # Pruning would hide spurious patterns from the count.
         mined = mine(records, problem.labels, replace(rules, lossless=False))
         places = without_twins(records, mined.findings, rules.gap)
-    stays = all_stays(study, scope, question.prediction.raw_readings)
+    stays = all_stays(study, scope, spec.prediction.raw_readings)
     return OutcomePatterns(
-        context=Context(table, abstraction.bands, outcomes, question.banding.needs_outcome),
+        context=Context(table, abstraction.bands, outcomes, spec.banding.needs_outcome),
         outcomes=outcomes,
         clock=stays.clock,
         rules=rules,

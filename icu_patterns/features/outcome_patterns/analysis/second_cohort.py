@@ -6,43 +6,43 @@ import numpy as np
 
 from icu_patterns.cohort.model import Variable
 from icu_patterns.errors import InputError
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.outcomes import Outcomes
 from icu_patterns.study.slotting import SlotTable, slot_table
 from icu_patterns.study.units import counted, listed
 from mining.recent.intervals import Track
 
 from .overlap import seen_before
-from .spec import Question, left_out, usable_outcomes
-from .stays import Stays, stays_of
+from .spec import PredictionSpec, left_out, usable_outcomes
+from .stays import StayTracks, stays_of
 
 
 @dataclass(frozen=True, eq=False)
 class SecondCohort:
     """Its stays that count."""
 
-    stays: Stays
+    stays: StayTracks
     event: np.ndarray
     patients: np.ndarray  # into its Cohort.ids
     notices: tuple[str, ...]
 
 
-def second_cohort(test: Study, study: Study, question: Question) -> SecondCohort:
-    name, first = test.cohort.name, slot_table(study, question.scope)
+def second_cohort(test: StudyData, study: StudyData, spec: PredictionSpec) -> SecondCohort:
+    name, first = test.cohort.name, slot_table(study, spec.scope)
     shared = tuple(variable for variable in first.names if variable in test.cohort.series)
     if not shared:
         raise InputError(
             f"{name} has none of the variables of {study.cohort.name}, so the patterns cannot be "
             "tested on it. Give its columns the same names."
         )
-    learnt = usable_outcomes(study, question.scope)
+    learnt = usable_outcomes(study, spec.scope)
     same_outcome = learnt.name.casefold() in (one.name.casefold() for one in test.cohort.outcomes)
-    scope = question.scope.but(variables=shared, outcome=learnt.name if same_outcome else None)
+    scope = spec.scope.but(variables=shared, outcome=learnt.name if same_outcome else None)
     outcomes, table = usable_outcomes(test, scope), slot_table(test, scope)
     notices = left_out(test, scope) + _outcome_notices(learnt, outcomes)
     if missing := [variable.label for variable in first.variables if variable.name not in shared]:
         notices.append(f"It lacks {listed(missing)}, so patterns with these never match.")
-    stays = _aligned(stays_of(test.cohort, table, question.prediction.raw_readings), table, first)
+    stays = _aligned(stays_of(test.cohort, table, spec.prediction.raw_readings), table, first)
     row_of = {study.cohort.ids[patient]: row for row, patient in enumerate(first.patients)}
     namesakes = np.array([row_of.get(test.cohort.ids[patient], -1) for patient in table.patients])
     pairs = [(first.values[at], stays.values[at]) for at in map(first.names.index, shared)]
@@ -74,7 +74,7 @@ def _outcome_notices(learnt: Outcomes, tested: Outcomes) -> list[str]:
     return [stands_for]
 
 
-def _aligned(stays: Stays, table: SlotTable, first: SlotTable) -> Stays:
+def _aligned(stays: StayTracks, table: SlotTable, first: SlotTable) -> StayTracks:
     """With the first cohort's variables, in its order and with its codes for categories."""
     unmeasured = np.full_like(stays.values[0], np.nan)
     values, tracks = [], []

@@ -10,7 +10,7 @@ import numpy as np
 from icu_patterns.cohort.grid import SLACK
 from icu_patterns.errors import InputError
 from icu_patterns.study.banding import recipes_of
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.defaults import default_slot, in_clinical_order
 from icu_patterns.study.outcomes import Outcomes, outcomes_of
 from icu_patterns.study.settings import Banding, Prediction, Scope, Settings
@@ -20,13 +20,13 @@ from mining.recent.chains import TooLarge
 from mining.recent.rules import Rules
 
 from ..settings import DEFAULT_GAP_SLOTS
-from .stays import Abstractor, Stays, stays_of
+from .stays import Abstractor, StayTracks, stays_of
 
 DEFAULT_SLOTS = 12
 
 
 @dataclass(frozen=True)
-class Question:
+class PredictionSpec:
     """The settings that outcome patterns depend on, with the defaults filled in."""
 
     scope: Scope
@@ -36,17 +36,17 @@ class Question:
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class TrainingData:
     """The stays that count, without ids, as the executor sends them."""
 
-    stays: Stays
+    stays: StayTracks
     labels: np.ndarray
     bad: int
     abstractor: Abstractor
     rules: Rules
 
 
-def question_of(study: Study, settings: Settings) -> Question:
+def prediction_spec(study: StudyData, settings: Settings) -> PredictionSpec:
     scope = settings.scope
     if not study.cohort.preslotted:
         window = grid_of(study, scope).window_hours
@@ -56,17 +56,17 @@ def question_of(study: Study, settings: Settings) -> Question:
         scope = scope.but(variables=in_clinical_order(study, scope.excluded))
     # Shuffles and folds guard against cuts learnt from the outcome, so no half is held out.
     banding = settings.banding.but(hold_out=False)
-    return Question(scope, banding, settings.prediction.but(confirm=True), settings.seed)
+    return PredictionSpec(scope, banding, settings.prediction.but(confirm=True), settings.seed)
 
 
-def gap_hours(study: Study, question: Question) -> float:
+def gap_hours(study: StudyData, spec: PredictionSpec) -> float:
     """The gap that the search uses: whole slots, unless it reads raw readings."""
-    chosen, slot = question.prediction, grid_of(study, question.scope).slot_hours
+    chosen, slot = spec.prediction, grid_of(study, spec.scope).slot_hours
     hours = DEFAULT_GAP_SLOTS * slot if chosen.gap_hours is None else chosen.gap_hours
     return float(hours if chosen.raw_readings else math.floor(hours / slot + SLACK) * slot)
 
 
-def usable_outcomes(study: Study, scope: Scope) -> Outcomes:
+def usable_outcomes(study: StudyData, scope: Scope) -> Outcomes:
     """The outcomes, or an InputError that says why no pattern can be compared against them."""
     name, outcomes = study.cohort.name, outcomes_of(study, scope)
     still = "Patterns, fuzzy patterns and the comparison of discretizations work without one."
@@ -92,7 +92,7 @@ def usable_outcomes(study: Study, scope: Scope) -> Outcomes:
     raise InputError(" ".join([found, *left_out(study, scope), needs, cure, still]))
 
 
-def left_out(study: Study, scope: Scope) -> list[str]:
+def left_out(study: StudyData, scope: Scope) -> list[str]:
     """Sentences on the patients who do not count."""
     outcomes, notes = outcomes_of(study, scope), []
     assert outcomes is not None
@@ -111,25 +111,25 @@ def left_out(study: Study, scope: Scope) -> list[str]:
 
 
 @step
-def all_stays(study: Study, scope: Scope, raw: bool) -> Stays:
+def all_stays(study: StudyData, scope: Scope, raw: bool) -> StayTracks:
     return stays_of(study.cohort, slot_table(study, scope), raw)
 
 
 @step
-def problem_of(study: Study, question: Question) -> Problem:
-    scope, chosen = question.scope, question.prediction
+def training_data(study: StudyData, spec: PredictionSpec) -> TrainingData:
+    scope, chosen = spec.scope, spec.prediction
     outcomes = usable_outcomes(study, scope)
     stays = all_stays(study, scope, chosen.raw_readings).where(outcomes.counted)
     rules = Rules(
-        gap=stays.clock.ticks(gap_hours(study, question)),
+        gap=stays.clock.ticks(gap_hours(study, spec)),
         support=chosen.support,
         delta=chosen.delta,
         max_states=chosen.max_states,
         lossy=chosen.lossy,
     )
-    recipes = recipes_of(study, scope, question.banding)
+    recipes = recipes_of(study, scope, spec.banding)
     abstractor = Abstractor(recipes, chosen.trends, chosen.abnormal_only)
-    return Problem(stays, outcomes.codes[outcomes.counted], outcomes.bad, abstractor, rules)
+    return TrainingData(stays, outcomes.codes[outcomes.counted], outcomes.bad, abstractor, rules)
 
 
 @contextmanager

@@ -18,7 +18,7 @@ _SECONDS = 3600
 
 
 @dataclass(frozen=True)
-class Clock:
+class TickClock:
     """Counts time in whole ticks: slots, or seconds for raw readings."""
 
     grid: Grid
@@ -50,18 +50,18 @@ class Clock:
 
 
 @dataclass(frozen=True, eq=False)
-class Stays:
-    clock: Clock
+class StayTracks:
+    clock: TickClock
     values: tuple[np.ndarray, ...]  # per variable: the slot values, from which cuts are learnt
     tracks: tuple[Track, ...]  # per variable: what is made into intervals
 
     def __len__(self) -> int:
         return len(self.values[0])
 
-    def where(self, kept: np.ndarray) -> "Stays":
+    def where(self, kept: np.ndarray) -> "StayTracks":
         rows = np.cumsum(kept) - 1
         tracks = (t._replace(record=rows[t.record]).where(kept[t.record]) for t in self.tracks)
-        return Stays(self.clock, tuple(column[kept] for column in self.values), tuple(tracks))
+        return StayTracks(self.clock, tuple(column[kept] for column in self.values), tuple(tracks))
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Abstraction:
     deviations: dict[int, float]  # of the variables that have trends
     abnormal_only: bool
 
-    def records(self, stays: Stays) -> Records:
+    def records(self, stays: StayTracks) -> Records:
         records = abstract(*self._coded(stays), count=len(stays), now=stays.clock.now)
         if not self.abnormal_only:
             return records
@@ -80,7 +80,7 @@ class Abstraction:
         usual += [name == "steady" for _ in self.deviations for name in TRENDS]
         return records.without(np.array(usual, bool))
 
-    def schedule(self, stays: Stays) -> Schedule:
+    def schedule(self, stays: StayTracks) -> Schedule:
         return Schedule.of(*self._coded(stays), len(stays))
 
     @property
@@ -95,7 +95,7 @@ class Abstraction:
             ]
         return worse + [[] for _ in range(len(self.deviations) * len(TRENDS))]
 
-    def _coded(self, stays: Stays) -> tuple[list[Track], list[int]]:
+    def _coded(self, stays: StayTracks) -> tuple[list[Track], list[int]]:
         """Each variable's states over time, and how many states it has."""
         tracks, sizes = [], []
         for bands, track in zip(self.bands, stays.tracks, strict=True):
@@ -129,7 +129,7 @@ class Abstractor:
     trends: bool
     abnormal_only: bool
 
-    def learn(self, stays: Stays, labels: np.ndarray | None) -> Abstraction:
+    def learn(self, stays: StayTracks, labels: np.ndarray | None) -> Abstraction:
         bands, deviations = learn_bands(self.recipes, stays.values, labels), {}
         for variable, track in enumerate(stays.tracks if self.trends else ()):
             if not bands[variable].categories and len(track.value) and np.ptp(track.value):
@@ -137,8 +137,8 @@ class Abstractor:
         return Abstraction(bands, deviations, self.abnormal_only)
 
 
-def stays_of(cohort: Cohort, table: SlotTable, raw: bool) -> Stays:
-    clock, tracks = Clock(table.grid, raw), [Track.of_slots(column) for column in table.values]
+def stays_of(cohort: Cohort, table: SlotTable, raw: bool) -> StayTracks:
+    clock, tracks = TickClock(table.grid, raw), [Track.of_slots(column) for column in table.values]
     if raw:
         for number, (variable, track) in enumerate(zip(table.variables, tracks, strict=True)):
             # A rate, and the "no" that nobody charts, hold over a stretch, so they stay in slots.
@@ -151,7 +151,7 @@ def stays_of(cohort: Cohort, table: SlotTable, raw: bool) -> Stays:
                 tracks[number] = track._replace(time=clock.middles[track.time])
             else:
                 tracks[number] = _readings(series, table)
-    return Stays(clock, table.values, tuple(tracks))
+    return StayTracks(clock, table.values, tuple(tracks))
 
 
 def _readings(series: Series, table: SlotTable) -> Track:

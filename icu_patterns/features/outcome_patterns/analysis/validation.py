@@ -10,12 +10,12 @@ from evaluation.prediction import (
     UNPICKED,
     Performance,
     enough,
-    most_features,
+    max_features,
     performance,
     predicted_risk,
 )
 from icu_patterns.cohort.model import Cohort
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.giveaways import severity_scores
 from icu_patterns.study.slotting import slot_table
 from mining.recent.patterns import matches, without_twins
@@ -23,8 +23,8 @@ from mining.recent.search import mine
 
 from .folds import cross_validated, too_few
 from .second_cohort import second_cohort
-from .spec import Problem, Question, problem_of, usable_outcomes, within_limits
-from .stays import Stays
+from .spec import PredictionSpec, TrainingData, training_data, usable_outcomes, within_limits
+from .stays import StayTracks
 
 PATTERNS, LAST_VALUES = "Outcome patterns", "Last-value states"
 
@@ -40,52 +40,52 @@ class Validation:
         return self.models[PATTERNS].auroc if self.models else None
 
 
-def validation(study: Study, question: Question, test: Study | None = None) -> Validation:
+def validation(study: StudyData, spec: PredictionSpec, test: StudyData | None = None) -> Validation:
     """Tested on a second cohort if there is one, and else cross-validated."""
-    return _cross_validated(study, question) if test is None else _tested(test, study, question)
+    return _cross_validated(study, spec) if test is None else _tested(test, study, spec)
 
 
 @step
-def _cross_validated(study: Study, question: Question) -> Validation:
-    problem, outcomes = problem_of(study, question), usable_outcomes(study, question.scope)
+def _cross_validated(study: StudyData, spec: PredictionSpec) -> Validation:
+    problem, outcomes = training_data(study, spec), usable_outcomes(study, spec.scope)
     event = problem.labels == problem.bad
     if not enough(event):
         return Validation({}, notices=(too_few(study.cohort.name, outcomes.event, event),))
     with within_limits():
-        risks = cross_validated(_fold, problem, event, question.seed)
-    patients = slot_table(study, question.scope).patients[outcomes.counted]
-    return Validation(_compared(risks, event, study.cohort, patients, question))
+        risks = cross_validated(_fold, problem, event, spec.seed)
+    patients = slot_table(study, spec.scope).patients[outcomes.counted]
+    return Validation(_compared(risks, event, study.cohort, patients, spec))
 
 
 @step
-def _tested(test: Study, study: Study, question: Question) -> Validation:
+def _tested(test: StudyData, study: StudyData, spec: PredictionSpec) -> Validation:
     """Kept with the second cohort, so that it goes when that does."""
-    problem, second = problem_of(study, question), second_cohort(test, study, question)
+    problem, second = training_data(study, spec), second_cohort(test, study, spec)
     name = test.cohort.name
     for cohort, event in (
         (study.cohort.name, problem.labels == problem.bad),
         (name, second.event),
     ):
         if not enough(event):
-            notice = too_few(cohort, usable_outcomes(study, question.scope).event, event)
+            notice = too_few(cohort, usable_outcomes(study, spec.scope).event, event)
             return Validation({}, name, (*second.notices, notice))
     with within_limits():
         risks = _risks(problem, np.ones(len(problem.labels), bool), second.stays)
-    models = _compared(risks, second.event, test.cohort, second.patients, question)
+    models = _compared(risks, second.event, test.cohort, second.patients, spec)
     return Validation(models, name, second.notices)
 
 
-def _fold(problem: Problem, held_out: np.ndarray) -> np.ndarray:
+def _fold(problem: TrainingData, held_out: np.ndarray) -> np.ndarray:
     return _risks(problem, ~held_out, problem.stays.where(held_out))
 
 
-def _risks(problem: Problem, training: np.ndarray, unseen: Stays) -> np.ndarray:
+def _risks(problem: TrainingData, training: np.ndarray, unseen: StayTracks) -> np.ndarray:
     """float[(patterns, last values), stay]. Cuts, patterns and weights come from `training`."""
     stays, labels, gap = problem.stays.where(training), problem.labels[training], problem.rules.gap
     abstraction, event = problem.abstractor.learn(stays, labels), labels == problem.bad
     known, new = abstraction.records(stays), abstraction.records(unseen)
     findings = mine(known, labels, problem.rules).findings
-    places = without_twins(known, findings, gap)[: most_features(max(known.count, new.count))]
+    places = without_twins(known, findings, gap)[: max_features(max(known.count, new.count))]
     patterns = [findings[place].pattern for place in places]
     train, test = (matches(records, patterns, gap).T for records in (known, new))
     scales = PER_STATE ** np.array([len(pattern) for pattern in patterns])
@@ -95,13 +95,13 @@ def _risks(problem: Problem, training: np.ndarray, unseen: Stays) -> np.ndarray:
 
 
 def _compared(
-    risks: np.ndarray, event: np.ndarray, cohort: Cohort, patients: np.ndarray, question: Question
+    risks: np.ndarray, event: np.ndarray, cohort: Cohort, patients: np.ndarray, spec: PredictionSpec
 ) -> dict[str, Performance]:
     models = {
         name: performance(risk, event)
         for name, risk in zip((PATTERNS, LAST_VALUES), risks, strict=True)
     }
-    for trait in severity_scores(cohort, question.scope):
+    for trait in severity_scores(cohort, spec.scope):
         score = trait.values[patients]
         known = ~np.isnan(score)
         if enough(event[known]):

@@ -6,19 +6,19 @@ from html import escape
 from icu_patterns.display.colours import FAINT, band_colour, band_mark, ink_on
 from icu_patterns.display.pattern_cards import QUIET, SMALL, state_html, withheld_line
 from icu_patterns.display.text import share
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.units import counted
 
-from ..analysis.confirmed import Standing, Verdicts, verdicts
+from ..analysis.confirmed import ConfirmationStatus, ConfirmedPatterns, confirmed_patterns
 from ..analysis.search import OutcomePatterns
 from .text import (
     MEANINGS,
-    STANDINGS,
+    STATUS_NAMES,
     chance_note,
-    confirmed_patterns,
     is_withheld,
+    listable,
     outcome_finding,
     reading_notes,
     search_note,
@@ -39,20 +39,20 @@ class TopPatterns:
 
 
 def top_outcome_patterns(
-    study: Study, settings: Settings, limit: int = 10, disclosure: Disclosure = EXACT
+    study: StudyData, settings: Settings, limit: int = 10, disclosure: Disclosure = EXACT
 ) -> TopPatterns:
     """The strongest confirmed patterns, for a report. Raises InputError without an outcome."""
-    result = verdicts(study, settings.changed("prediction", confirm=True))
-    shown = confirmed_patterns(result, disclosure)[:limit]
+    result = confirmed_patterns(study, settings.changed("prediction", confirm=True))
+    shown = listable(result, disclosure)[:limit]
     notes = [search_note(result.found), chance_note(result, disclosure)]
-    notes += [MEANINGS[Standing.CONFIRMED], BARS_NOTE] if shown else []
+    notes += [MEANINGS[ConfirmationStatus.CONFIRMED], BARS_NOTE] if shown else []
     notes = [note for note in (*notes, *reading_notes(result.found, disclosure)) if note]
     cards = [card(result, index, disclosure) for index in shown]
     return TopPatterns(outcome_finding(result, disclosure), notes, cards)
 
 
-def card(result: Verdicts, index: int, disclosure: Disclosure = EXACT) -> str:
-    found, standing = result.found, Standing(result.standings[index])
+def card(result: ConfirmedPatterns, index: int, disclosure: Disclosure = EXACT) -> str:
+    found, standing = result.found, ConfirmationStatus(result.statuses[index])
     finding, shown = found.findings[index], found.rate(index)
     pattern, classes = finding.pattern, found.outcomes.classes
     lines = [f"<b>{counted(shown.patients, 'patient')}</b>"]
@@ -65,8 +65,8 @@ def card(result: Verdicts, index: int, disclosure: Disclosure = EXACT) -> str:
         )
         if len(pattern) > 1:
             lines.append(f"{escape(share(found.rate(index, 1).share))} ignoring its first state")
-    if standing != Standing.CONFIRMED:
-        lines.append(f"<i>{STANDINGS[standing]}</i>")
+    if standing != ConfirmationStatus.CONFIRMED:
+        lines.append(f"<i>{STATUS_NAMES[standing]}</i>")
     return (
         '<div class="pattern" style="display:flex;flex-wrap:wrap;gap:0.3rem 1rem;'
         f'align-items:center;overflow-wrap:anywhere">{interval_bars(found, index, disclosure)}'

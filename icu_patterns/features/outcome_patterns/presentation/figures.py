@@ -13,7 +13,7 @@ from ..analysis.search import OutcomePatterns
 from ..analysis.validation import Validation
 from .text import sentence
 
-_MOST_POINTS = 400
+_MAX_POINTS = 400
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _DIAGONAL = {"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1, "line": {"color": FAINT}}
 _CORNER = {"x": 1, "xanchor": "right", "y": 0.02, "yanchor": "bottom", "bgcolor": "rgba(0,0,0,0)"}
@@ -56,7 +56,7 @@ def parts_chart(found: OutcomePatterns, index: int) -> go.Figure:
 def roc_chart(result: Validation) -> go.Figure:
     traces = []
     for number, (name, model) in enumerate(result.models.items()):
-        kept = np.linspace(0, len(model.roc) - 1, min(len(model.roc), _MOST_POINTS))
+        kept = np.linspace(0, len(model.roc) - 1, min(len(model.roc), _MAX_POINTS))
         x, y = model.roc[kept.round().astype(int)].T
         line = {"color": SERIES[number % len(SERIES)], "dash": _DASHES[number % len(_DASHES)]}
         label = chart_text(f"{name} ({model.auroc:.2f})")

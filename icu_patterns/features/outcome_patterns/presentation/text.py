@@ -4,38 +4,38 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from evaluation.confirmation import SHUFFLES
-from evaluation.prediction import FEWEST_EVENTS, FOLDS, Performance
+from evaluation.prediction import FOLDS, MIN_EVENTS, Performance
 from icu_patterns.display.sentences import who_counts, with_range
 from icu_patterns.display.text import WITHHELD
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.states import State
 from icu_patterns.study.units import counted, duration, listed, percent
-from mining.recent.patterns import CO_OCCURS, Pattern, relations
+from mining.recent.patterns import CO_OCCURS, RecentPattern, relations
 from mining.recent.score import probability
 
-from ..analysis.confirmed import Standing, Verdicts
+from ..analysis.confirmed import ConfirmationStatus, ConfirmedPatterns
 from ..analysis.search import OutcomePatterns, Rate
 from ..analysis.validation import LAST_VALUES, PATTERNS, Validation
 
-STANDINGS = {
-    Standing.CONFIRMED: "Confirmed",
-    Standing.MEASUREMENT: "Not borne out in like patients",
-    Standing.UNCONFIRMED: "Unconfirmed",
-    Standing.UNCHECKED: "Not checked",
+STATUS_NAMES = {
+    ConfirmationStatus.CONFIRMED: "Confirmed",
+    ConfirmationStatus.MEASUREMENT: "Not borne out in like patients",
+    ConfirmationStatus.UNCONFIRMED: "Unconfirmed",
+    ConfirmationStatus.UNCHECKED: "Not checked",
 }
 MEANINGS = {
-    Standing.CONFIRMED: "Confirmed patterns stand out from what the same search finds in "
+    ConfirmationStatus.CONFIRMED: "Confirmed patterns stand out from what the same search finds in "
     f"{SHUFFLES} shuffles of the outcomes. A few may still be chance.",
-    Standing.MEASUREMENT: "These stand out from chance, but not from patients who were measured "
+    ConfirmationStatus.MEASUREMENT: "These stand out from chance, but not from patients who were measured "
     "alike and had nothing worse. They may say only that someone ordered the test, or that low is "
     "better than very low.",
-    Standing.UNCONFIRMED: "These are not findings: shuffled outcomes give patterns as strong.",
-    Standing.UNCHECKED: "These are not findings yet: they have not been checked against chance.",
+    ConfirmationStatus.UNCONFIRMED: "These are not findings: shuffled outcomes give patterns as strong.",
+    ConfirmationStatus.UNCHECKED: "These are not findings yet: they have not been checked against chance.",
 }
 
 
 def sentence(
-    states: Sequence[State], pattern: Pattern, name: Callable[[State, bool], str] = with_range
+    states: Sequence[State], pattern: RecentPattern, name: Callable[[State, bool], str] = with_range
 ) -> str:
     """Each state in order of its start, with the earlier ones that still hold then."""
     pairs, text = relations(pattern), ""
@@ -54,8 +54,8 @@ def sentence(
     return text
 
 
-def outcome_finding(verdicts: Verdicts, disclosure: Disclosure = EXACT) -> str:
-    found, confirmed = verdicts.found, verdicts.count(Standing.CONFIRMED)
+def outcome_finding(verdicts: ConfirmedPatterns, disclosure: Disclosure = EXACT) -> str:
+    found, confirmed = verdicts.found, verdicts.count(ConfirmationStatus.CONFIRMED)
     patients = disclosure.total(int(found.outcomes.counted.sum()), "patient")
     if not len(found):
         return f"No pattern goes with the outcome in {patients}."
@@ -68,7 +68,7 @@ def outcome_finding(verdicts: Verdicts, disclosure: Disclosure = EXACT) -> str:
     return f"{patterns} {verb} associated with the outcome in {patients}."
 
 
-def chance_note(verdicts: Verdicts, disclosure: Disclosure = EXACT) -> str:
+def chance_note(verdicts: ConfirmedPatterns, disclosure: Disclosure = EXACT) -> str:
     found, shuffles = verdicts.found, verdicts.confirmation
     events = int(found.outcomes.had_event.sum())
     parts = []
@@ -77,11 +77,13 @@ def chance_note(verdicts: Verdicts, disclosure: Disclosure = EXACT) -> str:
             f"The search finds {counted(len(found.scores.lengths), 'candidate')}, against about "
             f"{shuffles.by_chance:,.0f} when the outcomes are shuffled."
         )
-    if not len(found) or (shuffles is not None and not verdicts.count(Standing.CONFIRMED)):
+    if not len(found) or (
+        shuffles is not None and not verdicts.count(ConfirmationStatus.CONFIRMED)
+    ):
         parts.append(
             "That is a result: these patients show no link that is clear enough to report."
         )
-    if events < FEWEST_EVENTS:
+    if events < MIN_EVENTS:
         parts.append(
             f"Only {disclosure.total(events)} had the outcome “{found.outcomes.event}”, so only a "
             "very strong link could show. Add patients, or choose a commoner outcome."
@@ -122,20 +124,20 @@ def reading_notes(found: OutcomePatterns, disclosure: Disclosure = EXACT) -> lis
     ]
 
 
-def pattern_records(verdicts: Verdicts, indices: Sequence[int]) -> list[dict[str, Any]]:
+def pattern_records(verdicts: ConfirmedPatterns, indices: Sequence[int]) -> list[dict[str, Any]]:
     """A flat, unrounded record for each pattern."""
     found, records = verdicts.found, []
     verdicts.contrast.prepare(indices)
     for index in indices:
         finding, shown = found.findings[index], found.rate(index)
         without, suffix = verdicts.contrast.without(index), found.rate(index, dropped=1)
-        standing = Standing(verdicts.standings[index])
+        standing = ConfirmationStatus(verdicts.statuses[index])
         records.append(
             {
                 "class": found.outcomes.classes[finding.label],
                 "score": probability(finding.log_odds),
                 "log_odds": finding.log_odds,
-                "confirmed": standing == Standing.CONFIRMED,
+                "confirmed": standing == ConfirmationStatus.CONFIRMED,
                 "standing": standing.name.lower(),
                 "event": found.outcomes.classes[found.rated_class(index)],
                 "events_with": shown.events,
@@ -150,13 +152,13 @@ def pattern_records(verdicts: Verdicts, indices: Sequence[int]) -> list[dict[str
     return records
 
 
-def confirmed_patterns(verdicts: Verdicts, disclosure: Disclosure) -> list[int]:
+def listable(verdicts: ConfirmedPatterns, disclosure: Disclosure) -> list[int]:
     """Those that a report may list, the strongest first."""
-    confirmed = verdicts.ordered()[: verdicts.count(Standing.CONFIRMED)]
+    confirmed = verdicts.ordered()[: verdicts.count(ConfirmationStatus.CONFIRMED)]
     return [at for at in confirmed if verdicts.found.rate(at).patients >= disclosure.min_group]
 
 
-def is_withheld(verdicts: Verdicts, index: int, disclosure: Disclosure) -> bool:
+def is_withheld(verdicts: ConfirmedPatterns, index: int, disclosure: Disclosure) -> bool:
     """Whether a pattern's rates rest on a small group, or differ from each other by one."""
     shown, suffix = verdicts.found.rate(index), verdicts.found.rate(index, dropped=1)
     others = Rate(suffix.events - shown.events, suffix.patients - shown.patients)
@@ -164,9 +166,9 @@ def is_withheld(verdicts: Verdicts, index: int, disclosure: Disclosure) -> bool:
     return any(disclosure.splits(rate.events, rate.patients) for rate in rates)
 
 
-def summary_records(verdicts: Verdicts, disclosure: Disclosure) -> list[dict[str, Any]]:
+def summary_records(verdicts: ConfirmedPatterns, disclosure: Disclosure) -> list[dict[str, Any]]:
     """The confirmed patterns, less the figures that rest on a small group or would reveal one."""
-    indices = confirmed_patterns(verdicts, disclosure)
+    indices = listable(verdicts, disclosure)
     records = pattern_records(verdicts, indices)
     for record, index in zip(records, indices, strict=True):
         compared = (record[f"{n}_with"] + record[f"{n}_without"] for n in ("events", "patients"))

@@ -7,9 +7,9 @@ from icu_patterns.dashboard.widgets import setting
 from icu_patterns.study.outcomes import chosen_outcome
 from icu_patterns.study.slotting import grid_of, variables_of
 from icu_patterns.study.units import counted, duration, listed, percent
-from mining.recent.rules import MOST_STATES
+from mining.recent.rules import MAX_STATES
 
-from ..analysis.spec import Question, gap_hours
+from ..analysis.spec import PredictionSpec, gap_hours
 
 _SWITCHES = {
     "abnormal_only": ("Hide normal states", "Leaves them out of the search."),
@@ -20,10 +20,10 @@ _SWITCHES = {
 }
 
 
-def prediction_controls(question: Question) -> None:
-    study, chosen = state.study(), question.prediction
-    slot, gap = grid_of(study, question.scope).slot_hours, gap_hours(study, question)
-    if outcome := chosen_outcome(study.cohort, question.scope):
+def prediction_controls(spec: PredictionSpec) -> None:
+    study, chosen = state.study(), spec.prediction
+    slot, gap = grid_of(study, spec.scope).slot_hours, gap_hours(study, spec)
+    if outcome := chosen_outcome(study.cohort, spec.scope):
         names = [one.name for one in study.cohort.outcomes]
         setting(st.selectbox, "Outcome", "scope.outcome", outcome.name, options=names, width=170)
     setting(
@@ -56,21 +56,21 @@ def prediction_controls(question: Question) -> None:
         shown = {"options": options, "format_func": percent, "help": meaning, "width": 105}
         setting(st.selectbox, label, f"prediction.{field}", **shown)
     with st.popover("More"):
-        lengths = range(1, MOST_STATES + 1)
+        lengths = range(1, MAX_STATES + 1)
         setting(st.selectbox, "Most states in a pattern", "prediction.max_states", options=lengths)
         for field, (label, meaning) in _SWITCHES.items():
             setting(st.toggle, label, f"prediction.{field}", help=meaning)
 
 
-def sidebar_offer(question: Question) -> None:
+def sidebar_offer(spec: PredictionSpec) -> None:
     """Until they are chosen, this search has more variables and finer slots than the sidebar."""
     study, scope = state.study(), state.settings().scope
     names, slot = variables_of(study, scope), grid_of(study, scope).slot_hours
     shown, changes = [], dict[str, object]()
-    if set(names) != set(variables_of(study, question.scope)):
+    if set(names) != set(variables_of(study, spec.scope)):
         shown.append(counted(len(names), "variable"))
         changes["variables"] = names
-    if slot != grid_of(study, question.scope).slot_hours:
+    if slot != grid_of(study, spec.scope).slot_hours:
         shown.append(f"slots of {duration(slot)}")
         changes["slot_hours"] = slot
 

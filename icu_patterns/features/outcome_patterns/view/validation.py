@@ -8,9 +8,9 @@ from icu_patterns.dashboard.widgets import chart, note
 from icu_patterns.display.text import markdown
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 
-from ..analysis.spec import Question
+from ..analysis.spec import PredictionSpec
 from ..analysis.validation import validation
 from ..presentation.figures import calibration_chart, roc_chart
 from ..presentation.text import model_rows, prediction_finding, validation_note
@@ -18,12 +18,12 @@ from ..presentation.text import model_rows, prediction_finding, validation_note
 _SECOND, _ROUND = "prediction.second", "prediction.uploads"
 
 
-def validation_view(question: Question) -> None:
+def validation_view(spec: PredictionSpec) -> None:
     study = state.study()
     with st.container(horizontal=True, vertical_alignment="center"):
         headline = st.container()
         test = _second_cohort()
-    result = wait_for("validation", lambda: validation(study, question, test))
+    result = wait_for("validation", lambda: validation(study, spec, test))
     headline.markdown(f"**{markdown(prediction_finding(result))}**")
     note(*result.notices, *(f"Second cohort. {n}" for n in (test.cohort.notices if test else ())))
     if not result.models:
@@ -43,7 +43,7 @@ def validation_view(question: Question) -> None:
     )
 
 
-def _second_cohort() -> Study | None:
+def _second_cohort() -> StudyData | None:
     """The dropped files stay loaded through other views and pages, until they are removed."""
     memory, options = state.memory(), state.settings().reading
     with st.popover("Test on a second cohort"):
@@ -54,7 +54,7 @@ def _second_cohort() -> Study | None:
         st.button("Remove it", on_click=_remove)
     if chosen and chosen != memory.get(_SECOND, (None, None))[0]:
         sources = [Source.from_bytes(file.name, file.getvalue()) for file in files]
-        memory[_SECOND] = chosen, Study(wait_for(key, lambda: load(sources, None, options)))
+        memory[_SECOND] = chosen, StudyData(wait_for(key, lambda: load(sources, None, options)))
     return memory.get(_SECOND, (None, None))[1]
 
 

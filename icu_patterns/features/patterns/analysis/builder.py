@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from icu_patterns.study.patterns.sequences import Context, Findings
+from icu_patterns.study.patterns.sequences import Context, SequencePatterns
 from icu_patterns.study.states import State, state_of
 from mining.crisp.matching import patients_of
 from mining.events import EventDatabase
@@ -29,7 +29,7 @@ def choices(context: Context) -> dict[Choice, State]:
 
 def build(
     context: Context, events: Sequence[tuple[int, Choice]], kind: Kind, maxspan: int | None = None
-) -> Findings:
+) -> SequencePatterns:
     """The findings for one pattern, given as (position, choice).
 
     Only the order of the positions matters for `order`, and only their differences for `timed`.
@@ -52,4 +52,4 @@ def build(
     pattern = tuple(sorted({(place[position], used.index(choice)) for position, choice in events}))
     base = PatternBase.of([pattern], kind, maxspan)
     base = replace(base, weights=patients_of(databases[0], base).sum(axis=1, dtype=np.int32))
-    return Findings(context, base, tuple(states[choice] for choice in used), *databases)
+    return SequencePatterns(context, base, tuple(states[choice] for choice in used), *databases)

@@ -5,29 +5,29 @@ from dataclasses import dataclass
 import numpy as np
 
 from icu_patterns.study.banding import can_learn_from_outcome
-from icu_patterns.study.cache import Study
-from icu_patterns.study.patterns.sequences import Context, Findings, context_of
+from icu_patterns.study.cache import StudyData
+from icu_patterns.study.patterns.sequences import Context, SequencePatterns, context_of
 from icu_patterns.study.settings import Banding, Settings
 from icu_patterns.study.states import State
 from mining.crisp.matching import patients_of
 from mining.discretization import METHODS
-from mining.patterns import least_patients
+from mining.patterns import support_count
 
 from .builder import Choice, build, choices
 
 
 @dataclass(frozen=True, eq=False)
-class Survival:
+class Sensitivity:
     banding: Banding
-    findings: Findings | None  # of this one pattern; None where a state has no counterpart
+    findings: SequencePatterns | None  # of this one pattern; None where a state has no counterpart
     missing: tuple[State, ...] = ()
     shared: int = 0  # patients who show it under both discretizations
     frequent: bool = False
 
 
-def survivals(
-    study: Study, settings: Settings, findings: Findings, index: int, support: float
-) -> list[Survival]:
+def sensitivities(
+    study: StudyData, settings: Settings, findings: SequencePatterns, index: int, support: float
+) -> list[Sensitivity]:
     """A pattern mined under `settings`, under each other discretization that the data allow."""
     supervised = can_learn_from_outcome(study, settings.scope)
     others = [Banding(method=name) for name in METHODS if name != settings.banding.method]
@@ -39,12 +39,12 @@ def survivals(
         found = {state: _counterpart(context, state) for _, state in events}
         known = {state: choice for state, choice in found.items() if choice}
         if missing := tuple(state for state in found if state not in known):
-            results.append(Survival(banding, None, missing))
+            results.append(Sensitivity(banding, None, missing))
             continue
         there = build(context, [(at, known[s]) for at, s in events], base.kind, base.maxspan)
         patients = patients_of(there.database, there.base)[0]
-        frequent = bool(patients.sum() >= least_patients(support, len(patients)))
-        results.append(Survival(banding, there, (), int((patients & matched).sum()), frequent))
+        frequent = bool(patients.sum() >= support_count(support, len(patients)))
+        results.append(Sensitivity(banding, there, (), int((patients & matched).sum()), frequent))
     return results
 
 

@@ -7,21 +7,21 @@ from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import note
 from icu_patterns.display.text import markdown
-from icu_patterns.study.patterns.sequences import Findings
+from icu_patterns.study.patterns.sequences import SequencePatterns
 
-from ..analysis.sensitivity import survivals
-from ..presentation import SURVIVAL_TERMS, survival_finding, survival_row
+from ..analysis.sensitivity import sensitivities
+from ..presentation import SENSITIVITY_TERMS, sensitivity_finding, sensitivity_row
 
 
-def pattern_survival(findings: Findings, index: int, support: float) -> None:
+def pattern_sensitivity(findings: SequencePatterns, index: int, support: float) -> None:
     """`findings` are crisp, and mined under the current settings."""
     study, settings = state.study(), state.settings()
     if study.cohort.preslotted:
         note("This file is discretized already, so there is no other discretization to try.")
         return
-    results = wait_for("survival", lambda: survivals(study, settings, findings, index, support))
+    results = wait_for("survival", lambda: sensitivities(study, settings, findings, index, support))
     patients = int(findings.patients[index])
-    st.markdown(f"**{markdown(survival_finding(results, support, patients))}**")
-    rows = [survival_row(result, patients) for result in results]
+    st.markdown(f"**{markdown(sensitivity_finding(results, support, patients))}**")
+    rows = [sensitivity_row(result, patients) for result in results]
     text_table(rows, "This pattern under each other discretization")
-    note(SURVIVAL_TERMS)
+    note(SENSITIVITY_TERMS)

@@ -8,13 +8,13 @@ from itertools import pairwise
 import numpy as np
 
 from evaluation.evidence import Evidence
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.patterns.crisp import evidence_of, mined
-from icu_patterns.study.patterns.sequences import Findings
+from icu_patterns.study.patterns.sequences import SequencePatterns
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.states import State
 from mining.crisp.matching import count_by_group
-from mining.patterns import PatternBase, least_patients
+from mining.patterns import PatternBase, support_count
 
 
 class Fate(IntEnum):
@@ -30,7 +30,7 @@ class Fate(IntEnum):
 class Run:
     settings: Settings  # with a support that is a number
     support: float
-    findings: Findings
+    findings: SequencePatterns
     evidence: Evidence
 
 
@@ -76,7 +76,7 @@ class Difference:
         return self.now.count(*CHANGED)
 
 
-def run_of(study: Study, settings: Settings) -> Run:
+def run_of(study: StudyData, settings: Settings) -> Run:
     result = mined(study, settings)
     settings = settings.changed("search", support=result.support)
     evidence = evidence_of(study, settings.scope, settings.banding, settings.search)
@@ -84,7 +84,7 @@ def run_of(study: Study, settings: Settings) -> Run:
 
 
 @step
-def difference(study: Study, pinned: Settings, now: Settings) -> Difference:
+def difference(study: StudyData, pinned: Settings, now: Settings) -> Difference:
     """An automatic support follows the pinned one, so that it is no second change."""
     before = run_of(study, pinned)
     if not isinstance(now.search.support, float):
@@ -99,7 +99,7 @@ def fates_in(run: Run, other: Run) -> Fates:
     possible, translated = _translated(run.findings, other)
     everyone = np.ones((1, there.database.patients), bool)
     patients = count_by_group(there.database, translated, everyone)[:, 0]
-    frequent = patients >= least_patients(other.support, there.database.patients)
+    frequent = patients >= support_count(other.support, there.database.patients)
     maximal = set(_identities(there.base))
     kept = np.array([identity in maximal for identity in _identities(translated)], bool)
     fate, share = np.full(len(possible), Fate.IMPOSSIBLE), np.full(len(possible), np.nan)
@@ -108,7 +108,7 @@ def fates_in(run: Run, other: Run) -> Fates:
     return Fates(run, fate, share)
 
 
-def _translated(findings: Findings, other: Run) -> tuple[np.ndarray, PatternBase]:
+def _translated(findings: SequencePatterns, other: Run) -> tuple[np.ndarray, PatternBase]:
     """Which patterns the other run could have found, and those in its items and slots."""
     base, there = findings.base, other.findings
     known = {_meaning(state): item for item, state in enumerate(there.states)}

@@ -7,10 +7,10 @@ import numpy as np
 from evaluation.outcomes import SIGNIFICANT, Risks, risks
 from icu_patterns.cohort.model import Cohort, Trait
 from icu_patterns.errors import InputError
-from icu_patterns.study.cache import Study, step
+from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.outcomes import first_stays, lasted
 from icu_patterns.study.patterns.crisp import mined
-from icu_patterns.study.patterns.sequences import Findings
+from icu_patterns.study.patterns.sequences import SequencePatterns
 from icu_patterns.study.selection import trait_named
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.units import figures
@@ -20,7 +20,7 @@ _CUSTOMARY = {"burned_area": 40.0}
 
 @dataclass(frozen=True, eq=False)
 class Subgroups:
-    findings: Findings
+    findings: SequencePatterns
     support: float
     names: tuple[str, str]
     patients: tuple[int, int]
@@ -46,7 +46,7 @@ def usual_split(trait: Trait) -> float:
 
 
 @step
-def subgroups(study: Study, settings: Settings, trait_name: str, at: float) -> Subgroups:
+def subgroups(study: StudyData, settings: Settings, trait_name: str, at: float) -> Subgroups:
     """Those at or over `at` against those under it; or category number `at` against the others.
 
     The patterns are mined in everyone, since picking them in one subgroup would favour it.

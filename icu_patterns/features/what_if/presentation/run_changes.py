@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from icu_patterns.cohort.model import Variable
 from icu_patterns.display.sentences import KINDS, gap_name
 from icu_patterns.features.discretization.analysis.cut_edits import cuts_by_phase
-from icu_patterns.study.cache import Study
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings.crisp import CUSTOM
 from icu_patterns.study.units import duration, figures, listed, percent
@@ -15,7 +15,7 @@ from mining.discretization import METHODS
 from ..analysis.runs import Run
 
 
-def changes(study: Study, pinned: Run, now: Run) -> list[str]:
+def changes(study: StudyData, pinned: Run, now: Run) -> list[str]:
     """A phrase for each difference in the settings that the two runs rest on."""
     before, after = _described(study, pinned), _described(study, now)
     found = [f"{name}: {old} → {after[name]}" for name, old in before.items() if old != after[name]]
@@ -29,7 +29,7 @@ def changes(study: Study, pinned: Run, now: Run) -> list[str]:
     return found
 
 
-def _described(study: Study, run: Run) -> dict[str, str]:
+def _described(study: StudyData, run: Run) -> dict[str, str]:
     scope, banding, search = run.settings.scope, run.settings.banding, run.settings.search
     context, span = run.findings.context, run.findings.base.maxspan
     grid = context.table.grid

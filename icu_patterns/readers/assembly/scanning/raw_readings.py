@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ...layout.stays import Stays
+from ...layout.stays import StayIndex
 from ...parsing.cells import Values
 from ...parsing.times import DATES, DAY, HOUR, SECONDS
-from ...parsing.variable_mapping import Meaning
+from ...parsing.variable_mapping import VariableMapping
 
 AFTER_WINDOW = "after the window"
 CALENDAR_DAYS = "calendar days"  # dates without a time of day
@@ -56,7 +56,7 @@ class Clock:
         return self._step if 1 <= self.least < np.inf else 0
 
 
-class Pile:
+class ReadingBuffer:
     """Readings in buffers that grow. Thousands of small arrays would take twice the memory."""
 
     def __init__(self) -> None:
@@ -114,14 +114,16 @@ class Pile:
 
 
 @dataclass
-class Raw:
+class RawVariable:
     """The readings of one variable in one unit, as the files have them."""
 
-    meaning: Meaning
+    mapping: VariableMapping
     wanted: bool
     spellings: set[str] = field(default_factory=set)
-    numbers: dict[Clock, Pile] = field(default_factory=dict)
-    worded: dict[Clock, Pile] = field(default_factory=dict)  # values are codes into `words`
+    numbers: dict[Clock, ReadingBuffer] = field(default_factory=dict)
+    worded: dict[Clock, ReadingBuffer] = field(
+        default_factory=dict
+    )  # values are codes into `words`
     words: dict[str, int] = field(default_factory=dict)
     left_out: Counter[str] = field(default_factory=Counter)
     given: bool = False  # a database lists it among infusions and boluses
@@ -187,9 +189,9 @@ def _adds_to(known: pa.Table, rows: pa.Table) -> np.ndarray:
 
 
 @dataclass
-class Harvest:
-    stays: Stays = field(default_factory=Stays)
-    raws: dict[tuple[str, ...], Raw] = field(default_factory=dict)
+class RawCohort:
+    stays: StayIndex = field(default_factory=StayIndex)
+    raws: dict[tuple[str, ...], RawVariable] = field(default_factory=dict)
     clocks: dict[str, Clock] = field(default_factory=dict)
     milestones: dict[str, Facts] = field(default_factory=dict)
     traits: dict[str, Facts] = field(default_factory=dict)

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from icu_patterns.errors import InputError
 
 from ...formats.table import ORIGIN, Batch, Table, rows_in, take
-from ...layout.plan import Column, Plan
+from ...layout.plan import Column, ReadPlan
 from ...layout.stays import ids_of
 from ...parsing import names
 from ...parsing.cells import distinct, matching
@@ -36,7 +36,7 @@ class _Reading(NamedTuple):
 _Records = dict[tuple[Table, int, str], set[_Reading]]
 
 
-def check_ids_are_shared(plan: Plan, calendar: Calendar) -> None:
+def check_ids_are_shared(plan: ReadPlan, calendar: Calendar) -> None:
     """Refuse if most ids that two files have are not one patient's in both."""
     readers = [
         RowReader(table, layout, calendar)

@@ -24,34 +24,34 @@ from ...parsing.specimens import (
 )
 from ...parsing.times import DAY, HOUR
 from ...parsing.units import is_volume, unit_key
-from ...parsing.variable_mapping import Meaning, meaning_of, names_a_volume
+from ...parsing.variable_mapping import VariableMapping, mapping_of, names_a_volume
 from ...parsing.words import NO_VOLUME, NUMBERS_IN_WORDS
-from .raw_readings import AFTER_WINDOW, Clock, Facts, Harvest, Pile, Raw
+from .raw_readings import AFTER_WINDOW, Clock, Facts, RawCohort, RawVariable, ReadingBuffer
 
 MAX_VARIABLES = 5_000
 _PAIR = re.compile(r"(\d+) ?/ ?(\d+)\b")
 
 
 @dataclass(frozen=True)
-class Scope:
+class LoadFilter:
     """Which readings to keep in memory; the rest are only counted."""
 
     variables: Collection[str] | None = None
     window_hours: float | None = None
 
-    def wants(self, name: str, meaning: Meaning) -> bool:
+    def wants(self, name: str, mapping: VariableMapping) -> bool:
         if self.variables is None:
             return True
         # Weight is a trait too, and turns mL/kg into mL.
         needed = ("weight", *(wanted.removeprefix("venous ") for wanted in self.variables))
         known = {entry.variable.name for entry in map(lookup, needed) if entry}
         known |= {part for whole in known for part in PARTS.get(whole, ())}
-        if meaning.entry and meaning.entry.variable.name in known:
+        if mapping.entry and mapping.entry.variable.name in known:
             return True
         # A flag goes by "drug: heparin", or by a value that is yet to be read.
         if names.means(name, names.CONCURRENT) and not all(map(lookup, self.variables)):
             return True
-        keys = {names.own_key(name), names.own_key(meaning.label)}
+        keys = {names.own_key(name), names.own_key(mapping.label)}
         spellings = (each for wanted in self.variables for each in (wanted, wanted.split(":")[0]))
         return any(names.own_key(spelling) in keys for spelling in spellings)
 
@@ -92,13 +92,13 @@ class Labels:
 
 
 @dataclass
-class Filer:
+class Router:
     table_name: str
     layout: Layout
     conventions: Conventions
     options: ReadOptions
-    scope: Scope
-    harvest: Harvest
+    scope: LoadFilter
+    scanned: RawCohort
     clock: Clock
 
     def __post_init__(self) -> None:
@@ -106,26 +106,26 @@ class Filer:
         self._item_pattern = re.compile("|".join(f"({code})" for code in items), re.IGNORECASE)
         self._items = ["", *items.values()]
         self.item = cache(self._item)
-        self.meaning = cache(self._meaning)
-        self.raws: dict[tuple[str, str], Raw] = {}
+        self.mapping = cache(self._meaning)
+        self.raws: dict[tuple[str, str], RawVariable] = {}
 
     def _item(self, code: str) -> str:
         """What a database's code stands for, as "entry:unit", or ""."""
         match = self._item_pattern.fullmatch(code)
         return self._items[match.lastindex or 0] if match else ""
 
-    def _meaning(self, code: str, unit: str = "") -> Meaning:
-        return meaning_of(self._name(code), unit, self.options, self.item(code))
+    def _meaning(self, code: str, unit: str = "") -> VariableMapping:
+        return mapping_of(self._name(code), unit, self.options, self.item(code))
 
     def _name(self, code: str) -> str:
         return code.rpartition("|")[2] if self.item(code) else code  # eICU's codes are paths
 
     def may_be_volume(self, code: str) -> bool:
         """Whatever its unit turns out to be."""
-        return self.meaning(code).is_amount or names_a_volume(code)
+        return self.mapping(code).is_amount or names_a_volume(code)
 
     def is_blood_gas(self, code: str) -> bool:
-        entry = self.meaning(code).entry
+        entry = self.mapping(code).entry
         return bool(entry and entry.name in ARTERIAL_ONLY)
 
     def by_specimen(self, variables: Labels, specimens: Labels) -> Labels:
@@ -133,11 +133,11 @@ class Filer:
         kinds = [specimen_under(self.layout.specimen, text) or text for text in specimens.texts]
         codes, texts = variables.code.astype(np.int32), list(variables.texts)
         for (name, specimen), rows in _groups(variables, replace(specimens, texts=kinds)):
-            meaning = self.meaning(name)
-            is_other = not name or meaning.role == "ignore" or names.is_fixed(name)
-            is_named = specimen_in(name) == specimen or meaning.is_amount
+            mapping = self.mapping(name)
+            is_other = not name or mapping.role == "ignore" or names.is_fixed(name)
+            is_named = specimen_in(name) == specimen or mapping.is_amount
             if specimen in SPECIMENS:
-                is_apart = belongs_apart(specimen, name, meaning.entry)
+                is_apart = belongs_apart(specimen, name, mapping.entry)
             else:
                 is_other |= is_missing(specimen)
                 is_apart = self.layout.names_arterial and self.is_blood_gas(name)
@@ -148,12 +148,12 @@ class Filer:
 
     def file_readings(self, cells: Cells, variables: Labels, units: Labels) -> None:
         values = cells.values
-        self.harvest.readings_read += len(cells)
+        self.scanned.readings_read += len(cells)
         self.check_variables(len(variables.texts))
         typed_units = Labels(np.where(np.isnan(values.number), 0, values.note), values.notes)
         for (name, unit, typed_unit), rows in _groups(variables, units, typed_units):
             if not name:
-                self.harvest.left_out["no variable name"] += len(rows)
+                self.scanned.left_out["no variable name"] += len(rows)
             elif names.means(name, names.BLOOD_PRESSURE) and any(map(_PAIR.match, values.notes)):
                 self._file_pressures(name, unit, cells, rows)
             else:
@@ -164,12 +164,12 @@ class Filer:
         """As in "5.9 H". An L after a volume means litres."""
         if typed != "L":
             return bool(LAB_FLAG.fullmatch(typed))
-        meaning = meaning_of(name, unit, self.options)
-        return meaning.entry.variable.kind != "amount" if meaning.entry else "/" in meaning.unit
+        mapping = mapping_of(name, unit, self.options)
+        return mapping.entry.variable.kind != "amount" if mapping.entry else "/" in mapping.unit
 
     def _file_pressures(self, name: str, unit: str, cells: Cells, rows: np.ndarray) -> None:
         """A cell such as 120/80 holds two readings."""
-        self.harvest.readings_read += len(rows)
+        self.scanned.readings_read += len(rows)
         pairs = [_PAIR.match(note) for note in cells.values.notes]
         method = "NIBP" if names.words(name).startswith("n") else "BP"
         for part, pressure in enumerate(("systolic", "diastolic"), 1):
@@ -194,32 +194,34 @@ class Filer:
                 "Check which column holds their names (--variable-column)."
             )
 
-    def _raw(self, code: str, unit: str) -> Raw:
+    def _raw(self, code: str, unit: str) -> RawVariable:
         if (code, unit) not in self.raws:
-            name, meaning = self._name(code), self.meaning(code, unit)
+            name, mapping = self._name(code), self.mapping(code, unit)
             key = (names.own_key(name), unit_key(unit), self.item(code))
-            raw = self.harvest.raws.setdefault(key, Raw(meaning, self.scope.wants(name, meaning)))
+            raw = self.scanned.raws.setdefault(
+                key, RawVariable(mapping, self.scope.wants(name, mapping))
+            )
             raw.spellings.add(name)
             raw.given |= self.layout.given
             self.raws[code, unit] = raw
-            self.check_variables(len(self.harvest.raws))
+            self.check_variables(len(self.scanned.raws))
         return self.raws[code, unit]
 
-    def _file(self, raw: Raw, cells: Cells, rows: np.ndarray) -> None:
+    def _file(self, raw: RawVariable, cells: Cells, rows: np.ndarray) -> None:
         reason = self._set_aside(raw, cells, rows)
-        if not reason and self.scope != Scope():
+        if not reason and self.scope != LoadFilter():
             self._note_times(cells, rows)
         if reason or not raw.wanted:
             raw.left_out[reason or "variable not chosen"] += len(rows)
             return
         raw.has_ends |= cells.ended is not None and bool(cells.ended[rows].any())
         is_gas = self.layout.specimen_rows and self.is_blood_gas(raw.name)
-        cells = (cells if raw.meaning.is_amount or is_gas else replace(cells, details=None))[rows]
-        if raw.meaning.entry and raw.meaning.entry.name in NUMBERS_IN_WORDS:
+        cells = (cells if raw.mapping.is_amount or is_gas else replace(cells, details=None))[rows]
+        if raw.mapping.entry and raw.mapping.entry.name in NUMBERS_IN_WORDS:
             cells = replace(
-                cells, values=cells.values.spelt(NUMBERS_IN_WORDS[raw.meaning.entry.name])
+                cells, values=cells.values.spelt(NUMBERS_IN_WORDS[raw.mapping.entry.name])
             )
-        elif raw.meaning.is_amount and is_volume(raw.meaning.unit):
+        elif raw.mapping.is_amount and is_volume(raw.mapping.unit):
             cells = replace(cells, values=cells.values.spelt(NO_VOLUME))
         keep = np.ones(len(cells), bool)
         for reason, unfit in (
@@ -234,36 +236,36 @@ class Filer:
         worded = np.isnan(cells.values.number)
         numbers = cells if keep.all() and not worded.any() else cells[keep & ~worded]
         if len(numbers):
-            pile = raw.numbers.setdefault(self.clock, Pile())
-            pile.add(numbers.stay, numbers.seconds, numbers.values.number, numbers.details)
+            buffer = raw.numbers.setdefault(self.clock, ReadingBuffer())
+            buffer.add(numbers.stay, numbers.seconds, numbers.values.number, numbers.details)
         if len(words := cells[keep & worded]):
             notes, note = np.unique(words.values.note, return_inverse=True)
             codes = [raw.words.setdefault(words.values.notes[n], len(raw.words)) for n in notes]
-            pile = raw.worded.setdefault(self.clock, Pile())
-            pile.add(words.stay, words.seconds, np.array(codes)[note])
+            buffer = raw.worded.setdefault(self.clock, ReadingBuffer())
+            buffer.add(words.stay, words.seconds, np.array(codes)[note])
 
     def _note_times(self, cells: Cells, rows: np.ndarray) -> None:
         stay, seconds = cells.stay[rows], cells.seconds[rows]
         known = (stay >= 0) & cells.values[rows].filled
-        self.harvest.note_readings(self.clock, stay[known], seconds[known])
+        self.scanned.note_readings(self.clock, stay[known], seconds[known])
 
-    def _set_aside(self, raw: Raw, cells: Cells, rows: np.ndarray) -> str:
+    def _set_aside(self, raw: RawVariable, cells: Cells, rows: np.ndarray) -> str:
         """Why these are no readings, if so: a long table may hold traits and outcomes too."""
-        name, meaning = raw.name, raw.meaning
-        unknown = bool(self.layout.value) and meaning.role == "auto" and not meaning.entry
+        name, mapping = raw.name, raw.mapping
+        unknown = bool(self.layout.value) and mapping.role == "auto" and not mapping.entry
         chosen = names.own_key(name) == names.own_key(self.options.outcome_column)
-        if meaning.role == "ignore":
+        if mapping.role == "ignore":
             return "ignored on request"
         if chosen or (unknown and names.means(name, (names.OUTCOME[0], "outcome|survived"))):
-            self.file_facts(self.harvest.outcomes, name, cells[rows])
+            self.file_facts(self.scanned.outcomes, name, cells[rows])
             return "read as the outcome"
         if unknown and names.means(name, names.LEAK):
             return "known only after the stay"
         if unknown and names.means(name, names.PATIENT):
             return "an id, not a reading"
         is_trait = name in self.conventions.labels or names.trait_name(name)
-        if meaning.role == "trait" or (unknown and is_trait):
-            self.file_facts(self.harvest.traits, name, cells[rows])
+        if mapping.role == "trait" or (unknown and is_trait):
+            self.file_facts(self.scanned.traits, name, cells[rows])
             return "read as a fixed trait"
         return ""
 
@@ -273,7 +275,7 @@ class Filer:
             return np.zeros(len(cells), bool)
         latest = self.scope.window_hours * HOUR + (DAY if self.clock.unit == "days" else HOUR)
         if self.clock.dated:
-            zero = np.where(np.isnan(self.harvest.stays.admitted), self.harvest.first_times(), 0)
+            zero = np.where(np.isnan(self.scanned.stays.admitted), self.scanned.first_times(), 0)
             return cells.seconds > np.append(zero, [0, 0])[cells.stay] + latest
         return cells.seconds > latest
 

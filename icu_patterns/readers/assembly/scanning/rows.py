@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from icu_patterns.errors import InputError
 
 from ...formats.table import Batch, Table
-from ...layout.plan import Layout, Link, Moment, Plan
-from ...layout.stays import Stays, filled_down, ids_of, read_ids
+from ...layout.plan import IdLevel, Layout, Moment, ReadPlan
+from ...layout.stays import StayIndex, filled_down, ids_of, read_ids
 from ...parsing.cells import distinct
 from ...parsing.times import DATES, DAY, LONGEST_STAY, Calendar, clock_times, elapsed
 
@@ -60,7 +60,11 @@ class RowReader:
         return not np.nansum(seconds % DAY)
 
     def stays_of(
-        self, batch: Batch, ids: tuple[np.ndarray, pa.Array], stays: Stays, dates: np.ndarray | None
+        self,
+        batch: Batch,
+        ids: tuple[np.ndarray, pa.Array],
+        stays: StayIndex,
+        dates: np.ndarray | None,
     ) -> np.ndarray:
         layout = self.layout
         if layout.admission and stays.has_repeats(layout.link):
@@ -74,9 +78,9 @@ class RowReader:
         return stays.locate(layout.link, *ids, dates)
 
 
-def list_stays(plan: Plan, calendar: Calendar, stays: Stays) -> None:
+def list_stays(plan: ReadPlan, calendar: Calendar, stays: StayIndex) -> None:
     """Enter the stays of the tables that give admission times, or tie stays to people."""
-    found: dict[str, dict[float | None, dict[Link, str]]] = {}
+    found: dict[str, dict[float | None, dict[IdLevel, str]]] = {}
     for number, (table, layout) in enumerate(plan.tables):
         is_roster = plan.conventions.roster and number == 0
         if layout.link == "stay" and (is_roster or layout.admission or layout.other_ids):
@@ -84,7 +88,7 @@ def list_stays(plan: Plan, calendar: Calendar, stays: Stays) -> None:
                 known = found.setdefault(ids["stay"], {}).setdefault(admitted, {})
                 known.update({link: id_ for link, id_ in ids.items() if id_})
     found.pop("", None)
-    listed: list[tuple[dict[Link, str], float | None]] = []
+    listed: list[tuple[dict[IdLevel, str], float | None]] = []
     for admissions in found.values():
         undated = admissions.pop(None, {})
         listed += [(undated | ids, at) for at, ids in _one_a_day(admissions)] or [(undated, None)]
@@ -94,15 +98,15 @@ def list_stays(plan: Plan, calendar: Calendar, stays: Stays) -> None:
     )
 
 
-def _one_a_day(admissions: dict) -> list[tuple[float, dict[Link, str]]]:
+def _one_a_day(admissions: dict) -> list[tuple[float, dict[IdLevel, str]]]:
     """One table may give an admission's date, and another its time too."""
     timed = {at - at % DAY for at in admissions if at % DAY}
     return [(at, ids) for at, ids in admissions.items() if at not in timed]
 
 
-def _distinct_stays(reader: RowReader) -> list[tuple[dict[Link, str], float | None]]:
+def _distinct_stays(reader: RowReader) -> list[tuple[dict[IdLevel, str], float | None]]:
     layout, admission = reader.layout, reader.layout.admission
-    links: dict[Link, str] = {"stay": layout.id, **layout.other_ids}
+    links: dict[IdLevel, str] = {"stay": layout.id, **layout.other_ids}
     columns = [
         *links.values(),
         layout.id_suffix,

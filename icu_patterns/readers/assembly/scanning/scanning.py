@@ -10,24 +10,24 @@ from icu_patterns.errors import InputError
 from mining import control
 
 from ...formats.table import ORIGIN, Batch, rows_in, take
-from ...layout.plan import Column, Plan
+from ...layout.plan import Column, ReadPlan
 from ...layout.stays import NO_ID, NOT_LISTED, ids_of, positions_within
 from ...options import ReadOptions
 from ...parsing.cells import Values, distinct, is_missing, matching
 from ...parsing.times import DATES, DAY, HOUR, Calendar
 from ..volume_entries import HourlyRows
 from . import fingerprints
-from .raw_readings import CALENDAR_DAYS, DETAILS, MILESTONES, Clock, Harvest
+from .raw_readings import CALENDAR_DAYS, DETAILS, MILESTONES, Clock, RawCohort
 from .restarts import check_ids_are_shared
-from .routing import Cells, Filer, Labels, Scope
+from .routing import Cells, Labels, LoadFilter, Router
 from .rows import RowReader, list_stays
 from .venous_gases import separate_venous_gases, venous_samples
 
 _BOLUS_SECONDS = 60  # MIMIC ends a bolus a minute after its start
 
 
-def scan(plan: Plan, options: ReadOptions, scope: Scope) -> Harvest:
-    harvest, calendar = Harvest(), Calendar(options.date_order)
+def scan(plan: ReadPlan, options: ReadOptions, scope: LoadFilter) -> RawCohort:
+    scanned, calendar = RawCohort(), Calendar(options.date_order)
     for table, layout in plan.tables:
         for moment in layout.moments:
             if moment.unit == DATES and not plan.conventions.name:
@@ -36,34 +36,34 @@ def scan(plan: Plan, options: ReadOptions, scope: Scope) -> Harvest:
     may_overlap = sources > 1 and not plan.conventions.name
     if may_overlap and options.ids != "shared":
         check_ids_are_shared(plan, calendar)
-    list_stays(plan, calendar, harvest.stays)
+    list_stays(plan, calendar, scanned.stays)
     progress = control.current()
     progress.begin("Reading", len(plan.tables))
     # Readings come first, since they bring the stays that the other tables describe.
     for table, layout in sorted(plan.tables, key=lambda pair: not pair[1].has_readings):
         rows = RowReader(table, layout, calendar)
-        clock = _clock(rows, plan, harvest)
-        filer = Filer(table.name, layout, plan.conventions, options, scope, harvest, clock)
-        scanner = _Scanner(rows, filer, harvest, may_overlap)
+        clock = _clock(rows, plan, scanned)
+        router = Router(table.name, layout, plan.conventions, options, scope, scanned, clock)
+        scanner = _Scanner(rows, router, scanned, may_overlap)
         for batch in table.batches([*layout.columns_used, *scanner.compared_columns]):
             progress.check()
             scanner.read(batch)
         scanner.check_joined()
         hourly_rows = scanner.hourly_rows.complete
-        for raw in filer.raws.values():
+        for raw in router.raws.values():
             raw.hourly_rows &= hourly_rows
         progress.advance()
-    separate_venous_gases(harvest)
-    return harvest
+    separate_venous_gases(scanned)
+    return scanned
 
 
-def _clock(rows: RowReader, plan: Plan, harvest: Harvest) -> Clock:
+def _clock(rows: RowReader, plan: ReadPlan, scanned: RawCohort) -> Clock:
     """Tables with times in one unit share a clock, so that they agree on what day 1 is."""
     time = rows.layout.time
     unit = time.unit if time else rows.layout.header_unit
     if not plan.conventions.name and rows.has_only_dates():
         unit = CALENDAR_DAYS
-    clock = harvest.clocks.setdefault(unit, Clock(unit)) if unit else Clock(unit)
+    clock = scanned.clocks.setdefault(unit, Clock(unit)) if unit else Clock(unit)
     clock.instants |= bool(time and time.time_of_day)
     return clock
 
@@ -71,8 +71,8 @@ def _clock(rows: RowReader, plan: Plan, harvest: Harvest) -> Clock:
 @dataclass
 class _Scanner:
     rows: RowReader
-    filer: Filer
-    harvest: Harvest
+    router: Router
+    scanned: RawCohort
     may_overlap: bool  # with another file or sheet
     joined: bool = False  # some row belongs to a patient with readings
     last_origin: str | None = None
@@ -81,14 +81,14 @@ class _Scanner:
     @cached_property
     def _may_hold_volumes(self) -> bool:
         layout = self.rows.layout
-        named = (self.filer.may_be_volume(column.variable) for column in layout.columns)
+        named = (self.router.may_be_volume(column.variable) for column in layout.columns)
         return bool(layout.variable) or any(named)
 
     @cached_property
     def compared_columns(self) -> list[str]:
         """Those that can tell apart two volumes of one patient, time and size."""
         layout = self.rows.layout
-        if self.filer.conventions.unique_rows or not self._may_hold_volumes:
+        if self.router.conventions.unique_rows or not self._may_hold_volumes:
             return []
         known = {layout.id, layout.value, layout.time.column if layout.time else ""}
         known.add(layout.variable if layout.value else "")
@@ -98,23 +98,23 @@ class _Scanner:
         layout = self.rows.layout
         if layout.specimen_rows:
             found = venous_samples(batch, layout.variable, layout.specimen_rows)
-            self.harvest.venous_samples.append(found)
+            self.scanned.venous_samples.append(found)
         if layout.has_readings or layout.time:
             batch = self._without_unread(batch)
             batch, stay, seconds = self._place(batch)
         else:
             batch, stay = self._describe(batch)
             seconds = np.zeros(len(stay))
-        self.joined = self.joined or np.isfinite(self.harvest.first_times()[stay[stay >= 0]]).any()
+        self.joined = self.joined or np.isfinite(self.scanned.first_times()[stay[stay >= 0]]).any()
         self._file_facts(batch, stay, seconds)
         self._see_hours(stay, seconds)
         source = self._sources(batch) if self.may_overlap else None
         specimens = _labels(batch[layout.specimen]) if layout.specimen else None
         if layout.value:
             variables = _labels(batch[layout.variable])
-            self.filer.check_variables(len(variables.texts))
+            self.router.check_variables(len(variables.texts))
             if specimens:
-                variables = self.filer.by_specimen(variables, specimens)
+                variables = self.router.by_specimen(variables, specimens)
             values = self.rows.table.values(batch, layout.value)
             cells = Cells(stay, seconds, values, self._details(batch, source, variables))
             self._file_long(batch, cells, variables)
@@ -125,7 +125,7 @@ class _Scanner:
                 self._file_column(batch, column, Cells(stay, seconds, values, details), specimens)
 
     def _see_hours(self, stay: np.ndarray, seconds: np.ndarray) -> None:
-        clock, layout = self.filer.clock, self.rows.layout
+        clock, layout = self.router.clock, self.rows.layout
         if not (clock.unit == "hours" and clock.whole and clock.least and self._may_hold_volumes):
             return
         if not layout.time:  # the headers hold the hours, alike for every patient
@@ -141,27 +141,27 @@ class _Scanner:
             details["source"] = source
         if self.compared_columns:
             rows = (
-                variables.where(self.filer.may_be_volume)
+                variables.where(self.router.may_be_volume)
                 if variables
                 else np.ones(len(details), bool)
             )
             details["key"][rows] = fingerprints.of_rows(batch, self.compared_columns, rows)
         if variables and (described := self.rows.layout.specimen_rows):
-            rows = variables.where(self.filer.is_blood_gas)
+            rows = variables.where(self.router.is_blood_gas)
             details["key"][rows] = fingerprints.of_rows(batch, described.sample, rows)
         return details
 
     def _sources(self, batch: Batch) -> np.ndarray:
         """A number for each row's file or sheet. A batch may go on with the last one's file."""
         origins = batch[ORIGIN].dictionary.to_pylist()
-        first = self.harvest.sources - (origins[0] == self.last_origin)
-        self.harvest.sources, self.last_origin = first + len(origins), origins[-1]
+        first = self.scanned.sources - (origins[0] == self.last_origin)
+        self.scanned.sources, self.last_origin = first + len(origins), origins[-1]
         return first + batch[ORIGIN].indices.to_numpy()
 
     def check_joined(self) -> None:
-        layout, with_readings = self.rows.layout, np.isfinite(self.harvest.first_times())
+        layout, with_readings = self.rows.layout, np.isfinite(self.scanned.first_times())
         if not (self.joined or layout.has_readings) and with_readings.any():
-            example = self.harvest.stays.ids["stay"][with_readings.argmax()]
+            example = self.scanned.stays.ids["stay"][with_readings.argmax()]
             raise InputError(
                 f"{self.rows.table.place(layout.id)}: no id matches those of the readings, such "
                 f"as “{example}”. Check that the files belong together, and the patient column "
@@ -173,7 +173,7 @@ class _Scanner:
         layout = self.rows.layout
         if layout.items is not None:
             codes, labels = distinct(batch[layout.variable])
-            known = np.array([bool(self.filer.item(code)) for code in labels.to_pylist()], bool)
+            known = np.array([bool(self.router.item(code)) for code in labels.to_pylist()], bool)
             batch = self._without(batch, ~known[codes], "not in the catalogue")
         for column, pattern in layout.void.items():
             codes, labels = distinct(batch[column])
@@ -182,13 +182,13 @@ class _Scanner:
         return batch
 
     def _without(self, batch: Batch, rows: np.ndarray, reason: str) -> Batch:
-        self.harvest.readings_read += int(rows.sum())
-        self.harvest.left_out[reason] += int(rows.sum())
+        self.scanned.readings_read += int(rows.sum())
+        self.scanned.left_out[reason] += int(rows.sum())
         return take(batch, ~rows)
 
     def _place(self, batch: Batch) -> tuple[Batch, np.ndarray, np.ndarray]:
         """Each row's stay, and its seconds since that stay's admission."""
-        layout, stays, clock = self.rows.layout, self.harvest.stays, self.filer.clock
+        layout, stays, clock = self.rows.layout, self.scanned.stays, self.router.clock
         seconds = np.zeros(rows_in(batch))
         if layout.time:
             seconds = self.rows.seconds(batch, layout.time)
@@ -208,7 +208,7 @@ class _Scanner:
             )
         stay = self.rows.stays_of(batch, (codes, ids), stays, dates)
         new = (stay == NOT_LISTED) & ~np.isnan(seconds)
-        if new.any() and layout.link == "stay" and not self.filer.conventions.roster:
+        if new.any() and layout.link == "stay" and not self.router.conventions.roster:
             stays.add_unknown(ids.filter(np.bincount(codes[new], minlength=len(ids)) > 0))
             stay = self.rows.stays_of(batch, (codes, ids), stays, dates)
         if layout.link == "admission":  # a hospital's test counts in its earlier ICU stays too
@@ -220,37 +220,37 @@ class _Scanner:
             admitted = stays.admissions(stay)
             seconds = seconds - (admitted - admitted % DAY if whole_days else admitted)
         known = stay >= 0
-        for extreme, times in zip((np.fmin, np.fmax), self.harvest.times, strict=True):
+        for extreme, times in zip((np.fmin, np.fmax), self.scanned.times, strict=True):
             extreme.at(times, stay[known], seconds[known])
         return batch, stay, seconds
 
     def _describe(self, batch: Batch) -> tuple[Batch, np.ndarray]:
         """A row about a person holds for each of their stays, unless it dates one of them."""
-        layout, stays = self.rows.layout, self.harvest.stays
+        layout, stays = self.rows.layout, self.scanned.stays
         codes, ids = ids_of(batch, layout)
         rows, stay = stays.every(layout.link, codes, ids)
-        if layout.outcomes and not self.filer.conventions.name:
-            met = codes[rows[np.isfinite(self.harvest.first_times()[stay])]]
-            self.harvest.without_readings |= set(ids.take(np.setdiff1d(codes, met)).to_pylist())
+        if layout.outcomes and not self.router.conventions.name:
+            met = codes[rows[np.isfinite(self.scanned.first_times()[stay])]]
+            self.scanned.without_readings |= set(ids.take(np.setdiff1d(codes, met)).to_pylist())
         if layout.admission:
             return batch, self.rows.stays_of(batch, (codes, ids), stays, None)
         return take(batch, rows), stay
 
     def _file_facts(self, batch: Batch, stay: np.ndarray, seconds: np.ndarray) -> None:
-        table, layout, harvest = self.rows.table, self.rows.layout, self.harvest
-        found = [(harvest.outcomes, c, table.values(batch, c)) for c in layout.outcomes]
-        found += [(harvest.traits, n, table.values(batch, c)) for c, n in layout.traits.items()]
-        found += [(harvest.order, c, table.values(batch, c)) for c in layout.order]
+        table, layout, scanned = self.rows.table, self.rows.layout, self.scanned
+        found = [(scanned.outcomes, c, table.values(batch, c)) for c in layout.outcomes]
+        found += [(scanned.traits, n, table.values(batch, c)) for c, n in layout.traits.items()]
+        found += [(scanned.order, c, table.values(batch, c)) for c in layout.order]
         for name in MILESTONES:
             if moment := getattr(layout, name):
                 when = self.rows.seconds(batch, moment)
                 if moment.unit == DATES:
                     # A stay that ends on a bare date may have lasted all of that day.
                     ends = name not in ("time_zero", "birth") and not np.nansum(when % DAY)
-                    when = when + ends * DAY - harvest.stays.admissions(stay)
-                found.append((harvest.milestones, name, Values.of_numbers(when)))
+                    when = when + ends * DAY - scanned.stays.admissions(stay)
+                found.append((scanned.milestones, name, Values.of_numbers(when)))
         for facts, name, values in found:
-            self.filer.file_facts(facts, name, Cells(stay, seconds, values))
+            self.router.file_facts(facts, name, Cells(stay, seconds, values))
 
     def _file_long(self, batch: Batch, cells: Cells, variables: Labels) -> None:
         layout, stay = self.rows.layout, cells.stay
@@ -271,15 +271,15 @@ class _Scanner:
             cells = cells[rows]
         if rows is not None:
             variables, units = variables[rows], units[rows]
-        self.filer.file_readings(cells, variables, units)
+        self.router.file_readings(cells, variables, units)
 
     def _file_column(
         self, batch: Batch, column: Column, cells: Cells, specimens: Labels | None
     ) -> None:
-        if column.variable and not self.filer.may_be_volume(column.variable):
+        if column.variable and not self.router.may_be_volume(column.variable):
             cells = replace(cells, details=None)
         if column.seconds is not None:
-            self.filer.clock.see(np.array([column.seconds]))
+            self.router.clock.see(np.array([column.seconds]))
             cells = replace(cells, seconds=cells.seconds + column.seconds)
         rows = np.flatnonzero(cells.values.filled)
         if column.header in self.rows.layout.held:
@@ -290,16 +290,16 @@ class _Scanner:
         if not column.variable:
             variables = _labels(batch[self.rows.layout.variable])[rows]
         if specimens:
-            variables = self.filer.by_specimen(variables, specimens[rows])
+            variables = self.router.by_specimen(variables, specimens[rows])
         if cells.details is not None:  # two columns of one row are two entries
             cells.details["key"] ^= np.uint64(hash(column.header) % 2**64)
-        self.filer.file_readings(cells, variables, Labels.same("", len(rows)))
+        self.router.file_readings(cells, variables, Labels.same("", len(rows)))
 
     def _until_their_ends(
         self, batch: Batch, cells: Cells, rows: np.ndarray
     ) -> tuple[np.ndarray, Cells]:
         """Repeat these rows' drugs or events each hour or day. Also returns each repeat's row."""
-        days = self.filer.clock.period == DAY
+        days = self.router.clock.period == DAY
         length = self.rows.lengths(batch, whole_days=days)[rows]
         step, last = (DAY, length - DAY) if days else (HOUR, length - 1)
         last = np.maximum(np.nan_to_num(last), 0)

@@ -6,16 +6,16 @@ from ...formats.table import Batch
 from ...layout.plan import SpecimenRows
 from ...parsing.cells import distinct, matching
 from ...parsing.specimens import specimen_in
-from ...parsing.variable_mapping import Meaning
+from ...parsing.variable_mapping import VariableMapping
 from . import fingerprints
-from .raw_readings import Harvest, Pile, Raw
+from .raw_readings import RawCohort, RawVariable, ReadingBuffer
 
 REPEAT = "repeats a venous result"
 _VENOUS = {
-    "ph": Meaning("venous pH", minimum=6.3, maximum=8),
-    "pao2": Meaning("venous pO2", unit="mmHg", minimum=5, maximum=700),
-    "paco2": Meaning("venous pCO2", unit="mmHg", minimum=5, maximum=200),
-    "sao2": Meaning("venous sO2", unit="%", minimum=5, maximum=100),
+    "ph": VariableMapping("venous pH", minimum=6.3, maximum=8),
+    "pao2": VariableMapping("venous pO2", unit="mmHg", minimum=5, maximum=700),
+    "paco2": VariableMapping("venous pCO2", unit="mmHg", minimum=5, maximum=200),
+    "sao2": VariableMapping("venous sO2", unit="%", minimum=5, maximum=100),
 }
 
 
@@ -28,28 +28,30 @@ def venous_samples(batch: Batch, code_column: str, described: SpecimenRows) -> n
     return fingerprints.of_rows(batch, described.sample, rows)
 
 
-def separate_venous_gases(harvest: Harvest) -> None:
-    if not harvest.venous_samples:
+def separate_venous_gases(scanned: RawCohort) -> None:
+    if not scanned.venous_samples:
         return
-    samples = np.concatenate(harvest.venous_samples)
-    for name, meaning in _VENOUS.items():
-        piles = [
-            (raw, clock, pile)
-            for raw in harvest.raws.values()
-            if raw.meaning.entry and raw.meaning.entry.name == name
-            for clock, pile in raw.numbers.items()
+    samples = np.concatenate(scanned.venous_samples)
+    for name, mapping in _VENOUS.items():
+        buffers = [
+            (raw, clock, buffer)
+            for raw in scanned.raws.values()
+            if raw.mapping.entry and raw.mapping.entry.name == name
+            for clock, buffer in raw.numbers.items()
         ]
-        venous = harvest.raws[meaning.label,] = Raw(meaning, True, {meaning.label})
-        for _, clock, pile in piles:
-            rows = np.isin(pile.details["key"], samples)
-            moved = pile.stay[rows], pile.seconds[rows], pile.value[rows]
-            venous.numbers.setdefault(clock, Pile()).add(*moved)
-            pile.drop(rows)
+        venous = scanned.raws[mapping.label,] = RawVariable(mapping, True, {mapping.label})
+        for _, clock, buffer in buffers:
+            rows = np.isin(buffer.details["key"], samples)
+            moved = buffer.stay[rows], buffer.seconds[rows], buffer.value[rows]
+            venous.numbers.setdefault(clock, ReadingBuffer()).add(*moved)
+            buffer.drop(rows)
         # The chart repeats the laboratory's results, without their samples.
-        for raw, clock, pile in piles:
-            same = np.isin(_results(pile), _results(venous.numbers[clock]))
-            raw.left_out[REPEAT] += pile.drop(same & (pile.details["key"] == 0))
+        for raw, clock, buffer in buffers:
+            same = np.isin(_results(buffer), _results(venous.numbers[clock]))
+            raw.left_out[REPEAT] += buffer.drop(same & (buffer.details["key"] == 0))
 
 
-def _results(pile: Pile) -> np.ndarray:
-    return fingerprints.mixed(np.zeros(len(pile), np.uint64), pile.stay, pile.seconds, pile.value)
+def _results(buffer: ReadingBuffer) -> np.ndarray:
+    return fingerprints.mixed(
+        np.zeros(len(buffer), np.uint64), buffer.stay, buffer.seconds, buffer.value
+    )
