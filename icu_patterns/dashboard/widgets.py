@@ -8,6 +8,7 @@ import streamlit as st
 
 from icu_patterns.dashboard import state
 from icu_patterns.display.text import markdown
+from icu_patterns.errors import Notice, gravest_first
 
 Widget = Callable[..., Any]
 _UNSET = object()
@@ -65,6 +66,17 @@ def finding(text: str) -> None:
 def note(*sentences: str) -> None:
     if text := " ".join(filter(None, sentences)):
         st.caption(markdown(text))
+
+
+def on_screen(notice: Notice) -> str:
+    """As Markdown. A cure names its control in words, so no option is shown."""
+    return markdown(notice.words(lambda _: ""))
+
+
+def notices(found: Iterable[Notice | str]) -> None:
+    """A line each, the gravest first."""
+    if lines := [on_screen(notice) for notice in gravest_first(found)]:
+        st.caption("  \n".join(lines))
 
 
 def chart(figure: go.Figure, alt: str, key: str, **options: Any) -> Any:
