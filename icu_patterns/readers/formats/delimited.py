@@ -73,7 +73,7 @@ def _shape(file: File, text: TextIO, options: ReadOptions) -> _Shape:
     sample = "".join(lines)
     if "\0" in sample or sample.startswith("%PDF"):
         raise file.not_text(options.encoding)
-    separator = _SEPARATORS.get(options.separator) or _sniff(lines)
+    separator = "," if file.is_frame else _SEPARATORS.get(options.separator) or _sniff(lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         parsed = [(row, reader.line_num) for row in reader]

@@ -1,4 +1,4 @@
-"""Where data come from: files, folders and uploads. Archives are opened in memory."""
+"""Where data come from: files, folders, uploads and data frames. Archives open in memory."""
 
 import gzip
 import io
@@ -11,9 +11,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, TextIO, cast
+from typing import IO, TYPE_CHECKING, TextIO, cast
 
 from icu_patterns.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MAX_FILES = 200_000
 MAX_UNPACKED_BYTES = 4 * 2**30
@@ -38,6 +41,7 @@ class File:
     opener: Opener
     named: bool  # the user gave this very file, so it must be read and never skipped
     streamed: bool  # it lies on disk, and may be larger than memory
+    is_frame: bool = False  # so it is UTF-8 CSV, whatever its name and the options say
 
     @property
     def _plain_name(self) -> str:
@@ -56,18 +60,18 @@ class File:
 
     @property
     def suffix(self) -> str:
-        return self._plain_name[len(self.stem) :].lower()
+        return ".csv" if self.is_frame else self._plain_name[len(self.stem) :].lower()
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """The file's bytes, unzipped."""
         with _reading(self.name), self.opener() as stream:
-            zipped = self.name.lower().endswith(".gz")
+            zipped = self.name.lower().endswith(".gz") and not self.is_frame
             yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if zipped else stream
 
     @contextmanager
     def open_text(self, encoding: str) -> Iterator[TextIO]:
-        codec = "utf-8-sig" if encoding.lower() in ("utf-8", "utf8") else encoding
+        codec = "utf-8-sig" if self.is_frame or encoding.lower() in ("utf-8", "utf8") else encoding
         with self.open() as stream:
             try:
                 text = io.TextIOWrapper(stream, codec)
@@ -105,11 +109,12 @@ class File:
 
 @dataclass(frozen=True)
 class Source:
-    """A file or folder on disk, or an upload."""
+    """A file or folder on disk, an upload, or a data frame."""
 
     name: str
     path: Path | None = None
     data: bytes = field(default=b"", repr=False)
+    is_frame: bool = False
 
     @classmethod
     def from_path(cls, path: str | Path) -> "Source":
@@ -121,6 +126,13 @@ class Source:
     @classmethod
     def from_bytes(cls, name: str, data: bytes) -> "Source":
         return cls(name, data=data)
+
+    @classmethod
+    def from_frame(cls, frame: "pd.DataFrame | pd.Series", name: str) -> "Source":
+        """A copy of the table with its index, less any row numbers. Messages call it `name`."""
+        from .frames import as_csv
+
+        return cls(name, data=as_csv(frame, name), is_frame=True)
 
     def size(self) -> int:
         """In bytes, as stored."""
@@ -143,7 +155,8 @@ class Source:
 
     def _files(self) -> Iterator[File]:
         if self.path is None:
-            yield from _unpack(File(self.name, partial(io.BytesIO, self.data), True, False))
+            file = File(self.name, partial(io.BytesIO, self.data), True, False, self.is_frame)
+            yield from [file] if self.is_frame else _unpack(file)
         elif not self.path.is_dir():
             yield from _unpack(File(self.name, _opener(self.path), True, True))
         else:
