@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from icu_patterns.errors import Notice
 from mining.bands import Bands
 
 # level: a measurement. amount: a volume per entry, spread into a rate per hour. rate: an amount
@@ -96,7 +97,7 @@ class Cohort:
     found_units: dict[str, str] = field(default_factory=dict)  # told from values, by source name
     # For variables without plausible limits: a range that would leave out only far extremes.
     suggested_limits: dict[str, tuple[float, float]] = field(default_factory=dict)
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
     time_zero: str = "admission"
     person: np.ndarray | None = None  # int32 per stay, where some people have several
     stay_order: np.ndarray | None = None  # lower for a person's earlier stay; None: as in `ids`

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from icu_patterns.cohort.model import Cohort
-from icu_patterns.errors import InputError
+from icu_patterns.errors import InputError, warning
 
 from .formats import spmf
 from .formats.sources import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, File, Source
@@ -78,8 +78,8 @@ class Loader:
     ) -> Cohort:
         if self.is_sequences:
             cohort = spmf.read(self._files[0], self.options.encoding)
-            unused = ("An SPMF file names no patients, so the outcomes are not used.",)
-            return replace(cohort, notices=unused) if self.outcomes else cohort
+            unused = warning("An SPMF file names no patients, so the outcomes are not used.")
+            return replace(cohort, notices=(unused,)) if self.outcomes else cohort
         from .assembly.assembly import assemble
         from .assembly.scanning.routing import LoadFilter
         from .assembly.scanning.scanning import scan

@@ -1,9 +1,10 @@
 """From tables to a plan: a database's own, or one that is guessed."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from icu_patterns.errors import InputError
+from icu_patterns.errors import Cure, InputError, Notice, warning
 
 from .databases.recognising import recognise
 from .formats.table import NAMINGS, ORIGIN, Table
@@ -23,7 +24,7 @@ def make_plan(tables: list[Table], outcome_tables: list[Table], options: ReadOpt
     plan, others = recognise([*tables, *outcome_tables])
     if plan:
         return _with_own_outcomes(plan, others, outcome_tables, options)
-    notices: list[str] = []
+    notices: list[Notice] = []
     planned = _guess(tables, options, notices)
     planned += _guess_outcomes(outcome_tables, options, notices)
     return ReadPlan(_joined(_from_the_unit(planned)), notices=tuple(notices))
@@ -35,12 +36,15 @@ def _check_named_columns(tables: list[Table], options: ReadOptions) -> None:
         if column not in ("", NO_COLUMN, FIRST_READING) and not any(t.find(column) for t in tables):
             columns = list(dict.fromkeys(column for table in tables for column in table.columns))
             raise InputError(
-                f"{tables[0].name} has no column “{column}”. Set the {option.replace('_', ' ')} "
-                f"(--{option.replace('_', '-')}) to one of: {', '.join(columns[:30])}."
+                f"{tables[0].name} has no column “{column}”.", _choose_column(option, columns)
             )
 
 
-def _guess(tables: list[Table], options: ReadOptions, notices: list[str]) -> Planned:
+def _choose_column(option: str, columns: Sequence[str]) -> Cure:
+    return Cure(f"Set the {option.replace('_', ' ')} to one of: {', '.join(columns[:30])}", option)
+
+
+def _guess(tables: list[Table], options: ReadOptions, notices: list[Notice]) -> Planned:
     if options.ids == "per-file":
         naming = _naming(tables)
         tables = [replace(table, naming=naming) for table in tables]
@@ -64,7 +68,8 @@ def _guess(tables: list[Table], options: ReadOptions, notices: list[str]) -> Pla
         if table.named or not has_readings:
             raise problem
         if table.columns:
-            notices.append(f"{table.name} is skipped: it lacks a column of ids, times or values.")
+            cause = f"{table.name} is skipped: it lacks a column of ids, times or values."
+            notices.append(warning(cause))
     if not has_readings:
         widest = max(tables, key=lambda table: len(table.columns))
         return [(widest, guess_layout(Columns(widest, options)))]
@@ -95,7 +100,7 @@ def _naming(tables: list[Table]) -> slice:
     return next(unique, NAMINGS[-1])
 
 
-def _guess_outcomes(tables: list[Table], options: ReadOptions, notices: list[str]) -> Planned:
+def _guess_outcomes(tables: list[Table], options: ReadOptions, notices: list[Notice]) -> Planned:
     planned: Planned = []
     problem = None
     for table in tables:
@@ -111,8 +116,8 @@ def _guess_outcomes(tables: list[Table], options: ReadOptions, notices: list[str
         and not any(layout.outcomes for _, layout in planned)
     ):
         raise problem or InputError(
-            f"{tables[0].name} has no column that looks like an outcome, such as “died”. Set the "
-            f"outcome column (--outcome-column) to one of: {', '.join(tables[0].columns[:30])}."
+            f"{tables[0].name} has no column that looks like an outcome, such as “died”.",
+            _choose_column("outcome_column", tables[0].columns),
         )
     return planned
 
@@ -121,7 +126,7 @@ def _with_own_outcomes(
     plan: ReadPlan, others: list[Table], given: list[Table], options: ReadOptions
 ) -> ReadPlan:
     """A database, with any table of outcomes that the user made for it."""
-    notices: list[str] = []
+    notices: list[Notice] = []
     own = [table for table in others if table in given]
     if not any(layout.outcomes for _, layout in plan.tables):
         own = own or [t for t in others if t.named and names.ranked(t.columns, names.OUTCOME)]
@@ -144,8 +149,8 @@ def _with_own_outcomes(
         t.find(options.time_zero) for t in own
     ):
         raise InputError(
-            f"In {plan.conventions.name}, time zero is the admission or the first "
-            "reading. Clear the setting (--time-zero)."
+            f"In {plan.conventions.name}, time zero is the admission or the first reading.",
+            Cure("Clear the setting", "time_zero"),
         )
     planned += [
         (table, replace(layout, admission=None, other_ids={}))
@@ -153,7 +158,7 @@ def _with_own_outcomes(
     ]
     if skipped := [table.name for table in others if table.named and table not in own]:
         notices.append(
-            f"Not needed for {plan.conventions.name}, and skipped: {', '.join(skipped)}."
+            Notice(f"Not needed for {plan.conventions.name}, and skipped: {', '.join(skipped)}.")
         )
     return ReadPlan(_joined(planned, len(plan.tables)), plan.conventions, tuple(notices))
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from icu_patterns.cohort.model import Cohort
-from icu_patterns.errors import InputError
+from icu_patterns.errors import InputError, Notice
 
 from .assembly.scanning.routing import MAX_VARIABLES
 from .formats.sources import Source
@@ -32,7 +32,7 @@ class Preview:
 @dataclass
 class Survey:
     cohort: Cohort | None = None
-    problem: str = ""
+    problem: Notice | None = None
     format: str = ""  # a published format's name, where there was nothing to guess
     previews: list[Preview] = field(default_factory=list)
     guesses: dict[str, str] = field(default_factory=dict)  # by field of ReadOptions
@@ -43,6 +43,15 @@ class Survey:
     @property
     def columns(self) -> list[str]:
         return list(dict.fromkeys(column for each in self.previews for column in each.cells))
+
+    def is_cured_by(self, *settings: str) -> bool:
+        return bool(self.problem and self.problem.is_cured_by(*settings))
+
+    @property
+    def variable_to_correct(self) -> str:
+        """The variable whose setting would cure the problem, or ""."""
+        cures = self.problem.cures if self.problem else ()
+        return next((cure.variable for cure in cures if cure.variable in self.variables), "")
 
 
 def survey(
@@ -60,7 +69,7 @@ def survey(
             _look_at_tables(loader, found)
         found.cohort = loader.cohort(variables, window_hours)
     except InputError as error:
-        found.problem = str(error)
+        found.problem = error.notice
     if found.cohort:
         found.guesses |= {
             "time_zero": found.cohort.time_zero.removeprefix("the "),

@@ -117,7 +117,7 @@ def test_spmf_plain_and_timed():
 
 def test_spmf_needs_no_table_library():
     script = (
-        "import sys; from icu_patterns.cohort.loading import load, Source;"
+        "import sys; from icu_patterns.readers.loading import load, Source;"
         "load([Source.from_bytes('a.spmf', b'1 -1 -2')]);"
         "print({'pandas', 'pyarrow', 'duckdb'} & set(sys.modules))"
     )

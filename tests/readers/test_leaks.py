@@ -47,7 +47,7 @@ def test_told_by_behaviour(behaviour):
     text = cohort_with("Zahl", LEAKS[behaviour])
     cohort = read(text)
     assert (list(cohort.series), cohort.traits) == (["heart_rate"], {})
-    assert any(f"“Zahl” {behaviour.split(',')[0]}" in notice for notice in cohort.notices)
+    assert any(f"“Zahl” {behaviour.split(',')[0]}" in str(notice) for notice in cohort.notices)
     assert left_out(cohort)[GIVES_AWAY] == (0 if "length" in behaviour else 240)
     assert "Zahl" in read(text, variables=role("Zahl", "level")).series
 
@@ -124,7 +124,8 @@ def test_keeping_pace_is_told_as_the_twin_tells_it():
 
 
 def test_a_doubtful_summary_is_pointed_out():
-    assert any("Kept as fixed traits: Max NGAL" in n for n in read(with_trait("Max NGAL")).notices)
+    notices = read(with_trait("Max NGAL")).notices
+    assert any("Kept as fixed traits: Max NGAL" in str(notice) for notice in notices)
 
 
 def test_a_measurement_that_only_falls_is_no_clock():

@@ -22,7 +22,7 @@ def outcome(header, cells):
 
 
 def told(cohort, text):
-    return any(text in notice for notice in cohort.notices)
+    return any(text in str(notice) for notice in cohort.notices)
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def test_units(header, cells, name, expected):
 def test_a_conversion_from_values_is_told():
     cohort = read(column("Creatinine", 80, 120))
     assert cohort.found_units == {"Creatinine": "µmol/L"}
-    assert any("µmol/L were converted" in notice for notice in cohort.notices)
+    assert any("µmol/L were converted" in str(notice) for notice in cohort.notices)
 
 
 def test_values_that_fit_two_units_are_asked_about():
@@ -118,7 +118,7 @@ def test_pressures_and_sodium_in_a_charting_export():
 
 def test_a_correction_that_names_nothing_is_told():
     cohort = read(column("pH", 7.3), variables=[{"name": "Kreatinin", "unit": "mg/dL"}])
-    assert any("no variable “Kreatinin”" in notice for notice in cohort.notices)
+    assert any("no variable “Kreatinin”" in str(notice) for notice in cohort.notices)
 
 
 def test_rates_are_not_amounts():

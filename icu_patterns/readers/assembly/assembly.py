@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from icu_patterns.cohort.model import Cohort, LeftOut, Series, Trait
-from icu_patterns.errors import InputError
+from icu_patterns.errors import InputError, Notice, warning
 
 from ..layout.plan import ReadPlan
 from ..options import ReadOptions
+from ..parsing.cures import variable_cure
 from ..parsing.variable_mapping import correction
 from .cleaning import Cleaner
 from .leaks import without_leaks
@@ -40,29 +41,22 @@ def assemble(
     left_out = tuple(LeftOut(why, variable, n) for (why, variable), n in sorted(counts.items()))
     if not series and not weight:
         raise _nothing_left(name, left_out)
-    outcomes = OutcomeReader(timeline, conventions, options)
+    reader = OutcomeReader(timeline, conventions, options)
+    outcomes = reader.read(scanned.outcomes)
+    notices = [*plan.notices, *_idle_corrections(plan, scanned, options), *timeline.notices]
+    notices += cleaner.notices + reader.notices
     person = _people(scanned, timeline)
     cohort = Cohort(
         name=name,
         ids=timeline.ids,
         series=series | weight,
-        outcomes=outcomes.read(scanned.outcomes),
+        outcomes=outcomes,
         traits=dict(sorted(traits.items(), key=lambda item: item[0].casefold())),
         left_out=left_out,
         readings_read=scanned.readings_read + cleaner.extra_readings,
         found_units=cleaner.found_units,
         suggested_limits=cleaner.suggested_limits,
-        notices=tuple(
-            dict.fromkeys(
-                (
-                    *plan.notices,
-                    *_idle_corrections(plan, scanned, options),
-                    *timeline.notices,
-                    *cleaner.notices,
-                    *outcomes.notices,
-                )
-            )
-        ),
+        notices=tuple(dict.fromkeys(notices)),
         time_zero=timeline.zero_name,
         person=person,
         stay_order=None if person is None else _stay_order(scanned, timeline),
@@ -79,10 +73,10 @@ def assemble(
         cohort = without_leaks(cohort, options)
     if not cohort.series:
         raise _nothing_left(name, cohort.left_out)
-    return replace(cohort, notices=(*cohort.notices, *_extremes(cohort)))
+    return _with_notice_of_extremes(cohort)
 
 
-def _idle_corrections(plan: ReadPlan, scanned: RawCohort, options: ReadOptions) -> list[str]:
+def _idle_corrections(plan: ReadPlan, scanned: RawCohort, options: ReadOptions) -> list[Notice]:
     """A misspelt name must not pass for a correction that was made."""
     if not options.variables:
         return []
@@ -90,19 +84,21 @@ def _idle_corrections(plan: ReadPlan, scanned: RawCohort, options: ReadOptions) 
     used = {correction(min(raw.spellings), options, raw.mapping.entry) for raw in raws}
     used |= {correction(column, options) for table, _ in plan.tables for column in table.columns}
     return [
-        f"The files have no variable “{said.name}”, so its correction is not used."
+        warning(f"The files have no variable “{said.name}”, so its correction is not used.")
         for said in options.variables
         if said not in used
     ]
 
 
-def _extremes(cohort: Cohort) -> list[str]:
-    names = ", ".join(cohort.suggested_limits)
-    return (
-        [f"Some values of {names} lie far from the rest, and are kept unless you set limits."]
-        if names
-        else []
+def _with_notice_of_extremes(cohort: Cohort) -> Cohort:
+    if not (names := ", ".join(cohort.suggested_limits)):
+        return cohort
+    name, (low, high) = next(iter(cohort.suggested_limits.items()))
+    notice = warning(
+        f"Some values of {names} lie far from the rest.",
+        variable_cure("They are kept unless you set limits", name, "limits", f"{low}:{high}"),
     )
+    return replace(cohort, notices=(*cohort.notices, notice))
 
 
 def _nothing_left(name: str, left_out: tuple[LeftOut, ...]) -> InputError:

@@ -7,10 +7,12 @@ import numpy as np
 
 from icu_patterns.cohort.catalogue import Entry
 from icu_patterns.cohort.model import Series, Variable
+from icu_patterns.errors import Notice, warning
 
 from ..layout.plan import Conventions
 from ..parsing import units
 from ..parsing.cells import as_text
+from ..parsing.cures import variable_cure
 from ..parsing.names import own_key
 from ..parsing.times import DAY, HOUR
 from . import volume_entries
@@ -31,7 +33,7 @@ class Cleaner:
     window_hours: float | None
     weights: np.ndarray | None = None
     left_out: Counter[tuple[str, str]] = field(default_factory=Counter)
-    notices: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
     found_units: dict[str, str] = field(default_factory=dict)
     suggested_limits: dict[str, tuple[float, float]] = field(default_factory=dict)
     extra_readings: int = 0  # from cells that list several values
@@ -92,7 +94,7 @@ class Cleaner:
         kept[kept] = ~unfit
         if len({own_key(name) for name in variable.source_names}) > 1 and not self.conventions.name:
             added = " and ".join(variable.source_names)
-            self.notices.append(f"{added} are added up as {variable.label}.")
+            self.notices.append(Notice(f"{added} are added up as {variable.label}."))
         spans = np.ascontiguousarray(spans[:, kept])
         return [replace(entries[kept].as_series(variable), spans=spans, given=given)]
 
@@ -140,7 +142,7 @@ class Cleaner:
             raw.left_out["not a number"] += words
             examples = ", ".join(f"“{word[:30]}”" for word in sorted(raw.words)[:3])
             self.notices.append(
-                f"{raw.name} holds text among its numbers ({examples}), which is left out."
+                warning(f"{raw.name} holds text among its numbers ({examples}), which is left out.")
             )
         readings = self._take(raw.numbers, raw.left_out, volumes=raw.mapping.is_amount)
         codes = (code,) if code is not None else () if entry else units.MISSING_CODES
@@ -160,7 +162,7 @@ class Cleaner:
         if unit in units.PER_KILOGRAM and self.weights is not None:
             value = value * self.weights[readings.patient]
         if value is not readings.value and not self.conventions.name:
-            self.notices.append(f"{raw.name} was converted from {unit.name}.")
+            self.notices.append(Notice(f"{raw.name} was converted from {unit.name}."))
         return replace(readings, value=value).without(np.isnan(value), "no weight", raw.left_out)
 
     def _unlabelled(self, raw: RawVariable, entry: Entry, values: np.ndarray) -> np.ndarray:
@@ -169,14 +171,11 @@ class Cleaner:
         )
         if unit and not self.conventions.name:
             self.found_units.update(dict.fromkeys(raw.spellings, unit.name))
-            lead = (
-                f"{raw.name} has no unit. Values"
-                if not raw.mapping.unit
-                else f"Values of {raw.name}"
-            )
-            self.notices.append(
-                f"{lead} that fit only {unit.name} were converted to {entry.variable.unit}."
-            )
+            name = raw.name
+            lead = f"Values of {name}" if raw.mapping.unit else f"{name} has no unit. Values"
+            cause = f"{lead} that fit only {unit.name} were converted to {entry.variable.unit}."
+            cure = variable_cure("If that is wrong, set its unit", name, "unit")
+            self.notices.append(warning(cause, cure))
         return values
 
     def _add_up_parts(
@@ -214,11 +213,10 @@ class Cleaner:
             self.suggested_limits[variable.name] = bulk
         own_limits = any(m.minimum is not None or m.maximum is not None for m in mappings)
         if unfit.sum() > len(value) / 4 and not own_limits:
-            self.notices.append(
-                f"{unfit.mean():.0%} of the values of {variable.label} lie outside {low:g} to "
-                f"{high:g} {variable.unit}".rstrip()
-                + " and are left out. Check its unit."
-            )
+            share = f"{unfit.mean():.0%} of the values of {variable.label}"
+            limits = f"{low:g} to {high:g} {variable.unit}".rstrip()
+            cure = variable_cure("Check its unit", group[0].name, "unit")
+            self.notices.append(warning(f"{share} lie outside {limits} and are left out.", cure))
         return unfit
 
     def _states(self, variable: Variable, group: list[RawVariable]) -> list[Series]:

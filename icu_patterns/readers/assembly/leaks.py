@@ -11,9 +11,11 @@ import numpy as np
 from icu_patterns.cohort.catalogue import ENTRIES
 from icu_patterns.cohort.model import Cohort, LeftOut, Series
 from icu_patterns.cohort.slots import last_readings
+from icu_patterns.errors import warning
 
 from ..options import ReadOptions
 from ..parsing import names
+from ..parsing.cures import variable_cure
 from ..parsing.variable_mapping import correction
 from . import summaries
 from .stay_ends import ended_by
@@ -68,10 +70,9 @@ def without_leaks(cohort: Cohort, options: ReadOptions) -> Cohort:
             if values is not None and (why := _hindsight(name, values, lengths, charted)):
                 variables[name] = why
     if unsure := [name for name in traits if name not in fixed and summaries.may_be_one(name)]:
-        notice = (
-            f"Kept as fixed traits: {', '.join(unsure)}. If one sums up the whole stay, it could "
-            "give the outcome away, so set its use to ignore."
-        )
+        risk = "If one sums up the whole stay, it could give the outcome away"
+        cure = variable_cure(f"{risk}, so set its use to ignore", unsure[0], "role", "ignore")
+        notice = warning(f"Kept as fixed traits: {', '.join(unsure)}.", cure)
         cohort = replace(cohort, notices=(*cohort.notices, notice))
     if not (variables or fixed):
         return cohort
@@ -87,10 +88,11 @@ def without_leaks(cohort: Cohort, options: ReadOptions) -> Cohort:
 
 def _set_aside(cohort: Cohort, variables: dict[str, str], traits: dict[str, str]) -> Cohort:
     found = "; ".join(f"“{name}” {why}" for name, why in (variables | traits).items())
-    notice = (
-        f"Set aside, since they could give the outcome away: {found}. To keep one, set its use "
-        "to measurement or fixed trait."
+    first, role = (next(iter(variables)), "level") if variables else (next(iter(traits)), "trait")
+    cure = variable_cure(
+        "To keep one, set its use to measurement or fixed trait", first, "role", role
     )
+    notice = warning(f"Set aside, since they could give the outcome away: {found}.", cure)
     counted = (LeftOut(GIVES_AWAY, name, len(cohort.series[name].value)) for name in variables)
     return replace(
         cohort,

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from icu_patterns.cohort.model import Outcome
-from icu_patterns.errors import InputError
+from icu_patterns.errors import Cure, InputError, Notice, warning
 
 from ..layout.plan import Conventions
 from ..options import NO_COLUMN, ReadOptions
@@ -41,7 +41,7 @@ class OutcomeReader:
     timeline: Timeline
     conventions: Conventions
     options: ReadOptions
-    notices: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
 
     def read(self, facts: Mapping[str, Facts]) -> tuple[Outcome, ...]:
         if self.options.outcome_column == NO_COLUMN:
@@ -56,13 +56,20 @@ class OutcomeReader:
                 except _Unexplained:
                     if not outcomes:
                         raise
-                    self.notices.append(
-                        f"“{column}” is not used, as its codes are not explained. To use it, "
-                        "choose it as the outcome and set the bad outcome."
+                    self._warn(
+                        f"“{column}” is not used, as its codes are not explained.",
+                        Cure(
+                            "To use it, choose it as the outcome and set the bad outcome",
+                            "outcome_column",
+                            column,
+                        ),
                     )
             else:
-                self.notices.append(f"The outcome “{column}” is empty for these patients.")
+                self._warn(f"The outcome “{column}” is empty for these patients.")
         return tuple(outcomes)
+
+    def _warn(self, cause: str, *cures: Cure) -> None:
+        self.notices.append(warning(cause, *cures))
 
     def _outcome(self, column: str, facts: list[Fact], *, main: bool) -> Outcome:
         counts = Counter(as_text(fact.value) for fact in facts)
@@ -86,15 +93,15 @@ class OutcomeReader:
         if changing.any() and any(fact.clock for fact in facts):
             hours = onset
             if not self.conventions.name:
-                self.notices.append(
+                self._warn(
                     f"“{column}” changes during {changing.sum():,} stays. A stay counts as "
                     f"“{coding.classes[coding.bad]}” if it ever is, from that time on."
                 )
         elif changing.any():
             codes[changing] = -1
-            self.notices.append(f"“{column}” contradicts itself for {changing.sum():,} patients.")
+            self._warn(f"“{column}” contradicts itself for {changing.sum():,} patients.")
         if (codes < 0).any():
-            self.notices.append(
+            self._warn(
                 f"“{column}” is unknown for {(codes < 0).sum():,} of {len(codes):,} patients, who "
                 "are left out of outcome statistics."
             )
@@ -112,8 +119,8 @@ class OutcomeReader:
         classes, codes = categorise(["died" if died(text) else text for text in texts])
         if len(classes) > MAX_CATEGORIES:
             raise InputError(
-                f"“{column}” has {len(classes):,} different values, too many for an outcome. "
-                "Choose another outcome column (--outcome-column), or none."
+                f"“{column}” has {len(classes):,} different values, too many for an outcome.",
+                Cure("Choose another outcome column, or none", "outcome_column"),
             )
         class_of = dict(zip(texts, map(int, codes), strict=True))
         if said or "died" in classes:
@@ -130,9 +137,9 @@ class OutcomeReader:
         return _Coding(classes, class_of, classes.index(worst[0]))
 
     def _tell_guess(self, column: str, values: Iterable[str], bad: str) -> None:
-        self.notices.append(
-            f"“{column}” has the values {', '.join(values)}. “{bad}” is taken as the bad "
-            "outcome. If that is wrong, set the bad outcome."
+        self._warn(
+            f"“{column}” has the values {', '.join(values)}. “{bad}” is taken as the bad outcome.",
+            Cure("If that is wrong, set the bad outcome", "bad_outcome"),
         )
 
     def _two_classes(self, column: str, counts: Counter[str], said: str) -> _Coding | None:
@@ -165,9 +172,10 @@ class OutcomeReader:
 
 def _unexplained(column: str, values: Iterable[str]) -> _Unexplained:
     return _Unexplained(
-        f"“{column}” has the values {', '.join(values)}, and nothing says which is the bad one. "
-        "Set the bad outcome (--bad-outcome), or explain the codes in the header, as in “Outcome "
-        "(1=alive, 2=dead)”. If it is no outcome, set the outcome (--outcome-column) to none."
+        f"“{column}” has the values {', '.join(values)}, and nothing says which is the bad one.",
+        Cure("Set the bad outcome", "bad_outcome"),
+        Cure("Or explain the codes in the header, as in “Outcome (1=alive, 2=dead)”"),
+        Cure("If it is no outcome, set the outcome to none", "outcome_column"),
     )
 
 
@@ -205,6 +213,6 @@ def _class_named(said: str, column: str, coding: _Coding) -> int:
         if word_key(text) == word_key(said):
             return code
     raise InputError(
-        f"“{column}” never holds “{said}”. Set the bad outcome (--bad-outcome) to one of: "
-        f"{', '.join(coding.class_of)}."
+        f"“{column}” never holds “{said}”.",
+        Cure(f"Set the bad outcome to one of: {', '.join(coding.class_of)}", "bad_outcome"),
     )

@@ -7,6 +7,7 @@ import numpy as np
 from icu_patterns.cohort.volumes import MAX_COVERED_HOURS
 from icu_patterns.errors import InputError
 
+from ..parsing.cures import variable_cure
 from .readings import Readings
 
 _MIN_LOG_ODDS = math.log(1e6)  # against the entries lying in this order by chance
@@ -18,9 +19,14 @@ _SHIFT_HOURS = (8, 12)
 
 def question(name: str, sign: str) -> InputError:
     return InputError(
-        f"{name} {sign}, so it may be a running total. If it is, set its use to running total "
-        f'(--role "{name}=running-total"). If each entry is the volume since the one before, '
-        f'set its use to volume (--role "{name}=amount").'
+        f"{name} {sign}, so it may be a running total.",
+        variable_cure("If it is, set its use to running total", name, "role", "running-total"),
+        variable_cure(
+            "If each entry is the volume since the one before, set its use to volume",
+            name,
+            "role",
+            "amount",
+        ),
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from icu_patterns.cohort.catalogue import FLAG_STATES
 from icu_patterns.cohort.model import Series, Variable
+from icu_patterns.errors import Notice, warning
 from mining.bands import Bands
 
 from ..layout.stays import positions_within
@@ -25,7 +26,7 @@ _NOTHING = r"no|none|nil|nothing|0|no (drug|medication|event|procedure|treatment
 class StateReader:
     variable: Variable
     left_out: Counter[str]
-    notices: list[str]
+    notices: list[Notice]
     has_ends: bool = False  # the rows say when each state ended, so nothing is left to bridge
     extra_readings: int = 0  # a cell that lists three drugs holds two more than were counted
 
@@ -76,7 +77,7 @@ class StateReader:
         if rare := len(readings) - int(counts[kept].sum()):
             self.left_out["too rare to be a variable"] += rare
             notice += f" Only the {MAX_FLAGS} most common are kept."
-        self.notices.append(notice)
+        self.notices.append(warning(notice) if rare else Notice(notice))
         rows = np.split(np.argsort(codes, kind="stable"), np.cumsum(counts))
         series = []
         for code in kept.tolist():

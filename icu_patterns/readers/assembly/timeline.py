@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from icu_patterns.errors import InputError
+from icu_patterns.errors import Cure, InputError, Notice, warning
 
 from ..layout.plan import Conventions, ReadPlan
 from ..options import FIRST_READING, ReadOptions
@@ -24,7 +24,7 @@ class Timeline:
     period_hours: float  # 0 where times are instants
     milestones: dict[str, np.ndarray]  # each patient's hours
     last_hours: np.ndarray  # of each patient's last reading; known only in a limited load
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
     admission_hour: np.ndarray  # each patient's, of the day; 0 where unknown
 
     def __len__(self) -> int:
@@ -61,25 +61,23 @@ def make_timeline(plan: ReadPlan, scanned: RawCohort, options: ReadOptions) -> T
     if plan.conventions.numbered_hours:
         scanned.clocks["hours"].least = 1
     milestones = {name: _milestone(name, plan, scanned) for name in scanned.milestones}
-    notices: list[str] = []
+    notices: list[Notice] = []
     if "time_zero" in milestones:
         zero, zero_name = milestones["time_zero"], f"“{options.time_zero}”"
     else:
         zero, zero_name = _usual_zero(scanned, plan.conventions, options, present, notices)
     if not plan.conventions.name:
-        notices += [
-            f"{c.unit.capitalize()} are numbered from 1, so {c.unit[:-1]} 1 starts at {zero_name}."
-            for c in clocks
-            if c.shift
-        ]
+        for period in (clock.unit[:-1] for clock in clocks if clock.shift):
+            numbered = f"{period.capitalize()}s are numbered from 1"
+            notices.append(Notice(f"{numbered}, so {period} 1 starts at {zero_name}."))
         notices += _doubts_about_dates(scanned, stays, zero_name)
         if unread := sorted(scanned.without_readings - {""}):
-            notices.append(
-                f"Ids with an outcome but no readings are not in the cohort: {len(unread):,}, "
-                f"such as “{unread[0]}”."
-            )
+            cause = f"Ids with an outcome but no readings are not in the cohort: {len(unread):,}"
+            notices.append(warning(f"{cause}, such as “{unread[0]}”."))
         if len({id_.casefold() for id_ in ids}) < len(ids):
-            notices.append("Some ids differ only in letter case. They count as different patients.")
+            notices.append(
+                warning("Some ids differ only in letter case. They count as different patients.")
+            )
     hours = {name: (seconds - zero)[stays] / HOUR for name, seconds in milestones.items()}
     period_hours = min(clock.period for clock in clocks) / HOUR
     last = np.full(len(names), -np.inf)
@@ -93,19 +91,19 @@ def make_timeline(plan: ReadPlan, scanned: RawCohort, options: ReadOptions) -> T
     )
 
 
-def _doubts_about_dates(scanned: RawCohort, stays: np.ndarray, zero_name: str) -> Iterator[str]:
+def _doubts_about_dates(scanned: RawCohort, stays: np.ndarray, zero_name: str) -> Iterator[Notice]:
     first, last = scanned.times[:, stays]
     dated = any(clock.dated for clock in scanned.clocks.values())
     if dated and (long := np.count_nonzero(last - first > LONGEST_STAY)):
-        yield (
+        yield warning(
             f"The dates of {long:,} patients lie over 300 days apart. Check for a mistyped year, "
             "or for several stays without their admission dates."
         )
     bare = not np.nansum(scanned.stays.admitted % DAY)
     if DATES in scanned.clocks and zero_name == "admission" and bare:
-        yield (
-            "The admissions have no time of day, so time starts at midnight on that date. "
-            "Time zero can be set to the first reading instead."
+        yield warning(
+            "The admissions have no time of day, so time starts at midnight on that date.",
+            Cure("Time zero can be set to the first reading instead", "time_zero", FIRST_READING),
         )
 
 
@@ -118,8 +116,8 @@ def _check_years(scanned: RawCohort, unadmitted: np.ndarray) -> None:
         raise InputError(
             f"The dates of patient “{scanned.stays.names()[long[0]]}” run from {start} to {end}"
             f"{others}, so the start of the stay is in doubt. Correct any mistyped year, or add "
-            "admission dates if these are several stays. If the dates are right, set time zero "
-            f"(--time-zero) to “{FIRST_READING}”."
+            "admission dates if these are several stays.",
+            Cure(f"If the dates are right, set time zero to “{FIRST_READING}”", "time_zero"),
         )
 
 
@@ -142,7 +140,7 @@ def _usual_zero(
     conventions: Conventions,
     options: ReadOptions,
     present: np.ndarray,
-    notices: list[str],
+    notices: list[Notice],
 ) -> tuple[np.ndarray, str]:
     clocks = scanned.clocks.values()
     first = scanned.first_times() - min(clock.shift for clock in clocks)
@@ -157,7 +155,6 @@ def _usual_zero(
     if options.time_zero == FIRST_READING or unadmitted.sum() == present.sum():
         return np.where(np.isfinite(first), first, np.nan), "the first reading"
     if unadmitted.any():
-        notices.append(
-            f"{unadmitted.sum():,} patients have no admission time; their first reading stands in."
-        )
+        who = f"{unadmitted.sum():,} patients"
+        notices.append(warning(f"{who} have no admission time; their first reading stands in."))
     return np.where(unadmitted, first, 0), "admission"

@@ -6,15 +6,19 @@ import numpy as np
 
 from icu_patterns.cohort.catalogue import CLINICAL_ORDER, ENTRIES, Entry
 from icu_patterns.cohort.model import Variable, VariableKind
+from icu_patterns.errors import Notice, warning
 
 from ..parsing import names, units
+from ..parsing.cures import variable_cure
 from ..parsing.names import own_key
 from .scanning.raw_readings import RawVariable
 
 Group = tuple[Variable, list[RawVariable]]
 
 
-def group_raws(raws: list[RawVariable], *, weights_known: bool, notices: list[str]) -> list[Group]:
+def group_raws(
+    raws: list[RawVariable], *, weights_known: bool, notices: list[Notice]
+) -> list[Group]:
     """The variables in the clinical order, unknown ones last, each with a name of its own."""
     known: dict[Variable, list[RawVariable]] = {}
     unknown: dict[str, list[RawVariable]] = {}
@@ -22,11 +26,11 @@ def group_raws(raws: list[RawVariable], *, weights_known: bool, notices: list[st
     for raw in sorted(raws, key=lambda raw: (raw.name, raw.mapping.unit)):
         if _is_ionised_calcium(raw):
             raw.mapping = replace(raw.mapping, entry=ENTRIES["calcium_ionised"])
-            notices.append(f"{raw.name} is read as ionised calcium, as only that fits its values.")
+            cause = f"{raw.name} is read as ionised calcium, as only that fits its values."
+            notices.append(warning(cause))
         if _is_not_blood_ph(raw):
-            notices.append(
-                f"{raw.name} is too low for blood. It may be urine's, and is kept apart."
-            )
+            cause = f"{raw.name} is too low for blood. It may be urine's, and is kept apart."
+            notices.append(warning(cause))
             _rename(raw, f"{raw.name} (not blood)")
         elif not raw.numbers and names.means(raw.name, names.CONCURRENT):  # "Drug 1" and "Drug 2"
             _rename(raw, names.unnumbered(raw.name))
@@ -73,7 +77,7 @@ def _rename(raw: RawVariable, name: str) -> None:
         raw.renamed, raw.mapping = name, replace(raw.mapping, label=name, entry=None)
 
 
-def _usable_entry(raw: RawVariable, weights_known: bool, notices: list[str]) -> Entry | None:
+def _usable_entry(raw: RawVariable, weights_known: bool, notices: list[Notice]) -> Entry | None:
     """Its catalogue entry, unless the values cannot be brought into the entry's unit."""
     entry, unit = raw.mapping.entry, raw.mapping.unit
     if entry is None or raw.mapping.role == "category":
@@ -83,10 +87,11 @@ def _usable_entry(raw: RawVariable, weights_known: bool, notices: list[str]) -> 
     known = units.find_unit(entry, unit)
     if known and (weights_known or known not in units.PER_KILOGRAM):
         return entry
-    notices.append(
+    cause = (
         f"{raw.mapping.label} in {unit} cannot be converted to {entry.variable.unit}"
         f"{' without a weight' if known else ''}, so it is kept apart, without clinical bands."
     )
+    notices.append(warning(cause, variable_cure("Check its unit", raw.name, "unit")))
     return None
 
 

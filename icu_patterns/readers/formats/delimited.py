@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from icu_patterns.errors import InputError
+from icu_patterns.errors import Cure, InputError
 
 from ..options import ReadOptions
 from .headers import ROWS_SEARCHED, find_header
@@ -187,8 +187,12 @@ def _even_out(text: str, file: File, shape: _Shape) -> str:
             if any(cell.strip() for cell in row[width:]):
                 raise InputError(
                     f"{file.name}: the row “{shape.separator.join(row)[:60]}” has {len(row)} "
-                    f"cells, but the header has {width}. Put quotes round any cell that holds "
-                    f"“{shape.separator}”, or set the separator (--separator)."
+                    f"cells, but the header has {width}.",
+                    Cure(
+                        f"Put quotes round any cell that holds “{shape.separator}”, or set the "
+                        "separator",
+                        "separator",
+                    ),
                 )
             writer.writerow(row[:width] + [""] * (width - len(row)))
     except csv.Error:

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, TYPE_CHECKING, TextIO, cast
 
-from icu_patterns.errors import InputError
+from icu_patterns.errors import Cure, InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -77,7 +77,8 @@ class File:
                 text = io.TextIOWrapper(stream, codec)
             except LookupError as error:
                 raise InputError(
-                    f"There is no encoding “{encoding}”. Try utf-8, windows-1252 or utf-16."
+                    f"There is no encoding “{encoding}”.",
+                    Cure("Try utf-8, windows-1252 or utf-16", "encoding"),
                 ) from error
             try:
                 yield text
@@ -90,9 +91,10 @@ class File:
                 f"{self.name} is a PDF, not a table. Export the data as CSV or Excel."
             )
         return InputError(
-            f"{self.name} is not {encoding} text. If it is a text table, set the encoding "
-            "(--encoding), for instance to windows-1252 or utf-16, or save it as CSV UTF-8. "
-            "If it is a workbook or an archive, give its name the right ending."
+            f"{self.name} is not {encoding} text.",
+            Cure("If it is a text table, set the encoding", "encoding"),
+            Cure("Try windows-1252 or utf-16, or save it as CSV UTF-8"),
+            Cure("If it is a workbook or an archive, give its name the right ending"),
         )
 
     def start(self, size: int) -> bytes:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from icu_patterns.errors import InputError
+from icu_patterns.errors import Cure, InputError, Notice, warning
 
 from ..formats.table import Table
 from ..options import NO_COLUMN, ReadOptions
@@ -21,7 +21,7 @@ class Columns:
     def __init__(self, table: Table, options: ReadOptions, *, alone: bool = True) -> None:
         self.table, self.options = table, options
         self.alone = alone  # no other table came with it, so it must hold the readings
-        self.notices: list[str] = []
+        self.notices: list[Notice] = []
         self.patient = np.empty(0, np.int32)  # each row's, once the id column is known
         self.taken = {self.said(said) for name, said in options if name.endswith("_column")}
         self._profiles = {name: ColumnProfile(column) for name, column in table.head.items()}
@@ -67,10 +67,13 @@ class Columns:
         rows = np.bincount(self.patient)
         return bool(np.mean(rows[rows > 0] > 1) > 1 / 3)
 
+    def warn(self, cause: str, *cures: Cure) -> None:
+        self.notices.append(warning(cause, *cures))
+
     def lacks(self, what: str, option: str) -> NotUnderstood:
         columns = self.table.columns
         return NotUnderstood(
             f"{self.table.name} has no column {what} that could be recognised. Its columns are: "
-            f"{', '.join(columns[:12])}{', …' * (len(columns) > 12)}. Add one, or set the "
-            f"{option} column (--{option}-column)."
+            f"{', '.join(columns[:12])}{', …' * (len(columns) > 12)}.",
+            Cure(f"Add one, or set the {option} column", f"{option}_column"),
         )

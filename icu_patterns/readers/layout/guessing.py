@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from icu_patterns.errors import Cure, Notice
+
 from ..formats.table import ORIGIN, rows_in
 from ..options import NO_COLUMN
 from ..parsing import names
@@ -14,7 +16,7 @@ from ..parsing.variable_mapping import guess_mapping, mapping_of
 from . import guessing_states
 from .columns import Columns, NotUnderstood
 from .guessing_specimens import specimen_column, with_specimen
-from .guessing_times import end_of_rows, time_of_rows, with_milestones
+from .guessing_times import OTHER_TIME_UNIT, end_of_rows, time_of_rows, with_milestones
 from .header_times import timed_headers
 from .plan import Column, IdLevel, Layout
 from .stays import ditto_of, ids_of
@@ -29,7 +31,8 @@ def guess_layout(columns: Columns, *, named_by_file: bool = False, readings: boo
     if not table.columns:
         raise NotUnderstood(
             f"{table.name} is empty, or holds no table. It needs a header row and columns for the "
-            "patient, the time and the values. If it has them, set the separator (--separator)."
+            "patient, the time and the values.",
+            Cure("If it has them, set the separator", "separator"),
         )
     if not rows_in(table.head):
         raise NotUnderstood(f"{table.name} has a header but no rows. Check the export.")
@@ -39,7 +42,7 @@ def guess_layout(columns: Columns, *, named_by_file: bool = False, readings: boo
     fullest = max(len(table.head[c]) - table.head[c].null_count for c in table.columns)
     if layout.id != ORIGIN and (ditto := ditto_of(table.head[layout.id], fullest)):
         layout = replace(layout, ditto=ditto)
-        columns.notices.append(f"Rows without “{layout.id}” are taken to be of the patient above.")
+        columns.warn(f"Rows without “{layout.id}” are taken to be of the patient above.")
     columns.patient = ids_of(table.head, layout)[0]
     layout = with_milestones(columns, layout)
     if readings:
@@ -77,7 +80,10 @@ def _ids(columns: Columns, named_by_file: bool) -> Layout:
     if not stay:
         raise columns.lacks("of patient ids", "patient")
     if stay == ORIGIN and not options.patient_column:
-        columns.notices.append("No column has ids, so each file or sheet is taken as one patient.")
+        columns.warn(
+            "No column has ids, so each file or sheet is taken as one patient.",
+            Cure("If that is wrong, set the patient column", "patient_column"),
+        )
     people = columns.named(names.PERSON) if names.means(stay, names.STAY) else []
     person = columns.pick(options.person_column, people)
     if not person or person == stay:
@@ -127,9 +133,8 @@ def _in_headers(columns: Columns, layout: Layout) -> Layout | None:
     likelier = "hours" if 24 in numbers and 23 not in numbers else "days"
     bare = likelier if options.time_unit == "auto" else options.time_unit
     if options.time_unit == "auto" and (unsure := [t.header for t in timed if not t.unit]):
-        columns.notices.append(
-            f"The numbers in headers such as “{unsure[0]}” are read as {bare}. If that is wrong, "
-            "set the time unit."
+        columns.warn(
+            f"The numbers in headers such as “{unsure[0]}” are read as {bare}.", OTHER_TIME_UNIT
         )
     columns.taken.update(t.header for t in timed)
     if not all(t.variable for t in timed):
@@ -210,13 +215,13 @@ def _outcomes(columns: Columns) -> tuple[str, ...]:
 
 def _with_the_rest(columns: Columns, layout: Layout) -> Layout:
     """Each other column is a variable, a fixed trait, or not used."""
-    is_wide = bool(layout.time and not layout.value)
+    table, is_wide = columns.table, bool(layout.time and not layout.value)
     variables, traits, unused = list(layout.columns), {}, []
     states = guessing_states.timed_states(columns, layout)
     if layout.time and states and (until := end_of_rows(columns, layout.time)):
         layout = replace(layout, until=until, held=guessing_states.held(columns, states, until))
     details = guessing_states.details(columns, states) if is_wide else []
-    for column in columns.table.columns:
+    for column in table.columns:
         role = mapping_of(column, "", columns.options).role
         if column in columns.taken or columns[column].is_empty or role == "ignore":
             continue
@@ -230,7 +235,7 @@ def _with_the_rest(columns: Columns, layout: Layout) -> Layout:
         else:
             variables.append(Column(column, column))
     if unused:
-        columns.notices.append(f"{columns.table.name}: columns not used: {', '.join(unused)}.")
+        columns.notices.append(Notice(f"{table.name}: columns not used: {', '.join(unused)}."))
     if is_wide and not variables:  # nothing changes over time, yet these were charted
         charted = [column for column in traits if not names.trait_name(column)]
         variables = [Column(traits.pop(column), column) for column in charted]

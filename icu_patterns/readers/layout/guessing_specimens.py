@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from icu_patterns.errors import Notice
+
 from ..formats.table import ORIGIN
 from ..parsing import names
 from ..parsing.specimens import ARTERIAL_ONLY, BLOOD, specimen_under
@@ -27,7 +29,7 @@ def with_specimen(columns: Columns, layout: Layout, column: str) -> Layout:
         is_named = any(names.means(name, names.SPECIMEN_TABLE) for name in columns.table.origins)
         return replace(layout, specimen=ORIGIN if is_named and layout.variable != ORIGIN else "")
     if not names.means(column, names.SPECIMEN):
-        columns.notices.append(f"“{column}” is read as the specimen of each row's results.")
+        columns.notices.append(Notice(f"“{column}” is read as the specimen of each row's results."))
     arterial = "arterial" in _specimens(columns, column)
     return replace(layout, specimen=columns.take(column), names_arterial=arterial)
 

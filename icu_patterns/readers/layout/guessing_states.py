@@ -4,6 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from icu_patterns.errors import Notice
+
 from ..parsing import names
 from ..parsing.variable_mapping import guess_mapping
 from ..parsing.words import yes_or_no
@@ -56,7 +58,7 @@ def held(columns: Columns, states: list[str], until: Moment) -> tuple[str, ...]:
     notice = f"A drug or event holds until “{until.time_of_day or until.column}”."
     if any((columns[column].filled & ~ended).any() for column in states):
         notice += " One without an end counts only at its start."
-    columns.notices.append(notice)
+    columns.notices.append(Notice(notice))
     return tuple(states)
 
 

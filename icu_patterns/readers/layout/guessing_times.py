@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from icu_patterns.errors import InputError
+from icu_patterns.errors import Cure, InputError
 
 from ..formats.table import ORIGIN
 from ..options import FIRST_READING
@@ -16,6 +16,7 @@ from .columns import Columns
 from .guessing_states import listed_states
 from .plan import Layout, Moment
 
+OTHER_TIME_UNIT = Cure("If that is wrong, set the time unit", "time_unit")
 # Bare numbers beyond this could as well be minutes, so we ask.
 _MAX_BARE_HOURS = 1000
 
@@ -89,7 +90,7 @@ def _is_typed_once_a_day(columns: Columns, day: str, clock: str) -> bool:
     first_rows = np.diff(columns.patient[timed], prepend=-1) != 0
     if has_day[timed].mean() > 2 / 3 or not has_day[timed][first_rows].all():
         return False
-    columns.notices.append(f"Rows without “{day}” are taken to be of the day above.")
+    columns.warn(f"Rows without “{day}” are taken to be of the day above.")
     return True
 
 
@@ -128,9 +129,9 @@ def _moment(columns: Columns, column: str) -> Moment:
         return Moment(column, DATES)
     if not profile.is_numbers:
         if profile.is_time_of_day:
-            columns.notices.append(
-                f"“{column}” is read as the time since admission. If it is the time of day, add "
-                "a column of dates or days."
+            columns.warn(
+                f"“{column}” is read as the time since admission.",
+                Cure("If it is the time of day, add a column of dates or days"),
             )
         units = {numbered_unit(text) for text in profile.sample.unique().to_pylist()} - {""}
         return Moment(column, units.pop() if len(units) == 1 else DURATIONS)
@@ -142,12 +143,11 @@ def _moment(columns: Columns, column: str) -> Moment:
         )
     if np.abs(columns.numbers(column)).max(initial=0) > _MAX_BARE_HOURS:
         raise InputError(
-            f"{columns.table.place(column)} does not say whether it counts minutes, hours or "
-            "days. Set the time unit (--time-unit), or write it in the header."
+            f"{columns.table.place(column)} does not say whether it counts minutes, hours or days.",
+            Cure("Set the time unit", "time_unit"),
+            Cure("Or write it in the header"),
         )
-    columns.notices.append(
-        f"“{column}” has no unit, and is read as hours. If that is wrong, set the time unit."
-    )
+    columns.warn(f"“{column}” has no unit, and is read as hours.", OTHER_TIME_UNIT)
     return Moment(column, "hours")
 
 

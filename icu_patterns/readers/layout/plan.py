@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from icu_patterns.errors import Notice
+
 from ..formats.table import Table
 
 # What a table's id column names. The roster ties the other two to its stays.
@@ -123,4 +125,4 @@ class Conventions:
 class ReadPlan:
     tables: tuple[tuple[Table, Layout], ...]
     conventions: Conventions = field(default_factory=Conventions)
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from icu_patterns.errors import InputError
+from icu_patterns.errors import Cure, InputError
 
 from ..options import DecimalMark
 from .units import looks_like_unit
@@ -203,8 +203,8 @@ def _may_follow_a_number(text: str) -> bool:
 
 def _ambiguous(digits: str, mark: str, place: str) -> InputError:
     return InputError(
-        f"{place}: {digits} could mean {digits.replace(mark, '')} or {digits.replace(mark, '.')}. "
-        "Set the decimal mark (--decimal) to point or comma."
+        f"{place}: {digits} could mean {digits.replace(mark, '')} or {digits.replace(mark, '.')}.",
+        Cure("Set the decimal mark to point or comma", "decimal"),
     )
 
 

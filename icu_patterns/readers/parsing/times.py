@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from icu_patterns.errors import InputError
+from icu_patterns.errors import Cure, InputError
 
 from ..options import DateOrder
 from .cells import Notation, distinct, is_text, matching
@@ -153,8 +153,8 @@ class Calendar:
         if self.order != "auto" and shown not in ([], [self.order]):
             other = next(order for order in shown if order != self.order)
             raise InputError(
-                f"{self._seen[other]} is not a {self.order} date. Correct it, or change the "
-                "date order (--date-order)."
+                f"{self._seen[other]} is not a {self.order} date.",
+                Cure("Correct it, or change the date order", "date_order"),
             )
         if len(shown) > 1:
             raise InputError(
@@ -163,8 +163,9 @@ class Calendar:
             )
         if example and not shown and self.order in ("auto", "year-first"):
             raise InputError(
-                f"{place}: {example} could have the day or the month first, and no date settles "
-                "it. Set the date order (--date-order) to day-first or month-first."
+                f"{place}: {example} could have the day or the month first, "
+                "and no date settles it.",
+                Cure("Set the date order to day-first or month-first", "date_order"),
             )
         return "day-first" in (*shown, self.order)
 
@@ -205,8 +206,8 @@ def _check_year_is_last(texts: pa.Array, place: str) -> None:
         first, last = (parts.field(name).cast(pa.int8()).to_numpy() for name in ("first", "last"))
         if np.ptp(last) > np.ptp(first):
             raise InputError(
-                f"{place}: dates such as {typed[0]} seem to have the year first. Set the date "
-                "order (--date-order) to year-first, day-first or month-first."
+                f"{place}: dates such as {typed[0]} seem to have the year first.",
+                Cure("Set the date order to year-first, day-first or month-first", "date_order"),
             )
 
 

@@ -6,7 +6,9 @@ import unicodedata
 import numpy as np
 
 from icu_patterns.cohort.catalogue import ENTRIES, Entry, Unit
-from icu_patterns.errors import InputError
+from icu_patterns.errors import Cure, InputError
+
+from .cures import variable_cure
 
 MISSING_CODES = (-999, -9999, -99999)  # for variables without plausible limits
 VOLUMES = (Unit("mL"), Unit("L", 1000))
@@ -103,7 +105,10 @@ def convert_unlabelled(
         if others and len(np.unique(strays)) > 1:
             raise InputError(
                 f"{name} has no unit, and seems to mix {unit.name} with {others[0].name} (such as "
-                f"{strays[0]:g}). Add a unit column, or set its unit (--unit) to keep one of them."
+                f"{strays[0]:g}).",
+                variable_cure(
+                    "Add a unit column, or set its unit to keep one of them", name, "unit"
+                ),
             )
     return converted, None if unit == entry.units[0] else unit
 
@@ -112,8 +117,10 @@ def _check_millilitres(values: np.ndarray, name: str) -> None:
     sizes = np.abs(values[values != 0])
     if (sizes % 1).any() and np.quantile(sizes, 0.95) < 15:
         raise InputError(
-            f"{name} has no unit, and its values (median {np.median(sizes):g}) are too small for "
-            f'mL. Set its unit, such as L or mL/kg/h (--unit "{name}=L"), or put it in the header.'
+            f"{name} has no unit, and its values (median {np.median(sizes):g}) are too small "
+            "for mL.",
+            variable_cure("Set its unit, such as L or mL/kg/h", name, "unit", "L"),
+            Cure("Or put it in the header"),
         )
 
 
@@ -141,8 +148,9 @@ def _unit_that_fits(values: np.ndarray, entry: Entry, name: str) -> Unit:
     if len(fitting) > 1:
         raise InputError(
             f"{name} has no unit, and its values (median {np.median(measured):g}) fit both "
-            f"{fitting[0].name} and {fitting[1].name}. Set its unit "
-            f'(--unit "{name}={fitting[1].name}"), or write the unit in the header.'
+            f"{fitting[0].name} and {fitting[1].name}.",
+            variable_cure("Set its unit", name, "unit", fitting[1].name),
+            Cure("Or write the unit in the header"),
         )
     if fitting:
         return fitting[0]

@@ -9,6 +9,7 @@ from icu_patterns.errors import InputError
 
 from ..options import OWN_VARIABLE, ReadOptions, Role, VariableOptions
 from . import names
+from .cures import variable_cure
 from .specimens import VENOUS, belongs_apart, specimen_in
 from .units import find_unit, is_volume, looks_like_unit, units_of
 
@@ -97,7 +98,10 @@ def mapping_of(name: str, unit: str, options: ReadOptions, item: str = "") -> Va
         mapping = replace(mapping, entry=_chosen_entry(said))
     if said.unit and mapping.entry and not find_unit(mapping.entry, said.unit):
         known = ", ".join(unit.name for unit in units_of(mapping.entry)) or "no unit"
-        raise InputError(f"{name} cannot be converted from “{said.unit}”. It takes: {known}.")
+        raise InputError(
+            f"{name} cannot be converted from “{said.unit}”.",
+            variable_cure(f"It takes: {known}", name, "unit"),
+        )
     known_beside = mapping.entry and find_unit(mapping.entry, unit)
     unit = unit if known_beside else said.unit or unit or mapping.unit
     if not mapping.is_amount and is_volume(unit) and names_a_volume(mapping.label):
@@ -114,7 +118,7 @@ def _chosen_entry(said: VariableOptions) -> Entry | None:
     entry = lookup(said.entry)
     if entry is None and said.entry != OWN_VARIABLE:
         raise InputError(
-            f"The catalogue has no “{said.entry}” to read {said.name} as. Choose one of its "
-            f"variables, or “{OWN_VARIABLE}”."
+            f"The catalogue has no “{said.entry}” to read {said.name} as.",
+            variable_cure(f"Choose one of its variables, or “{OWN_VARIABLE}”", said.name, "entry"),
         )
     return entry

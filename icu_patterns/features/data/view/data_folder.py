@@ -7,7 +7,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from icu_patterns.display.text import markdown
+from icu_patterns.dashboard.widgets import on_screen
 from icu_patterns.errors import InputError
 from icu_patterns.readers.formats.sources import File, Source
 from icu_patterns.server.deployment import deployment
@@ -102,7 +102,7 @@ def chosen_sources() -> list[Source]:
     try:
         return [source_in(root, name) for name in names] if pressed else []
     except InputError as error:
-        st.warning(markdown(str(error)), icon=":material/block:")
+        st.warning(on_screen(error.notice), icon=":material/block:")
         return []
 
 

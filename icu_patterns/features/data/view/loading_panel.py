@@ -1,18 +1,14 @@
 """Dropping in files, or going back to the demo."""
 
-import re
-
 import streamlit as st
 
 from icu_patterns.dashboard import state
-from icu_patterns.display.text import markdown
+from icu_patterns.dashboard.widgets import on_screen
 from icu_patterns.readers.formats.sources import Source
 
 from . import uploads
 from .data_folder import chosen_part, chosen_sources
 from .saved_settings import open_settings
-
-_OPTION_HINT = re.compile(r' \(--[\w-]+( "[^"]*")?\)')
 
 
 def loading_panel() -> None:
@@ -77,8 +73,7 @@ def _show(upload: uploads.Upload) -> None:
         uploads.read(upload)
     assert upload.survey
     above = st.container()
-    if problem := _OPTION_HINT.sub("", upload.survey.problem):
-        above.warning(
-            markdown(f"{problem} The cohort that was loaded stays."), icon=":material/info:"
-        )
+    if problem := upload.survey.problem:
+        message = f"{on_screen(problem)} The cohort that was loaded stays."
+        above.warning(message, icon=":material/info:")
     guesses_panel(upload.survey, upload.options, confirmed=upload.confirmed)

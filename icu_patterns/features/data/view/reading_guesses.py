@@ -10,7 +10,7 @@ from icu_patterns.readers.options import FIRST_READING, NO_COLUMN, ReadOptions
 from icu_patterns.readers.survey import Survey
 
 from . import uploads
-from .reading_variables import offer_limits, troubled_variable, variables_panel
+from .reading_variables import offer_limits, variables_panel
 
 _ENCODINGS = ("utf-8", "windows-1252", "utf-16", "windows-1250", "windows-1251", "gbk", "shift_jis")
 _SHOWN_AS = {
@@ -31,9 +31,9 @@ def guesses_panel(survey: Survey, options: ReadOptions, *, confirmed: bool) -> N
         return
     parts = [_columns, variables_panel, _notation]
     # Whatever settles a problem comes first, just below the message.
-    if _is_about_notation(survey):
+    if survey.is_cured_by("date_order", "decimal", "encoding", "separator"):
         parts = [_notation, _columns]
-    elif troubled_variable(survey):
+    elif survey.variable_to_correct:
         parts = [variables_panel, _columns, _notation]
     elif survey.format:
         parts = [variables_panel]
@@ -47,13 +47,6 @@ def guesses_panel(survey: Survey, options: ReadOptions, *, confirmed: bool) -> N
             note(
                 "Corrections are saved with the settings. Drop that file in with your next export."
             )
-
-
-def _is_about_notation(survey: Survey) -> bool:
-    return any(
-        f"(--{name})" in survey.problem
-        for name in ("date-order", "decimal", "encoding", "separator")
-    )
 
 
 def _preview(survey: Survey) -> None:
@@ -119,9 +112,9 @@ def _columns(survey: Survey, options: ReadOptions) -> None:
         boxes.append(("Value", "value_column", columns))
         boxes.append(("Unit", "unit_column", [NO_COLUMN, *columns]))
     boxes.append(("Outcome", "outcome_column", [NO_COLUMN, *columns]))
-    if survey.outcome_values or options.bad_outcome or "(--bad-outcome" in survey.problem:
+    if survey.outcome_values or options.bad_outcome or survey.is_cured_by("bad_outcome"):
         boxes.append(("Bad outcome", "bad_outcome", survey.outcome_values))
-    if len(survey.previews) > 1 or "(--ids" in survey.problem or options.ids != "auto":
+    if len(survey.previews) > 1 or survey.is_cured_by("ids") or options.ids != "auto":
         boxes.append(("Ids across files", "ids", ()))
     boxes.append(("Person, if stays repeat", "person_column", [NO_COLUMN, *columns]))
     with st.container(horizontal=True):

@@ -57,12 +57,6 @@ def offer_limits(cohort: Cohort, options: ReadOptions) -> None:
             )
 
 
-def troubled_variable(survey: Survey) -> str:
-    """The variable that the load's problem is about, or ""."""
-    named = (name for name in survey.variables if survey.problem.startswith(f"{name} "))
-    return max(named, key=len, default="")
-
-
 def variables_panel(survey: Survey, options: ReadOptions) -> None:
     if not survey.variables:
         return
@@ -84,7 +78,7 @@ def variables_panel(survey: Survey, options: ReadOptions) -> None:
     # Kept outside the page's memory, which each reading starts afresh.
     chosen = st.session_state.get("corrected variable")
     if chosen not in names or st.session_state.get("corrected for") != survey.problem:
-        chosen = troubled_variable(survey) or (chosen if chosen in names else names[0])
+        chosen = survey.variable_to_correct or (chosen if chosen in names else names[0])
     with st.container(horizontal=True):
         name = bound(
             st.selectbox,

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from icu_patterns.errors import InputError
+from icu_patterns.errors import Cure, InputError
 
 from ...formats.table import ORIGIN, Batch, Table, rows_in, take
 from ...layout.plan import Column, ReadPlan
@@ -60,9 +60,9 @@ def check_ids_are_shared(plan: ReadPlan, calendar: Calendar) -> None:
         id_, *files = clashes[0]
         both = " and ".join(name if len(t.paths) > 1 else t.name for t, _, name in files)
         raise InputError(
-            f"{both} both have a patient “{id_}”, with readings that do not fit together. If each "
-            "file or sheet numbers its own patients, set the ids (--ids) to per-file. If an id is "
-            "the same patient everywhere, set them to shared."
+            f"{both} both have a patient “{id_}”, with readings that do not fit together.",
+            Cure("If each file or sheet numbers its own patients, set the ids to per-file", "ids"),
+            Cure("If an id is the same patient everywhere, set them to shared", "ids"),
         )
 
 

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from icu_patterns.cohort.catalogue import PARTS, lookup
-from icu_patterns.errors import InputError
+from icu_patterns.errors import Cure, InputError
 
 from ...layout.plan import Conventions, Layout
 from ...layout.stays import NO_ID, NOT_LISTED
@@ -190,8 +190,8 @@ class Router:
     def check_variables(self, count: int) -> None:
         if count > MAX_VARIABLES and self.layout.items is None:
             raise InputError(
-                f"{self.table_name} names more than the limit of {MAX_VARIABLES:,} variables. "
-                "Check which column holds their names (--variable-column)."
+                f"{self.table_name} names more than the limit of {MAX_VARIABLES:,} variables.",
+                Cure("Check which column holds their names", "variable_column"),
             )
 
     def _raw(self, code: str, unit: str) -> RawVariable:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from icu_patterns.errors import InputError
+from icu_patterns.errors import Cure, InputError
 from mining import control
 
 from ...formats.table import ORIGIN, Batch, rows_in, take
@@ -164,8 +164,10 @@ class _Scanner:
             example = self.scanned.stays.ids["stay"][with_readings.argmax()]
             raise InputError(
                 f"{self.rows.table.place(layout.id)}: no id matches those of the readings, such "
-                f"as “{example}”. Check that the files belong together, and the patient column "
-                "(--patient-column)."
+                f"as “{example}”.",
+                Cure(
+                    "Check that the files belong together, and the patient column", "patient_column"
+                ),
             )
 
     def _without_unread(self, batch: Batch) -> Batch:
