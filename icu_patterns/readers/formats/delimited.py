@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import TextIO
 
 import numpy as np
@@ -70,19 +70,27 @@ def _line(file: File, text: TextIO) -> str:
 
 def _shape(file: File, text: TextIO, options: ReadOptions) -> _Shape:
     lines = list(islice(iter(partial(_line, file, text), ""), ROWS_SEARCHED))
+    separator, rows = split_lines(file, lines, options)
+    skipped, columns = find_header(list(rows.values()))
+    preamble = "".join(lines[: list(rows)[skipped - 1]]) if columns else file.name
+    return _Shape(preamble, separator, columns)
+
+
+def split_lines(
+    file: File, lines: list[str], options: ReadOptions
+) -> tuple[str, dict[int, list[str]]]:
+    """The separator, and each row's cells by the number of its last line."""
     sample = "".join(lines)
     if "\0" in sample or sample.startswith("%PDF"):
         raise file.not_text(options.encoding)
     separator = "," if file.is_frame else _SEPARATORS.get(options.separator) or _sniff(lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
-        parsed = [(row, reader.line_num) for row in reader]
+        rows = {reader.line_num: row for row in reader}  # noqa: B035
     except csv.Error:
-        parsed = []
-    check_width(file.name, max((len(row) for row, _ in parsed), default=0))
-    skipped, columns = find_header([row for row, _ in parsed])
-    preamble = "".join(lines[: parsed[skipped - 1][1]]) if columns else file.name
-    return _Shape(preamble, separator, columns)
+        rows = {}
+    check_width(file.name, max(map(len, rows.values()), default=0))
+    return separator, rows
 
 
 def _sniff(lines: list[str]) -> str:
@@ -137,8 +145,7 @@ def _parse(
     wanted = list(dict.fromkeys((first, *columns)))
     table = _read_regular(between.join(pieces), shape, wanted)
     if table is None:
-        evened = (_even_out(piece, file, shape) for piece, file in zip(pieces, files, strict=True))
-        table = _read_csv(between.join(evened), shape, wanted)
+        table = _read_irregular(pieces, files, shape, wanted)
     origins = [file.path for file in files]
     if len(pieces) == 1:
         return as_batch(table, origins)
@@ -151,37 +158,42 @@ def _read_regular(text: str, shape: _Shape, columns: list[str]) -> pa.Table | No
     if '"' in text and (text.count('"') % 2 or f'{shape.separator} "' in text):
         return None
     try:
-        return _read_csv(text, shape, columns)
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(f"{text}\n".encode()),
+            pyarrow.csv.ReadOptions(column_names=shape.columns, block_size=4 * MAX_LINE),
+            pyarrow.csv.ParseOptions(delimiter=shape.separator, newlines_in_values='"' in text),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(columns, pa.string()),
+                include_columns=columns,
+                null_values=[""],
+                strings_can_be_null=True,
+            ),
+        )
     except pa.ArrowInvalid:
         return None
 
 
-def _read_csv(text: str, shape: _Shape, columns: list[str]) -> pa.Table:
-    return pyarrow.csv.read_csv(
-        pa.BufferReader(f"{text}\n".encode()),
-        pyarrow.csv.ReadOptions(column_names=shape.columns, block_size=4 * MAX_LINE),
-        pyarrow.csv.ParseOptions(delimiter=shape.separator, newlines_in_values='"' in text),
-        pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(columns, pa.string()),
-            include_columns=columns,
-            null_values=[""],
-            strings_can_be_null=True,
-        ),
-    )
+def _read_irregular(
+    pieces: Sequence[str], files: Sequence[File], shape: _Shape, columns: list[str]
+) -> pa.Table:
+    """PyArrow can only skip a short row or stop at it, and cannot read a quote after a space."""
+    width = len(shape.columns)
+    cells = chain.from_iterable(chain.from_iterable(map(partial(_rows, shape), pieces, files)))
+    chunks = iter(lambda: list(islice(cells, 2**16)), [])  # Python's strings take far more memory
+    flat = pa.chunked_array(chunks, pa.string())[:-width].combine_chunks()
+    flat = pc.if_else(pc.equal(flat, ""), None, flat)
+    return pa.table({name: flat[shape.columns.index(name) :: width] for name in columns})
 
 
-def _even_out(text: str, file: File, shape: _Shape) -> str:
-    """Rewrite rows that stop early, or end in spare separators."""
-    width, evened = len(shape.columns), io.StringIO()
-    writer = csv.writer(evened, delimiter=shape.separator)
+def _rows(shape: _Shape, text: str, file: File) -> Iterator[list[str]]:
+    """Each as wide as the header. The last is the row that goes between files."""
+    width = len(shape.columns)
     # A quote that is never closed swallows the rest of the file, this last row included.
     rows = csv.reader(
         io.StringIO(f"{text}\n{_NEXT_FILE}"), delimiter=shape.separator, skipinitialspace=True
     )
     try:
         for row in rows:
-            if row == [_NEXT_FILE]:
-                return evened.getvalue()
             if len(row) != width and "".join(row[:1]).startswith("#"):
                 continue
             if any(cell.strip() for cell in row[width:]):
@@ -194,7 +206,9 @@ def _even_out(text: str, file: File, shape: _Shape) -> str:
                         "separator",
                     ),
                 )
-            writer.writerow(row[:width] + [""] * (width - len(row)))
+            yield row[:width] + [""] * (width - len(row))
+            if row == [_NEXT_FILE]:
+                return
     except csv.Error:
         pass
     raise InputError(f'{file.name} has a quotation mark (") that is never closed. Remove it.')

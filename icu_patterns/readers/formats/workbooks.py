@@ -25,18 +25,20 @@ _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
 
 def open_tables(files: Sequence[File], options: ReadOptions) -> list[Table]:
-    return [table for file in files for table in _sheets(file, options)]
+    return [table for file in files for table in _tables(file, options)]
 
 
-def _sheets(file: File, options: ReadOptions) -> list[Table]:
+def read_sheets(file: File) -> dict[str, dict[int, list]]:
+    """The cells of each visible sheet that has any, by the number of their row."""
     data = file.read()
     try:
         _check_size(file, data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
-            for name in shown
+            sheet.name: dict(enumerate(sheet.to_python(), sheet.start[0] + 1))
+            for sheet in (book.get_sheet_by_name(name, load_merged_cells=False) for name in shown)
+            if sheet.start
         }
     except (CalamineError, *UNPACKING_ERRORS) as error:
         if isinstance(error, PasswordError) or _ENCRYPTED in data:
@@ -47,14 +49,18 @@ def _sheets(file: File, options: ReadOptions) -> list[Table]:
             f"{file.name} is damaged, or is not a workbook. Open it in a spreadsheet program "
             "and save it again as .xlsx or CSV."
         ) from error
-    sheets = {name: rows for name, rows in sheets.items() if rows}
     if not sheets:
         raise InputError(f"{file.name} is empty. Check that the data were saved.")
+    return sheets
+
+
+def _tables(file: File, options: ReadOptions) -> list[Table]:
+    sheets = read_sheets(file)
     return [
         in_memory(
             f"{file.name}, sheet “{name}”",
             f"{file.path}/{name}" if len(sheets) > 1 else file.path,
-            _table(file, rows),
+            _table(file, list(rows.values())),
             options.decimal,
         )
         for name, rows in sheets.items()

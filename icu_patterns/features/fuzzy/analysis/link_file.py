@@ -1,7 +1,6 @@
 """Loading a hierarchy from a file."""
 
-import csv
-import io
+from collections.abc import Iterable, Iterator
 
 from icu_patterns.cohort.catalogue import name_key
 from icu_patterns.cohort.model import Cohort
@@ -20,12 +19,8 @@ _SUM_HEADERS = ("sum", "summed", "additive")
 def read_links(source: Source, cohort: Cohort, encoding: str = "utf-8") -> tuple[Link, ...]:
     """Load and check a table with the columns child, parent and, if wanted, sum."""
     file = source.files()[0]
-    table = _sheet_cells(file) if file.suffix in WORKBOOK_SUFFIXES else _text_cells(file, encoding)
-    rows = enumerate(table, 1)
-    header = [name_key(cell) for cell in next((row for _, row in rows if _is_header(row)), [])]
     links = {}
-    for number, row in rows:
-        cells = dict(zip(header, (" ".join(cell.split()) for cell in row), strict=False))
+    for number, cells in _below_header(_tables(file, encoding)):
         mark = next((cells[key] for key in _SUM_HEADERS if cells.get(key)), "no")
         if yes_or_no(mark) is None:
             raise InputError(f"{file.name}, row {number}: write yes or no under sum, not “{mark}”.")
@@ -41,35 +36,34 @@ def read_links(source: Source, cohort: Cohort, encoding: str = "utf-8") -> tuple
     return tuple(links.values())
 
 
-def _sheet_cells(file: File) -> list[list[str]]:
-    """The rows of the first sheet that has the headings, as numbered in the workbook."""
-    from python_calamine import CalamineWorkbook
+def _tables(file: File, encoding: str) -> Iterable[dict[int, list]]:
+    """Numbered rows. The readers' guess of a header would take the row of a variable for it."""
+    # Imported here so that the page opens without PyArrow's readers.
+    from icu_patterns.readers.formats import delimited, workbooks
 
-    from icu_patterns.readers.formats.workbooks import open_tables
-
-    open_tables([file], ReadOptions())  # refuses a damaged, locked or oversized workbook
-    book = CalamineWorkbook.from_filelike(io.BytesIO(file.read()))
-    for name in book.sheet_names:
-        cells = book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
-        rows = [[str(cell).removesuffix(".0") for cell in row] for row in cells]
-        if any(map(_is_header, rows)):
-            return rows
-    return []
-
-
-def _is_header(row: list[str]) -> bool:
-    return {"child", "parent"} <= set(map(name_key, row))
-
-
-def _text_cells(file: File, encoding: str) -> list[list[str]]:
-    import clevercsv
-
+    if file.suffix in WORKBOOK_SUFFIXES:
+        return workbooks.read_sheets(file).values()
     with file.open_text(encoding) as stream:
         text = stream.read(MAX_CHARACTERS)
     if len(text) == MAX_CHARACTERS:
         raise InputError(
             f"{file.name} is too long for a hierarchy. Check that it is the right file."
         )
-    dialect = clevercsv.Sniffer().detect(text, delimiters=list(",;\t|"))
-    separator = (dialect and dialect.delimiter) or ","
-    return list(csv.reader(text.splitlines(), delimiter=separator, skipinitialspace=True))
+    return [delimited.split_lines(file, text.splitlines(), ReadOptions(encoding=encoding))[1]]
+
+
+def _below_header(tables: Iterable[dict[int, list]]) -> Iterator[tuple[int, dict[str, str]]]:
+    """The rows of the first table that has the headings, each with its cells by heading."""
+    for table in tables:
+        header: list[str] = []
+        for number, row in table.items():
+            cells = [f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row]
+            if header:
+                yield (
+                    number,
+                    {key: " ".join(c.split()) for key, c in zip(header, cells, strict=False)},
+                )
+            elif {"child", "parent"} <= set(map(name_key, cells)):
+                header = list(map(name_key, cells))
+        if header:
+            return
