@@ -74,26 +74,3 @@ def within_stay(spans: np.ndarray, stay: np.ndarray) -> np.ndarray:
     cuts_the_day = (spans[0] < stay) & (stay < spans[1])
     cut = np.where(cuts_the_day, stay, spans)
     return np.where(cut[0] < cut[1], cut, spans)
-
-
-class HourlyRows:
-    """Follows a table with numbered hours, to tell whether it has a row for each of them."""
-
-    def __init__(self) -> None:
-        self._seen = [np.empty(0, np.int64)]
-
-    def see(self, stay: np.ndarray, hours: np.ndarray) -> None:
-        known = (stay >= 0) & (hours >= 0)
-        keys = (stay[known].astype(np.int64) << 32) + hours[known].astype(np.int64)
-        self._seen.append(_sorted_set(keys))
-
-    @property
-    def complete(self) -> bool:
-        keys = _sorted_set(np.concatenate(self._seen))
-        steps = np.diff(keys)[np.diff(keys >> 32) == 0]
-        return bool(len(steps) and (steps == 1).all())
-
-
-def _sorted_set(keys: np.ndarray) -> np.ndarray:
-    keys.sort()
-    return keys[np.diff(keys, prepend=-1) != 0]

@@ -15,8 +15,8 @@ from ...layout.stays import NO_ID, NOT_LISTED, ids_of, positions_within
 from ...options import ReadOptions
 from ...parsing.cells import Values, distinct, is_missing, matching
 from ...parsing.times import DATES, DAY, HOUR, Calendar
-from ..volume_entries import HourlyRows
 from . import fingerprints
+from .hourly_rows import HourlyRows
 from .raw_readings import CALENDAR_DAYS, DETAILS, MILESTONES, Clock, RawCohort
 from .restarts import check_ids_are_shared
 from .routing import Cells, Labels, LoadFilter, Router
