@@ -110,11 +110,8 @@ def _guess_outcomes(tables: list[Table], options: ReadOptions, notices: list[Not
             notices += columns.notices
         except NotUnderstood as error:
             problem = error
-    if (
-        tables
-        and options.outcome_column != NO_COLUMN
-        and not any(layout.outcomes for _, layout in planned)
-    ):
+    has_outcome = any(layout.outcomes for _, layout in planned)
+    if tables and options.outcome_column != NO_COLUMN and not has_outcome:
         raise problem or InputError(
             f"{tables[0].name} has no column that looks like an outcome, such as “died”.",
             _choose_column("outcome_column", tables[0].columns),
@@ -131,23 +128,13 @@ def _with_own_outcomes(
     if not any(layout.outcomes for _, layout in plan.tables):
         own = own or [t for t in others if t.named and names.ranked(t.columns, names.OUTCOME)]
     planned = list(plan.tables)
-    if own or options.outcome_column == NO_COLUMN:
-        planned = [
-            (table, replace(layout, outcomes=(), event_time=None)) for table, layout in planned
-        ]
-    elif options.outcome_column:
-        planned = [
-            (
-                table,
-                replace(layout, outcomes=(column,), event_time=None)
-                if (column := table.find(options.outcome_column))
-                else layout,
-            )
-            for table, layout in planned
-        ]
-    if options.time_zero not in ("", FIRST_READING) and not any(
-        t.find(options.time_zero) for t in own
-    ):
+    for at, (table, layout) in enumerate(planned):
+        if own or options.outcome_column == NO_COLUMN:
+            planned[at] = table, replace(layout, outcomes=(), event_time=None)
+        elif options.outcome_column and (column := table.find(options.outcome_column)):
+            planned[at] = table, replace(layout, outcomes=(column,), event_time=None)
+    zero = options.time_zero
+    if zero not in ("", FIRST_READING) and not any(table.find(zero) for table in own):
         raise InputError(
             f"In {plan.conventions.name}, time zero is the admission or the first reading.",
             Cure("Clear the setting", "time_zero"),
@@ -186,9 +173,7 @@ def _joined(planned: Planned, settled: int = 0) -> tuple[tuple[Table, Layout], .
     }
 
     def link_of(layout: Layout) -> IdLevel:
-        if layout.other_ids or names.own_key(layout.id) not in links:
-            return "stay"
-        return links[names.own_key(layout.id)]
+        return "stay" if layout.other_ids else links.get(names.own_key(layout.id), "stay")
 
     return (
         *planned[:settled],

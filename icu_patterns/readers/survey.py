@@ -13,7 +13,7 @@ from .layout.plan import Layout, ReadPlan
 from .layout.profiles import ColumnProfile
 from .loading import Loader
 from .options import ReadOptions
-from .parsing.cells import distinct
+from .parsing.cells import distinct, row_texts
 from .parsing.names import trait_name
 from .parsing.variable_mapping import guess_mapping
 from .parsing.words import MAX_CATEGORIES
@@ -67,24 +67,18 @@ def survey(
             found.format = "SPMF sequences"
         else:
             _look_at_tables(loader, found)
-        found.cohort = loader.cohort(variables, window_hours)
+        found.cohort = cohort = loader.cohort(variables, window_hours)
     except InputError as error:
         found.problem = error.notice
-    if found.cohort:
-        found.guesses |= {
-            "time_zero": found.cohort.time_zero.removeprefix("the "),
-            "outcome_column": "",
-        }
-    if found.cohort and found.cohort.outcomes:
-        outcome = found.cohort.outcomes[0]
-        found.guesses |= {
-            "outcome_column": outcome.name,
-            "bad_outcome": outcome.classes[outcome.bad],
-        }
-    if found.cohort and found.format and not found.cohort.preslotted:
-        found.variables = dict.fromkeys(found.cohort.series, "variable")
-    elif found.cohort and not found.format:
-        found.variables = _as_loaded(found.variables, found.cohort)
+        return found
+    found.guesses |= {"time_zero": cohort.time_zero.removeprefix("the "), "outcome_column": ""}
+    if cohort.outcomes:
+        main = cohort.outcomes[0]
+        found.guesses |= {"outcome_column": main.name, "bad_outcome": main.classes[main.bad]}
+    if not found.format:
+        found.variables = _as_loaded(found.variables, cohort)
+    elif not cohort.preslotted:
+        found.variables = dict.fromkeys(cohort.series, "variable")
     return found
 
 
@@ -116,16 +110,14 @@ def _look_at_tables(loader: Loader, found: Survey) -> None:
     found.variables = _variables(plan)
     for table, layout in pairs:
         if layout.outcomes and not found.outcome_values:
-            values = ColumnProfile(table.head[layout.outcomes[0]]).sample.unique().to_pylist()
+            values = ColumnProfile(table.head[layout.outcomes[0]]).texts
             found.outcome_values = sorted(values)[:MAX_CATEGORIES]
 
 
 def _preview(table: Table, layout: Layout | None) -> Preview:
     uses = _uses(layout) if layout else {}
-    cells = {}
-    for column in (*[ORIGIN] * (ORIGIN in uses or len(table.origins) > 1), *table.columns):
-        codes, labels = distinct(table.head[column][:PREVIEW_ROWS])
-        cells[column] = labels.take(codes).to_pylist()
+    shown = (*[ORIGIN] * (ORIGIN in uses or len(table.origins) > 1), *table.columns)
+    cells = {column: row_texts(table.head[column][:PREVIEW_ROWS]) for column in shown}
     return Preview(table.name, cells, {c: uses.get(c, "not used") for c in cells} if layout else {})
 
 

@@ -15,7 +15,7 @@ from ..parsing.cells import as_text
 from ..parsing.cures import variable_cure
 from ..parsing.names import own_key
 from ..parsing.times import DAY, HOUR
-from . import volume_entries
+from . import running_totals, volume_entries
 from .readings import Readings
 from .scanning.raw_readings import AFTER_WINDOW, Clock, RawVariable, ReadingBuffer
 from .states import StateReader
@@ -102,11 +102,11 @@ class Cleaner:
         if not self.conventions.unique_rows:
             volume_entries.drop_identical_rows(raw)
         if raw.mapping.role == "running-total":  # the next total makes up for an unread one
-            return volume_entries.from_running_total(raw, self._numbers(raw).sorted())
+            return running_totals.differences(raw, self._numbers(raw).sorted())
         entries = self._numbers(raw, unread)
         unread.append(self._take(raw.worded, Counter(), volumes=True))
         if raw.mapping.role == "auto" and not self.conventions.name:
-            volume_entries.check_is_no_running_total(raw, entries.sorted())
+            running_totals.refuse_if_likely(raw.name, entries.sorted())
         return entries
 
     def _take(
@@ -116,10 +116,8 @@ class Cleaner:
         parts = []
         while buffers:
             clock, buffer = buffers.popitem()
-            hours, period = (
-                self.timeline.hours(buffer.stay, buffer.seconds, clock),
-                clock.period / HOUR,
-            )
+            hours = self.timeline.hours(buffer.stay, buffer.seconds, clock)
+            period = clock.period / HOUR
             if period:  # a day stays whole if time zero falls within it
                 hours[(hours < 0) & (hours > -period)] = 0
             buffer.stay[:], buffer.seconds[:] = self.timeline.patient_of[buffer.stay], hours
@@ -166,12 +164,10 @@ class Cleaner:
         return replace(readings, value=value).without(np.isnan(value), "no weight", raw.left_out)
 
     def _unlabelled(self, raw: RawVariable, entry: Entry, values: np.ndarray) -> np.ndarray:
-        values, unit = units.convert_unlabelled(
-            values, entry, raw.name, guess=not self.conventions.name
-        )
-        if unit and not self.conventions.name:
+        name, guess = raw.name, not self.conventions.name
+        values, unit = units.convert_unlabelled(values, entry, name, guess=guess)
+        if unit and guess:
             self.found_units.update(dict.fromkeys(raw.spellings, unit.name))
-            name = raw.name
             lead = f"Values of {name}" if raw.mapping.unit else f"{name} has no unit. Values"
             cause = f"{lead} that fit only {unit.name} were converted to {entry.variable.unit}."
             cure = variable_cure("If that is wrong, set its unit", name, "unit")
@@ -223,10 +219,8 @@ class Cleaner:
         parts: list[Readings] = []
         texts: list[str] = []
         for raw in group:
-            numbers, words = (
-                self._take(raw.numbers, raw.left_out),
-                self._take(raw.worded, raw.left_out),
-            )
+            numbers = self._take(raw.numbers, raw.left_out)
+            words = self._take(raw.worded, raw.left_out)
             values, codes = np.unique(numbers.value, return_inverse=True)
             parts.append(replace(numbers, value=codes + float(len(texts))))
             texts += map(as_text, values.tolist())
@@ -248,9 +242,8 @@ def _bulk(values: np.ndarray) -> tuple[float, float] | None:
         return None
     low, high = np.quantile(values, (0.05, 0.95), method="nearest")
     near = values[np.abs(values - np.clip(values, low, high)) <= 10 * (high - low)]
-    return (
-        (float(near.min()), float(near.max())) if low < high and len(near) < len(values) else None
-    )
+    has_extremes = low < high and len(near) < len(values)
+    return (float(near.min()), float(near.max())) if has_extremes else None
 
 
 def _only_0_and_1(group: list[RawVariable]) -> bool:

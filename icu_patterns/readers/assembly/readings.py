@@ -8,6 +8,8 @@ import numpy as np
 
 from icu_patterns.cohort.model import Series, Variable
 
+from ..layout.stays import first_occurrences
+
 
 @dataclass(frozen=True)
 class Readings:
@@ -91,5 +93,4 @@ class Readings:
         row = np.arange(len(self))
         in_new_file = starts | (np.diff(self.mark, prepend=0) != 0)
         repeat = row - np.maximum.accumulate(row * in_new_file)
-        first = np.unique(np.cumsum(starts) * len(self) + repeat, return_index=True)[1]
-        return ~np.isin(row, first)
+        return ~first_occurrences(np.cumsum(starts) * len(self) + repeat)

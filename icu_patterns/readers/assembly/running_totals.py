@@ -1,14 +1,17 @@
 """Volumes that are charted as a total so far, and not as the volume since the last entry."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from icu_patterns.cohort.volumes import MAX_COVERED_HOURS
 from icu_patterns.errors import InputError
 
+from ..parsing import names
 from ..parsing.cures import variable_cure
 from .readings import Readings
+from .scanning.raw_readings import RawVariable
 
 _MIN_LOG_ODDS = math.log(1e6)  # against the entries lying in this order by chance
 _MAX_FALLS_PER_RISE = 0.05  # slips of the pen
@@ -17,8 +20,14 @@ _MIN_HOURS_BETWEEN_RESTARTS = 20  # unless they are one shift apart
 _SHIFT_HOURS = (8, 12)
 
 
-def question(name: str, sign: str) -> InputError:
-    return InputError(
+def refuse_if_likely(name: str, entries: Readings) -> None:
+    if names.means(name, names.RUNNING_TOTAL):
+        sign = "is named as a sum"
+    elif only_rises(entries.patient, entries.ends, entries.value):
+        sign = "only ever rises, within each day or shift at least"
+    else:
+        return
+    raise InputError(
         f"{name} {sign}, so it may be a running total.",
         variable_cure("If it is, set its use to running total", name, "role", "running-total"),
         variable_cure(
@@ -65,16 +74,14 @@ def _only_rises(patient: np.ndarray, hours: np.ndarray, value: np.ndarray, shift
     return log_odds >= _MIN_LOG_ODDS
 
 
-def differences(totals: Readings, *, signed: bool) -> np.ndarray:
-    """The volume that each sorted total adds; NaN where that is unclear.
-
-    A `signed` total, such as a balance, can fall without starting again.
-    """
+def differences(raw: RawVariable, totals: Readings) -> Readings:
+    """The volume that each sorted total adds; NaN where that is unclear."""
     first = np.diff(totals.patient, prepend=-1) != 0
     before, ends = np.where(first, 0, np.roll(totals.value, 1)), totals.ends
     steps = np.round(totals.value - before, 9)
-    if not signed:
+    if not names.means(raw.mapping.label, names.BALANCE):  # which can fall without starting again
         restarted = totals.value < before * _RESTART_SHARE
         steps = np.select([steps >= 0, restarted], [steps, totals.value], np.nan)
     steps[ends - np.where(first, 0, np.roll(ends, 1)) > MAX_COVERED_HOURS * 1.1] = np.nan
-    return steps
+    raw.left_out["an unclear step of a running total"] += int(np.isnan(steps).sum())
+    return replace(totals, value=steps)

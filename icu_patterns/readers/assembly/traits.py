@@ -23,10 +23,7 @@ _MASKED_AGE = 90  # MIMIC-III puts the births of the oldest 300 years back
 
 
 def read_traits(
-    facts: Mapping[str, Facts],
-    timeline: Timeline,
-    conventions: Conventions,
-    options: ReadOptions,
+    facts: Mapping[str, Facts], timeline: Timeline, conventions: Conventions, options: ReadOptions
 ) -> dict[str, Trait]:
     traits = {}
     for column, found in facts.items():

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from icu_patterns.cohort.catalogue import CLINICAL_ORDER, ENTRIES, Entry
 from icu_patterns.cohort.model import Variable, VariableKind
 from icu_patterns.errors import Notice, warning
@@ -24,11 +22,13 @@ def group_raws(
     unknown: dict[str, list[RawVariable]] = {}
     numeric = {raw.mapping.entry for raw in raws if raw.numbers}
     for raw in sorted(raws, key=lambda raw: (raw.name, raw.mapping.unit)):
-        if _is_ionised_calcium(raw):
+        # Blood gas printouts call it "Ca" too. No cohort's total calcium is this low in any unit.
+        if raw.mapping.entry is ENTRIES["calcium"] and raw.numbers and raw.median() < 1.45:
             raw.mapping = replace(raw.mapping, entry=ENTRIES["calcium_ionised"])
             cause = f"{raw.name} is read as ionised calcium, as only that fits its values."
             notices.append(warning(cause))
-        if _is_not_blood_ph(raw):
+        is_ph = raw.mapping.entry is ENTRIES["ph"] and raw.count(worded=False) >= 5
+        if is_ph and 4 < raw.median() < 6.8:
             cause = f"{raw.name} is too low for blood. It may be urine's, and is kept apart."
             notices.append(warning(cause))
             _rename(raw, f"{raw.name} (not blood)")
@@ -55,21 +55,6 @@ def group_raws(
         spellings = tuple(sorted({spelling for raw in group for spelling in raw.spellings}))
         named[name] = replace(variable, name=name, label=label, source_names=spellings), group
     return list(named.values())
-
-
-def _is_ionised_calcium(raw: RawVariable) -> bool:
-    """Blood gas printouts call it "Ca" too. No cohort's total calcium is this low in any unit."""
-    if raw.mapping.entry is not ENTRIES["calcium"] or not raw.numbers:
-        return False
-    return bool(np.median(np.concatenate([buffer.value for buffer in raw.numbers.values()])) < 1.45)
-
-
-def _is_not_blood_ph(raw: RawVariable) -> bool:
-    if raw.mapping.entry is not ENTRIES["ph"] or raw.count(worded=False) < 5:
-        return False
-    return bool(
-        4 < np.median(np.concatenate([buffer.value for buffer in raw.numbers.values()])) < 6.8
-    )
 
 
 def _rename(raw: RawVariable, name: str) -> None:

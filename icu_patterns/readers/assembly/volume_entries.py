@@ -8,14 +8,12 @@ from icu_patterns.cohort.volumes import charted_spans
 
 from ..parsing import names
 from ..parsing.times import DAY
-from . import running_totals
 from .readings import Readings
 from .scanning import fingerprints
 from .scanning.raw_readings import RawVariable
 
 IDENTICAL = "identical to another row"
 AT_TIME_ZERO = "a volume at time zero"
-UNCLEAR_STEP = "an unclear step of a running total"
 
 
 def drop_identical_rows(raw: RawVariable) -> None:
@@ -26,23 +24,6 @@ def drop_identical_rows(raw: RawVariable) -> None:
             parts = buffer.stay, buffer.seconds, buffer.value, details["source"]
             repeated = fingerprints.repeats(fingerprints.mixed(details["key"], *parts))
             raw.left_out[IDENTICAL] += buffer.drop(repeated)
-
-
-def check_is_no_running_total(raw: RawVariable, entries: Readings) -> None:
-    if names.means(raw.name, names.RUNNING_TOTAL):
-        raise running_totals.question(raw.name, "is named as a sum")
-    if running_totals.only_rises(entries.patient, entries.ends, entries.value):
-        raise running_totals.question(
-            raw.name, "only ever rises, within each day or shift at least"
-        )
-
-
-def from_running_total(raw: RawVariable, totals: Readings) -> Readings:
-    """NaN where a volume is unclear."""
-    signed = names.means(raw.mapping.label, names.BALANCE)
-    steps = running_totals.differences(totals, signed=signed)
-    raw.left_out[UNCLEAR_STEP] += int(np.isnan(steps).sum())
-    return replace(totals, value=steps)
 
 
 def is_given(raw: RawVariable, entries: Readings) -> bool:

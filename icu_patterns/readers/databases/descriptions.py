@@ -34,10 +34,6 @@ class Database:
     parts: Sequence[DatabaseTable]
 
 
-def _columns(**variables: str) -> tuple[Column, ...]:
-    return tuple(Column(header, variable or header) for header, variable in variables.items())
-
-
 def _same(*columns: str) -> dict[str, str]:
     return {column: column for column in columns}
 
@@ -105,21 +101,28 @@ _GCS = {"gcs": 3}
 _DRAW = ("hadm_id", "charttime")  # tells the sample where it has no id
 
 
-def _mimic(
-    name: str, stay: str, gases: SpecimenRows, patients: Layout, *others: DatabaseTable
-) -> Database:
-    events = Layout(stay, time=_date("charttime"), variable="itemid", items=_MIMIC_ITEMS)
-    infusions = Layout(
+_NOT_A_VOLUME = {"amountuom": r"^($|[^mlc]|m[^l]|l.|c[^c]|ml.)"}
+
+
+def _intake(stay: str, time: str) -> Layout:
+    return Layout(
         stay,
-        time=_date("starttime"),
-        until=_date("endtime"),
-        given=True,
+        time=_date(time),
         variable="itemid",
         value="amount",
         unit="amountuom",
         items={r"\d+": "fluid_intake"},
-        void={"amountuom": _NOT_A_VOLUME, "statusdescription": "^Rewritten$"},
+        void=_NOT_A_VOLUME,
+        given=True,
     )
+
+
+def _mimic(
+    name: str, stay: str, gases: SpecimenRows, patients: Layout, *others: DatabaseTable
+) -> Database:
+    events = Layout(stay, time=_date("charttime"), variable="itemid", items=_MIMIC_ITEMS)
+    cancelled = _NOT_A_VOLUME | {"statusdescription": "^Rewritten$"}
+    infusions = replace(_intake(stay, "starttime"), until=_date("endtime"), void=cancelled)
     stays = Layout(
         stay,
         other_ids={"admission": "hadm_id", "person": "subject_id"},
@@ -157,25 +160,12 @@ def _mimic(
     )
 
 
-_NOT_A_VOLUME = r"^($|[^mlc]|m[^l]|l.|c[^c]|ml.)"
-
 MIMIC_III = _mimic(
     "MIMIC-III",
     "icustay_id",
     SpecimenRows("50800", "value", _DRAW),
     Layout("subject_id", "person", birth=_date("dob"), traits=_same("gender")),
-    DatabaseTable(
-        Layout(
-            "icustay_id",
-            time=_date("charttime"),
-            variable="itemid",
-            value="amount",
-            unit="amountuom",
-            items={r"\d+": "fluid_intake"},
-            void={"amountuom": _NOT_A_VOLUME},
-            given=True,
-        )
-    ),
+    DatabaseTable(_intake("icustay_id", "charttime")),
 )
 
 MIMIC_IV = _mimic(
@@ -202,6 +192,24 @@ _EICU_LABS = {
     "PT - INR": "inr", "PTT": "ptt", "troponin - I": "troponin_i", "troponin - T": "troponin_t",
 }  # fmt: skip
 
+_EICU_LAB_ITEMS = {re.escape(name): entry for name, entry in _EICU_LABS.items()}
+_EICU_VOLUME_ITEMS = {
+    rf".*\|Output \(ml\)\|(?:{_EICU_URINE})": "urine_output",
+    r".*\|Intake \(ml\)\|.*": "fluid_intake",
+    r".*\|Bodyweight \(kg\)": "weight",
+}
+
+
+def _eicu_vitals(**variables: str) -> DatabaseTable:
+    columns = tuple(Column(header, variable or header) for header, variable in variables.items())
+    return DatabaseTable(Layout(_EICU_STAY, time=_minutes("observationoffset"), columns=columns))
+
+
+def _eicu_items(time: str, variable: str, value: str, items: dict[str, str]) -> DatabaseTable:
+    layout = Layout(_EICU_STAY, time=_minutes(time), variable=variable, value=value, items=items)
+    return DatabaseTable(layout)
+
+
 EICU = Database(
     Conventions("eICU", roster=True, unique_rows=True),
     [
@@ -222,52 +230,26 @@ EICU = Database(
                 "patienthealthsystemstayid", "unitvisitnumber",
             ),
         ),
-        DatabaseTable(
-            Layout(
-                _EICU_STAY,
-                time=_minutes("observationoffset"),
-                columns=_columns(
-                    noninvasivesystolic="", noninvasivediastolic="", noninvasivemean="", paop="",
-                    cardiacoutput="", svr="",
-                ),
-            )
+        _eicu_vitals(
+            noninvasivesystolic="", noninvasivediastolic="", noninvasivemean="", paop="",
+            cardiacoutput="", svr="",
         ),
-        DatabaseTable(
-            Layout(
-                _EICU_STAY,
-                time=_minutes("observationoffset"),
-                columns=_columns(
-                    temperature="", sao2="SpO2", heartrate="", respiration="", cvp="", etco2="",
-                    systemicsystolic="", systemicdiastolic="", systemicmean="", icp="",
-                ),
-            )
+        _eicu_vitals(
+            temperature="", sao2="SpO2", heartrate="", respiration="", cvp="", etco2="",
+            systemicsystolic="", systemicdiastolic="", systemicmean="", icp="",
         ),
-        DatabaseTable(
-            Layout(
-                _EICU_STAY,
-                time=_minutes("labresultoffset"),
-                variable="labname",
-                value="labresult",
-                items={re.escape(name): entry for name, entry in _EICU_LABS.items()},
-            )
-        ),
-        DatabaseTable(
-            Layout(
-                _EICU_STAY,
-                time=_minutes("intakeoutputoffset"),
-                variable="cellpath",
-                value="cellvaluenumeric",
-                items={
-                    rf".*\|Output \(ml\)\|(?:{_EICU_URINE})": "urine_output",
-                    r".*\|Intake \(ml\)\|.*": "fluid_intake",
-                    r".*\|Bodyweight \(kg\)": "weight",
-                },
-            )
-        ),
+        _eicu_items("labresultoffset", "labname", "labresult", _EICU_LAB_ITEMS),
+        _eicu_items("intakeoutputoffset", "cellpath", "cellvaluenumeric", _EICU_VOLUME_ITEMS),
     ],
 )  # fmt: skip
 
 _MEDS_GASES = SpecimenRows("LAB//(52033|50800)//.*", "text_value", ("subject_id", "time"))
+_MEDS_ITEMS = {
+    rf"(?:LAB|SUBJECT_FLUID_OUTPUT)//{item}//.*": entry for item, entry in _MIMIC_ITEMS.items()
+}
+_MEDS_EVENTS = Layout(
+    "subject_id", "person", time=_date("time"), variable="code", items=_MEDS_ITEMS
+)
 
 MEDS = Database(
     Conventions("MEDS", roster=True, sums=_GCS),
@@ -288,20 +270,7 @@ MEDS = Database(
             derive=meds.stays_of,
         ),
         *(
-            DatabaseTable(
-                Layout(
-                    "subject_id",
-                    "person",
-                    time=_date("time"),
-                    variable="code",
-                    value=value,
-                    specimen_rows=gases,
-                    items={
-                        rf"(?:LAB|SUBJECT_FLUID_OUTPUT)//{item}//.*": entry
-                        for item, entry in _MIMIC_ITEMS.items()
-                    },
-                )
-            )
+            DatabaseTable(replace(_MEDS_EVENTS, value=value, specimen_rows=gases))
             for value in ("numeric_value", "value")
             for gases in (_MEDS_GASES, None)
         ),

@@ -2,8 +2,8 @@
 
 import pyarrow as pa
 
-from ..formats.table import Table, in_memory, take
-from ..parsing.cells import distinct, matching
+from ..formats.table import Table, in_memory
+from ..parsing.cells import rows_matching
 
 _COLUMNS = ("subject_id", "time", "code")
 _MILESTONES = "^(ICU_ADMISSION|ICU_DISCHARGE|HOSPITAL_DISCHARGE|GENDER|MEDS_BIRTH)"
@@ -15,9 +15,8 @@ def stays_of(events: Table) -> Table | None:
 
     found = []
     for batch in events.batches(_COLUMNS):
-        codes, labels = distinct(batch["code"])
-        rows = take({name: batch[name] for name in _COLUMNS}, matching(labels, _MILESTONES)[codes])
-        found.append(pa.table(rows).to_pandas())
+        rows = rows_matching(batch["code"], _MILESTONES)
+        found.append(pa.table({name: batch[name] for name in _COLUMNS}).filter(rows).to_pandas())
     frame = pd.concat(found).astype({"code": str}) if found else pd.DataFrame(columns=_COLUMNS)
 
     def starting(prefix: str, time: str) -> pd.DataFrame:

@@ -15,17 +15,16 @@ def recognise(tables: Sequence[Table]) -> tuple[ReadPlan | None, list[Table]]:
     """The plan of the database that these tables are, if any, and the tables left over."""
     for database in DATABASES:
         if found := _match(database, tables):
-            used, plan = found
-            return plan, [table for table in tables if table not in used]
+            return found
     return None, list(tables)
 
 
-def _match(database: Database, tables: Sequence[Table]) -> tuple[set[Table], ReadPlan] | None:
+def _match(database: Database, tables: Sequence[Table]) -> tuple[ReadPlan, list[Table]] | None:
     name = database.conventions.name
-    used: set[Table] = set()
+    unused = list(tables)
     planned: list[tuple[Table, Layout]] = []
     for part in database.parts:
-        found = [table for table in tables if table not in used and _fits(part, table)]
+        found = [table for table in unused if _fits(part, table)]
         if part.derive:
             found = [derived for table in found if (derived := part.derive(table))]
         if part.required and not found:
@@ -34,14 +33,14 @@ def _match(database: Database, tables: Sequence[Table]) -> tuple[set[Table], Rea
             raise InputError(
                 f"{found[0].name} belong to several {name} cohorts. Give the folder of one."
             )
-        used.update(found)
+        unused = [table for table in unused if table not in found]
         planned += [_as_published(table, part) for table in found]
     if not any(layout.has_readings for _, layout in planned):
         raise InputError(
             f"{planned[0][0].name} lists the stays of {name}, but no table of readings came with "
             "it. Give the database's whole folder."
         )
-    return used, ReadPlan(tuple(planned), database.conventions)
+    return ReadPlan(tuple(planned), database.conventions), unused
 
 
 def _fits(part: DatabaseTable, table: Table) -> bool:

@@ -18,7 +18,7 @@ from icu_patterns.errors import Cure, InputError
 from ..options import ReadOptions
 from .headers import ROWS_SEARCHED, find_header
 from .sources import File, check_unpacked
-from .table import Batch, Table, as_batch, check_width, group_name, take
+from .table import Batch, Table, as_batch, check_width, of_files, take
 
 BATCH_CHARACTERS = 2**24
 MAX_LINE = 2**20
@@ -39,37 +39,31 @@ def open_tables(files: Sequence[File], options: ReadOptions) -> list[Table]:
     latest = None
     for file in files:
         with file.open_text(options.encoding) as text:
-            if not (latest and latest.columns and _starts(text, latest.preamble)):
+            if not (
+                latest and latest.columns and text.read(len(latest.preamble)) == latest.preamble
+            ):
                 text.seek(0)
                 latest = _shape(file, text, options)
         groups.setdefault(latest, []).append(file)
-    return [
-        Table(
-            group_name([file.name for file in group]),
-            tuple(file.path for file in group),
-            shape.columns,
-            partial(_scan, group, shape, options.encoding),
-            named=any(file.named for file in group),
-            decimal=options.decimal,
-            semicolons=shape.separator == ";",
-        )
-        for shape, group in groups.items()
-    ]
+    return [_table(group, shape, options) for shape, group in groups.items()]
 
 
-def _starts(text: TextIO, preamble: str) -> bool:
-    return text.read(len(preamble)) == preamble
+def _table(files: Sequence[File], shape: _Shape, options: ReadOptions) -> Table:
+    scan = partial(_scan, files, shape, options.encoding)
+    return of_files(files, shape.columns, scan, options.decimal, shape.separator == ";")
 
 
-def _line(file: File, text: TextIO) -> str:
-    line = text.readline(MAX_LINE)
-    if len(line) == MAX_LINE:
-        raise InputError(f"{file.name} has a line of over a million characters, so it is no table.")
-    return line
+def _lines(file: File, text: TextIO) -> Iterator[str]:
+    while line := text.readline(MAX_LINE):
+        if len(line) == MAX_LINE:
+            raise InputError(
+                f"{file.name} has a line of over a million characters, so it is no table."
+            )
+        yield line
 
 
 def _shape(file: File, text: TextIO, options: ReadOptions) -> _Shape:
-    lines = list(islice(iter(partial(_line, file, text), ""), ROWS_SEARCHED))
+    lines = list(islice(_lines(file, text), ROWS_SEARCHED))
     separator, rows = split_lines(file, lines, options)
     skipped, columns = find_header(list(rows.values()))
     preamble = "".join(lines[: list(rows)[skipped - 1]]) if columns else file.name
@@ -125,9 +119,9 @@ def _pieces(file: File, shape: _Shape, encoding: str) -> Iterator[str]:
     with file.open_text(encoding) as text:
         text.read(len(shape.preamble))
         while piece := text.read(BATCH_CHARACTERS):
-            piece += _line(file, text)
+            piece += next(_lines(file, text), "")
             if '"' in piece and piece.count('"') % 2:  # the cut may lie within a quoted cell
-                for line in islice(iter(partial(_line, file, text), ""), 1000):
+                for line in islice(_lines(file, text), 1000):
                     piece += line
                     if line.count('"') % 2:
                         break

@@ -12,7 +12,7 @@ from icu_patterns.errors import InputError
 
 from ..options import ReadOptions
 from .sources import File, check_unpacked
-from .table import Batch, Table, as_batch, group_name
+from .table import Batch, Table, as_batch, of_files
 
 BATCH_CELLS = 2**22
 
@@ -26,14 +26,7 @@ def open_tables(files: Sequence[File], options: ReadOptions) -> list[Table]:
                 check_unpacked(file.name, parquet.metadata.num_rows * len(columns) * 4)
         groups.setdefault(columns, []).append(file)
     return [
-        Table(
-            group_name([file.name for file in group]),
-            tuple(file.path for file in group),
-            columns,
-            partial(_scan, group),
-            named=any(file.named for file in group),
-            decimal=options.decimal,
-        )
+        of_files(group, columns, partial(_scan, group), options.decimal)
         for columns, group in groups.items()
     ]
 

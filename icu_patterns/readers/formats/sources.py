@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, TYPE_CHECKING, TextIO, cast
 
@@ -145,10 +146,8 @@ class Source:
 
     def files(self) -> list[File]:
         """The data files that it holds, sorted by name."""
-        files: list[File] = []
-        for file in self._files():
-            files.append(file)
-            _check_count(self.name, len(files))
+        files = list(islice(self._files(), MAX_FILES + 1))
+        _check_count(self.name, len(files))
         if not files:
             raise InputError(
                 f"{self.name} holds no data file. Give CSV, TSV, Excel, Parquet or SPMF files."

@@ -13,6 +13,7 @@ from icu_patterns.errors import InputError
 from ..options import DecimalMark
 from ..parsing.cells import Notation, Values
 from ..parsing.names import own_key
+from .sources import File
 
 MAX_COLUMNS = 5_000
 # Every table has this extra column, since a patient or a day may be named nowhere else.
@@ -22,6 +23,7 @@ ORIGIN = "file or sheet name"
 NAMINGS = (slice(-1, None), slice(-2, -1), slice(-2, None))
 
 Batch = dict[str, pa.Array]
+Scan = Callable[[Sequence[str]], Iterator[Batch]]  # yields at least these columns, and ORIGIN
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,7 @@ class Table:
     name: str
     paths: tuple[str, ...]  # of its files or sheets
     columns: tuple[str, ...]
-    scan: Callable[[Sequence[str]], Iterator[Batch]]  # yields at least these columns, and ORIGIN
+    scan: Scan
     named: bool = False  # the user gave this very file
     decimal: DecimalMark = "auto"
     semicolons: bool = False  # as saved where a point may part the thousands
@@ -73,9 +75,7 @@ class Table:
     def notation(self) -> Notation:
         if self.decimal == "point":
             return Notation(settled="point")
-        return Notation.of(
-            (self.head[column] for column in self.columns), self.decimal, self.semicolons
-        )
+        return Notation.of(map(self.head.get, self.columns), self.decimal, self.semicolons)
 
     def values(self, batch: Batch, column: str) -> Values:
         return self.notation.read(batch[column], self.place(column))
@@ -124,6 +124,13 @@ def in_memory(name: str, path: str, table: pa.Table, decimal: DecimalMark = "aut
     return Table(name, (path,), columns, lambda _: iter([batch]), decimal=decimal)
 
 
-def group_name(names: Sequence[str]) -> str:
-    others = len(names) - 1
-    return names[0] + (f" and {others:,} more like it" if others else "")
+def of_files(
+    files: Sequence[File],
+    columns: tuple[str, ...],
+    scan: Scan,
+    decimal: DecimalMark,
+    semicolons: bool = False,
+) -> Table:
+    name = files[0].name + (f" and {len(files) - 1:,} more like it" if len(files) > 1 else "")
+    paths, named = tuple(file.path for file in files), any(file.named for file in files)
+    return Table(name, paths, columns, scan, named, decimal, semicolons)

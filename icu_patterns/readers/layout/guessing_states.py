@@ -11,6 +11,7 @@ from ..parsing.variable_mapping import guess_mapping
 from ..parsing.words import yes_or_no
 from .columns import Columns
 from .plan import Layout, Moment
+from .stays import first_occurrences
 
 
 def listed_states(columns: Columns) -> list[str]:
@@ -82,7 +83,7 @@ def is_charted_midway(columns: Columns, column: str) -> bool:
     if names.means(column, names.SEVERITY):  # known only after the first day
         return False
     patient, filled = columns.patient, columns[column].filled
-    at_an_end = _first_rows(patient) | _first_rows(patient[::-1])[::-1]
+    at_an_end = first_occurrences(patient) | first_occurrences(patient[::-1])[::-1]
     return len(np.unique(patient[filled & at_an_end])) < len(np.unique(patient[filled])) / 2
 
 
@@ -92,7 +93,7 @@ def _comes_and_goes(columns: Columns, column: str, time: Moment) -> bool:
         return True
     timed = columns[time.time_of_day or time.column].filled
     patient, filled = columns.patient[timed], columns[column].filled[timed]
-    first = _first_rows(patient)
+    first = first_occurrences(patient)
     if columns[time.column].is_numbers and not time.time_of_day:  # the rows may be in any order
         times = columns.table.values(columns.table.head, time.column).number[timed]
         earliest = np.full(patient.max(initial=0) + 1, np.inf)
@@ -102,12 +103,6 @@ def _comes_and_goes(columns: Columns, column: str, time: Moment) -> bool:
     # A few blanks are slips in a column of words, but a blank among ticks means "no".
     slips = 0 if columns[column].is_only_yes else len(np.unique(patient[filled])) / 2
     return len(np.intersect1d(later, blank)) > slips
-
-
-def _first_rows(patient: np.ndarray) -> np.ndarray:
-    first = np.zeros(len(patient), bool)
-    first[np.unique(patient, return_index=True)[1]] = True
-    return first
 
 
 def _is_id(column: str) -> bool:

@@ -55,11 +55,8 @@ def time_of_rows(columns: Columns) -> Moment | None:
     if not column:
         return None
     moment = _moment(columns, column)
-    if (
-        not clock
-        or column not in days
-        or (moment.unit == DATES and columns[column].has_time_of_day)
-    ):
+    is_timed = moment.unit == DATES and columns[column].has_time_of_day
+    if not clock or column not in days or is_timed:
         return moment
     return replace(
         moment,
@@ -133,7 +130,7 @@ def _moment(columns: Columns, column: str) -> Moment:
                 f"“{column}” is read as the time since admission.",
                 Cure("If it is the time of day, add a column of dates or days"),
             )
-        units = {numbered_unit(text) for text in profile.sample.unique().to_pylist()} - {""}
+        units = {numbered_unit(text) for text in profile.texts} - {""}
         return Moment(column, units.pop() if len(units) == 1 else DURATIONS)
     if unit := names.time_unit(column) if said == "auto" else said:
         return Moment(column, unit)

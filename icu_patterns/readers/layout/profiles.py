@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..parsing.cells import distinct, is_missing, is_text, matching
+from ..parsing.cells import distinct, is_missing, is_text, matching, rows_matching
 from ..parsing.times import DATE
 from ..parsing.units import looks_like_unit
 from ..parsing.variable_mapping import guess_mapping
@@ -32,10 +32,8 @@ class ColumnProfile:
     def sample(self) -> pa.Array:
         """Cells from all over the column, as text, less the missing ones."""
         codes, labels = distinct(self._present[:: len(self._present) // _ROWS_SAMPLED + 1])
-        missing = np.array(
-            [text != _SODIUM and is_missing(text) for text in labels.to_pylist()], bool
-        )
-        return labels.take(codes[~missing[codes]])
+        missing = [text != _SODIUM and is_missing(text) for text in labels.to_pylist()]
+        return labels.take(codes[~np.array(missing, bool)[codes]])
 
     @cached_property
     def texts(self) -> list[str]:
@@ -46,8 +44,7 @@ class ColumnProfile:
     def filled(self) -> np.ndarray:
         if not is_text(self.column):
             return ~self.column.is_null(nan_is_null=True).to_numpy(zero_copy_only=False)
-        codes, labels = distinct(self.column)
-        return ~matching(labels, r"^([-.?]*|n/?a|nan|null)$")[codes]
+        return ~rows_matching(self.column, r"^([-.?]*|n/?a|nan|null)$")
 
     def _mostly(self, pattern: str) -> bool:
         return bool(matching(self.sample, pattern).sum() > len(self.sample) / 2)
@@ -116,13 +113,10 @@ class ColumnProfile:
     def is_fixed(self, patient: np.ndarray) -> bool:
         """Whether each patient has one value: repeated, or given once for nearly all."""
         column = self.column
-        codes = (
-            column if pa.types.is_dictionary(column.type) else column.dictionary_encode()
-        ).indices
-        codes = codes.cast(pa.int32()).fill_null(-1).to_numpy()
         if is_text(column):
             codes, labels = distinct(column)
-            codes = pc.utf8_lower(labels).dictionary_encode().indices.to_numpy()[codes]
+            column = pc.utf8_lower(labels).dictionary_encode().take(codes)
+        codes = pc.dictionary_encode(column).indices.fill_null(-1).to_numpy()
         who, codes = patient[self.filled], codes[self.filled]
         one = np.full(patient.max(initial=0) + 1, -1)
         one[who] = codes

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ..formats.table import Batch
 from ..parsing import names
-from ..parsing.cells import distinct, matching
+from ..parsing.cells import distinct, matching, rows_matching
 from .plan import IdLevel, Layout
 
 NO_ID = -1
@@ -46,8 +46,7 @@ def ditto_of(column: pa.Array, rows: int) -> str:
 def filled_down(column: pa.Array, ditto: str) -> pa.Array:
     if not ditto:
         return column
-    codes, ids = distinct(column)
-    typed = pa.array(np.arange(len(codes)), mask=matching(ids, ditto)[codes])
+    typed = pa.array(np.arange(len(column)), mask=rows_matching(column, ditto))
     return column.take(pc.fill_null_forward(typed))
 
 
@@ -151,6 +150,12 @@ class StayIndex:
                 coded.dictionary, np.cumsum(count) - count, count, stays[order]
             )
         return self._indexes[link]
+
+
+def first_occurrences(values: np.ndarray) -> np.ndarray:
+    first = np.zeros(len(values), bool)
+    first[np.unique(values, return_index=True)[1]] = True
+    return first
 
 
 def positions_within(counts: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -63,11 +63,29 @@ class Values:
         ]
 
 
+@dataclass(frozen=True)
+class Labels:
+    code: np.ndarray  # of each cell, into `texts`
+    texts: list[str]
+
+    @classmethod
+    def of(cls, column: pa.Array) -> "Labels":
+        codes, texts = distinct(column)
+        return cls(codes, texts.to_pylist())
+
+    @classmethod
+    def same(cls, text: str, count: int) -> "Labels":
+        return cls(np.zeros(count, np.int8), [text])
+
+    def __getitem__(self, rows: np.ndarray) -> "Labels":
+        return Labels(self.code[rows], self.texts)
+
+    def where(self, test: Callable[[str], object]) -> np.ndarray:
+        return np.array([bool(test(text)) for text in self.texts], bool)[self.code]
+
+
 def is_text(column: pa.Array) -> bool:
-    return any(
-        test(column.type)
-        for test in (pa.types.is_string, pa.types.is_large_string, pa.types.is_dictionary)
-    )
+    return column.type in (pa.string(), pa.large_string()) or pa.types.is_dictionary(column.type)
 
 
 def is_missing(text: str) -> bool:
@@ -102,6 +120,16 @@ def distinct(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
 def matching(texts: pa.Array, pattern: str) -> np.ndarray:
     found = pc.match_substring_regex(texts, pattern, ignore_case=True)
     return found.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def rows_matching(column: pa.Array, pattern: str) -> np.ndarray:
+    codes, labels = distinct(column)
+    return matching(labels, pattern)[codes]
+
+
+def row_texts(column: pa.Array) -> list[str]:
+    codes, labels = distinct(column)
+    return labels.take(codes).to_pylist()
 
 
 @dataclass(frozen=True)
@@ -154,9 +182,8 @@ class Notation:
         number, note = np.full(len(labels), np.nan), np.zeros(len(labels), np.int32)
         number[plain] = labels.filter(plain).cast(pa.float64()).to_numpy()
         notes = {"": 0}
-        for code, text in zip(
-            np.flatnonzero(~plain), labels.filter(~plain).to_pylist(), strict=True
-        ):
+        others = np.flatnonzero(~plain)
+        for code, text in zip(others, labels.take(others).to_pylist(), strict=True):
             number[code], word = self._cell(text, place)
             note[code] = notes.setdefault(word, len(notes))
         return Values(number[codes], note[codes], list(notes))

@@ -6,16 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 MAX_CATEGORIES = 30
-_YES_OR_NO = {
-    **dict.fromkeys(
-        ("0", "no", "n", "false", "f", "off", "absent", "negative", "neg", "nein", "non"), 0
-    ),
-    **dict.fromkeys(
-        ("1", "yes", "y", "true", "t", "on", "present", "positive", "pos", "x", "ja", "oui", "sí"),
-        1,
-    ),
-    "si": 1,
-}
+_NO = "0|no|n|false|f|off|absent|negative|neg|nein|non"
+_YES = "1|yes|y|true|t|on|present|positive|pos|x|ja|oui|sí|si"
+_YES_OR_NO = dict.fromkeys(_NO.split("|"), 0) | dict.fromkeys(_YES.split("|"), 1)
 NO_VOLUME = {"nil": 0.0, "none": 0.0}
 # By catalogue entry. Leaving these out would lose the worst and the best readings.
 NUMBERS_IN_WORDS = {

@@ -121,9 +121,7 @@ class RawVariable:
     wanted: bool
     spellings: set[str] = field(default_factory=set)
     numbers: dict[Clock, ReadingBuffer] = field(default_factory=dict)
-    worded: dict[Clock, ReadingBuffer] = field(
-        default_factory=dict
-    )  # values are codes into `words`
+    worded: dict[Clock, ReadingBuffer] = field(default_factory=dict)  # of codes into `words`
     words: dict[str, int] = field(default_factory=dict)
     left_out: Counter[str] = field(default_factory=Counter)
     given: bool = False  # a database lists it among infusions and boluses
@@ -137,6 +135,9 @@ class RawVariable:
 
     def count(self, *, worded: bool) -> int:
         return sum(map(len, (self.worded if worded else self.numbers).values()))
+
+    def median(self) -> float:
+        return float(np.median(np.concatenate([each.value for each in self.numbers.values()])))
 
 
 class Fact(NamedTuple):
@@ -182,9 +183,8 @@ def _adds_to(known: pa.Table, rows: pa.Table) -> np.ndarray:
     seen = row_of[stay]
     adds = (seen < 0) | ~(rows["seconds"].to_numpy() >= known["seconds"].to_numpy()[seen])
     for column in ("number", "word"):  # as bits, so that NaN equals NaN
-        adds |= (
-            rows[column].to_numpy().view(np.int64) != known[column].to_numpy().view(np.int64)[seen]
-        )
+        new, old = (table[column].to_numpy().view(np.int64) for table in (rows, known))
+        adds |= new != old[seen]
     return adds
 
 

@@ -15,7 +15,7 @@ from ...formats.table import ORIGIN, Batch, Table, rows_in, take
 from ...layout.plan import Column, ReadPlan
 from ...layout.stays import ids_of
 from ...parsing import names
-from ...parsing.cells import distinct, matching
+from ...parsing.cells import matching, row_texts
 from ...parsing.times import DATES, DAY, Calendar
 from .rows import RowReader
 
@@ -94,8 +94,7 @@ def _readings(reader: RowReader, batch: Batch) -> Iterator[tuple[int, _Reading]]
     for column in layout.columns or [Column(layout.value, "")]:
         variables = [column.variable] * len(seconds)
         if not column.variable:
-            codes, labels = distinct(batch[layout.variable])
-            variables = labels.take(codes).to_pylist()
+            variables = row_texts(batch[layout.variable])
         keys = {name: names.own_key(name) for name in set(variables)}
         values = reader.table.values(batch, column.header).cells()
         for row, at in enumerate((seconds + (column.seconds or 0)).tolist()):

@@ -1,7 +1,7 @@
 """Filing a batch's readings under their variables, and its facts under their columns."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -14,7 +14,7 @@ from ...layout.plan import Conventions, Layout
 from ...layout.stays import NO_ID, NOT_LISTED
 from ...options import ReadOptions
 from ...parsing import names
-from ...parsing.cells import LAB_FLAG, Values, is_missing
+from ...parsing.cells import LAB_FLAG, Labels, Values, is_missing
 from ...parsing.specimens import (
     ARTERIAL_ONLY,
     SPECIMENS,
@@ -73,22 +73,6 @@ class Cells:
         details = None if self.details is None else self.details[rows]
         ended = None if self.ended is None else self.ended[rows]
         return Cells(self.stay[rows], self.seconds[rows], self.values[rows], details, ended)
-
-
-@dataclass(frozen=True)
-class Labels:
-    code: np.ndarray  # of each cell, into `texts`
-    texts: list[str]
-
-    @classmethod
-    def same(cls, text: str, count: int) -> "Labels":
-        return cls(np.zeros(count, np.int8), [text])
-
-    def __getitem__(self, rows: np.ndarray) -> "Labels":
-        return Labels(self.code[rows], self.texts)
-
-    def where(self, test: Callable[[str], bool]) -> np.ndarray:
-        return np.array([test(text) for text in self.texts], bool)[self.code]
 
 
 @dataclass
@@ -198,9 +182,8 @@ class Router:
         if (code, unit) not in self.raws:
             name, mapping = self._name(code), self.mapping(code, unit)
             key = (names.own_key(name), unit_key(unit), self.item(code))
-            raw = self.scanned.raws.setdefault(
-                key, RawVariable(mapping, self.scope.wants(name, mapping))
-            )
+            new = RawVariable(mapping, self.scope.wants(name, mapping))
+            raw = self.scanned.raws.setdefault(key, new)
             raw.spellings.add(name)
             raw.given |= self.layout.given
             self.raws[code, unit] = raw
@@ -210,19 +193,16 @@ class Router:
     def _file(self, raw: RawVariable, cells: Cells, rows: np.ndarray) -> None:
         reason = self._set_aside(raw, cells, rows)
         if not reason and self.scope != LoadFilter():
-            self._note_times(cells, rows)
+            known = rows[(cells.stay[rows] >= 0) & cells.values[rows].filled]
+            self.scanned.note_readings(self.clock, cells.stay[known], cells.seconds[known])
         if reason or not raw.wanted:
             raw.left_out[reason or "variable not chosen"] += len(rows)
             return
         raw.has_ends |= cells.ended is not None and bool(cells.ended[rows].any())
         is_gas = self.layout.specimen_rows and self.is_blood_gas(raw.name)
         cells = (cells if raw.mapping.is_amount or is_gas else replace(cells, details=None))[rows]
-        if raw.mapping.entry and raw.mapping.entry.name in NUMBERS_IN_WORDS:
-            cells = replace(
-                cells, values=cells.values.spelt(NUMBERS_IN_WORDS[raw.mapping.entry.name])
-            )
-        elif raw.mapping.is_amount and is_volume(raw.mapping.unit):
-            cells = replace(cells, values=cells.values.spelt(NO_VOLUME))
+        if meant := _numbers_in_words(raw.mapping):
+            cells = replace(cells, values=cells.values.spelt(meant))
         keep = np.ones(len(cells), bool)
         for reason, unfit in (
             ("no patient id", cells.stay == NO_ID),
@@ -243,11 +223,6 @@ class Router:
             codes = [raw.words.setdefault(words.values.notes[n], len(raw.words)) for n in notes]
             buffer = raw.worded.setdefault(self.clock, ReadingBuffer())
             buffer.add(words.stay, words.seconds, np.array(codes)[note])
-
-    def _note_times(self, cells: Cells, rows: np.ndarray) -> None:
-        stay, seconds = cells.stay[rows], cells.seconds[rows]
-        known = (stay >= 0) & cells.values[rows].filled
-        self.scanned.note_readings(self.clock, stay[known], seconds[known])
 
     def _set_aside(self, raw: RawVariable, cells: Cells, rows: np.ndarray) -> str:
         """Why these are no readings, if so: a long table may hold traits and outcomes too."""
@@ -278,6 +253,12 @@ class Router:
             zero = np.where(np.isnan(self.scanned.stays.admitted), self.scanned.first_times(), 0)
             return cells.seconds > np.append(zero, [0, 0])[cells.stay] + latest
         return cells.seconds > latest
+
+
+def _numbers_in_words(mapping: VariableMapping) -> dict[str, float]:
+    if mapping.entry and mapping.entry.name in NUMBERS_IN_WORDS:
+        return NUMBERS_IN_WORDS[mapping.entry.name]
+    return NO_VOLUME if mapping.is_amount and is_volume(mapping.unit) else {}
 
 
 def _groups(*labels: Labels) -> Iterator[tuple[list[str], np.ndarray]]:

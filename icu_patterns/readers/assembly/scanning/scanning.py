@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
 
 from icu_patterns.errors import Cure, InputError
 from mining import control
@@ -13,13 +12,13 @@ from ...formats.table import ORIGIN, Batch, rows_in, take
 from ...layout.plan import Column, ReadPlan
 from ...layout.stays import NO_ID, NOT_LISTED, ids_of, positions_within
 from ...options import ReadOptions
-from ...parsing.cells import Values, distinct, is_missing, matching
+from ...parsing.cells import Labels, Values, is_missing, matching, rows_matching
 from ...parsing.times import DATES, DAY, HOUR, Calendar
 from . import fingerprints
 from .hourly_rows import HourlyRows
 from .raw_readings import CALENDAR_DAYS, DETAILS, MILESTONES, Clock, RawCohort
 from .restarts import check_ids_are_shared
-from .routing import Cells, Labels, LoadFilter, Router
+from .routing import Cells, LoadFilter, Router
 from .rows import RowReader, list_stays
 from .venous_gases import separate_venous_gases, venous_samples
 
@@ -109,9 +108,9 @@ class _Scanner:
         self._file_facts(batch, stay, seconds)
         self._see_hours(stay, seconds)
         source = self._sources(batch) if self.may_overlap else None
-        specimens = _labels(batch[layout.specimen]) if layout.specimen else None
+        specimens = Labels.of(batch[layout.specimen]) if layout.specimen else None
         if layout.value:
-            variables = _labels(batch[layout.variable])
+            variables = Labels.of(batch[layout.variable])
             self.router.check_variables(len(variables.texts))
             if specimens:
                 variables = self.router.by_specimen(variables, specimens)
@@ -140,11 +139,8 @@ class _Scanner:
         if source is not None:
             details["source"] = source
         if self.compared_columns:
-            rows = (
-                variables.where(self.router.may_be_volume)
-                if variables
-                else np.ones(len(details), bool)
-            )
+            every = np.ones(len(details), bool)
+            rows = variables.where(self.router.may_be_volume) if variables else every
             details["key"][rows] = fingerprints.of_rows(batch, self.compared_columns, rows)
         if variables and (described := self.rows.layout.specimen_rows):
             rows = variables.where(self.router.is_blood_gas)
@@ -174,13 +170,11 @@ class _Scanner:
         """A database's other items and cancelled rows go before anything is parsed."""
         layout = self.rows.layout
         if layout.items is not None:
-            codes, labels = distinct(batch[layout.variable])
-            known = np.array([bool(self.router.item(code)) for code in labels.to_pylist()], bool)
-            batch = self._without(batch, ~known[codes], "not in the catalogue")
+            known = Labels.of(batch[layout.variable]).where(self.router.item)
+            batch = self._without(batch, ~known, "not in the catalogue")
         for column, pattern in layout.void.items():
-            codes, labels = distinct(batch[column])
             reason = "not a volume" if column == layout.unit else "marked as an error"
-            batch = self._without(batch, matching(labels, pattern)[codes], reason)
+            batch = self._without(batch, rows_matching(batch[column], pattern), reason)
         return batch
 
     def _without(self, batch: Batch, rows: np.ndarray, reason: str) -> Batch:
@@ -258,7 +252,7 @@ class _Scanner:
         layout, stay = self.rows.layout, cells.stay
         units = Labels.same("", len(stay))
         if layout.unit:
-            units = _labels(batch[layout.unit])
+            units = Labels.of(batch[layout.unit])
             units = replace(units, texts=["" if is_missing(text) else text for text in units.texts])
         rows = None
         if layout.held:
@@ -267,8 +261,8 @@ class _Scanner:
             length = self.rows.seconds(batch, layout.until) - self.rows.seconds(batch, layout.time)
             rows, cells = _hour_by_hour(cells, length)
         elif (stay == NO_ID).any():
-            nameless = np.array([not text.strip("-=_ ") for text in variables.texts])
-            blank = (stay == NO_ID) & nameless[variables.code] & np.isnan(cells.values.number)
+            nameless = variables.where(lambda text: not text.strip("-=_ "))
+            blank = (stay == NO_ID) & nameless & np.isnan(cells.values.number)
             rows = np.flatnonzero(~blank)
             cells = cells[rows]
         if rows is not None:
@@ -290,7 +284,7 @@ class _Scanner:
             cells = cells[rows]
         variables = Labels.same(column.variable, len(rows))
         if not column.variable:
-            variables = _labels(batch[self.rows.layout.variable])[rows]
+            variables = Labels.of(batch[self.rows.layout.variable])[rows]
         if specimens:
             variables = self.router.by_specimen(variables, specimens[rows])
         if cells.details is not None:  # two columns of one row are two entries
@@ -309,11 +303,6 @@ class _Scanner:
         later = np.minimum(positions_within(counts) * step, np.repeat(last, counts))
         rows, ended = np.repeat(rows, counts), np.repeat(~np.isnan(length), counts)
         return rows, replace(cells[rows], seconds=cells.seconds[rows] + later, ended=ended)
-
-
-def _labels(column: pa.Array) -> Labels:
-    codes, texts = distinct(column)
-    return Labels(codes, texts.to_pylist())
 
 
 def _hour_by_hour(cells: Cells, length: np.ndarray) -> tuple[np.ndarray, Cells]:

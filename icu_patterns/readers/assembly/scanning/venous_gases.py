@@ -4,7 +4,7 @@ import numpy as np
 
 from ...formats.table import Batch
 from ...layout.plan import SpecimenRows
-from ...parsing.cells import distinct, matching
+from ...parsing.cells import Labels, rows_matching
 from ...parsing.specimens import specimen_in
 from ...parsing.variable_mapping import VariableMapping
 from . import fingerprints
@@ -21,10 +21,9 @@ _VENOUS = {
 
 def venous_samples(batch: Batch, code_column: str, described: SpecimenRows) -> np.ndarray:
     """The keys of the samples that this batch calls venous."""
-    codes, items = distinct(batch[code_column])
-    rows = matching(items, f"^({described.code})$")[codes]
-    codes, texts = distinct(batch[described.text].filter(rows))
-    rows[rows] = np.array([specimen_in(t) == "venous" for t in texts.to_pylist()], bool)[codes]
+    rows = rows_matching(batch[code_column], f"^({described.code})$")
+    specimens = Labels.of(batch[described.text].filter(rows))
+    rows[rows] = specimens.where(lambda text: specimen_in(text) == "venous")
     return fingerprints.of_rows(batch, described.sample, rows)
 
 
@@ -52,6 +51,5 @@ def separate_venous_gases(scanned: RawCohort) -> None:
 
 
 def _results(buffer: ReadingBuffer) -> np.ndarray:
-    return fingerprints.mixed(
-        np.zeros(len(buffer), np.uint64), buffer.stay, buffer.seconds, buffer.value
-    )
+    zeros = np.zeros(len(buffer), np.uint64)
+    return fingerprints.mixed(zeros, buffer.stay, buffer.seconds, buffer.value)
