@@ -85,7 +85,7 @@ def _are_patients(nameless: list[Columns]) -> bool:
         if any(p.different > len(each.table.paths) and not p.names_variables for p in people):
             return False
     headers = [
-        {names.own_key(c) for c in each.table.columns if not names.means(c, names.TIME)}
+        {names.normalise(c) for c in each.table.columns if not names.match(c, names.TIME)}
         for each in nameless
     ]
     return any(len(each.table.paths) > 1 for each in nameless) or any(
@@ -154,7 +154,7 @@ def _from_the_unit(planned: Planned) -> Planned:
     """Where another table dates the ICU admission, the hospital's starts no second stay."""
 
     def is_hospitals(layout: Layout) -> bool:
-        return bool(layout.admission and names.means(layout.admission.column, r"(.* )?hosp.*"))
+        return bool(layout.admission and names.match(layout.admission.column, r"(.* )?hosp.*"))
 
     if not any(layout.admission and not is_hospitals(layout) for _, layout in planned):
         return planned
@@ -167,13 +167,13 @@ def _from_the_unit(planned: Planned) -> Planned:
 def _joined(planned: Planned, settled: int = 0) -> tuple[tuple[Table, Layout], ...]:
     """Where one table ties stays to people, another that names only people joins on them."""
     links: dict[str, IdLevel] = {
-        names.own_key(column): link
+        names.normalise(column): link
         for _, layout in planned
         for link, column in layout.other_ids.items()
     }
 
     def link_of(layout: Layout) -> IdLevel:
-        return "stay" if layout.other_ids else links.get(names.own_key(layout.id), "stay")
+        return "stay" if layout.other_ids else links.get(names.normalise(layout.id), "stay")
 
     return (
         *planned[:settled],

@@ -1,4 +1,4 @@
-"""From a harvest to a cohort."""
+"""From raw readings to a cohort."""
 
 from collections import Counter
 from dataclasses import replace
@@ -31,11 +31,11 @@ def assemble(
 
     # Weight comes first, since volumes may be given per kilogram.
     cleaner = Cleaner(conventions, timeline, scope.window_hours)
-    weight = cleaner.clean([raw for raw in scanned.raws.values() if raw.mapping.is_weight])
+    weight = cleaner.clean([raw for raw in scanned.variables.values() if raw.mapping.is_weight])
     if "weight" in weight:
         traits["weight"] = _weight_trait(weight["weight"], traits.get("weight"), len(timeline))
     cleaner.weights = traits["weight"].values if "weight" in traits else None
-    series = cleaner.clean([raw for raw in scanned.raws.values() if not raw.mapping.is_weight])
+    series = cleaner.clean([raw for raw in scanned.variables.values() if not raw.mapping.is_weight])
 
     counts = cleaner.left_out + Counter({(why, ""): n for why, n in scanned.left_out.items()})
     left_out = tuple(LeftOut(why, variable, n) for (why, variable), n in sorted(counts.items()))
@@ -80,13 +80,13 @@ def _idle_corrections(plan: ReadPlan, scanned: RawCohort, options: ReadOptions) 
     """A misspelt name must not pass for a correction that was made."""
     if not options.variables:
         return []
-    raws = scanned.raws.values()
-    used = {correction(min(raw.spellings), options, raw.mapping.entry) for raw in raws}
+    raw_variables = scanned.variables.values()
+    used = {correction(min(raw.spellings), options, raw.mapping.entry) for raw in raw_variables}
     used |= {correction(column, options) for table, _ in plan.tables for column in table.columns}
     return [
-        warning(f"The files have no variable “{said.name}”, so its correction is not used.")
-        for said in options.variables
-        if said not in used
+        warning(f"The files have no variable “{chosen.name}”, so its correction is not used.")
+        for chosen in options.variables
+        if chosen not in used
     ]
 
 

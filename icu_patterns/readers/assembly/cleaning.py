@@ -13,14 +13,14 @@ from ..layout.plan import Conventions
 from ..parsing import units
 from ..parsing.cells import as_text
 from ..parsing.cures import variable_cure
-from ..parsing.names import own_key
+from ..parsing.names import normalise
 from ..parsing.times import DAY, HOUR
 from . import running_totals, volume_entries
 from .readings import Readings
 from .scanning.raw_readings import AFTER_WINDOW, Clock, RawVariable, ReadingBuffer
 from .states import StateReader
 from .timeline import Timeline
-from .variables import group_raws
+from .variables import group_variables
 
 IMPLAUSIBLE = "outside the plausible range"
 COPY = "already in another file or sheet"
@@ -38,11 +38,11 @@ class Cleaner:
     suggested_limits: dict[str, tuple[float, float]] = field(default_factory=dict)
     extra_readings: int = 0  # from cells that list several values
 
-    def clean(self, raws: list[RawVariable]) -> dict[str, Series]:
-        """Empties `raws` as it goes, so that no reading is held twice."""
+    def clean(self, raw_variables: list[RawVariable]) -> dict[str, Series]:
+        """Empties `raw_variables` as it goes, so that no reading is held twice."""
         series: dict[str, Series] = {}
-        weights_known = self.weights is not None
-        for variable, group in group_raws(raws, weights_known=weights_known, notices=self.notices):
+        groups = group_variables(raw_variables, self.weights is not None, self.notices)
+        for variable, group in groups:
             series |= {s.variable.name: s for s in self._series(variable, group) if len(s.value)}
             for raw in group:
                 self.left_out.update({(why, variable.name): n for why, n in raw.left_out.items()})
@@ -59,8 +59,8 @@ class Cleaner:
             return self._states(variable, group)
         readings = self._joined([self._numbers(raw) for raw in group], group)
         readings = self._add_up_parts(variable, group, readings)
-        unfit = self._implausible(variable, group, readings.value)
-        return [readings.without(unfit, IMPLAUSIBLE, group[0].left_out).as_series(variable)]
+        invalid = self._implausible(variable, group, readings.value)
+        return [readings.without(invalid, IMPLAUSIBLE, group[0].left_out).as_series(variable)]
 
     def _joined(self, parts: list[Readings], group: list[RawVariable]) -> Readings:
         readings = Readings.joined(parts).sorted()
@@ -89,10 +89,13 @@ class Cleaner:
         if not given:
             group[0].left_out[volume_entries.AT_TIME_ZERO] += int((kept & (covered == 0)).sum())
             kept &= covered > 0
-        unfit = self._implausible(variable, group, entries.value[kept], covered[kept])
-        group[0].left_out[IMPLAUSIBLE] += int(unfit.sum())
-        kept[kept] = ~unfit
-        if len({own_key(name) for name in variable.source_names}) > 1 and not self.conventions.name:
+        invalid = self._implausible(variable, group, entries.value[kept], covered[kept])
+        group[0].left_out[IMPLAUSIBLE] += int(invalid.sum())
+        kept[kept] = ~invalid
+        if (
+            len({normalise(name) for name in variable.source_names}) > 1
+            and not self.conventions.name
+        ):
             added = " and ".join(variable.source_names)
             self.notices.append(Notice(f"{added} are added up as {variable.label}."))
         spans = np.ascontiguousarray(spans[:, kept])
@@ -112,7 +115,7 @@ class Cleaner:
     def _take(
         self, buffers: dict[Clock, ReadingBuffer], left_out: Counter[str], *, volumes: bool = False
     ) -> Readings:
-        """The readings between time zero and the window's end, in the piles' own memory."""
+        """The readings between time zero and the window's end, in the buffers' own memory."""
         parts = []
         while buffers:
             clock, buffer = buffers.popitem()
@@ -201,19 +204,19 @@ class Cleaner:
         low, high = mappings[0].entry.plausible if mappings[0].entry else (-np.inf, np.inf)
         low = next((m.minimum for m in mappings if m.minimum is not None), low)
         high = next((m.maximum for m in mappings if m.maximum is not None), high)
-        unfit = (value < low) | (value > high)
+        invalid = (value < low) | (value > high)
         if hours is not None:
             per_hour = value / np.maximum(hours, 1)
-            unfit &= (per_hour < low) | (per_hour > high)
-        if (low, high) == (-np.inf, np.inf) and (bulk := _bulk(value)):
+            invalid &= (per_hour < low) | (per_hour > high)
+        if (low, high) == (-np.inf, np.inf) and (bulk := _range_without_extremes(value)):
             self.suggested_limits[variable.name] = bulk
         own_limits = any(m.minimum is not None or m.maximum is not None for m in mappings)
-        if unfit.sum() > len(value) / 4 and not own_limits:
-            share = f"{unfit.mean():.0%} of the values of {variable.label}"
+        if invalid.sum() > len(value) / 4 and not own_limits:
+            share = f"{invalid.mean():.0%} of the values of {variable.label}"
             limits = f"{low:g} to {high:g} {variable.unit}".rstrip()
             cure = variable_cure("Check its unit", group[0].name, "unit")
             self.notices.append(warning(f"{share} lie outside {limits} and are left out.", cure))
-        return unfit
+        return invalid
 
     def _states(self, variable: Variable, group: list[RawVariable]) -> list[Series]:
         parts: list[Readings] = []
@@ -236,7 +239,7 @@ class Cleaner:
         return series
 
 
-def _bulk(values: np.ndarray) -> tuple[float, float] | None:
+def _range_without_extremes(values: np.ndarray) -> tuple[float, float] | None:
     """The range of the values without their far extremes, if they have any."""
     if len(values) < 20:
         return None

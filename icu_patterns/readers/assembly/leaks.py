@@ -61,13 +61,13 @@ def without_leaks(cohort: Cohort, options: ReadOptions) -> Cohort:
     fixed = {
         name: why
         for name, trait in traits.items()
-        if (why := _hindsight(name, None if trait.categories else trait.values, lengths, charted))
+        if (why := _leak_reason(name, None if trait.categories else trait.values, lengths, charted))
     }
     # A long table gives a fixed trait as a variable that never changes.
     if any(len(series.value) > 1.5 * len(cohort) for series in cohort.series.values()):
         for name, series in suspects.items():
             values = _fixed_values(series, len(cohort))
-            if values is not None and (why := _hindsight(name, values, lengths, charted)):
+            if values is not None and (why := _leak_reason(name, values, lengths, charted)):
                 variables[name] = why
     if unsure := [name for name in traits if name not in fixed and summaries.may_be_one(name)]:
         risk = "If one sums up the whole stay, it could give the outcome away"
@@ -137,13 +137,14 @@ def straight_slope(
     times = np.bincount(who, new | (np.diff(hours, prepend=0) != 0))
     x, y = (each - (np.bincount(who, each) / np.bincount(who))[who] for each in (hours, value))
     slope = np.bincount(who, x * y) / np.maximum(np.bincount(who, x * x), 1e-12)
-    strays = np.abs(y - slope[who] * x) > precision + np.abs(slope[who]) / 60
+    outliers = np.abs(y - slope[who] * x) > precision + np.abs(slope[who]) / 60
     turns = ~new & (np.diff(value, prepend=0) * slope[who] < 0)
     spread = np.maximum.reduceat(value, starts) - np.minimum.reduceat(value, starts)
-    telling = (times > 2) & (spread > 0)  # any two points lie on a line
-    fits = telling & (np.bincount(who, strays | turns) == 0)
+    informative = (times > 2) & (spread > 0)  # any two points lie on a line
+    fits = informative & (np.bincount(who, outliers | turns) == 0)
     clear = fits & (spread > 3.5 * precision)  # a score that moves by a point or two fits too
-    if fits.sum() < 0.95 * telling.sum() or clear.sum() < max(_MIN_PATIENTS, telling.sum() / 2):
+    patients = informative.sum()
+    if fits.sum() < 0.95 * patients or clear.sum() < max(_MIN_PATIENTS, patients / 2):
         return 0
     return int(np.sign(np.median(slope[clear])))
 
@@ -158,11 +159,11 @@ def keeps_pace(patient: np.ndarray, value: np.ndarray, clock: np.ndarray, precis
         spread = np.maximum.reduceat(values, starts) - np.minimum.reduceat(values, starts)
         return spread >= precision * (1 - 1e-6)
 
-    telling = varies(clock)  # in other patients a constant would fit too
-    fits = telling & ~varies(value - clock)
+    informative = varies(clock)  # in other patients a constant would fit too
+    fits = informative & ~varies(value - clock)
     moves = (np.diff(value, prepend=0) != 0) & (np.diff(patient, prepend=-1) == 0)
     steps = np.add.reduceat(moves, starts, dtype=np.intp)[fits].sum()
-    return bool(fits.sum() >= max(2, 0.95 * telling.sum()) and steps >= _MIN_STEPS)
+    return bool(fits.sum() >= max(2, 0.95 * informative.sum()) and steps >= _MIN_STEPS)
 
 
 def _precision(values: np.ndarray) -> float:
@@ -201,7 +202,7 @@ def _stay_lengths(cohort: Cohort, countdowns: list[Series]) -> Iterator[np.ndarr
             yield ends
 
 
-def _hindsight(
+def _leak_reason(
     name: str, values: np.ndarray | None, lengths: list[np.ndarray], charted: set[str]
 ) -> str:
     """Why a fixed trait cannot have been known at the start, or ""."""

@@ -46,10 +46,10 @@ class OutcomeReader:
     def read(self, facts: Mapping[str, Facts]) -> tuple[Outcome, ...]:
         if self.options.outcome_column == NO_COLUMN:
             return ()
-        chosen = names.own_key(self.options.outcome_column)
+        chosen = names.normalise(self.options.outcome_column)
         columns = list(dict.fromkeys([*names.ranked(facts, names.OUTCOME), *facts]))
         outcomes: list[Outcome] = []
-        for column in sorted(columns, key=lambda column: names.own_key(column) != chosen):
+        for column in sorted(columns, key=lambda column: names.normalise(column) != chosen):
             if found := [f for f in facts[column] if self.timeline.patient_of[f.stay] >= 0]:
                 try:
                     outcomes.append(self._outcome(column, found, main=not outcomes))
@@ -87,7 +87,7 @@ class OutcomeReader:
         codes = np.select([seen[:, coding.bad], seen.any(1)], [coding.bad, seen.argmax(1)], -1)
 
         # A time of death or follow-up says nothing about when sepsis began.
-        ends_stay = "died" in coding.classes or names.means(column, names.OUTCOME[2:])
+        ends_stay = "died" in coding.classes or names.match(column, names.OUTCOME[2:])
         hours = self.timeline.milestones.get("event_time") if ends_stay else None
         changing = seen.sum(1) > 1
         if changing.any() and any(fact.clock for fact in facts):
@@ -108,11 +108,11 @@ class OutcomeReader:
         hours = None if hours is None else np.where(codes == coding.bad, hours, np.nan)
         return Outcome(column, coding.classes, codes.astype(np.int8), coding.bad, hours)
 
-    def _coding(self, column: str, counts: Counter[str], said: str) -> _Coding:
-        if coding := _from_legend(column, counts) or self._two_classes(column, counts, said):
-            if not said or _class_named(said, column, coding) == 1:
+    def _coding(self, column: str, counts: Counter[str], chosen: str) -> _Coding:
+        if coding := _from_legend(column, counts) or self._two_classes(column, counts, chosen):
+            if not chosen or _class_named(chosen, column, coding) == 1:
                 return coding
-            if coding.classes == _DEATH and died(said) is None:  # the codes are the other way round
+            if coding.classes == _DEATH and died(chosen) is None:  # the codes are reversed
                 return _Coding(_DEATH, {text: 1 - c for text, c in coding.class_of.items()}, 1)
             return _Coding(coding.classes, coding.class_of, 0)
         texts = sorted(counts)
@@ -123,50 +123,50 @@ class OutcomeReader:
                 Cure("Choose another outcome column, or none", "outcome_column"),
             )
         class_of = dict(zip(texts, map(int, codes), strict=True))
-        if said or "died" in classes:
-            bad = _class_named(said or "died", column, _Coding(classes, class_of, 0))
+        if chosen or "died" in classes:
+            bad = _class_named(chosen or "died", column, _Coding(classes, class_of, 0))
             return _Coding(classes, class_of, bad)
         if len(classes) == 1 and not sounds_bad(classes[0]):
             return _Coding((*classes, "other"), class_of, 1)
         worst = [name for name in classes if sounds_bad(name)]
-        if classes == ("0", "1", "2") and names.means(column, "status"):  # as in survival analysis
+        if classes == ("0", "1", "2") and names.match(column, "status"):  # as in survival analysis
             worst = ["2"]
         if len(worst) != 1:
             raise _unexplained(column, classes)
-        self._tell_guess(column, classes, worst[0])
+        self._warn_of_guess(column, classes, worst[0])
         return _Coding(classes, class_of, classes.index(worst[0]))
 
-    def _tell_guess(self, column: str, values: Iterable[str], bad: str) -> None:
+    def _warn_of_guess(self, column: str, values: Iterable[str], bad: str) -> None:
         self._warn(
             f"“{column}” has the values {', '.join(values)}. “{bad}” is taken as the bad outcome.",
             Cure("If that is wrong, set the bad outcome", "bad_outcome"),
         )
 
-    def _two_classes(self, column: str, counts: Counter[str], said: str) -> _Coding | None:
+    def _two_classes(self, column: str, counts: Counter[str], chosen: str) -> _Coding | None:
         """Yes and no, or alive and dead, in any of their spellings."""
         yes_means_death = died(names.words(column))
         events = {text: _is_event(text, good_news=yes_means_death is False) for text in counts}
         class_of = {text: int(event) for text, event in events.items() if event is not None}
         worded = any(died(text) is not None for text in counts)
-        about_death = worded or names.means(column, names.ABOUT_DEATH)
+        about_death = worded or names.match(column, names.ABOUT_DEATH)
         # Beside both answers, a rare other word is a slip and not a third class.
-        strays = [t for t in counts if t not in class_of and not _UNKNOWN_CODE.fullmatch(t)]
+        others = [t for t in counts if t not in class_of and not _UNKNOWN_CODE.fullmatch(t)]
         are_slips = (
             len(set(class_of.values())) == 2
-            and sum(counts[text] for text in strays) <= counts.total() / 10
-            and not any(map(str.isdigit, strays))
+            and sum(counts[text] for text in others) <= counts.total() / 10
+            and not any(map(str.isdigit, others))
         )
-        if not class_of or (strays and not are_slips):
+        if not class_of or (others and not are_slips):
             return None
-        told = bool(worded or said or self.conventions.name)
-        if not told and names.means(column, names.EITHER_WAY):
+        told = bool(worded or chosen or self.conventions.name)
+        if not told and names.match(column, names.EITHER_WAY):
             raise _unexplained(column, sorted(class_of))
         told = told or yes_means_death is not None
-        if not told and names.means(column, names.TWO_SIDED) and "1" in class_of:
-            self._tell_guess(column, sorted(class_of), "1")
+        if not told and names.match(column, names.TWO_SIDED) and "1" in class_of:
+            self._warn_of_guess(column, sorted(class_of), "1")
         if about_death:
             return _Coding(_DEATH, class_of, 1)
-        published = self.conventions.outcome_classes if names.means(column, ".*label") else None
+        published = self.conventions.outcome_classes if names.match(column, ".*label") else None
         return _Coding(published or (f"no {column}", column), class_of, 1)
 
 
@@ -207,12 +207,12 @@ def _is_event(text: str, *, good_news: bool) -> bool | None:
     return died(text) if flag is None else bool(flag) != good_news
 
 
-def _class_named(said: str, column: str, coding: _Coding) -> int:
+def _class_named(chosen: str, column: str, coding: _Coding) -> int:
     known = {name: code for code, name in enumerate(coding.classes)} | coding.class_of
     for text, code in known.items():
-        if word_key(text) == word_key(said):
+        if word_key(text) == word_key(chosen):
             return code
     raise InputError(
-        f"“{column}” never holds “{said}”.",
+        f"“{column}” never holds “{chosen}”.",
         Cure(f"Set the bad outcome to one of: {', '.join(coding.class_of)}", "bad_outcome"),
     )

@@ -54,12 +54,12 @@ class Readings:
     def __getitem__(self, rows: np.ndarray | slice) -> "Readings":
         return Readings(*(array[rows] for array in self._arrays))
 
-    def without(self, unfit: np.ndarray, reason: str, left_out: Counter[str]) -> "Readings":
-        if not (count := int(np.count_nonzero(unfit))):
+    def without(self, invalid: np.ndarray, reason: str, left_out: Counter[str]) -> "Readings":
+        if not (count := int(np.count_nonzero(invalid))):
             return self
         left_out[reason] += count
         # Closed up in place, to spare memory.
-        kept, fit = self[: len(self) - count], ~unfit
+        kept, fit = self[: len(self) - count], ~invalid
         for shortened, array in zip(kept._arrays, self._arrays, strict=True):
             shortened[:] = array[fit]
         return kept

@@ -21,7 +21,7 @@ _SHIFT_HOURS = (8, 12)
 
 
 def refuse_if_likely(name: str, entries: Readings) -> None:
-    if names.means(name, names.RUNNING_TOTAL):
+    if names.match(name, names.RUNNING_TOTAL):
         sign = "is named as a sum"
     elif only_rises(entries.patient, entries.ends, entries.value):
         sign = "only ever rises, within each day or shift at least"
@@ -79,7 +79,7 @@ def differences(raw: RawVariable, totals: Readings) -> Readings:
     first = np.diff(totals.patient, prepend=-1) != 0
     before, ends = np.where(first, 0, np.roll(totals.value, 1)), totals.ends
     steps = np.round(totals.value - before, 9)
-    if not names.means(raw.mapping.label, names.BALANCE):  # which can fall without starting again
+    if not names.match(raw.mapping.label, names.BALANCE):  # which can fall without starting again
         restarted = totals.value < before * _RESTART_SHARE
         steps = np.select([steps >= 0, restarted], [steps, totals.value], np.nan)
     steps[ends - np.where(first, 0, np.roll(ends, 1)) > MAX_COVERED_HOURS * 1.1] = np.nan

@@ -51,10 +51,10 @@ class StateReader:
         return [readings.as_series(variable)]
 
     def _hold_together(self, readings: Readings, values: tuple[str, ...]) -> bool:
-        if names.means(self.variable.label, names.EXCLUSIVE):
+        if names.match(self.variable.label, names.EXCLUSIVE):
             return False
         seldom_repeated = len(values) > max(MAX_CATEGORIES, len(readings) / 2)
-        if names.means(self.variable.label, names.CONCURRENT):
+        if names.match(self.variable.label, names.CONCURRENT):
             words = [len(re.split("[,;|+]", value)[0].split()) for value in values]
             return not (seldom_repeated and np.median(words) > _MAX_WORDS_IN_A_NAME)
         starts = readings.starts_of_times()
@@ -68,7 +68,7 @@ class StateReader:
             (_NOTHING, "says that there was none"),
             (names.END_OF_STAY, "known only after the stay"),
         ):
-            fits = np.array([names.means(value, pattern) for value in values])
+            fits = np.array([names.match(value, pattern) for value in values])
             readings = readings.without(fits[readings.value.astype(np.intp)], reason, self.left_out)
         codes, name, label = readings.value.astype(np.intp), self.variable.name, self.variable.label
         counts = np.bincount(codes, minlength=len(values))
@@ -107,7 +107,7 @@ class StateReader:
 
     def _flag(self, variable: Variable) -> Variable:
         label = variable.label
-        lasts = names.means(label, names.LASTING) and not names.means(label, names.MOMENTARY)
+        lasts = names.match(label, names.LASTING) and not names.match(label, names.MOMENTARY)
         return replace(
             variable,
             kind="flag",

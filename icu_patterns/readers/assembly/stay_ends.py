@@ -32,7 +32,7 @@ def ended_by(cohort: Cohort, latest: np.ndarray) -> Cohort:
 
 
 def _is_death_in_hospital(outcome: Outcome) -> bool:
-    return outcome.classes[outcome.bad] == "died" and not names.means(outcome.name, names.FOLLOW_UP)
+    return outcome.classes[outcome.bad] == "died" and not names.match(outcome.name, names.FOLLOW_UP)
 
 
 def _spacing(cohort: Cohort) -> float:

@@ -13,21 +13,21 @@ def is_one(name: str, charted: set[str]) -> bool:
     """`charted` holds the words of each of the cohort's variables."""
     if _is_exempt(name):
         return False
-    if names.means(name, names.TOTAL) and _adds_up(name):  # the total of a score is the score
+    if names.match(name, names.TOTAL) and _adds_up(name):  # the total of a score is the score
         return True
     rest, found = re.subn(names.EXTREME, " ", names.words(name))
     if not found:
         # "min" is more often minutes, so it counts only at one end, and outside a unit.
         rest, found = re.subn(r"^min | min$", "", names.words(name.partition("/")[0]))
-        return bool(found and (lookup(rest) or rest in charted or names.means(rest, names.VARYING)))
+        return bool(found and (lookup(rest) or rest in charted or names.match(rest, names.VARYING)))
     words = rest.split()
     phrases = (" ".join(words[a:b]) for a, b in combinations(range(len(words) + 1), 2))
     return (
         any(lookup(phrase) or phrase in charted for phrase in phrases)
-        or names.means(rest, names.VARYING)
+        or names.match(rest, names.VARYING)
         or _adds_up(rest)
         or "/" in guess_mapping(name).unit  # a concentration or a rate
-        or names.means(name, r".*\b(peak|nadir)\b.*")  # only a course has these
+        or names.match(name, r".*\b(peak|nadir)\b.*")  # only a course has these
     )
 
 
@@ -38,8 +38,8 @@ def may_be_one(name: str) -> bool:
 
 def _is_exempt(name: str) -> bool:
     entry = guess_mapping(name).entry
-    return bool(entry and entry.variable.kind != "amount") or names.means(name, names.NO_SUMMARY)
+    return bool(entry and entry.variable.kind != "amount") or names.match(name, names.NO_SUMMARY)
 
 
 def _adds_up(name: str) -> bool:
-    return names.means(name, (names.ADDS_UP, *names.VOLUME, names.LASTING))
+    return names.match(name, (names.ADDS_UP, *names.VOLUME, names.LASTING))

@@ -17,9 +17,9 @@ from .scanning.raw_readings import Clock, RawCohort
 @dataclass(frozen=True)
 class Timeline:
     ids: tuple[str, ...]
-    stays: np.ndarray  # each patient's place among the harvest's stays
+    stays: np.ndarray  # each patient's place in RawCohort.stays
     patient_of: np.ndarray  # the reverse; -1 for a stay that no table of readings mentions
-    zero: np.ndarray  # each stay's time zero, in the harvest's seconds
+    zero: np.ndarray  # each stay's time zero, in the raw readings' seconds
     zero_name: str
     period_hours: float  # 0 where times are instants
     milestones: dict[str, np.ndarray]  # each patient's hours
@@ -59,7 +59,7 @@ def make_timeline(plan: ReadPlan, scanned: RawCohort, options: ReadOptions) -> T
     ids = tuple(names[stay] for stay in order)
 
     if plan.conventions.numbered_hours:
-        scanned.clocks["hours"].least = 1
+        scanned.clocks["hours"].minimum = 1
     milestones = {name: _milestone(name, plan, scanned) for name in scanned.milestones}
     notices: list[Notice] = []
     if "time_zero" in milestones:
@@ -70,7 +70,7 @@ def make_timeline(plan: ReadPlan, scanned: RawCohort, options: ReadOptions) -> T
         for period in (clock.unit[:-1] for clock in clocks if clock.shift):
             numbered = f"{period.capitalize()}s are numbered from 1"
             notices.append(Notice(f"{numbered}, so {period} 1 starts at {zero_name}."))
-        notices += _doubts_about_dates(scanned, stays, zero_name)
+        notices += _date_warnings(scanned, stays, zero_name)
         if unread := sorted(scanned.without_readings - {""}):
             cause = f"Ids with an outcome but no readings are not in the cohort: {len(unread):,}"
             notices.append(warning(f"{cause}, such as “{unread[0]}”."))
@@ -91,7 +91,7 @@ def make_timeline(plan: ReadPlan, scanned: RawCohort, options: ReadOptions) -> T
     )
 
 
-def _doubts_about_dates(scanned: RawCohort, stays: np.ndarray, zero_name: str) -> Iterator[Notice]:
+def _date_warnings(scanned: RawCohort, stays: np.ndarray, zero_name: str) -> Iterator[Notice]:
     first, last = scanned.times[:, stays]
     dated = any(clock.dated for clock in scanned.clocks.values())
     if dated and (long := np.count_nonzero(last - first > LONGEST_STAY)):

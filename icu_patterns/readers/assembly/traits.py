@@ -71,7 +71,7 @@ def _trait(
         # No lower limit: children weigh less than the catalogue's adults.
         values[(values <= 0) | (values > mapping.entry.plausible[1])] = np.nan
         unit = "kg"
-    return Trait(name, label, values, unit, severity_score=names.means(column, names.SEVERITY))
+    return Trait(name, label, values, unit, severity_score=names.match(column, names.SEVERITY))
 
 
 def _categories(name: str, texts: list[str]) -> tuple[tuple[str, ...], np.ndarray]:

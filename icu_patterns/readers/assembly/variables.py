@@ -8,20 +8,20 @@ from icu_patterns.errors import Notice, warning
 
 from ..parsing import names, units
 from ..parsing.cures import variable_cure
-from ..parsing.names import own_key
+from ..parsing.names import normalise
 from .scanning.raw_readings import RawVariable
 
 Group = tuple[Variable, list[RawVariable]]
 
 
-def group_raws(
-    raws: list[RawVariable], *, weights_known: bool, notices: list[Notice]
+def group_variables(
+    raw_variables: list[RawVariable], weights_known: bool, notices: list[Notice]
 ) -> list[Group]:
     """The variables in the clinical order, unknown ones last, each with a name of its own."""
     known: dict[Variable, list[RawVariable]] = {}
     unknown: dict[str, list[RawVariable]] = {}
-    numeric = {raw.mapping.entry for raw in raws if raw.numbers}
-    for raw in sorted(raws, key=lambda raw: (raw.name, raw.mapping.unit)):
+    numeric = {raw.mapping.entry for raw in raw_variables if raw.numbers}
+    for raw in sorted(raw_variables, key=lambda raw: (raw.name, raw.mapping.unit)):
         # Blood gas printouts call it "Ca" too. No cohort's total calcium is this low in any unit.
         if raw.mapping.entry is ENTRIES["calcium"] and raw.numbers and raw.median() < 1.45:
             raw.mapping = replace(raw.mapping, entry=ENTRIES["calcium_ionised"])
@@ -32,7 +32,7 @@ def group_raws(
             cause = f"{raw.name} is too low for blood. It may be urine's, and is kept apart."
             notices.append(warning(cause))
             _rename(raw, f"{raw.name} (not blood)")
-        elif not raw.numbers and names.means(raw.name, names.CONCURRENT):  # "Drug 1" and "Drug 2"
+        elif not raw.numbers and names.match(raw.name, names.CONCURRENT):  # "Drug 1" and "Drug 2"
             _rename(raw, names.unnumbered(raw.name))
         entry = _usable_entry(raw, weights_known, notices)
         if entry and entry.variable.kind != "flag" and raw.words and entry not in numeric:
@@ -41,7 +41,7 @@ def group_raws(
         if entry:
             known.setdefault(_known_variable(raw, entry), []).append(raw)
         else:
-            unknown.setdefault(own_key(raw.mapping.label), []).append(raw)
+            unknown.setdefault(normalise(raw.mapping.label), []).append(raw)
     groups = sorted(known.items(), key=lambda g: (CLINICAL_ORDER.index(g[0].name), g[0].kind))
     groups += [group for key in sorted(unknown) for group in _own_variables(unknown[key])]
 
@@ -88,11 +88,11 @@ def _known_variable(raw: RawVariable, entry: Entry) -> Variable:
     return entry.variable
 
 
-def _own_variables(raws: list[RawVariable]) -> list[Group]:
+def _own_variables(raw_variables: list[RawVariable]) -> list[Group]:
     """A variable that the catalogue lacks: one for each unit, since we cannot convert them."""
-    several = len({units.unit_key(raw.mapping.unit) for raw in raws} - {""}) > 1
+    several = len({units.unit_key(raw.mapping.unit) for raw in raw_variables} - {""}) > 1
     by_unit: dict[str, list[RawVariable]] = {}
-    for raw in raws:
+    for raw in raw_variables:
         by_unit.setdefault(units.unit_key(raw.mapping.unit) if several else "", []).append(raw)
     groups = []
     for group in by_unit.values():

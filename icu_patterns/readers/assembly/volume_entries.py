@@ -31,10 +31,10 @@ def is_given(raw: RawVariable, entries: Readings) -> bool:
     mapping = raw.mapping
     if mapping.role == "running-total":
         return False
-    if raw.given or names.means(mapping.label, names.GIVEN_VOLUME):
+    if raw.given or names.match(mapping.label, names.GIVEN_VOLUME):
         return True
     name = mapping.entry.name if mapping.entry else mapping.label
-    return names.means(name, names.BLOOD_PRODUCT) and bool(entries.value.all())
+    return names.match(name, names.BLOOD_PRODUCT) and bool(entries.value.all())
 
 
 def with_spans(entries: Readings, *, given: bool, hourly_rows: bool) -> tuple[Readings, np.ndarray]:

@@ -55,14 +55,14 @@ def _fits(part: DatabaseTable, table: Table) -> bool:
 def _as_published(table: Table, part: DatabaseTable) -> tuple[Table, Layout]:
     """The table with its columns spelt as in the description, and the whole layout."""
     layout = replace(part.layout, order=tuple(filter(table.find, part.order)))
-    spelt = {table.find(column): column for column in layout.columns_used}
+    renamed = {table.find(column): column for column in layout.columns_used}
     if part.wide:
-        others = (column for column in table.columns if column not in spelt)
+        others = (column for column in table.columns if column not in renamed)
         layout = replace(layout, columns=tuple(Column(column, column) for column in others))
 
     def scan(columns: Sequence[str]) -> Iterator[Batch]:
         for batch in table.batches([table.find(column) for column in columns]):
-            yield {spelt.get(name, name): column for name, column in batch.items()}
+            yield {renamed.get(name, name): column for name, column in batch.items()}
 
-    columns = tuple(spelt.get(column, column) for column in table.columns)
+    columns = tuple(renamed.get(column, column) for column in table.columns)
     return replace(table, columns=columns, scan=scan, decimal="point"), layout

@@ -47,7 +47,7 @@ def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, tuple[str, ...]]:
     return at + 1, _unique(header[: max(map(len, rows[first : at + 1]))])
 
 
-def _familiar(row: Sequence[str]) -> int:
+def _known_names(row: Sequence[str]) -> int:
     return sum(bool(names.is_familiar(cell) or lookup(cell)) for cell in row if cell)
 
 
@@ -58,11 +58,11 @@ def _is_header(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     if _heads_a_flowsheet(row, below):
         return True
     if figures:
-        return len(typed) > 2 and _familiar(row) > 0 and _counts_up(typed)
+        return len(typed) > 2 and _known_names(row) > 0 and _counts_up(typed)
     following = next((other for other in below if any(other)), [])
     if any(map(is_number, following)) or _names_periods(row):
         return True
-    return _familiar(row) >= max(_familiar(following), 1)
+    return _known_names(row) >= max(_known_names(following), 1)
 
 
 def _heads_a_flowsheet(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
@@ -96,7 +96,7 @@ def _repeats_periods(row: Sequence[str]) -> bool:
 
 
 def _is_second_line(row: Sequence[str]) -> bool:
-    return _familiar(row) > 1 and not any(map(is_number, row))
+    return _known_names(row) > 1 and not any(map(is_number, row))
 
 
 def _carry(last: str, cell: str) -> str:

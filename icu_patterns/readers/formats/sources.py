@@ -27,7 +27,7 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET_SUFFIXES = (".parquet", ".pq")
 DATA_SUFFIXES = (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES, *PARQUET_SUFFIXES, ".spmf")
 _TAR_SUFFIXES = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
-_PAPERWORK = ("license", "licence", "readme", "sha256sums", "changelog", ".", "~$")
+_NOT_DATA = ("license", "licence", "readme", "sha256sums", "changelog", ".", "~$")
 
 UNPACKING_ERRORS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
@@ -204,7 +204,7 @@ def _is_archive(name: str) -> bool:
 
 def _is_data(name: str) -> bool:
     base = name.rpartition("/")[2].lower()
-    return base.removesuffix(".gz").endswith(DATA_SUFFIXES) and not base.startswith(_PAPERWORK)
+    return base.removesuffix(".gz").endswith(DATA_SUFFIXES) and not base.startswith(_NOT_DATA)
 
 
 def _unpack(file: File) -> Iterator[File]:

@@ -12,7 +12,7 @@ from icu_patterns.errors import InputError
 
 from ..options import DecimalMark
 from ..parsing.cells import Notation, Values
-from ..parsing.names import own_key
+from ..parsing.names import normalise
 from .sources import File
 
 MAX_COLUMNS = 5_000
@@ -88,7 +88,7 @@ class Table:
         if name in self.columns:
             return name
         columns = (*self.columns, ORIGIN)
-        return next((column for column in columns if own_key(column) == own_key(name)), "")
+        return next((column for column in columns if normalise(column) == normalise(name)), "")
 
 
 def check_width(name: str, columns: int) -> None:

@@ -23,7 +23,7 @@ class Columns:
         self.alone = alone  # no other table came with it, so it must hold the readings
         self.notices: list[Notice] = []
         self.patient = np.empty(0, np.int32)  # each row's, once the id column is known
-        self.taken = {self.said(said) for name, said in options if name.endswith("_column")}
+        self.taken = {self.chosen(chosen) for name, chosen in options if name.endswith("_column")}
         self._profiles = {name: ColumnProfile(column) for name, column in table.head.items()}
 
     def __getitem__(self, column: str) -> ColumnProfile:
@@ -43,7 +43,7 @@ class Columns:
     def named(self, patterns: Sequence[str]) -> list[str]:
         return names.ranked(self.free, patterns)
 
-    def said(self, option: str) -> str:
+    def chosen(self, option: str) -> str:
         """The column that an option names, if this table has it."""
         return self.table.find(option) if option and option != NO_COLUMN else ""
 
@@ -53,7 +53,7 @@ class Columns:
 
     def pick(self, option: str, guesses: Sequence[str]) -> str:
         guess = "" if option == NO_COLUMN else next(iter(guesses), "")
-        return self.take(self.said(option) or guess)
+        return self.take(self.chosen(option) or guess)
 
     def numbers(self, column: str) -> np.ndarray:
         numbers = self.table.values(self.table.head, column).number

@@ -62,16 +62,16 @@ def id_columns(columns: Columns) -> list[str]:
     named = columns.named(names.PATIENT)
     named = [c for c in named if not names.time_unit(c) and not columns[c].is_dates]
     first = [c for c in columns.free[:1] if _may_be_ids(columns, c)]
-    return [c for c in (columns.said(columns.options.patient_column), *named, *first) if c]
+    return [c for c in (columns.chosen(columns.options.patient_column), *named, *first) if c]
 
 
 def _may_be_ids(columns: Columns, column: str) -> bool:
     """A first column without a telling name may also hold row numbers, or variables' names."""
-    if not names.means(column, names.PERHAPS_PATIENT) or columns[column].names_variables:
+    if not names.match(column, names.PERHAPS_PATIENT) or columns[column].names_variables:
         return False
     if not (columns[column].is_numbers and columns.named(names.TIME)):
         return True
-    return not names.means(column, names.ROW_NUMBER) or not np.diff(columns.numbers(column)).all()
+    return not names.match(column, names.ROW_NUMBER) or not np.diff(columns.numbers(column)).all()
 
 
 def _ids(columns: Columns, named_by_file: bool) -> Layout:
@@ -84,7 +84,7 @@ def _ids(columns: Columns, named_by_file: bool) -> Layout:
             "No column has ids, so each file or sheet is taken as one patient.",
             Cure("If that is wrong, set the patient column", "patient_column"),
         )
-    people = columns.named(names.PERSON) if names.means(stay, names.STAY) else []
+    people = columns.named(names.PERSON) if names.match(stay, names.STAY) else []
     person = columns.pick(options.person_column, people)
     if not person or person == stay:
         return Layout(stay)
@@ -96,7 +96,9 @@ def _ids(columns: Columns, named_by_file: bool) -> Layout:
 
 def _with_readings(columns: Columns, layout: Layout) -> Layout:
     form, repeats = columns.options.layout, columns.repeats_patients
-    one_row_each = form == "auto" and not repeats and not columns.said(columns.options.time_column)
+    one_row_each = (
+        form == "auto" and not repeats and not columns.chosen(columns.options.time_column)
+    )
     if (form == "time-in-headers" or one_row_each) and (found := _in_headers(columns, layout)):
         return found
     taken = set(columns.taken)
@@ -161,23 +163,23 @@ def _variable_columns(columns: Columns) -> list[str]:
 def _as_long(columns: Columns, layout: Layout) -> Layout | None:
     options, origins = columns.options, columns.table.origins
     variables, values = _variable_columns(columns), columns.named(names.VALUE)
-    said = (
+    chosen = (
         options.layout == "long"
-        or columns.said(options.variable_column)
-        or columns.said(options.value_column)
+        or columns.chosen(options.variable_column)
+        or columns.chosen(options.value_column)
     )
-    if not (said or variables or values):
+    if not (chosen or variables or values):
         return None
     others = (c for c in columns.free if c not in values and not names.is_fixed(c))
     measured = [c for c in others if columns[c].is_numbers and not columns.is_fixed(c)]
     # Beside a column of pH, "Test" may only say what kind of sample it was.
     charted = any(map(_is_measurement, measured))
     named = columns.named(names.VARIABLE[:1]) or any(columns[c].names_variables for c in variables)
-    if charted and not (said or named):
+    if charted and not (chosen or named):
         return None
     if values:
         variables += columns.named(names.VARIABLE)
-    if not (said or (variables and (values or len(measured) < 2)) or not measured):
+    if not (chosen or (variables and (values or len(measured) < 2)) or not measured):
         return None
     if layout.id != ORIGIN and (
         not columns.alone or len(origins) > 1 or guess_mapping(origins[0]).entry
@@ -202,15 +204,15 @@ def _outcomes(columns: Columns) -> tuple[str, ...]:
             for column in columns.named(patterns)
             if columns[column].different <= _MAX_OUTCOME_CLASSES
             and not columns[column].is_dates
-            and not names.means(column, names.FORECAST)
+            and not names.match(column, names.FORECAST)
         ]
 
-    said = columns.options.outcome_column
-    if said == NO_COLUMN:
+    chosen = columns.options.outcome_column
+    if chosen == NO_COLUMN:
         return ()
     vague = [column for column in usable(names.OUTCOME[-1:]) if columns[column].holds_outcomes]
     found = usable(names.OUTCOME[:-1]) or vague[:1]
-    return tuple(columns.take(column) for column in (columns.said(said), *found) if column)
+    return tuple(columns.take(column) for column in (columns.chosen(chosen), *found) if column)
 
 
 def _with_the_rest(columns: Columns, layout: Layout) -> Layout:
@@ -246,8 +248,8 @@ def _with_the_rest(columns: Columns, layout: Layout) -> Layout:
 
 def _use(columns: Columns, column: str, layout: Layout, *, is_state: bool) -> str:
     entry, profile = mapping_of(column, "", columns.options).entry, columns[column]
-    is_log = layout.time and names.means(column, "event") and not profile.is_numbers
-    if not (entry or is_log) and (names.means(column, _NEVER_USED) or profile.is_dates):
+    is_log = layout.time and names.match(column, "event") and not profile.is_numbers
+    if not (entry or is_log) and (names.match(column, _NEVER_USED) or profile.is_dates):
         return "ignore"
     if not (layout.time or layout.variable) or names.trait_name(column):
         return "trait"

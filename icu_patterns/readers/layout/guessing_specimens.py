@@ -26,9 +26,9 @@ def with_specimen(columns: Columns, layout: Layout, column: str) -> Layout:
     if not column and layout.value:
         column = _told_by_values(columns)
     if not column:
-        is_named = any(names.means(name, names.SPECIMEN_TABLE) for name in columns.table.origins)
+        is_named = any(names.match(name, names.SPECIMEN_TABLE) for name in columns.table.origins)
         return replace(layout, specimen=ORIGIN if is_named and layout.variable != ORIGIN else "")
-    if not names.means(column, names.SPECIMEN):
+    if not names.match(column, names.SPECIMEN):
         columns.notices.append(Notice(f"“{column}” is read as the specimen of each row's results."))
     arterial = "arterial" in _specimens(columns, column)
     return replace(layout, specimen=columns.take(column), names_arterial=arterial)
@@ -51,7 +51,7 @@ def _told_by_values(columns: Columns) -> str:
 
 
 def _tells_gases_apart(columns: Columns, column: str) -> bool:
-    if names.means(column, (names.NO_SPECIMEN, names.CONCURRENT)):
+    if names.match(column, (names.NO_SPECIMEN, names.CONCURRENT)):
         return False
     found = _specimens(columns, column)
     if all(found):

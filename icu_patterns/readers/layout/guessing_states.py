@@ -50,7 +50,7 @@ def timed_states(columns: Columns, layout: Layout) -> list[str]:
     states = listed_states(columns)
     if is_log(columns, layout):
         return states
-    return [column for column in states if _comes_and_goes(columns, column, layout.time)]
+    return [column for column in states if _varies_in_time(columns, column, layout.time)]
 
 
 def held(columns: Columns, states: list[str], until: Moment) -> tuple[str, ...]:
@@ -80,14 +80,14 @@ def details(columns: Columns, states: list[str]) -> list[str]:
 
 def is_charted_midway(columns: Columns, column: str) -> bool:
     """Whether most patients' one value is on neither their first nor their last row."""
-    if names.means(column, names.SEVERITY):  # known only after the first day
+    if names.match(column, names.SEVERITY):  # known only after the first day
         return False
     patient, filled = columns.patient, columns[column].filled
     at_an_end = first_occurrences(patient) | first_occurrences(patient[::-1])[::-1]
     return len(np.unique(patient[filled & at_an_end])) < len(np.unique(patient[filled])) / 2
 
 
-def _comes_and_goes(columns: Columns, column: str, time: Moment) -> bool:
+def _varies_in_time(columns: Columns, column: str, time: Moment) -> bool:
     """A trait is on all of a patient's rows, or else only on the first."""
     if not columns.is_fixed(column) and not columns[column].is_only_yes:
         return True
@@ -106,4 +106,4 @@ def _comes_and_goes(columns: Columns, column: str, time: Moment) -> bool:
 
 
 def _is_id(column: str) -> bool:
-    return names.means(column, (names.ANY_ID, *names.PATIENT))
+    return names.match(column, (names.ANY_ID, *names.PATIENT))

@@ -23,8 +23,8 @@ _MAX_BARE_HOURS = 1000
 
 def with_milestones(columns: Columns, layout: Layout) -> Layout:
     """Add the times of admission, discharge, death and birth, and the user's time zero."""
-    said = columns.options.time_zero
-    zero = "" if said == FIRST_READING else columns.said(said)
+    chosen = columns.options.time_zero
+    zero = "" if chosen == FIRST_READING else columns.chosen(chosen)
     admission = _date(columns, names.ADMISSION)
     time_zero = admission if admission and admission.column == zero else None
     if zero and not time_zero:
@@ -100,12 +100,12 @@ def _time_columns(columns: Columns) -> list[str]:
         found += [c for c in columns.free if columns[c].is_dates and not columns.is_fixed(c)]
     if all(map(numbered_unit, columns.table.origins)):
         found.append(ORIGIN)
-    said = columns.said(columns.options.time_column)
-    return [said, *found] if said else found
+    chosen = columns.chosen(columns.options.time_column)
+    return [chosen, *found] if chosen else found
 
 
 def _is_clock(columns: Columns, column: str) -> bool:
-    if names.means(column, names.ELAPSED):
+    if names.match(column, names.ELAPSED):
         return False
     if columns[column].is_numbers and (unit := names.time_unit(column)):
         return unit == "hours" and bool(columns.numbers(column).max(initial=0) <= 24)
@@ -121,8 +121,8 @@ def _holds_dates(columns: Columns, column: str) -> bool:
 
 
 def _moment(columns: Columns, column: str) -> Moment:
-    profile, said = columns[column], columns.options.time_unit
-    if profile.is_dates or (said == "auto" and _holds_dates(columns, column)):
+    profile, chosen = columns[column], columns.options.time_unit
+    if profile.is_dates or (chosen == "auto" and _holds_dates(columns, column)):
         return Moment(column, DATES)
     if not profile.is_numbers:
         if profile.is_time_of_day:
@@ -132,9 +132,9 @@ def _moment(columns: Columns, column: str) -> Moment:
             )
         units = {numbered_unit(text) for text in profile.texts} - {""}
         return Moment(column, units.pop() if len(units) == 1 else DURATIONS)
-    if unit := names.time_unit(column) if said == "auto" else said:
+    if unit := names.time_unit(column) if chosen == "auto" else chosen:
         return Moment(column, unit)
-    if names.means(column, names.UNSUPPORTED_TIME_UNIT):
+    if names.match(column, names.UNSUPPORTED_TIME_UNIT):
         raise InputError(
             f"{columns.table.place(column)} must count seconds, minutes, hours or days. Convert it."
         )
@@ -173,8 +173,8 @@ def _end(columns: Columns, dates: Sequence[str], lengths: Sequence[str]) -> Mome
 
 def _length(columns: Columns, patterns: Sequence[str]) -> Moment | None:
     for column in columns.named(patterns):
-        is_outcome = names.means(column, "survival") and columns[column].different <= 2
-        is_clock = names.means(column, names.COUNT_OF_TIME) and not columns.is_fixed(column)
+        is_outcome = names.match(column, "survival") and columns[column].different <= 2
+        is_clock = names.match(column, names.COUNT_OF_TIME) and not columns.is_fixed(column)
         if columns[column].is_numbers and not (is_outcome or is_clock):
             return Moment(columns.take(column), names.time_unit(column) or "days")
     return None

@@ -32,10 +32,10 @@ class TimedHeader:
 def timed_headers(headers: Sequence[str]) -> list[TimedHeader]:
     """The headers that give a time, provided that some variable comes at several."""
     found = [timed for timed in map(_read, headers) if timed]
-    times = Counter(names.own_key(timed.variable) for timed in found)
+    times = Counter(names.normalise(timed.variable) for timed in found)
     if max(times.values(), default=0) < 2:
         return []
-    return [timed for timed in found if timed.unit or times[names.own_key(timed.variable)] > 1]
+    return [timed for timed in found if timed.unit or times[names.normalise(timed.variable)] > 1]
 
 
 def _read(header: str) -> TimedHeader | None:
@@ -43,7 +43,7 @@ def _read(header: str) -> TimedHeader | None:
     if (
         not match
         or re.fullmatch(r"column \d+", header)
-        or names.means(header, (*names.OUTCOME, names.LEAK))
+        or names.match(header, (*names.OUTCOME, names.LEAK))
     ):
         return None
     name = (match["name"] or "") + (match.groupdict().get("rest") or "")

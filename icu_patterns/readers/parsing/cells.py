@@ -50,7 +50,7 @@ class Values:
     def __getitem__(self, rows: np.ndarray) -> "Values":
         return Values(self.number[rows], self.note[rows], self.notes)
 
-    def spelt(self, numbers: Mapping[str, float]) -> "Values":
+    def with_words(self, numbers: Mapping[str, float]) -> "Values":
         """With these words, in lower case, read as their numbers."""
         meant = np.array([numbers.get(note.casefold(), np.nan) for note in self.notes])[self.note]
         return replace(self, number=np.where(np.isnan(self.number), meant, self.number))
@@ -139,7 +139,7 @@ class Notation:
     point: bool = True
     comma: bool = False
     settled: DecimalMark = "auto"
-    doubts_points: bool = False
+    ambiguous_points: bool = False
 
     @classmethod
     def of(cls, columns: Iterable[pa.Array], settled: DecimalMark, semicolons: bool) -> "Notation":
@@ -166,7 +166,7 @@ class Notation:
     def read(self, column: pa.Array, place: str) -> Values:
         if not is_text(column):
             return _typed_values(column)
-        if self.doubts_points:
+        if self.ambiguous_points:
             labels = distinct(column)[1]
             grouped = labels.filter(matching(labels, f"^{_GROUPED['.'].pattern}$"))
             if len(grouped) and matching(labels, r"^\d{3}$").any():

@@ -242,13 +242,13 @@ def words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", plain.casefold()))
 
 
-def own_key(name: str) -> str:
+def normalise(name: str) -> str:
     """What two spellings of one name share. Signs count, since "Neut %" is not "Neut #"."""
     return re.sub(r"[\s_.]|-(?=.)", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 @lru_cache(2**16)
-def means(name: str, patterns: str | tuple[str, ...]) -> bool:
+def match(name: str, patterns: str | tuple[str, ...]) -> bool:
     return bool(ranked([name], [patterns] if isinstance(patterns, str) else patterns))
 
 
@@ -258,7 +258,7 @@ def ranked(columns: Iterable[str], patterns: Sequence[str]) -> list[str]:
     found = (
         column
         for pattern in patterns
-        for column in sorted(spellings, key=own_key)
+        for column in sorted(spellings, key=normalise)
         if any(re.fullmatch(pattern, spelling) for spelling in spellings[column])
     )
     return list(dict.fromkeys(found))
@@ -276,12 +276,12 @@ def time_unit(name: str) -> str:
 
 def trait_name(name: str) -> str:
     """The usual name of a well-known fixed trait, or ""."""
-    return next((trait for trait, pattern in TRAITS.items() if means(name, pattern)), "")
+    return next((trait for trait, pattern in TRAITS.items() if match(name, pattern)), "")
 
 
 def is_fixed(name: str) -> bool:
-    return bool(trait_name(name)) or means(name, (*PATIENT, *OUTCOME, *ADMISSION, LEAK))
+    return bool(trait_name(name)) or match(name, (*PATIENT, *OUTCOME, *ADMISSION, LEAK))
 
 
 def is_familiar(name: str) -> bool:
-    return is_fixed(name) or means(name, (*TIME, *VARIABLE, *VALUE, *UNIT))
+    return is_fixed(name) or match(name, (*TIME, *VARIABLE, *VALUE, *UNIT))

@@ -45,7 +45,7 @@ def specimen_in(text: str) -> str:
 def specimen_under(header: str, text: str) -> str:
     """As `specimen_in`, for a cell that may answer a header such as "Venous" with yes or no."""
     named, answer = specimen_in(header), yes_or_no(text.removesuffix(".0"))
-    if answer is None or not names.means(header, names.SPECIMEN_FLAG):
+    if answer is None or not names.match(header, names.SPECIMEN_FLAG):
         return specimen_in(text)
     return "venous" if (named == "venous") == answer else "arterial"
 
@@ -57,7 +57,7 @@ def belongs_apart(specimen: str, name: str, entry: Entry | None) -> bool:
     if entry is None:
         return specimen not in BLOOD
     if entry.name == "spo2":  # a blood gas printout has an "oxygen saturation" too
-        return not names.means(name, r".*(sp ?o2|puls).*")
+        return not names.match(name, r".*(sp ?o2|puls).*")
     if entry.variable.group in _BEDSIDE_GROUPS or entry.name in _BEDSIDE:
         return False
     return specimen not in BLOOD or entry.name in ARTERIAL_ONLY

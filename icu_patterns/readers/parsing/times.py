@@ -96,7 +96,7 @@ class Calendar:
     """Reads the dates of one load, whose files must agree on the order of day and month."""
 
     order: DateOrder
-    _seen: dict[str, str] = field(default_factory=dict)  # a habit, and a place that shows it
+    _seen: dict[str, str] = field(default_factory=dict)  # a style, and a place that shows it
 
     def learn(self, column: pa.Array, place: str) -> None:
         """Take note of any date that shows the order."""
@@ -179,8 +179,8 @@ class Calendar:
                 self._seen.setdefault(order, f"{place}: {texts[row]}")
         return next((texts[row].as_py() for row in np.flatnonzero(a != b)[:1]), "")
 
-    def _note(self, habit: str, place: str) -> None:
-        self._seen.setdefault(habit, place)
+    def _note(self, style: str, place: str) -> None:
+        self._seen.setdefault(style, place)
         zoned, local = self._seen.get("with a time zone"), self._seen.get("without a time zone")
         if zoned and local:
             raise InputError(

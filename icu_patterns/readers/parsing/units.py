@@ -99,13 +99,13 @@ def convert_unlabelled(
     converted = convert(values, unit)
     # A PaCO2 of 5.3 kPa is just plausible in mmHg.
     far_below = (values < entry.typical[0] / 2.5) & (unit == entry.units[0])
-    strays = values[(~_plausible(converted, entry) | far_below) & (values > 0)]
-    if len(strays) >= max(3, len(values) / 20):
-        others = [other for other in _fitting(strays, entry) if other != unit]
-        if others and len(np.unique(strays)) > 1:
+    outliers = values[(~_plausible(converted, entry) | far_below) & (values > 0)]
+    if len(outliers) >= max(3, len(values) / 20):
+        others = [other for other in _fitting(outliers, entry) if other != unit]
+        if others and len(np.unique(outliers)) > 1:
             raise InputError(
                 f"{name} has no unit, and seems to mix {unit.name} with {others[0].name} (such as "
-                f"{strays[0]:g}).",
+                f"{outliers[0]:g}).",
                 variable_cure(
                     "Add a unit column, or set its unit to keep one of them", name, "unit"
                 ),

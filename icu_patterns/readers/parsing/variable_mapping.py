@@ -42,7 +42,7 @@ class VariableMapping:
 
 def names_a_volume(name: str) -> bool:
     """One that is collected or given, and so unlike a tidal volume."""
-    return names.means(name, names.VOLUME) and not names.means(name, names.NO_VOLUME)
+    return names.match(name, names.VOLUME) and not names.match(name, names.NO_VOLUME)
 
 
 @lru_cache(2**14)
@@ -83,9 +83,9 @@ def correction(name: str, options: ReadOptions, entry: Entry | None = None) -> V
     guess = guess_mapping(name)
     entry = entry or guess.entry
     for spelling in (name, guess.label, entry.variable.name if entry else name):
-        for said in options.variables:
-            if names.own_key(said.name) == names.own_key(spelling):
-                return said
+        for chosen in options.variables:
+            if names.normalise(chosen.name) == names.normalise(spelling):
+                return chosen
     return VariableOptions(name=name)
 
 
@@ -93,32 +93,34 @@ def mapping_of(name: str, unit: str, options: ReadOptions, item: str = "") -> Va
     """`unit` is the one beside the value, and `item` a database's "entry:unit" for the name."""
     entry_name, _, item_unit = item.partition(":")
     mapping = VariableMapping(name, lookup(entry_name), item_unit) if item else guess_mapping(name)
-    said = correction(name, options, mapping.entry)
-    if said.entry:
-        mapping = replace(mapping, entry=_chosen_entry(said))
-    if said.unit and mapping.entry and not find_unit(mapping.entry, said.unit):
+    chosen = correction(name, options, mapping.entry)
+    if chosen.entry:
+        mapping = replace(mapping, entry=_chosen_entry(chosen))
+    if chosen.unit and mapping.entry and not find_unit(mapping.entry, chosen.unit):
         known = ", ".join(unit.name for unit in units_of(mapping.entry)) or "no unit"
         raise InputError(
-            f"{name} cannot be converted from “{said.unit}”.",
+            f"{name} cannot be converted from “{chosen.unit}”.",
             variable_cure(f"It takes: {known}", name, "unit"),
         )
     known_beside = mapping.entry and find_unit(mapping.entry, unit)
-    unit = unit if known_beside else said.unit or unit or mapping.unit
+    unit = unit if known_beside else chosen.unit or unit or mapping.unit
     if not mapping.is_amount and is_volume(unit) and names_a_volume(mapping.label):
         mapping = replace(mapping, entry=None)  # platelets in mL are a transfusion
     mapping = replace(
-        mapping, unit=unit, role=said.role, minimum=said.minimum, maximum=said.maximum
+        mapping, unit=unit, role=chosen.role, minimum=chosen.minimum, maximum=chosen.maximum
     )
-    if said.role == "auto" and mapping.is_amount and not item and _HOURLY.search(mapping.label):
+    if chosen.role == "auto" and mapping.is_amount and not item and _HOURLY.search(mapping.label):
         return replace(mapping, role="rate", unit=f"{unit}/h" if is_volume(unit) else unit)
     return mapping
 
 
-def _chosen_entry(said: VariableOptions) -> Entry | None:
-    entry = lookup(said.entry)
-    if entry is None and said.entry != OWN_VARIABLE:
+def _chosen_entry(chosen: VariableOptions) -> Entry | None:
+    entry = lookup(chosen.entry)
+    if entry is None and chosen.entry != OWN_VARIABLE:
         raise InputError(
-            f"The catalogue has no “{said.entry}” to read {said.name} as.",
-            variable_cure(f"Choose one of its variables, or “{OWN_VARIABLE}”", said.name, "entry"),
+            f"The catalogue has no “{chosen.entry}” to read {chosen.name} as.",
+            variable_cure(
+                f"Choose one of its variables, or “{OWN_VARIABLE}”", chosen.name, "entry"
+            ),
         )
     return entry

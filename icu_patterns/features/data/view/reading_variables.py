@@ -96,11 +96,11 @@ def variables_panel(survey: Survey, options: ReadOptions) -> None:
 def _row(
     name: str, use: str, series: Series | None, survey: Survey, options: ReadOptions
 ) -> dict[str, Any]:
-    said, guess = correction(name, options), guess_mapping(name)
+    chosen, guess = correction(name, options), guess_mapping(name)
     found = survey.cohort.found_units.get(name) if survey.cohort else None
     row: dict[str, Any] = {
         "In the file": name,
-        "Unit in the file": said.unit
+        "Unit in the file": chosen.unit
         or guess.unit
         or (f"{found} (from its values)" if found else ""),
         "Read as": "not used" if use == "variable" and survey.cohort else use,
@@ -125,13 +125,13 @@ def _row(
 
 
 def _corrections(name: str, options: ReadOptions) -> None:
-    said, guessed = correction(name, options), guess_mapping(name).entry
+    chosen, guessed = correction(name, options), guess_mapping(name).entry
     labels = {"": f"{guessed.aliases[0] if guessed else 'none'} (guessed)", OWN_VARIABLE: "none"}
     labels |= {
         entry.name: entry.aliases[0]
         for entry in sorted(ENTRIES.values(), key=lambda e: e.aliases[0].lower())
     }
-    entry = ENTRIES.get(said.entry) if said.entry else guessed
+    entry = ENTRIES.get(chosen.entry) if chosen.entry else guessed
     units = [unit.name for unit in units_of(entry)] if entry else []
 
     def field(widget: Any, label: str, field: str, **settings: Any) -> None:
@@ -141,13 +141,13 @@ def _corrections(name: str, options: ReadOptions) -> None:
         def adopt(new: Any) -> None:
             _correct(options, name, **{field: new}, **also)
 
-        bound(widget, label, getattr(said, field), adopt, f"reading.{name}.{field}", **settings)
+        bound(widget, label, getattr(chosen, field), adopt, f"reading.{name}.{field}", **settings)
 
     field(
         st.selectbox,
         "Catalogue entry",
         "entry",
-        options=list(dict.fromkeys([*labels, said.entry])),
+        options=list(dict.fromkeys([*labels, chosen.entry])),
         format_func=lambda choice: labels.get(choice, choice),
         width=180,
     )
@@ -155,7 +155,7 @@ def _corrections(name: str, options: ReadOptions) -> None:
         st.selectbox,
         "Unit in the file",
         "unit",
-        options=list(dict.fromkeys(["", *units, said.unit])),
+        options=list(dict.fromkeys(["", *units, chosen.unit])),
         format_func=lambda unit: unit or "automatic",
         accept_new_options=entry is None,
         width=120,

@@ -28,13 +28,13 @@ class Clock:
     unit: str
     instants: bool = False  # a time of day is added to each day
     whole: bool = True
-    least: float = np.inf  # of those that are not negative
+    minimum: float = np.inf  # of those that are not negative
 
     def see(self, seconds: np.ndarray) -> None:
         if self.whole and self.unit in ("days", "hours"):
             counts = seconds[seconds >= 0] / SECONDS[self.unit]
             self.whole = bool((counts == np.floor(counts)).all())
-            self.least = min(self.least, counts.min(initial=np.inf))
+            self.minimum = min(self.minimum, counts.min(initial=np.inf))
 
     @property
     def dated(self) -> bool:
@@ -49,11 +49,11 @@ class Clock:
     def _step(self) -> float:
         if self.whole and self.unit in ("days", CALENDAR_DAYS):
             return DAY
-        return HOUR if self.whole and self.unit == "hours" and self.least == 1 else 0
+        return HOUR if self.whole and self.unit == "hours" and self.minimum == 1 else 0
 
     @property
     def shift(self) -> float:
-        return self._step if 1 <= self.least < np.inf else 0
+        return self._step if 1 <= self.minimum < np.inf else 0
 
 
 class ReadingBuffer:
@@ -191,7 +191,7 @@ def _adds_to(known: pa.Table, rows: pa.Table) -> np.ndarray:
 @dataclass
 class RawCohort:
     stays: StayIndex = field(default_factory=StayIndex)
-    raws: dict[tuple[str, ...], RawVariable] = field(default_factory=dict)
+    variables: dict[tuple[str, ...], RawVariable] = field(default_factory=dict)
     clocks: dict[str, Clock] = field(default_factory=dict)
     milestones: dict[str, Facts] = field(default_factory=dict)
     traits: dict[str, Facts] = field(default_factory=dict)

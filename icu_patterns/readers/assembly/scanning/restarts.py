@@ -33,7 +33,7 @@ class _Reading(NamedTuple):
 
 
 # An id's readings, by the table, number and name of the file or sheet that has them.
-_Records = dict[tuple[Table, int, str], set[_Reading]]
+_ReadingsByFile = dict[tuple[Table, int, str], set[_Reading]]
 
 
 def check_ids_are_shared(plan: ReadPlan, calendar: Calendar) -> None:
@@ -46,18 +46,18 @@ def check_ids_are_shared(plan: ReadPlan, calendar: Calendar) -> None:
     dated = all(each.layout.time and each.layout.time.unit == DATES for each in readers)
     tells_stays = any(layout.admission for _, layout in plan.tables)
     pause = _LONGEST_PAUSE if dated and not tells_stays else np.inf
-    compared, clashes = 0, []
+    compared, conflicts = 0, []
     for id_, records in _in_several_files(readers).items():
         kinds = {file: {each.variable for each in record} for file, record in records.items()}
         for one, other in combinations(islice(records, _FILES_COMPARED), 2):
             # Files of different variables say nothing about each other.
             if len(kinds[one] & kinds[other]) > len(kinds[one] | kinds[other]) / 2:
                 compared += 1
-                if _clash(records[one], records[other], pause):
-                    clashes.append((id_, one, other))
+                if _conflict(records[one], records[other], pause):
+                    conflicts.append((id_, one, other))
                 break
-    if len(clashes) > compared / 2:
-        id_, *files = clashes[0]
+    if len(conflicts) > compared / 2:
+        id_, *files = conflicts[0]
         both = " and ".join(name if len(t.paths) > 1 else t.name for t, _, name in files)
         raise InputError(
             f"{both} both have a patient “{id_}”, with readings that do not fit together.",
@@ -66,7 +66,7 @@ def check_ids_are_shared(plan: ReadPlan, calendar: Calendar) -> None:
         )
 
 
-def _in_several_files(readers: list[RowReader]) -> dict[str, _Records]:
+def _in_several_files(readers: list[RowReader]) -> dict[str, _ReadingsByFile]:
     """A few of the short ids that more than one file or sheet has."""
     coded = [ids_of(reader.table.head, reader.layout) for reader in readers]
     files: Counter[str] = Counter()
@@ -75,7 +75,7 @@ def _in_several_files(readers: list[RowReader]) -> dict[str, _Records]:
         pairs = pa.array((file * len(ids) + codes)[~matching(ids, _NOT_A_COUNT)[codes]]).unique()
         files.update(ids.take(pairs.to_numpy() % len(ids)).to_pylist())
     shared = sorted(id_ for id_, count in files.items() if count > 1)[:_IDS_COMPARED]
-    records: dict[str, _Records] = {id_: defaultdict(set) for id_ in shared}
+    records: dict[str, _ReadingsByFile] = {id_: defaultdict(set) for id_ in shared}
     for reader, (codes, ids) in zip(readers, coded, strict=True) if shared else ():
         place = pc.index_in(ids, pa.array(shared)).fill_null(-1).to_numpy()[codes]
         rows = np.flatnonzero(place >= 0)
@@ -95,14 +95,14 @@ def _readings(reader: RowReader, batch: Batch) -> Iterator[tuple[int, _Reading]]
         variables = [column.variable] * len(seconds)
         if not column.variable:
             variables = row_texts(batch[layout.variable])
-        keys = {name: names.own_key(name) for name in set(variables)}
+        keys = {name: names.normalise(name) for name in set(variables)}
         values = reader.table.values(batch, column.header).cells()
         for row, at in enumerate((seconds + (column.seconds or 0)).tolist()):
             if values[row] != "" and at == at:
                 yield row, _Reading(at, keys[variables[row]], values[row])
 
 
-def _clash(one: set[_Reading], other: set[_Reading], longest_pause: float) -> bool:
+def _conflict(one: set[_Reading], other: set[_Reading], longest_pause: float) -> bool:
     """One patient's two records follow on from each other, or agree where they overlap."""
     times = [[reading.seconds for reading in record] for record in (one, other)]
     start, end = max(map(min, times)), min(map(max, times))

@@ -1,4 +1,4 @@
-"""Filing a batch's readings under their variables, and its facts under their columns."""
+"""Routing a batch's readings to their variables, and its traits and outcomes to their stays."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -49,11 +49,11 @@ class LoadFilter:
         if mapping.entry and mapping.entry.variable.name in known:
             return True
         # A flag goes by "drug: heparin", or by a value that is yet to be read.
-        if names.means(name, names.CONCURRENT) and not all(map(lookup, self.variables)):
+        if names.match(name, names.CONCURRENT) and not all(map(lookup, self.variables)):
             return True
-        keys = {names.own_key(name), names.own_key(mapping.label)}
+        keys = {names.normalise(name), names.normalise(mapping.label)}
         spellings = (each for wanted in self.variables for each in (wanted, wanted.split(":")[0]))
-        return any(names.own_key(spelling) in keys for spelling in spellings)
+        return any(names.normalise(spelling) in keys for spelling in spellings)
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Cells:
     stay: np.ndarray
     seconds: np.ndarray
     values: Values
-    details: np.ndarray | None = None  # of harvest.DETAILS, where they matter
+    details: np.ndarray | None = None  # of raw_readings.DETAILS, where they matter
     ended: np.ndarray | None = None  # bool: from a row that says when its drug or event ended
 
     def __len__(self) -> int:
@@ -90,15 +90,15 @@ class Router:
         self._item_pattern = re.compile("|".join(f"({code})" for code in items), re.IGNORECASE)
         self._items = ["", *items.values()]
         self.item = cache(self._item)
-        self.mapping = cache(self._meaning)
-        self.raws: dict[tuple[str, str], RawVariable] = {}
+        self.mapping = cache(self._mapping)
+        self.variables: dict[tuple[str, str], RawVariable] = {}
 
     def _item(self, code: str) -> str:
         """What a database's code stands for, as "entry:unit", or ""."""
         match = self._item_pattern.fullmatch(code)
         return self._items[match.lastindex or 0] if match else ""
 
-    def _meaning(self, code: str, unit: str = "") -> VariableMapping:
+    def _mapping(self, code: str, unit: str = "") -> VariableMapping:
         return mapping_of(self._name(code), unit, self.options, self.item(code))
 
     def _name(self, code: str) -> str:
@@ -130,7 +130,7 @@ class Router:
                 texts.append(f"{specimen} {name}")
         return Labels(codes, texts)
 
-    def file_readings(self, cells: Cells, variables: Labels, units: Labels) -> None:
+    def route_readings(self, cells: Cells, variables: Labels, units: Labels) -> None:
         values = cells.values
         self.scanned.readings_read += len(cells)
         self.check_variables(len(variables.texts))
@@ -138,11 +138,11 @@ class Router:
         for (name, unit, typed_unit), rows in _groups(variables, units, typed_units):
             if not name:
                 self.scanned.left_out["no variable name"] += len(rows)
-            elif names.means(name, names.BLOOD_PRESSURE) and any(map(_PAIR.match, values.notes)):
-                self._file_pressures(name, unit, cells, rows)
+            elif names.match(name, names.BLOOD_PRESSURE) and any(map(_PAIR.match, values.notes)):
+                self._route_pressures(name, unit, cells, rows)
             else:
                 is_unit = typed_unit and not self._is_lab_flag(typed_unit, name, unit)
-                self._file(self._raw(name, typed_unit if is_unit else unit), cells, rows)
+                self._store(self._raw(name, typed_unit if is_unit else unit), cells, rows)
 
     def _is_lab_flag(self, typed: str, name: str, unit: str) -> bool:
         """As in "5.9 H". An L after a volume means litres."""
@@ -151,7 +151,7 @@ class Router:
         mapping = mapping_of(name, unit, self.options)
         return mapping.entry.variable.kind != "amount" if mapping.entry else "/" in mapping.unit
 
-    def _file_pressures(self, name: str, unit: str, cells: Cells, rows: np.ndarray) -> None:
+    def _route_pressures(self, name: str, unit: str, cells: Cells, rows: np.ndarray) -> None:
         """A cell such as 120/80 holds two readings."""
         self.scanned.readings_read += len(rows)
         pairs = [_PAIR.match(note) for note in cells.values.notes]
@@ -159,15 +159,18 @@ class Router:
         for part, pressure in enumerate(("systolic", "diastolic"), 1):
             number = np.array([float(pair[part]) if pair else np.nan for pair in pairs])
             values = Values.of_numbers(number[cells.values.note])
-            self._file(self._raw(f"{method} {pressure}", unit), replace(cells, values=values), rows)
+            self._store(
+                self._raw(f"{method} {pressure}", unit), replace(cells, values=values), rows
+            )
 
-    def file_facts(self, facts: dict[str, Facts], name: str, cells: Cells) -> None:
+    def route_facts(self, facts: dict[str, Facts], name: str, cells: Cells) -> None:
         values = cells.values
         rows = (cells.stay >= 0) & values.filled
         if self.conventions.missing_code is not None:
             rows &= values.number != self.conventions.missing_code
         cells = cells if rows.all() else cells[rows]
-        name = next((known for known in facts if names.own_key(known) == names.own_key(name)), name)
+        key = names.normalise(name)
+        name = next((known for known in facts if names.normalise(known) == key), name)
         clock = self.clock if self.layout.time else None
         facts.setdefault(name, Facts()).add(cells.stay, cells.values, cells.seconds, clock)
 
@@ -179,18 +182,18 @@ class Router:
             )
 
     def _raw(self, code: str, unit: str) -> RawVariable:
-        if (code, unit) not in self.raws:
+        if (code, unit) not in self.variables:
             name, mapping = self._name(code), self.mapping(code, unit)
-            key = (names.own_key(name), unit_key(unit), self.item(code))
+            key = (names.normalise(name), unit_key(unit), self.item(code))
             new = RawVariable(mapping, self.scope.wants(name, mapping))
-            raw = self.scanned.raws.setdefault(key, new)
+            raw = self.scanned.variables.setdefault(key, new)
             raw.spellings.add(name)
             raw.given |= self.layout.given
-            self.raws[code, unit] = raw
-            self.check_variables(len(self.scanned.raws))
-        return self.raws[code, unit]
+            self.variables[code, unit] = raw
+            self.check_variables(len(self.scanned.variables))
+        return self.variables[code, unit]
 
-    def _file(self, raw: RawVariable, cells: Cells, rows: np.ndarray) -> None:
+    def _store(self, raw: RawVariable, cells: Cells, rows: np.ndarray) -> None:
         reason = self._set_aside(raw, cells, rows)
         if not reason and self.scope != LoadFilter():
             known = rows[(cells.stay[rows] >= 0) & cells.values[rows].filled]
@@ -202,17 +205,17 @@ class Router:
         is_gas = self.layout.specimen_rows and self.is_blood_gas(raw.name)
         cells = (cells if raw.mapping.is_amount or is_gas else replace(cells, details=None))[rows]
         if meant := _numbers_in_words(raw.mapping):
-            cells = replace(cells, values=cells.values.spelt(meant))
+            cells = replace(cells, values=cells.values.with_words(meant))
         keep = np.ones(len(cells), bool)
-        for reason, unfit in (
+        for reason, invalid in (
             ("no patient id", cells.stay == NO_ID),
             ("no readable time", np.isnan(cells.seconds)),
             ("belongs to no listed stay", cells.stay == NOT_LISTED),
             ("no value", ~cells.values.filled),
             (AFTER_WINDOW, self._surely_late(cells)),
         ):
-            raw.left_out[reason] += int(np.count_nonzero(keep & unfit))
-            keep &= ~unfit
+            raw.left_out[reason] += int(np.count_nonzero(keep & invalid))
+            keep &= ~invalid
         worded = np.isnan(cells.values.number)
         numbers = cells if keep.all() and not worded.any() else cells[keep & ~worded]
         if len(numbers):
@@ -228,19 +231,19 @@ class Router:
         """Why these are no readings, if so: a long table may hold traits and outcomes too."""
         name, mapping = raw.name, raw.mapping
         unknown = bool(self.layout.value) and mapping.role == "auto" and not mapping.entry
-        chosen = names.own_key(name) == names.own_key(self.options.outcome_column)
+        chosen = names.normalise(name) == names.normalise(self.options.outcome_column)
         if mapping.role == "ignore":
             return "ignored on request"
-        if chosen or (unknown and names.means(name, (names.OUTCOME[0], "outcome|survived"))):
-            self.file_facts(self.scanned.outcomes, name, cells[rows])
+        if chosen or (unknown and names.match(name, (names.OUTCOME[0], "outcome|survived"))):
+            self.route_facts(self.scanned.outcomes, name, cells[rows])
             return "read as the outcome"
-        if unknown and names.means(name, names.LEAK):
+        if unknown and names.match(name, names.LEAK):
             return "known only after the stay"
-        if unknown and names.means(name, names.PATIENT):
+        if unknown and names.match(name, names.PATIENT):
             return "an id, not a reading"
         is_trait = name in self.conventions.labels or names.trait_name(name)
         if mapping.role == "trait" or (unknown and is_trait):
-            self.file_facts(self.scanned.traits, name, cells[rows])
+            self.route_facts(self.scanned.traits, name, cells[rows])
             return "read as a fixed trait"
         return ""
 

@@ -49,7 +49,7 @@ def scan(plan: ReadPlan, options: ReadOptions, scope: LoadFilter) -> RawCohort:
             scanner.read(batch)
         scanner.check_joined()
         hourly_rows = scanner.hourly_rows.complete
-        for raw in router.raws.values():
+        for raw in router.variables.values():
             raw.hourly_rows &= hourly_rows
         progress.advance()
     separate_venous_gases(scanned)
@@ -105,7 +105,7 @@ class _Scanner:
             batch, stay = self._describe(batch)
             seconds = np.zeros(len(stay))
         self.joined = self.joined or np.isfinite(self.scanned.first_times()[stay[stay >= 0]]).any()
-        self._file_facts(batch, stay, seconds)
+        self._route_facts(batch, stay, seconds)
         self._see_hours(stay, seconds)
         source = self._sources(batch) if self.may_overlap else None
         specimens = Labels.of(batch[layout.specimen]) if layout.specimen else None
@@ -116,16 +116,16 @@ class _Scanner:
                 variables = self.router.by_specimen(variables, specimens)
             values = self.rows.table.values(batch, layout.value)
             cells = Cells(stay, seconds, values, self._details(batch, source, variables))
-            self._file_long(batch, cells, variables)
+            self._route_long(batch, cells, variables)
         elif layout.columns:
             details = self._details(batch, source) if self._may_hold_volumes else None
             for column in layout.columns:
                 values = self.rows.table.values(batch, column.header)
-                self._file_column(batch, column, Cells(stay, seconds, values, details), specimens)
+                self._route_column(batch, column, Cells(stay, seconds, values, details), specimens)
 
     def _see_hours(self, stay: np.ndarray, seconds: np.ndarray) -> None:
         clock, layout = self.router.clock, self.rows.layout
-        if not (clock.unit == "hours" and clock.whole and clock.least and self._may_hold_volumes):
+        if not (clock.unit == "hours" and clock.whole and clock.minimum and self._may_hold_volumes):
             return
         if not layout.time:  # the headers hold the hours, alike for every patient
             seconds = np.array([column.seconds for column in layout.columns], np.float64)
@@ -232,7 +232,7 @@ class _Scanner:
             return batch, self.rows.stays_of(batch, (codes, ids), stays, None)
         return take(batch, rows), stay
 
-    def _file_facts(self, batch: Batch, stay: np.ndarray, seconds: np.ndarray) -> None:
+    def _route_facts(self, batch: Batch, stay: np.ndarray, seconds: np.ndarray) -> None:
         table, layout, scanned = self.rows.table, self.rows.layout, self.scanned
         found = [(scanned.outcomes, c, table.values(batch, c)) for c in layout.outcomes]
         found += [(scanned.traits, n, table.values(batch, c)) for c, n in layout.traits.items()]
@@ -246,9 +246,9 @@ class _Scanner:
                     when = when + ends * DAY - scanned.stays.admissions(stay)
                 found.append((scanned.milestones, name, Values.of_numbers(when)))
         for facts, name, values in found:
-            self.router.file_facts(facts, name, Cells(stay, seconds, values))
+            self.router.route_facts(facts, name, Cells(stay, seconds, values))
 
-    def _file_long(self, batch: Batch, cells: Cells, variables: Labels) -> None:
+    def _route_long(self, batch: Batch, cells: Cells, variables: Labels) -> None:
         layout, stay = self.rows.layout, cells.stay
         units = Labels.same("", len(stay))
         if layout.unit:
@@ -267,9 +267,9 @@ class _Scanner:
             cells = cells[rows]
         if rows is not None:
             variables, units = variables[rows], units[rows]
-        self.router.file_readings(cells, variables, units)
+        self.router.route_readings(cells, variables, units)
 
-    def _file_column(
+    def _route_column(
         self, batch: Batch, column: Column, cells: Cells, specimens: Labels | None
     ) -> None:
         if column.variable and not self.router.may_be_volume(column.variable):
@@ -289,7 +289,7 @@ class _Scanner:
             variables = self.router.by_specimen(variables, specimens[rows])
         if cells.details is not None:  # two columns of one row are two entries
             cells.details["key"] ^= np.uint64(hash(column.header) % 2**64)
-        self.router.file_readings(cells, variables, Labels.same("", len(rows)))
+        self.router.route_readings(cells, variables, Labels.same("", len(rows)))
 
     def _until_their_ends(
         self, batch: Batch, cells: Cells, rows: np.ndarray

@@ -34,11 +34,11 @@ def separate_venous_gases(scanned: RawCohort) -> None:
     for name, mapping in _VENOUS.items():
         buffers = [
             (raw, clock, buffer)
-            for raw in scanned.raws.values()
+            for raw in scanned.variables.values()
             if raw.mapping.entry and raw.mapping.entry.name == name
             for clock, buffer in raw.numbers.items()
         ]
-        venous = scanned.raws[mapping.label,] = RawVariable(mapping, True, {mapping.label})
+        venous = scanned.variables[mapping.label,] = RawVariable(mapping, True, {mapping.label})
         for _, clock, buffer in buffers:
             rows = np.isin(buffer.details["key"], samples)
             moved = buffer.stay[rows], buffer.seconds[rows], buffer.value[rows]
