@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evaluation.plausibility import overlapping_weight
+from evaluation._plausibility import overlapping_weight
 from mining.patterns import PatternBase
 
 # Q rewards an almost empty base, so smaller bases are shown but not ranked.

@@ -8,7 +8,7 @@ from typing import get_args
 import numpy as np
 
 from mining.control import current, on_all_threads
-from mining.crisp.growth import CrispPlan, CrispScratch, grow
+from mining.crisp._growth import CrispPlan, CrispScratch, grow
 from mining.events import EventDatabase
 from mining.kernels import BLOCK_BITS, empty_blocks
 from mining.patterns import Kind, PatternBase, slots_reached, support_count

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from mining.bands import Bands
-from mining.discretization import entropy, greedy, kmeans, spread
-from mining.discretization.custom import checked_cuts, edited
-from mining.discretization.sample import Sample
+from mining.discretization import _entropy, _greedy, _kmeans, _spread
+from mining.discretization._custom import checked_cuts, edited
+from mining.discretization._sample import Sample
 
 __all__ = ["METHODS", "Method", "Sample", "checked_cuts", "edited", "learn"]
 
@@ -34,20 +34,20 @@ METHODS: dict[str, Method] = {
         "Clinical ranges",
         "Clinical cuts are fixed, and come from severity scores and guidelines.",
         _GUIL,
-        spread.clinical,
+        _spread.clinical,
     ),
     "mean-sd": Method(
         "Mean ± SD",
         "Cuts lie one and two standard deviations either side of this cohort's mean.",
         _GUIL,
-        spread.mean_sd,
+        _spread.mean_sd,
     ),
     "entropy": Method(
         "Entropy",
         "Up to four cuts are placed where they best separate patients by outcome.",
         "Fayyad UM, Irani KB. Multi-interval discretization of continuous-valued attributes for "
         "classification learning. Proc IJCAI 1993.",
-        entropy.entropy,
+        _entropy.entropy,
         needs_outcome=True,
     ),
     "percentiles": Method(
@@ -55,40 +55,40 @@ METHODS: dict[str, Method] = {
         "Cuts lie at the 10th, 25th, 75th and 90th percentiles of this cohort's values.",
         "Batal I. Mining predictive patterns and extension to multivariate temporal data. "
         "PhD thesis, University of Pittsburgh, 2012.",
-        spread.percentiles,
+        _spread.percentiles,
     ),
     "equal-width": Method(
         "Equal width",
         "Five bands of the same width run from the lowest value to the highest.",
         _DOUGHERTY,
-        spread.equal_width,
+        _spread.equal_width,
     ),
     "equal-frequency": Method(
         "Equal frequency",
         "Five bands each hold about a fifth of this cohort's values.",
         _DOUGHERTY,
-        spread.equal_frequency,
+        _spread.equal_frequency,
     ),
     "k-means": Method(
         "k-means",
         "Five bands are placed so that the values within each are as alike as possible.",
         "Wang H, Song M. Ckmeans.1d.dp: optimal k-means clustering in one dimension by dynamic "
         "programming. R Journal 2011.",
-        kmeans.kmeans,
+        _kmeans.kmeans,
     ),
     "sax": Method(
         "SAX",
         "The five bands would be equally full if the values followed a bell curve.",
         "Lin J, Keogh E, Lonardi S, Chiu B. A symbolic representation of time series, with "
         "implications for streaming algorithms. Proc DMKD 2003.",
-        spread.sax,
+        _spread.sax,
     ),
     "persist": Method(
         "Persist",
         "Up to four cuts are placed so that patients tend to stay in a band from slot to slot.",
         "Mörchen F, Ultsch A. Optimizing time series discretization for knowledge discovery. "
         "Proc KDD 2005.",
-        greedy.persist,
+        _greedy.persist,
     ),
     "td4c": Method(
         "TD4C",
@@ -96,7 +96,7 @@ METHODS: dict[str, Method] = {
         "differently.",
         "Moskovitch R, Shahar Y. Classification-driven temporal discretization of multivariate "
         "time series. Data Min Knowl Discov 2015.",
-        greedy.td4c,
+        _greedy.td4c,
         needs_outcome=True,
     ),
 }

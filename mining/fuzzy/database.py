@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mining.events import EventDatabase
-from mining.fuzzy.lanes import LANES, greater, lane_sum, lesser
+from mining.fuzzy._lanes import LANES, greater, lane_sum, lesser
 from mining.fuzzy.partition import FULL
 from mining.kernels import empty_blocks, kernel, load, store, zero
 from mining.patterns import Pattern, PatternBase, support_count

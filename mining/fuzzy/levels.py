@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from mining.fuzzy._pairing import Pairing
 from mining.fuzzy.concepts import Concept, observed
 from mining.fuzzy.database import FuzzyDatabase, least_grade
 from mining.fuzzy.hierarchy import Hierarchy
-from mining.fuzzy.pairing import Pairing
 from mining.fuzzy.rules import RuleSet, strong_rules
 from mining.fuzzy.search import DEFAULT_LIMIT, Thresholds, search
 from mining.patterns import Pattern, PatternBase, support_count

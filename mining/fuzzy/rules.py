@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mining.fuzzy._lift import lifts
+from mining.fuzzy._paired import paired_weights
+from mining.fuzzy._pairing import Pairing
 from mining.fuzzy.database import FuzzyDatabase
-from mining.fuzzy.lift import lifts
-from mining.fuzzy.paired import paired_weights
-from mining.fuzzy.pairing import Pairing
 from mining.fuzzy.partition import FULL
 from mining.kernels import inlined, kernel
 from mining.patterns import Pattern, PatternBase

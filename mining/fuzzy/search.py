@@ -8,8 +8,8 @@ import numpy as np
 
 from mining.control import current, on_all_threads
 from mining.crisp.search import LADDER
+from mining.fuzzy._growth import FuzzyPlan, FuzzyScratch, grow
 from mining.fuzzy.database import FuzzyDatabase
-from mining.fuzzy.growth import FuzzyPlan, FuzzyScratch, grow
 from mining.fuzzy.partition import FULL
 from mining.kernels import empty_blocks
 from mining.patterns import support_count

@@ -10,8 +10,7 @@ import numpy as np
 from mining.control import current, on_all_threads
 from mining.kernels import empty_blocks, pack
 from mining.patterns import support_count
-from mining.recent.chains import Family, TooLarge, follow, link, root
-from mining.recent.growth import (
+from mining.recent._growth import (
     COUNTS,
     FREQUENT,
     GROWS,
@@ -23,6 +22,7 @@ from mining.recent.growth import (
     RecentScratch,
     extend,
 )
+from mining.recent.chains import Family, TooLarge, follow, link, root
 from mining.recent.intervals import Records
 from mining.recent.patterns import Finding, RecentPattern, Step
 from mining.recent.rules import Rules

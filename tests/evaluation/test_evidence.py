@@ -61,5 +61,5 @@ def test_a_base_scored_in_parts_has_the_same_measures(monkeypatch):
     base = mine(EventDatabase.from_flags(flags, 100, 6), 0.1)
     assert len(base) > 3000
     whole = evaluate(base)
-    monkeypatch.setattr("evaluation.plausibility._MOST_BLOCKS", 1)
+    monkeypatch.setattr("evaluation._plausibility._MAX_BLOCKS", 1)
     assert evaluate(base) == whole

@@ -90,7 +90,7 @@ def test_the_limit_on_effort_is_the_same_on_any_number_of_threads(kind, monkeypa
     monkeypatch.setattr("mining.tree._EFFORT_PER_PATTERN", 0)
 
     def fits(effort, threads):
-        monkeypatch.setattr("mining.tree._LEAST_EFFORT", effort)
+        monkeypatch.setattr("mining.tree._MIN_EFFORT", effort)
         with Control(threads=threads).active():
             try:
                 return bool(attempt(database, 0.2, Rules(kind=kind)))

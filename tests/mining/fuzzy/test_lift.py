@@ -5,10 +5,10 @@ import pytest
 
 from mining.bands import Bands
 from mining.control import Cancelled, Control
+from mining.fuzzy._pairing import Pairing
 from mining.fuzzy.concepts import grade
 from mining.fuzzy.hierarchy import Hierarchy
 from mining.fuzzy.levels import Options, mine_levels
-from mining.fuzzy.pairing import Pairing
 from mining.fuzzy.partition import around
 from mining.fuzzy.search import Thresholds
 
@@ -113,7 +113,7 @@ def test_lift_depends_neither_on_the_threads_nor_on_how_the_rules_are_shared_out
             return levels(unrelated(0, 300, 8, 0.5, "at random"))[1].rules.lift.tolist()
 
     alone = lifts(1)
-    monkeypatch.setattr("mining.fuzzy.paired._RULES_PER_TASK", 3)
+    monkeypatch.setattr("mining.fuzzy._paired._RULES_PER_TASK", 3)
     assert len(alone) > 100
     assert lifts(2) == lifts(5) == alone
 

@@ -274,7 +274,7 @@ def test_unknown_labels_and_lax_rules_are_refused():
         Rules(delta=0.6)
 
 
-@pytest.mark.parametrize("limit", [(search, "MOST_FINDINGS"), (chains, "MOST_CHAINS")])
+@pytest.mark.parametrize("limit", [(search, "MAX_FINDINGS"), (chains, "MAX_CHAINS")])
 def test_stops_at_its_limits(monkeypatch, limit):
     values, labels, _ = random_case(0, records=300)
     monkeypatch.setattr(*limit, 1)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mining.fuzzy.lanes import greater, lane_sum, lanes_above_zero, lesser
+from mining.fuzzy._lanes import greater, lane_sum, lanes_above_zero, lesser
 from mining.kernels import fetch_add, inlined, kernel, load, peek, store, zero
 from mining.tree import (
     CHILDREN,

@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from mining.bands import Bands
-from mining.discretization.sample import MAX_CUTS, Sample, least_in_band, uncentred
+from mining.discretization._sample import MAX_CUTS, Sample, least_in_band, uncentred
 
 TD4C_CUTS = 2
 _TIE = 1e-12  # scores closer than this are equal: the lower cut, or the fewer cuts, win

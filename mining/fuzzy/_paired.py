@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mining.control import current, on_all_threads
+from mining.fuzzy._lanes import LANES, greater, lane_sum, lesser, load_lanes
+from mining.fuzzy._pairing import REACH, Pairing
 from mining.fuzzy.database import FuzzyDatabase
-from mining.fuzzy.lanes import LANES, greater, lane_sum, lesser, load_lanes
-from mining.fuzzy.pairing import REACH, Pairing
 from mining.kernels import empty_blocks, inlined, kernel, load, peek, store, zero
 from mining.patterns import PatternBase
 

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 
 from mining.bands import Bands
-from mining.discretization.sample import MAX_CUTS, Sample, uncentred
+from mining.discretization._sample import MAX_CUTS, Sample, uncentred
 
 
 def kmeans(sample: Sample) -> Bands:

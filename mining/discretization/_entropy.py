@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from mining.bands import Bands
-from mining.discretization.sample import MAX_CUTS, Sample, least_in_band, uncentred
+from mining.discretization._sample import MAX_CUTS, Sample, least_in_band, uncentred
 
 UNSUPPORTED = "not supported by the outcome"
 

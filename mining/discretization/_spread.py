@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from mining.bands import Bands
-from mining.discretization.sample import Sample, merged, uncentred
+from mining.discretization._sample import Sample, merged, uncentred
 
 NO_CLINICAL_CUTS = "no clinical cuts: mean ± SD used"
 _FIFTHS = np.array([0.2, 0.4, 0.6, 0.8])
