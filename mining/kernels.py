@@ -75,19 +75,24 @@ def _address(context: Any, builder: Any, signature: Any, args: Any, unit: Any) -
     return builder.gep(builder.bitcast(data, unit.as_pointer()), [args[1]])
 
 
-def _call(builder: Any, name: str, result: Any, block: Any) -> Any:
-    function_type = ir.FunctionType(result, [_VECTOR])
-    function = cgutils.get_or_insert_function(builder.module, function_type, f"{name}.v{WORDS}i64")
-    return builder.call(function, [block])
+def _call(builder: Any, name: str, result: Any, vector: Any) -> Any:
+    """Call the LLVM intrinsic `name` for this type of vector."""
+    name += f".v{vector.type.count}{vector.type.element}"
+    function_type = ir.FunctionType(result, [vector.type])
+    function = cgutils.get_or_insert_function(builder.module, function_type, name)
+    return builder.call(function, [vector])
 
 
 @intrinsic
-def _zero(_: Any) -> Any:
+def zero(_: Any) -> Any:
+    """An empty block."""
     return _block(), lambda *_: ir.Constant(_VECTOR, None)
 
 
 @intrinsic
-def _load(_: Any, array: Any, index: Any) -> Any:
+def load(_: Any, array: Any, index: Any) -> Any:
+    """Block number `index` of an array."""
+
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, signature, args, _VECTOR), align=8)
 
@@ -95,7 +100,9 @@ def _load(_: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
-def _store(_: Any, array: Any, index: Any, block: Any) -> Any:
+def store(_: Any, array: Any, index: Any, block: Any) -> Any:
+    """Write block number `index` of an array."""
+
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[2], _address(context, builder, signature, args, _VECTOR), align=8)
 
@@ -103,12 +110,15 @@ def _store(_: Any, array: Any, index: Any, block: Any) -> Any:
 
 
 @intrinsic
-def _count(_: Any, block: Any) -> Any:
+def count(_: Any, block: Any) -> Any:
+    """The set bits of each word of a block."""
     return _block(_block), lambda _, builder, __, args: _call(builder, "llvm.ctpop", _VECTOR, *args)
 
 
 @intrinsic
-def _total(_: Any, block: Any) -> Any:
+def total(_: Any, block: Any) -> Any:
+    """The sum of a block's words."""
+
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return _call(builder, "llvm.vector.reduce.add", ir.IntType(64), *args)
 
@@ -116,7 +126,9 @@ def _total(_: Any, block: Any) -> Any:
 
 
 @intrinsic
-def _shifted(_: Any, block: Any, bits: Any) -> Any:
+def shifted(_: Any, block: Any, bits: Any) -> Any:
+    """Each word times 2**bits."""
+
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         one = builder.insert_element(ir.Constant(_VECTOR, None), args[1], ir.IntType(32)(0))
         first = ir.Constant(ir.VectorType(ir.IntType(32), WORDS), None)
@@ -157,7 +169,9 @@ def _atomic(operation: str) -> Any:
 
 
 @intrinsic
-def _peek(_: Any, array: Any, index: Any) -> Any:
+def peek(_: Any, array: Any, index: Any) -> Any:
+    """Read from an int64 array, seeing what other threads wrote."""
+
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         address = _address(context, builder, signature, args, ir.IntType(64))
         return builder.load_atomic(address, "monotonic", 8)
@@ -165,12 +179,5 @@ def _peek(_: Any, array: Any, index: Any) -> Any:
     return types.int64(array, types.intp), build
 
 
-zero: Any = _zero  # zero() is an empty block
-load: Any = _load  # load(array, block number)
-store: Any = _store  # store(array, block number, block)
-count: Any = _count  # the set bits of each word of a block
-total: Any = _total  # the sum of a block's words
-shifted: Any = _shifted  # shifted(block, bits) multiplies each word by 2**bits
-peek: Any = _peek  # peek(int64 array, index) sees what other threads wrote
 fetch_add = _atomic("add")  # fetch_add(array, flat index, value) returns the value before
 fetch_max = _atomic("max")

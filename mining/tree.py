@@ -47,12 +47,13 @@ class Budget(NamedTuple):
     patterns: int
     effort: int  # candidates × slots: unlike seconds, the same on every machine
     length: int  # the working arrays have no room to extend a pattern of this many events
+    max_optional: int  # with more optional events, a pattern alone has too many sub-patterns
 
     @classmethod
     def of(cls, limit: int, bytes_per_event: int, trial: bool) -> "Budget":
         """A `trial` only looks for a threshold to suggest, so it gives up sooner."""
         effort = max(limit * _EFFORT_PER_PATTERN // (10 if trial else 1), _MIN_EFFORT)
-        return cls(limit, effort, max(_SCRATCH_BYTES // bytes_per_event, 1))
+        return cls(limit, effort, max(_SCRATCH_BYTES // bytes_per_event, 1), limit.bit_length() + 1)
 
     def check(self, shared: np.ndarray) -> None:
         if shared[EFFORT] > self.effort or shared[LONGEST] >= self.length:
@@ -78,15 +79,17 @@ def plant(keys: np.ndarray, weights: np.ndarray, limit: int) -> tuple[np.ndarray
 def add_children(
     nodes: np.ndarray,
     shared: np.ndarray,
-    limit: int,
+    budget: Budget,
     own: np.ndarray,
     parent: int,
+    length: int,
     children: np.ndarray,
     number: int,
 ) -> bool:
     """Store `number` rows of (key, weight) under `parent`; False once the search is too large.
 
-    `own` is this thread's next free row, the end of its rows, and its patterns not yet in FOUND.
+    They have `length` events. `own` is this thread's next free row, the end of its rows, its
+    patterns not yet in FOUND, its effort not yet in EFFORT, and the length of its longest pattern.
     """
     if own[0] + number > own[1]:
         rows = max(number, _CHUNK)
@@ -94,7 +97,7 @@ def add_children(
         own[1] = own[0] + rows
         found = fetch_add(shared, FOUND, own[2]) + own[2]
         own[2] = 0
-        if found > limit or own[1] > len(nodes):
+        if found > budget.patterns or own[1] > len(nodes):
             shared[OVERFLOW] = 1
             return False
     nodes[parent, FIRST_CHILD], nodes[parent, CHILDREN] = own[0], number
@@ -103,7 +106,10 @@ def add_children(
         nodes[own[0] + child, WEIGHT] = children[child, 1]
     own[0] += number
     own[2] += number
-    return True
+    own[4] = max(own[4], length)
+    if length >= budget.length:
+        shared[LONGEST], shared[OVERFLOW] = length, 1
+    return length < budget.length
 
 
 @inlined
@@ -117,17 +123,23 @@ def spend(shared: np.ndarray, budget: Budget, own: np.ndarray, effort: int) -> N
 
 
 @inlined
-def settle(shared: np.ndarray, own: np.ndarray, longest: int) -> None:
+def settle(shared: np.ndarray, own: np.ndarray) -> None:
     """Hand in what a thread has counted by itself."""
     fetch_add(shared, FOUND, own[2])
     fetch_add(shared, EFFORT, own[3])
     own[2] = own[3] = 0
-    fetch_max(shared, LONGEST, longest)
+    fetch_max(shared, LONGEST, own[4])
 
 
 @inlined
-def step_aside(nodes: np.ndarray, trail: np.ndarray, depth: int, top: int) -> int:
-    """Move `trail` to the next node not under `trail[depth]`; return its depth, or else `top`."""
+def step_aside(nodes: np.ndarray, trail: np.ndarray, depth: int, top: int, descend: bool) -> int:
+    """Move `trail` on, depth first; return the new depth, or `top` at the end of the branch.
+
+    Without `descend`, the nodes under `trail[depth]` are skipped.
+    """
+    if descend and nodes[trail[depth], CHILDREN]:
+        trail[depth + 1] = nodes[trail[depth], FIRST_CHILD]
+        return depth + 1
     while depth > top:
         parent = trail[depth - 1]
         trail[depth] += 1
@@ -145,36 +157,6 @@ class PatternTree:
     least: int  # the threshold of the search
     kind: Kind
     maxspan: int | None
-
-    @classmethod
-    def finish(
-        cls,
-        nodes: np.ndarray,
-        shared: np.ndarray,
-        items: np.ndarray,
-        least: int,
-        kind: Kind,
-        maxspan: int | None = None,
-        ladders: np.ndarray | None = None,
-    ) -> "PatternTree":
-        """Wrap a fully grown tree, after finding each pattern's best extension.
-
-        `ladders` is per rank. Where the next rank shares one, it is the next milder state.
-        """
-        nodes, longest = nodes[: shared[NEXT_ROW]], int(shared[LONGEST])
-        control = current()
-        shared[NEXT_TASK] = 0
-        has_milder = np.diff(items if ladders is None else ladders, append=-1) == 0
-        shape = kind == "order", kind == "anchored", bool(has_milder.any())
-
-        def work(_: int) -> None:
-            trail = np.zeros(longest + 2, np.int64)
-            shorter, milder = np.zeros((2, longest + 2, longest + 2), np.int64)
-            scratch = trail, shorter, milder
-            _credit_sub_patterns(nodes, shape, has_milder, shared, control.stop, scratch)
-
-        on_all_threads(control, work)
-        return cls(nodes, items.astype(np.int32), longest, least, kind, maxspan)
 
     def base(self, least: int | None = None, *, maximal: bool = True) -> PatternBase:
         """The maximal (or all frequent) patterns at the search's threshold or a higher one."""
@@ -203,6 +185,35 @@ class PatternTree:
         patterns, events, frequent = sizes[-1].tolist()
         offsets, positions, items, weights = collect(patterns, events)
         return PatternBase(offsets, positions, items, weights, self.kind, self.maxspan, frequent)
+
+
+def finish_tree(
+    nodes: np.ndarray,
+    shared: np.ndarray,
+    items: np.ndarray,
+    least: int,
+    kind: Kind,
+    maxspan: int | None = None,
+    ladders: np.ndarray | None = None,
+) -> PatternTree:
+    """Wrap a fully grown tree, after finding each pattern's best extension.
+
+    `ladders` is per rank. Where the next rank shares one, it is the next milder state.
+    """
+    nodes, longest = nodes[: shared[NEXT_ROW]], int(shared[LONGEST])
+    control = current()
+    shared[NEXT_TASK] = 0
+    has_milder = np.diff(items if ladders is None else ladders, append=-1) == 0
+    shape = kind == "order", kind == "anchored", bool(has_milder.any())
+
+    def work(_: int) -> None:
+        trail = np.zeros(longest + 2, np.int64)
+        shorter, milder = np.zeros((2, longest + 2, longest + 2), np.int64)
+        scratch = trail, shorter, milder
+        _credit_sub_patterns(nodes, shape, has_milder, shared, control.stop, scratch)
+
+    on_all_threads(control, work)
+    return PatternTree(nodes, items.astype(np.int32), longest, least, kind, maxspan)
 
 
 @inlined
@@ -256,12 +267,9 @@ def _credit_sub_patterns(
                 shorter[depth, depth - 1] = trail[depth - 1]
                 for k in range(depth):
                     shorter[depth + 1, k] = nodes[shorter[depth, k], FIRST_CHILD]
-                depth += 1
-                trail[depth] = nodes[node, FIRST_CHILD]
-            else:
-                depth = step_aside(nodes, trail, depth, 1)
-                if depth == 1:
-                    break
+            depth = step_aside(nodes, trail, depth, 1, True)
+            if depth == 1:
+                break
             node, parent = trail[depth], trail[depth - 1]
             key, weight = nodes[node, KEY], nodes[node, WEIGHT]
             for k in range(depth):
@@ -323,13 +331,9 @@ def _collect(
                     weights[pattern], offsets[pattern + 1] = nodes[node, WEIGHT], start + depth
                 pattern += 1
                 start += depth
-            if kept and nodes[node, CHILDREN]:
-                depth += 1
-                trail[depth] = nodes[node, FIRST_CHILD]
-            else:
-                depth = step_aside(nodes, trail, depth, 1)
-                if depth == 1:
-                    break
+            depth = step_aside(nodes, trail, depth, 1, kept)
+            if depth == 1:
+                break
         if not writing:
             sizes[branch + 1, 0], sizes[branch + 1, 1] = pattern, start
             sizes[branch + 1, 2] = frequent

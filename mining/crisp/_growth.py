@@ -17,7 +17,6 @@ from mining.tree import (
     CHILDREN,
     FIRST_CHILD,
     KEY,
-    LONGEST,
     NEXT_TASK,
     OVERFLOW,
     RANK_BITS,
@@ -37,7 +36,6 @@ class CrispPlan(NamedTuple):
     least: int
     max_length: int
     budget: Budget
-    surplus: int  # a pattern with this many optional events has more sub-patterns than allowed
 
 
 class CrispScratch(NamedTuple):
@@ -130,7 +128,7 @@ def grow(
     """Take paths from `tasks`, and add each one's children or, with `descend`, its whole branch."""
     (stop, done), (items, ladders) = signals, ranked
     trail, positions, children = scratch.trail, scratch.positions, scratch.children
-    top, longest, limit = tasks.shape[1], 0, plan.budget.patterns
+    top = tasks.shape[1]
     stretches, rows = scratch.masks.shape[2], 1 if plan.anchored else bits.shape[2]
     while True:
         task = fetch_add(shared, NEXT_TASK, 1)
@@ -146,7 +144,7 @@ def grow(
             own_gap, own_item = nodes[node, KEY] >> RANK_BITS, items[nodes[node, KEY] & RANK_MASK]
             own_ladder = ladders[nodes[node, KEY] & RANK_MASK]
             positions[depth] = positions[depth - 1] + own_gap
-            if depth - (positions[depth] if plan.ordered else 0) > plan.surplus:
+            if depth - (positions[depth] if plan.ordered else 0) > plan.budget.max_optional:
                 shared[OVERFLOW] = 1
                 return
             first = nodes[parent, FIRST_CHILD]
@@ -181,19 +179,12 @@ def grow(
                     patients = _patients_with(bits, items[rank], gap, plan, depth, scratch)
                     children[number, 0], children[number, 1] = gap << RANK_BITS | rank, patients
                     number += patients >= plan.least
-            if number:
-                if not add_children(nodes, shared, limit, scratch.own, node, children, number):
-                    return
-                longest = max(longest, depth + 1)
-                if longest >= plan.budget.length:
-                    shared[LONGEST], shared[OVERFLOW] = longest, 1
-                    return
-            if number and descend and depth + 1 < plan.max_length:
-                depth += 1
-                trail[depth] = nodes[node, FIRST_CHILD]
-            else:
-                depth = step_aside(nodes, trail, depth, top)
-                if depth == top:
-                    break
+            if number and not add_children(
+                nodes, shared, plan.budget, scratch.own, node, depth + 1, children, number
+            ):
+                return
+            depth = step_aside(nodes, trail, depth, top, descend and depth + 1 < plan.max_length)
+            if depth == top:
+                break
         fetch_add(done, 0, 1)
-    settle(shared, scratch.own, longest)
+    settle(shared, scratch.own)

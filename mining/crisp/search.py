@@ -24,6 +24,7 @@ from mining.tree import (
     Budget,
     PatternTree,
     SearchTooLarge,
+    finish_tree,
     plant,
 )
 
@@ -86,7 +87,7 @@ def attempt(database: EventDatabase, support: float, rules: Rules) -> PatternTre
     maxspan = None if rules.kind == "anchored" else rules.maxspan
     nodes, shared, items = _grow(database, least, rules)
     ladders = _ladders(database)[items, 0]
-    return PatternTree.finish(nodes, shared, items, least, rules.kind, maxspan, ladders)
+    return finish_tree(nodes, shared, items, least, rules.kind, maxspan, ladders)
 
 
 def _grow(
@@ -155,12 +156,11 @@ def _single_events(
 def _plan(database: EventDatabase, least: int, rules: Rules, trial: bool) -> CrispPlan:
     ordered, anchored = rules.kind == "order", rules.kind == "anchored"
     reach = slots_reached(rules.kind, rules.maxspan, database.slots)
-    surplus = rules.limit.bit_length() + 1
-    longest = surplus + 2 + (reach if ordered else 0)
     masks = math.prod(_mask_shape(database, ordered, anchored, reach))
     budget = Budget.of(rules.limit, masks * BLOCK_BITS // 8, trial)
+    longest = budget.max_optional + 2 + (reach if ordered else 0)
     max_length = min(longest, rules.max_length or longest, budget.length)
-    return CrispPlan(ordered, anchored, reach, least, max_length, budget, surplus)
+    return CrispPlan(ordered, anchored, reach, least, max_length, budget)
 
 
 def _mask_shape(

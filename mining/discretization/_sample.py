@@ -48,14 +48,10 @@ def _usual_value(sample: Sample) -> float:
     """The middle of the clinical normal range, or else the median."""
     clinical = sample.clinical
     if clinical is None or clinical.usual is None:
-        return _median(sample.pooled())
+        return float(np.median(sample.pooled()))
     if 0 < clinical.usual < len(clinical.cuts):
         return (clinical.cuts[clinical.usual - 1] + clinical.cuts[clinical.usual]) / 2
     # A range that is open at one end has no midpoint; the values inside it have a median.
     values = sample.pooled()
     normal = values[replace(clinical, stretches=()).apply(values) == clinical.usual]
-    return _median(normal if len(normal) else values)
-
-
-def _median(ascending: np.ndarray) -> float:
-    return float(ascending[(len(ascending) - 1) // 2] + ascending[len(ascending) // 2]) / 2
+    return float(np.median(normal if len(normal) else values))

@@ -15,7 +15,6 @@ from mining.tree import (
     CHILDREN,
     FIRST_CHILD,
     KEY,
-    LONGEST,
     NEXT_TASK,
     OVERFLOW,
     RANK_BITS,
@@ -33,7 +32,6 @@ class FuzzyPlan(NamedTuple):
     min_patients: int  # 0 where the weight implies it
     max_length: int
     budget: Budget
-    surplus: int  # a pattern with this many optional events has more sub-patterns than allowed
 
 
 class FuzzyScratch(NamedTuple):
@@ -100,7 +98,6 @@ def grow(
     """Take nodes of one event from `branches`, and add everything under each."""
     stop, done = signals
     trail, positions, children = scratch.trail, scratch.positions, scratch.children
-    longest, limit = 0, plan.budget.patterns
     while True:
         task = fetch_add(shared, NEXT_TASK, 1)
         if task >= len(branches):
@@ -112,7 +109,7 @@ def grow(
             node, parent = trail[depth], trail[depth - 1]
             own_gap, own_item = nodes[node, KEY] >> RANK_BITS, nodes[node, KEY] & RANK_MASK
             positions[depth] = positions[depth - 1] + own_gap
-            if depth - positions[depth] > plan.surplus:
+            if depth - positions[depth] > plan.budget.max_optional:
                 shared[OVERFLOW] = 1
                 return
             _enter(grades, own_item, own_gap, depth, scratch)
@@ -122,10 +119,8 @@ def grow(
             number = 0
             for gap in range(2):
                 for sibling in range(first if gap else node + 1, first + nodes[parent, CHILDREN]):
-                    its_gap, item = (
-                        nodes[sibling, KEY] >> RANK_BITS,
-                        nodes[sibling, KEY] & RANK_MASK,
-                    )
+                    key = nodes[sibling, KEY]
+                    its_gap, item = key >> RANK_BITS, key & RANK_MASK
                     if gap:
                         possible = its_gap == 1 or depth == 1
                     else:
@@ -134,19 +129,12 @@ def grow(
                         weight = _weight_with(grades, item, gap, plan, depth, scratch)
                         children[number, 0], children[number, 1] = gap << RANK_BITS | item, weight
                         number += weight > 0
-            if number:
-                if not add_children(nodes, shared, limit, scratch.own, node, children, number):
-                    return
-                longest = max(longest, depth + 1)
-                if longest >= plan.budget.length:
-                    shared[LONGEST], shared[OVERFLOW] = longest, 1
-                    return
-            if number and depth + 1 < plan.max_length:
-                depth += 1
-                trail[depth] = nodes[node, FIRST_CHILD]
-            else:
-                depth = step_aside(nodes, trail, depth, 1)
-                if depth == 1:
-                    break
+            if number and not add_children(
+                nodes, shared, plan.budget, scratch.own, node, depth + 1, children, number
+            ):
+                return
+            depth = step_aside(nodes, trail, depth, 1, depth + 1 < plan.max_length)
+            if depth == 1:
+                break
         fetch_add(done, 0, 1)
-    settle(shared, scratch.own, longest)
+    settle(shared, scratch.own)

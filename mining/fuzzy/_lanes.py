@@ -4,10 +4,9 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 
-from mining.kernels import BLOCK_BITS, _block
+from mining.kernels import BLOCK_BITS, _address, _block, _call
 
 LANES = BLOCK_BITS // 8
 _BYTES = ir.VectorType(ir.IntType(8), LANES)
@@ -34,12 +33,9 @@ def _add_up(only_count: bool) -> Any:
             lanes = builder.bitcast(args[0], _BYTES)
             if only_count:
                 lanes = builder.icmp_unsigned("!=", lanes, ir.Constant(_BYTES, None))
-            reduce = cgutils.get_or_insert_function(
-                builder.module,
-                ir.FunctionType(_SUMS.element, [_SUMS]),
-                f"llvm.vector.reduce.add.v{LANES}i32",
-            )
-            return builder.zext(builder.call(reduce, [builder.zext(lanes, _SUMS)]), ir.IntType(64))
+            widened = builder.zext(lanes, _SUMS)
+            total = _call(builder, "llvm.vector.reduce.add", _SUMS.element, widened)
+            return builder.zext(total, ir.IntType(64))
 
         return types.int64(block), build
 
@@ -47,17 +43,17 @@ def _add_up(only_count: bool) -> Any:
 
 
 @intrinsic
-def _load_lanes(_: Any, array: Any, first: Any) -> Any:
+def load_lanes(_: Any, array: Any, first: Any) -> Any:
+    """The block that starts at any byte of an array."""
+
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, args[0]).data
-        address = builder.gep(builder.bitcast(data, _BYTES.element.as_pointer()), [args[1]])
+        address = _address(context, builder, signature, args, _BYTES.element)
         block = context.get_value_type(signature.return_type)
         return builder.load(builder.bitcast(address, block.as_pointer()), align=1)
 
     return _block(array, types.intp), build
 
 
-load_lanes: Any = _load_lanes  # load_lanes(array, byte) is the block that starts at any byte
 lesser = _choose("<")  # lesser(block, block), lane by lane
 greater = _choose(">")
 lane_sum = _add_up(only_count=False)  # lane_sum(block)

@@ -31,8 +31,7 @@ class Concept:
     @property
     def silent(self) -> bool:
         """A variable with one band says nothing, yet would join every pattern."""
-        bands = self.partition.bands if self.partition else None
-        return bands is not None and not bands.states
+        return self.partition is not None and not self.partition.bands.states
 
     @property
     def has_a_say(self) -> bool:

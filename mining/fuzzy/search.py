@@ -13,7 +13,7 @@ from mining.fuzzy.database import FuzzyDatabase
 from mining.fuzzy.partition import FULL
 from mining.kernels import empty_blocks
 from mining.patterns import support_count
-from mining.tree import Budget, PatternTree, SearchTooLarge, plant
+from mining.tree import Budget, PatternTree, SearchTooLarge, finish_tree, plant
 
 # Lower than the crisp miner's, since every large sequence is kept and split into rules.
 DEFAULT_LIMIT = 1_000_000
@@ -46,7 +46,7 @@ def search(
     try:
         tree = grown(thresholds.fuzzy_support, trial=False)
         least = support_count(thresholds.fuzzy_support, database.whole)
-        return PatternTree.finish(*tree, np.arange(len(database.concepts)), least, "order")
+        return finish_tree(*tree, np.arange(len(database.concepts)), least, "order")
     except SearchTooLarge as refusal:
         laborious = refusal.laborious
     fits = None
@@ -63,10 +63,9 @@ def _plan(
     weight = support_count(thresholds.fuzzy_support, database.whole)
     patients = support_count(thresholds.support, database.patients)
     implied = weight > FULL * (patients - 1)
-    surplus = budget.patterns.bit_length() + 1
-    longest = surplus + 2 + database.slots
+    longest = budget.max_optional + 2 + database.slots
     max_length = min(longest, max_length or longest, budget.length)
-    return FuzzyPlan(weight, 0 if implied else patients, max_length, budget, surplus)
+    return FuzzyPlan(weight, 0 if implied else patients, max_length, budget)
 
 
 def _grow(database: FuzzyDatabase, plan: FuzzyPlan) -> tuple[np.ndarray, np.ndarray]:
