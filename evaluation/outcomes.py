@@ -1,11 +1,13 @@
 """Risk ratios, exact p-values and their adjustment, for whole bases at once."""
 
 import math
+import warnings
 from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 
+from mining.false_discovery import benjamini_hochberg
 from mining.kernels import inlined, kernel
 
 Z_95 = NormalDist().inv_cdf(0.975)
@@ -48,13 +50,6 @@ def risks(
     return Risks(a, exposed, c, unexposed, ratio, low, high, p + untested, corrected)
 
 
-def benjamini_hochberg(p: np.ndarray) -> np.ndarray:
-    order = np.argsort(-p)
-    adjusted = np.empty_like(p)
-    adjusted[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
-    return adjusted
-
-
 def adjusted_risk_ratio(
     exposed: np.ndarray, event: np.ndarray, covariates: np.ndarray
 ) -> tuple[float, float, float] | None:
@@ -62,24 +57,40 @@ def adjusted_risk_ratio(
 
     `covariates` is float[patient, covariate]. None where the data cannot settle the ratio.
     """
+    from scipy.linalg import orth
+    from statsmodels.genmod.families import Poisson, links
+    from statsmodels.genmod.generalized_linear_model import GLM
+    from threadpoolctl import threadpool_limits
+
+    class ExactLog(links.Log):
+        # The usual link clips tiny risks, so one far outlier in a covariate would stall the fit.
+        def deriv(self, risk: np.ndarray) -> np.ndarray:
+            return 1 / risk
+
+        def inverse(self, log_risk: np.ndarray) -> np.ndarray:
+            return np.exp(np.maximum(log_risk, -200))
+
     if not (event[exposed].any() and event[~exposed].any()):
         return None
     varying = covariates[:, np.ptp(covariates, axis=0) > 0]
     scaled = (varying - varying.mean(axis=0)) / varying.std(axis=0)
-    design = np.column_stack([exposed, np.ones(len(event)), scaled])
-    if np.linalg.matrix_rank(design) == np.linalg.matrix_rank(design[:, 1:]):
-        return None
-    weights = np.zeros(design.shape[1])
-    for _ in range(100):
-        expected = np.exp(design @ weights)
-        inverse = np.linalg.pinv(design.T * expected @ design, hermitian=True)
-        change = inverse @ design.T @ (event - expected)
-        weights += change / max(1, np.abs(design @ change).max() / 2)
-        if abs(change[0]) < 1e-10 and abs((event - expected).sum()) < 1e-8:
-            spread = Z_95 * np.linalg.norm(design @ inverse[0] * (event - expected))
-            ratio, low, high = np.exp(weights[0] + np.array([0, -spread, spread])).tolist()
-            return ratio, low, high
-    return None
+    # On so small a problem, more threads only wait for each other.
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        # Robust errors need independent columns; any basis gives the same ratio.
+        basis = orth(np.column_stack([np.ones(len(event)), scaled]))
+        design = np.column_stack([exposed, basis])
+        if np.linalg.matrix_rank(design) < design.shape[1]:
+            return None
+        try:
+            model = GLM(event.astype(float), design, Poisson(ExactLog()))
+            fit = model.fit(cov_type="HC0", tol=1e-10)
+            low, high = np.exp(fit.conf_int()[0]).tolist()
+        except ValueError:  # the weights overflowed, or left a singular matrix
+            return None
+    # The deviance also converges while the ratio runs off to 0 or infinity.
+    before, last = (params[0] for params in fit.fit_history["params"][-2:])
+    settled = fit.converged and abs(last - before) < 1e-4 and low <= high
+    return (math.exp(last), low, high) if settled else None
 
 
 @inlined

@@ -6,6 +6,8 @@ have carried a rule over them, it is compared with what chance gives the rules t
 
 import numpy as np
 
+from mining.false_discovery import benjamini_hochberg
+
 _FALSE_DISCOVERY_RATE = 0.05
 
 
@@ -29,17 +31,11 @@ def lifts(
     scale = 1 - (expected[:, None] / halves).sum(axis=1) + expected / patients
     scale = np.maximum(scale, 1 / patients)
     shape = expected / scale
-    doubtful = ~_discoveries(gammaincc(shape, weights / scale), candidates)
+    adjusted_p = benjamini_hochberg(gammaincc(shape, weights / scale), candidates)
+    doubtful = adjusted_p > _FALSE_DISCOVERY_RATE
     shape, scale = shape[doubtful], scale[doubtful]
     listed = gammaincc(shape, least[doubtful] / scale)
     median = scale * gammainccinv(shape, listed / 2)
     # This explains an excess away, but is no evidence of a deficit.
     expected[doubtful] = np.maximum(expected[doubtful], np.minimum(median, weights[doubtful]))
     return weights / expected
-
-
-def _discoveries(p_values: np.ndarray, tests: int) -> np.ndarray:
-    """Benjamini and Hochberg's, where the other tests found nothing."""
-    ordered = np.sort(p_values)
-    passing = ordered <= _FALSE_DISCOVERY_RATE * np.arange(1, len(ordered) + 1) / tests
-    return p_values <= ordered[passing].max(initial=-1)

@@ -56,3 +56,34 @@ def test_no_adjusted_ratio_where_a_covariate_is_the_pattern_or_a_group_has_no_ev
     exposed, event, age = confounded()
     assert adjusted_risk_ratio(exposed, event, exposed[:, None] * 1.0) is None
     assert adjusted_risk_ratio(exposed, event & exposed, age) is None
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_repeated_covariate_changes_nothing():
+    exposed, event, age = confounded()
+    twice = adjusted_risk_ratio(exposed, event, np.c_[age, 12 * age])
+    assert twice == pytest.approx(adjusted_risk_ratio(exposed, event, age))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_category_with_no_event_counts_as_left_out():
+    exposed, event, age = confounded()
+    rare = ~event & (np.arange(len(event)) < 40)
+    expected = adjusted_risk_ratio(exposed[~rare], event[~rare], age[~rare])
+    assert adjusted_risk_ratio(exposed, event, np.c_[age, rare]) == pytest.approx(expected)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("outlier", [-2000, -99999])
+def test_a_far_outlier_with_no_risk_counts_as_left_out(outlier):
+    exposed, event, age = confounded()
+    expected = adjusted_risk_ratio(exposed[1:], event[1:], age[1:])
+    event[0], age[0] = False, outlier
+    assert adjusted_risk_ratio(exposed, event, age) == pytest.approx(expected)
+
+
+@pytest.mark.filterwarnings("error")
+def test_no_adjusted_ratio_where_it_would_be_infinite():
+    # Only one unit has both groups, and there only the exposed have events.
+    exposed, event, unit = np.repeat([[1, 1, 0], [1, 0, 0], [0, 0, 0], [0, 1, 1]], 10, axis=0).T
+    assert adjusted_risk_ratio(exposed > 0, event > 0, unit[:, None] * 1.0) is None
