@@ -50,30 +50,30 @@ def _weight_among(
     excess = weights - np.repeat(lowest, BLOCK_BITS)
     digits = np.frexp(excess[BLOCK_BITS - 1 :: BLOCK_BITS])[1]
     planes = pack(excess >> np.arange(digits.max())[:, None] & 1 > 0)
-    holders = empty_blocks(blocks, distinct)
-    _mark(holders, order, base.offsets, events)
+    bitsets = empty_blocks(blocks, distinct)
+    _mark(bitsets, order, base.offsets, events)
     control.begin(f"Scoring the patterns{part}", -(-blocks // _TILE))
 
     def work(_: int) -> np.ndarray:
         sums = np.zeros(len(base), np.int64)
         signals = control.stop, control.done
-        _add_up(holders, (lowest, digits, planes), base.offsets, events, signals, sums)
+        _add_up(bitsets, (lowest, digits, planes), base.offsets, events, signals, sums)
         return sums
 
     return np.sum(on_all_threads(control, work), axis=0)
 
 
 @kernel
-def _mark(holders: np.ndarray, order: np.ndarray, offsets: np.ndarray, events: np.ndarray) -> None:
+def _mark(bitsets: np.ndarray, order: np.ndarray, offsets: np.ndarray, events: np.ndarray) -> None:
     for place in range(len(order)):
         bit = np.uint64(1) << np.uint64(place % 64)
         for event in range(offsets[order[place]], offsets[order[place] + 1]):
-            holders[place // BLOCK_BITS, events[event], place // 64 % WORDS] |= bit
+            bitsets[place // BLOCK_BITS, events[event], place // 64 % WORDS] |= bit
 
 
 @kernel
 def _add_up(
-    holders: np.ndarray,
+    bitsets: np.ndarray,
     weights: tuple[np.ndarray, np.ndarray, np.ndarray],
     offsets: np.ndarray,
     events: np.ndarray,
@@ -81,7 +81,7 @@ def _add_up(
     sums: np.ndarray,
 ) -> None:
     lowest, digits, planes = weights
-    blocks, distinct, _ = holders.shape
+    blocks, distinct, _ = bitsets.shape
     while not peek(signals[0], 0):
         tile = fetch_add(signals[1], 0, 1) * _TILE
         if tile >= blocks:
@@ -91,7 +91,7 @@ def _add_up(
             for block in range(tile, min(tile + _TILE, blocks)):
                 sharing = zero()
                 for event in range(offsets[pattern], offsets[pattern + 1]):
-                    sharing = sharing | load(holders, block * distinct + events[event])
+                    sharing = sharing | load(bitsets, block * distinct + events[event])
                 weight += lowest[block] * total(count(sharing))
                 for digit in range(digits[block]):
                     ones = count(sharing & load(planes, digit * blocks + block))

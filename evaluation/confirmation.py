@@ -18,7 +18,7 @@ def shuffled(labels: np.ndarray, seed: int) -> np.ndarray:
     return np.array([random.permutation(labels) for _ in range(SHUFFLES)], np.int8)
 
 
-def _stands_out(observed: Scores, shuffles: Sequence[Scores], max_states: int) -> bool:
+def _any_significant(observed: Scores, shuffles: Sequence[Scores], max_states: int) -> bool:
     """Whether some pattern beats the shuffles' maxima for its length."""
     for length in np.unique(observed.lengths):
         best = observed.log_odds[observed.lengths == length].max()
@@ -35,7 +35,7 @@ def confirmed(observed: Scores, shuffles: Sequence[Scores], max_states: int) -> 
     if len(shuffles) != SHUFFLES:
         raise ValueError(f"confirmation needs {SHUFFLES} shuffles, got {len(shuffles)}")
     result = np.zeros(len(observed.lengths), bool)
-    if not _stands_out(observed, shuffles, max_states):
+    if not _any_significant(observed, shuffles, max_states):
         return result
     for length in np.unique(observed.lengths):
         own = observed.lengths == length

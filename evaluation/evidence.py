@@ -51,16 +51,16 @@ def evaluate(base: PatternBase) -> Evidence:
     # Σ m(B)·|A∩B|/|B| is a sum over A's events of what each B spreads over its own.
     spread = np.bincount(events, np.repeat(mass / lengths, lengths))
 
-    def surprise(shares: np.ndarray) -> float:
+    def mean_surprisal(shares: np.ndarray) -> float:
         return abs(float((mass * np.log(shares)).sum()))
 
     return Evidence(
         len(base),
-        E=surprise(plausibility),
+        E=mean_surprisal(plausibility),
         J=float((mass * (1 - 1 / lengths)).sum()),
         non_specificity=float((mass * np.log2(lengths)).sum()),
-        confusion=surprise(mass),  # no maximal pattern contains another, so Bel(A) = m(A)
-        discord=surprise(base.sum_over_events(spread[events])),
+        confusion=mean_surprisal(mass),  # no maximal pattern contains another, so Bel(A) = m(A)
+        discord=mean_surprisal(base.sum_over_events(spread[events])),
     )
 
 

@@ -17,9 +17,9 @@ class EventDatabase:
 
     bits: np.ndarray  # uint64[item, block of patients, slot, word]
     patients: int
-    # For "or worse" states, int[item, (ladder, severity)]. An item occurs wherever a more severe
-    # one of its ladder does, so a pattern names at most one of them in a slot.
-    ladders: np.ndarray | None = None
+    # For "or worse" states, int[item, (group, severity)]. An item occurs wherever a more severe
+    # one of its group does, so a pattern names at most one of them in a slot.
+    severity_groups: np.ndarray | None = None
 
     @classmethod
     def from_flags(
@@ -58,16 +58,18 @@ def encode(
     With `or_worse`, an item also occurs in the bands further from the usual one. A variable with
     no cuts says nothing, yet would join every pattern, so it gets no items.
     """
-    flags, items, ladders = [], list[tuple[int, int]](), []
+    flags, items, groups = [], list[tuple[int, int]](), []
     for variable, (column, own) in enumerate(zip(values, bands, strict=True)):
-        banded, ladder_of = np.asfortranarray(own.apply(column)), dict[int, int]()
+        banded, group_of = np.asfortranarray(own.apply(column)), dict[int, int]()
         for band in range(own.states):
             if abnormal_only and band == own.usual:
                 continue
             span = own.or_worse(band) if or_worse else range(band, band + 1)
             flags.append((span.start <= banded) & (banded < span.stop))
             most_severe = span[0] if own.level(band) < 0 else span[-1]
-            ladders.append((ladder_of.setdefault(most_severe, len(items)), -len(span)))
+            groups.append((group_of.setdefault(most_severe, len(items)), -len(span)))
             items.append((variable, band))
     database = EventDatabase.from_flags(flags, *values[0].shape)
-    return replace(database, ladders=np.reshape(ladders, (-1, 2)) if or_worse else None), items
+    return replace(
+        database, severity_groups=np.reshape(groups, (-1, 2)) if or_worse else None
+    ), items

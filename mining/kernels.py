@@ -140,9 +140,10 @@ def shifted(_: Any, block: Any, bits: Any) -> Any:
 def _define(operation: Any, instruction: str) -> None:
     @intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:
-        return _block(left, right), lambda _, builder, __, args: getattr(builder, instruction)(
-            *args
-        )
+        def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return getattr(builder, instruction)(*args)
+
+        return _block(left, right), build
 
     @overload(operation, jit_options={"_nrt": False, "forceinline": True})
     def on_blocks(left, right):  # type: ignore[no-untyped-def]

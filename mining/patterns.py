@@ -65,9 +65,8 @@ class PatternBase:
     def take(self, indices: np.ndarray) -> "PatternBase":
         lengths = self.lengths[indices]
         offsets = np.concatenate([[0], np.cumsum(lengths)])
-        events = np.repeat(self.offsets[:-1][indices] - offsets[:-1], lengths) + np.arange(
-            offsets[-1]
-        )
+        shifts = self.offsets[:-1][indices] - offsets[:-1]
+        events = np.repeat(shifts, lengths) + np.arange(offsets[-1])
         return replace(
             self,
             offsets=offsets,

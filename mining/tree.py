@@ -62,7 +62,7 @@ class Budget(NamedTuple):
             raise SearchTooLarge(self.patterns)
 
 
-def plant(keys: np.ndarray, weights: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
+def new_tree(keys: np.ndarray, weights: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
     """Rows for up to `limit` patterns, holding those of one event, and the shared counters."""
     if len(keys) > limit:
         raise SearchTooLarge(limit)
@@ -113,7 +113,7 @@ def add_children(
 
 
 @inlined
-def spend(shared: np.ndarray, budget: Budget, own: np.ndarray, effort: int) -> None:
+def count_effort(shared: np.ndarray, budget: Budget, own: np.ndarray, effort: int) -> None:
     """Count effort in `own[3]` and, now and then, in EFFORT; past the budget, stop the search."""
     own[3] += effort
     if own[3] > _EFFORT_CHUNK:
@@ -123,7 +123,7 @@ def spend(shared: np.ndarray, budget: Budget, own: np.ndarray, effort: int) -> N
 
 
 @inlined
-def settle(shared: np.ndarray, own: np.ndarray) -> None:
+def flush_counts(shared: np.ndarray, own: np.ndarray) -> None:
     """Hand in what a thread has counted by itself."""
     fetch_add(shared, FOUND, own[2])
     fetch_add(shared, EFFORT, own[3])
@@ -132,18 +132,18 @@ def settle(shared: np.ndarray, own: np.ndarray) -> None:
 
 
 @inlined
-def step_aside(nodes: np.ndarray, trail: np.ndarray, depth: int, top: int, descend: bool) -> int:
-    """Move `trail` on, depth first; return the new depth, or `top` at the end of the branch.
+def next_node(nodes: np.ndarray, path: np.ndarray, depth: int, top: int, descend: bool) -> int:
+    """Move `path` on, depth first; return the new depth, or `top` at the end of the branch.
 
-    Without `descend`, the nodes under `trail[depth]` are skipped.
+    Without `descend`, the nodes under `path[depth]` are skipped.
     """
-    if descend and nodes[trail[depth], CHILDREN]:
-        trail[depth + 1] = nodes[trail[depth], FIRST_CHILD]
+    if descend and nodes[path[depth], CHILDREN]:
+        path[depth + 1] = nodes[path[depth], FIRST_CHILD]
         return depth + 1
     while depth > top:
-        parent = trail[depth - 1]
-        trail[depth] += 1
-        if trail[depth] < nodes[parent, FIRST_CHILD] + nodes[parent, CHILDREN]:
+        parent = path[depth - 1]
+        path[depth] += 1
+        if path[depth] < nodes[parent, FIRST_CHILD] + nodes[parent, CHILDREN]:
             break
         depth -= 1
     return depth
@@ -158,15 +158,15 @@ class PatternTree:
     kind: Kind
     maxspan: int | None
 
-    def base(self, least: int | None = None, *, maximal: bool = True) -> PatternBase:
+    def base(self, min_weight: int | None = None, *, maximal: bool = True) -> PatternBase:
         """The maximal (or all frequent) patterns at the search's threshold or a higher one."""
-        least = self.least if least is None else least
-        if least < self.least:
-            raise ValueError(f"least must be at least {self.least}, got {least}")
+        min_weight = self.least if min_weight is None else min_weight
+        if min_weight < self.least:
+            raise ValueError(f"min_weight must be at least {self.least}, got {min_weight}")
         control = current()
         # Each branch is first measured, then written where the branches before it end.
         sizes = np.zeros((self.nodes[ROOT, CHILDREN] + 1, 3), np.int64)
-        below = least if maximal else np.iinfo(np.int32).max
+        below = min_weight if maximal else np.iinfo(np.int32).max
 
         def collect(patterns: int, events: int) -> tuple[np.ndarray, ...]:
             offsets = np.zeros(patterns + 1, np.int64)
@@ -174,8 +174,8 @@ class PatternTree:
             task = np.zeros(1, np.int64)
 
             def work(_: int) -> None:
-                trail = np.zeros(self.longest + 16, np.int64)
-                _collect(self.nodes, self.items, least, below, task, trail, sizes, *arrays)
+                path = np.zeros(self.longest + 16, np.int64)
+                _collect(self.nodes, self.items, min_weight, below, task, path, sizes, *arrays)
 
             on_all_threads(control, work)
             return arrays
@@ -191,29 +191,29 @@ def finish_tree(
     nodes: np.ndarray,
     shared: np.ndarray,
     items: np.ndarray,
-    least: int,
+    min_weight: int,
     kind: Kind,
     maxspan: int | None = None,
-    ladders: np.ndarray | None = None,
+    groups: np.ndarray | None = None,
 ) -> PatternTree:
     """Wrap a fully grown tree, after finding each pattern's best extension.
 
-    `ladders` is per rank. Where the next rank shares one, it is the next milder state.
+    `groups` has each rank's severity group. The next rank of a group is the next milder state.
     """
     nodes, longest = nodes[: shared[NEXT_ROW]], int(shared[LONGEST])
     control = current()
     shared[NEXT_TASK] = 0
-    has_milder = np.diff(items if ladders is None else ladders, append=-1) == 0
+    has_milder = np.diff(items if groups is None else groups, append=-1) == 0
     shape = kind == "order", kind == "anchored", bool(has_milder.any())
 
     def work(_: int) -> None:
-        trail = np.zeros(longest + 2, np.int64)
+        path = np.zeros(longest + 2, np.int64)
         shorter, milder = np.zeros((2, longest + 2, longest + 2), np.int64)
-        scratch = trail, shorter, milder
+        scratch = path, shorter, milder
         _credit_sub_patterns(nodes, shape, has_milder, shared, control.stop, scratch)
 
     on_all_threads(control, work)
-    return PatternTree(nodes, items.astype(np.int32), longest, least, kind, maxspan)
+    return PatternTree(nodes, items.astype(np.int32), longest, min_weight, kind, maxspan)
 
 
 @inlined
@@ -250,27 +250,27 @@ def _credit_sub_patterns(
 ) -> None:
     """Offer each pattern's weight to every pattern that is one event shorter, or one step milder.
 
-    `shorter[depth, k]` is the node of the pattern `trail[depth]` less its event `k`. It is a child
+    `shorter[depth, k]` is the node of the pattern `path[depth]` less its event `k`. It is a child
     of the parent's `shorter[depth - 1, k]`, and siblings ascend, so one scan finds them all.
     """
-    (ordered, anchored, graded), (trail, shorter, milder) = shape, scratch
+    (ordered, anchored, graded), (path, shorter, milder) = shape, scratch
     while not peek(stop, 0):
         branch = fetch_add(shared, NEXT_TASK, 1)
         if branch >= nodes[ROOT, CHILDREN]:
             return
-        depth, trail[1] = 1, 1 + branch
+        depth, path[1] = 1, 1 + branch
         while True:
-            node = trail[depth]
+            node = path[depth]
             if graded:
                 _credit_milder(nodes, has_milder, node, depth, milder)
             if nodes[node, CHILDREN]:
-                shorter[depth, depth - 1] = trail[depth - 1]
+                shorter[depth, depth - 1] = path[depth - 1]
                 for k in range(depth):
                     shorter[depth + 1, k] = nodes[shorter[depth, k], FIRST_CHILD]
-            depth = step_aside(nodes, trail, depth, 1, True)
+            depth = next_node(nodes, path, depth, 1, True)
             if depth == 1:
                 break
-            node, parent = trail[depth], trail[depth - 1]
+            node, parent = path[depth], path[depth - 1]
             key, weight = nodes[node, KEY], nodes[node, WEIGHT]
             for k in range(depth):
                 found = shorter[depth, k]
@@ -283,7 +283,7 @@ def _credit_sub_patterns(
                         gap = 0 if depth == 2 and not anchored else min(gap, 1) if ordered else gap
                         key = gap << RANK_BITS | key & RANK_MASK
                         if nodes[found, KEY] > key:
-                            found = nodes[trail[depth - 2], FIRST_CHILD]
+                            found = nodes[path[depth - 2], FIRST_CHILD]
                     while nodes[found, KEY] < key:
                         found += 1
                     shorter[depth, k] = found
@@ -294,10 +294,10 @@ def _credit_sub_patterns(
 def _collect(
     nodes: np.ndarray,
     item_of_rank: np.ndarray,
-    least: int,
+    min_weight: int,
     extension_below: int,
     task: np.ndarray,
-    trail: np.ndarray,
+    path: np.ndarray,
     sizes: np.ndarray,
     offsets: np.ndarray,
     positions: np.ndarray,
@@ -311,16 +311,16 @@ def _collect(
         if branch >= nodes[ROOT, CHILDREN]:
             return
         pattern, start = (sizes[branch, 0], sizes[branch, 1]) if writing else (0, 0)
-        depth, trail[1], frequent = 1, 1 + branch, 0
+        depth, path[1], frequent = 1, 1 + branch, 0
         while True:
-            node = trail[depth]
-            kept = nodes[node, WEIGHT] >= least
+            node = path[depth]
+            kept = nodes[node, WEIGHT] >= min_weight
             frequent += kept
             if kept and nodes[node, BEST_EXTENSION] < extension_below:
                 if writing:
                     position = 0
                     for k in range(depth):
-                        key = nodes[trail[k + 1], KEY]
+                        key = nodes[path[k + 1], KEY]
                         position += key >> RANK_BITS
                         item, at = item_of_rank[key & RANK_MASK], start + k
                         positions[at] = position
@@ -331,7 +331,7 @@ def _collect(
                     weights[pattern], offsets[pattern + 1] = nodes[node, WEIGHT], start + depth
                 pattern += 1
                 start += depth
-            depth = step_aside(nodes, trail, depth, 1, kept)
+            depth = next_node(nodes, path, depth, 1, kept)
             if depth == 1:
                 break
         if not writing:

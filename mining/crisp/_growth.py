@@ -1,6 +1,6 @@
 """The kernel that grows the pattern tree, depth first.
 
-For each pattern on the trail, `masks` holds the patients who show it, row by row:
+For each pattern on the path, `masks` holds the patients who show it, row by row:
 
 - `timed`: a row per slot in which the pattern starts; `anchored` has only the first row.
 - `order`: a row per slot in which it ends, for each stretch of `maxspan + 1` slots.
@@ -23,9 +23,9 @@ from mining.tree import (
     RANK_MASK,
     Budget,
     add_children,
-    settle,
-    spend,
-    step_aside,
+    count_effort,
+    flush_counts,
+    next_node,
 )
 
 
@@ -33,7 +33,7 @@ class CrispPlan(NamedTuple):
     ordered: bool
     anchored: bool
     reach: int  # how many slots one occurrence may cover
-    least: int
+    min_count: int
     max_length: int
     budget: Budget
 
@@ -41,7 +41,7 @@ class CrispPlan(NamedTuple):
 class CrispScratch(NamedTuple):
     masks: np.ndarray  # [depth, block, stretch, row, word]
     ends: np.ndarray  # order: [same step or next step, block, 0, slot, word]
-    trail: np.ndarray
+    path: np.ndarray
     positions: np.ndarray
     children: np.ndarray
     own: np.ndarray
@@ -126,8 +126,8 @@ def grow(
     scratch: CrispScratch,
 ) -> None:
     """Take paths from `tasks`, and add each one's children or, with `descend`, its whole branch."""
-    (stop, done), (items, ladders) = signals, ranked
-    trail, positions, children = scratch.trail, scratch.positions, scratch.children
+    (stop, done), (items, groups) = signals, ranked
+    path, positions, children = scratch.path, scratch.positions, scratch.children
     top = tasks.shape[1]
     stretches, rows = scratch.masks.shape[2], 1 if plan.anchored else bits.shape[2]
     while True:
@@ -135,14 +135,14 @@ def grow(
         if task >= len(tasks):
             break
         for depth in range(top):
-            trail[depth + 1] = tasks[task, depth]
+            path[depth + 1] = tasks[task, depth]
         depth = 1
         while True:
             if peek(stop, 0) or peek(shared, OVERFLOW):
                 return
-            node, parent = trail[depth], trail[depth - 1]
+            node, parent = path[depth], path[depth - 1]
             own_gap, own_item = nodes[node, KEY] >> RANK_BITS, items[nodes[node, KEY] & RANK_MASK]
-            own_ladder = ladders[nodes[node, KEY] & RANK_MASK]
+            own_group = groups[nodes[node, KEY] & RANK_MASK]
             positions[depth] = positions[depth - 1] + own_gap
             if depth - (positions[depth] if plan.ordered else 0) > plan.budget.max_optional:
                 shared[OVERFLOW] = 1
@@ -162,7 +162,7 @@ def grow(
             if plan.ordered or (depth == 1 and not plan.anchored):
                 rounds = min(plan.reach - positions[depth], 2 if plan.ordered else plan.reach)
             candidates = end - node - 1 + (rounds - 1) * (end - first)
-            spend(shared, plan.budget, scratch.own, (candidates + stretches) * rows)
+            count_effort(shared, plan.budget, scratch.own, (candidates + stretches) * rows)
             number = 0
             for again in range(rounds):
                 for sibling in range(first if again else node + 1, end):
@@ -174,17 +174,17 @@ def grow(
                         gap = again
                     elif gap and plan.ordered:
                         break
-                    elif not gap and ladders[rank] == own_ladder:
+                    elif not gap and groups[rank] == own_group:
                         continue
                     patients = _patients_with(bits, items[rank], gap, plan, depth, scratch)
                     children[number, 0], children[number, 1] = gap << RANK_BITS | rank, patients
-                    number += patients >= plan.least
+                    number += patients >= plan.min_count
             if number and not add_children(
                 nodes, shared, plan.budget, scratch.own, node, depth + 1, children, number
             ):
                 return
-            depth = step_aside(nodes, trail, depth, top, descend and depth + 1 < plan.max_length)
+            depth = next_node(nodes, path, depth, top, descend and depth + 1 < plan.max_length)
             if depth == top:
                 break
         fetch_add(done, 0, 1)
-    settle(shared, scratch.own)
+    flush_counts(shared, scratch.own)

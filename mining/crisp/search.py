@@ -25,11 +25,11 @@ from mining.tree import (
     PatternTree,
     SearchTooLarge,
     finish_tree,
-    plant,
+    new_tree,
 )
 
 # The supports tried, from the top, to find one that fits.
-LADDER = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.25, 0.2, 0.15, 0.1, 0.05, 0.02, 0.01)
+SUPPORT_STEPS = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.25, 0.2, 0.15, 0.1, 0.05, 0.02, 0.01)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,11 +66,11 @@ def search(database: EventDatabase, support: float, rules: Rules) -> PatternTree
 
 
 def sizes(database: EventDatabase, rules: Rules, above: float = 0) -> Iterator[tuple[float, int]]:
-    """(support, frequent patterns) down the ladder, for as long as the searches fit the limit."""
-    for support in (step for step in LADDER if step > above):
+    """(support, frequent patterns) at falling supports, while the searches fit the limit."""
+    for support in (step for step in SUPPORT_STEPS if step > above):
         try:
-            least = support_count(support, database.patients)
-            shared = _grow(database, least, rules, trial=True)[1]
+            min_count = support_count(support, database.patients)
+            shared = _grow(database, min_count, rules, trial=True)[1]
         except SearchTooLarge:
             return
         yield support, int(shared[FOUND])
@@ -83,23 +83,23 @@ def load_kernels() -> None:
 
 def attempt(database: EventDatabase, support: float, rules: Rules) -> PatternTree:
     """As `search`, without looking for a support that fits."""
-    least = support_count(support, database.patients)
+    min_count = support_count(support, database.patients)
     maxspan = None if rules.kind == "anchored" else rules.maxspan
-    nodes, shared, items = _grow(database, least, rules)
-    ladders = _ladders(database)[items, 0]
-    return finish_tree(nodes, shared, items, least, rules.kind, maxspan, ladders)
+    nodes, shared, items = _grow(database, min_count, rules)
+    groups = _severity_groups(database)[items, 0]
+    return finish_tree(nodes, shared, items, min_count, rules.kind, maxspan, groups)
 
 
 def _grow(
-    database: EventDatabase, least: int, rules: Rules, trial: bool = False
+    database: EventDatabase, min_count: int, rules: Rules, trial: bool = False
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The tree's nodes, its shared counters, and the item of each rank."""
     control = current()
-    items, keys, weights = _single_events(database, least, rules.kind)
-    nodes, shared = plant(keys, weights, rules.limit)
-    plan = _plan(database, least, rules, trial)
+    items, keys, weights = _single_events(database, min_count, rules.kind)
+    nodes, shared = new_tree(keys, weights, rules.limit)
+    plan = _plan(database, min_count, rules, trial)
     plan.budget.check(shared)
-    ranked = items, _ladders(database)[items, 0]
+    ranked = items, _severity_groups(database)[items, 0]
     scratch = [_scratch(database, plan, len(items)) for _ in range(control.threads)]
 
     def extend(tasks: np.ndarray, descend: bool) -> None:
@@ -126,41 +126,41 @@ def _grow(
     return nodes, shared, items
 
 
-def _ladders(database: EventDatabase) -> np.ndarray:
-    """With exact states, each item is a ladder of its own."""
-    if database.ladders is None:
+def _severity_groups(database: EventDatabase) -> np.ndarray:
+    """With exact states, each item is a severity group of its own."""
+    if database.severity_groups is None:
         return np.repeat(np.arange(database.items), 2).reshape(-1, 2)
-    return database.ladders.astype(np.int64)
+    return database.severity_groups.astype(np.int64)
 
 
 def _single_events(
-    database: EventDatabase, least: int, kind: Kind
+    database: EventDatabase, min_count: int, kind: Kind
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The frequent items, and the keys and patients of the patterns of one event."""
     bits = database.bits
     if kind != "anchored":
         bits = np.bitwise_or.reduce(bits, axis=2, keepdims=True)
     patients = np.bitwise_count(bits).sum(axis=(1, 3), dtype=np.int64)
-    most = patients.max(axis=1)
-    # Rare items first: their patterns fail early, which spares most candidates. Those of a ladder
-    # stay together, the most severe first, so that a milder event keeps its place in a pattern.
-    ladder, severity = _ladders(database).T
-    commonest = np.zeros(ladder.max(initial=0) + 1, np.int64)
-    np.maximum.at(commonest, ladder, most)
-    items = np.lexsort((-severity, ladder, commonest[ladder]))
-    items = items[most[items] >= least]
-    slot, rank = np.nonzero(least <= patients[items].T)
+    max_count = patients.max(axis=1)
+    # Rare items first: their patterns fail early, which spares most candidates. A severity group
+    # stays together, the most severe first, so that a milder event keeps its place in a pattern.
+    group, severity = _severity_groups(database).T
+    commonest = np.zeros(group.max(initial=0) + 1, np.int64)
+    np.maximum.at(commonest, group, max_count)
+    items = np.lexsort((-severity, group, commonest[group]))
+    items = items[max_count[items] >= min_count]
+    slot, rank = np.nonzero(min_count <= patients[items].T)
     return items, slot << RANK_BITS | rank, patients[items[rank], slot]
 
 
-def _plan(database: EventDatabase, least: int, rules: Rules, trial: bool) -> CrispPlan:
+def _plan(database: EventDatabase, min_count: int, rules: Rules, trial: bool) -> CrispPlan:
     ordered, anchored = rules.kind == "order", rules.kind == "anchored"
     reach = slots_reached(rules.kind, rules.maxspan, database.slots)
     masks = math.prod(_mask_shape(database, ordered, anchored, reach))
     budget = Budget.of(rules.limit, masks * BLOCK_BITS // 8, trial)
     longest = budget.max_optional + 2 + (reach if ordered else 0)
     max_length = min(longest, rules.max_length or longest, budget.length)
-    return CrispPlan(ordered, anchored, reach, least, max_length, budget)
+    return CrispPlan(ordered, anchored, reach, min_count, max_length, budget)
 
 
 def _mask_shape(
@@ -177,6 +177,6 @@ def _scratch(database: EventDatabase, plan: CrispPlan, items: int) -> CrispScrat
     masks = empty_blocks(plan.max_length + 1, *shape)
     masks[0] = ~np.uint64(0)
     # The padding keeps different threads' small arrays off each other's cache lines.
-    trail, positions, own = np.zeros((3, plan.max_length + 16), np.int64)
+    path, positions, own = np.zeros((3, plan.max_length + 16), np.int64)
     children = np.zeros((items * max(2, slots) + 16, 2), np.int32)
-    return CrispScratch(masks, empty_blocks(2, blocks, 1, slots), trail, positions, children, own)
+    return CrispScratch(masks, empty_blocks(2, blocks, 1, slots), path, positions, children, own)

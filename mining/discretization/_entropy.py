@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from mining.bands import Bands
-from mining.discretization._sample import MAX_CUTS, Sample, least_in_band, uncentred
+from mining.discretization._sample import MAX_CUTS, Sample, min_band_size, uncentred
 
 UNSUPPORTED = "not supported by the outcome"
 
@@ -33,7 +33,7 @@ def entropy(sample: Sample) -> Bands:
 
 def _splits(below: np.ndarray) -> tuple[list[int], bool]:
     """The rows of `below` to cut at, and whether the first cut passed the MDL test."""
-    least = least_in_band(int(below[-1].sum()))
+    min_weight = min_band_size(int(below[-1].sum()))
     tie = _TIE * float(below[-1].sum())
     edges = [0, len(below) - 1]
     best: dict[tuple[int, int], tuple[int, float]] = {}
@@ -41,7 +41,7 @@ def _splits(below: np.ndarray) -> tuple[list[int], bool]:
         chosen, greatest = None, -math.inf
         for band in pairwise(edges):
             if band not in best:
-                best[band] = _best_split(below, *band, least, tie)
+                best[band] = _best_split(below, *band, min_weight, tie)
             split, gain = best[band]
             if split and gain > greatest + tie:
                 chosen, greatest = (band[0], split, band[1]), gain
@@ -95,23 +95,23 @@ def _accumulate(
 
 @njit(cache=True, nogil=True)
 def _best_split(
-    below: np.ndarray, start: int, stop: int, least: int, tie: float
+    below: np.ndarray, start: int, stop: int, min_weight: int, tie: float
 ) -> tuple[int, float]:
     """The best row to cut at between `start` and `stop` (0 if none), and its weight × gain."""
     first, last = start + 1, stop - 1
-    while first <= last and _weight(below, start, first) < least:
+    while first <= last and _weight(below, start, first) < min_weight:
         first += 1
-    while first <= last and _weight(below, last, stop) < least:
+    while first <= last and _weight(below, last, stop) < min_weight:
         last -= 1
     best, lowest = 0, np.inf
     for split in range(first, last + 1):
         # The best cut never lies inside a run of one class, except at the end of the range.
         if first < split < last and _classes(below, split - 1, split + 1) == 1:
             continue
-        disorder = _disorder(below, start, split) + _disorder(below, split, stop)
-        if disorder < lowest - tie:
-            best, lowest = split, disorder
-    return best, _disorder(below, start, stop) - lowest
+        impurity = _impurity(below, start, split) + _impurity(below, split, stop)
+        if impurity < lowest - tie:
+            best, lowest = split, impurity
+    return best, _impurity(below, start, stop) - lowest
 
 
 @njit(cache=True, nogil=True)
@@ -131,12 +131,12 @@ def _classes(below: np.ndarray, start: int, stop: int) -> int:
 
 
 @njit(cache=True, nogil=True)
-def _disorder(below: np.ndarray, start: int, stop: int) -> float:
+def _impurity(below: np.ndarray, start: int, stop: int) -> float:
     """Weight × entropy of the rows from `start` to `stop`."""
     total = _weight(below, start, stop)
-    disorder = 0.0
+    impurity = 0.0
     for label in range(below.shape[1]):
         weight = below[stop, label] - below[start, label]
         if weight:
-            disorder -= weight * math.log(weight / total)
-    return disorder
+            impurity -= weight * math.log(weight / total)
+    return impurity

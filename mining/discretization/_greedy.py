@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from mining.bands import Bands
-from mining.discretization._sample import MAX_CUTS, Sample, least_in_band, uncentred
+from mining.discretization._sample import MAX_CUTS, Sample, min_band_size, uncentred
 
 TD4C_CUTS = 2
 _TIE = 1e-12  # scores closer than this are equal: the lower cut, or the fewer cuts, win
@@ -75,15 +75,15 @@ def _count_below(bins: np.ndarray, edges: int) -> np.ndarray:
 
 
 def _add_cuts(
-    score: Callable[[np.ndarray], np.ndarray], below: np.ndarray, most: int
+    score: Callable[[np.ndarray], np.ndarray], below: np.ndarray, max_cuts: int
 ) -> list[tuple[list[int], float]]:
     """After each added cut: the candidates chosen so far, and their score."""
     inner = np.arange(1, len(below) - 1)
     edges = np.array([0, len(below) - 1])
     path = []
-    for _ in range(most):
+    for _ in range(max_cuts):
         trials = np.sort(np.column_stack([np.tile(edges, (len(inner), 1)), inner]))
-        trials = trials[np.diff(below[trials]).min(axis=1) >= least_in_band(int(below[-1]))]
+        trials = trials[np.diff(below[trials]).min(axis=1) >= min_band_size(int(below[-1]))]
         if not len(trials):
             break
         scores = score(trials)

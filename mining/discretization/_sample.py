@@ -25,11 +25,11 @@ class Sample:
         return values
 
     def varies(self) -> bool:
-        least = np.fmin.reduce(self.values, axis=None, initial=np.inf)
-        return bool(least < np.fmax.reduce(self.values, axis=None, initial=-np.inf))
+        lowest = np.fmin.reduce(self.values, axis=None, initial=np.inf)
+        return bool(lowest < np.fmax.reduce(self.values, axis=None, initial=-np.inf))
 
 
-def least_in_band(total: int) -> int:
+def min_band_size(total: int) -> int:
     """A method that searches for its cuts leaves at least 5% of the total in every band."""
     return max(-(-total // 20), 1)
 

@@ -1,7 +1,7 @@
 """The kernel that grows the tree of large sequences, depth first.
 
 An event joins a pattern's last step (gap 0) or starts the next (gap 1). For each pattern on the
-trail and each gap, `room` holds the most membership that an event in each slot could keep. A
+path and each gap, `room` holds the most membership that an event in each slot could keep. A
 pattern is extended only by events that also extended its parent. An item is its own rank.
 """
 
@@ -21,14 +21,14 @@ from mining.tree import (
     RANK_MASK,
     Budget,
     add_children,
-    settle,
-    spend,
-    step_aside,
+    count_effort,
+    flush_counts,
+    next_node,
 )
 
 
 class FuzzyPlan(NamedTuple):
-    least_weight: int
+    min_weight: int
     min_patients: int  # 0 where the weight implies it
     max_length: int
     budget: Budget
@@ -37,7 +37,7 @@ class FuzzyPlan(NamedTuple):
 class FuzzyScratch(NamedTuple):
     room: np.ndarray  # [depth, gap, block, slot, word]
     ahead: np.ndarray  # [gap, block]: the most weight that this block and the later ones can add
-    trail: np.ndarray
+    path: np.ndarray
     positions: np.ndarray
     children: np.ndarray
     own: np.ndarray
@@ -70,7 +70,7 @@ def _weight_with(
     _, blocks, slots, _ = grades.shape
     weight = patients = 0
     for block in range(blocks):
-        if weight + scratch.ahead[gap, block] < plan.least_weight:
+        if weight + scratch.ahead[gap, block] < plan.min_weight:
             return 0
         room = ((2 * depth + gap) * blocks + block) * slots
         column = (item * blocks + block) * slots
@@ -81,7 +81,7 @@ def _weight_with(
         weight += lane_sum(best)
         if patients < plan.min_patients:
             patients += lanes_above_zero(best)
-    return weight if weight >= plan.least_weight and patients >= plan.min_patients else 0
+    return weight if weight >= plan.min_weight and patients >= plan.min_patients else 0
 
 
 @kernel
@@ -97,16 +97,16 @@ def grow(
 ) -> None:
     """Take nodes of one event from `branches`, and add everything under each."""
     stop, done = signals
-    trail, positions, children = scratch.trail, scratch.positions, scratch.children
+    path, positions, children = scratch.path, scratch.positions, scratch.children
     while True:
         task = fetch_add(shared, NEXT_TASK, 1)
         if task >= len(branches):
             break
-        depth, trail[1] = 1, branches[task]
+        depth, path[1] = 1, branches[task]
         while True:
             if peek(stop, 0) or peek(shared, OVERFLOW):
                 return
-            node, parent = trail[depth], trail[depth - 1]
+            node, parent = path[depth], path[depth - 1]
             own_gap, own_item = nodes[node, KEY] >> RANK_BITS, nodes[node, KEY] & RANK_MASK
             positions[depth] = positions[depth - 1] + own_gap
             if depth - positions[depth] > plan.budget.max_optional:
@@ -115,7 +115,9 @@ def grow(
             _enter(grades, own_item, own_gap, depth, scratch)
 
             first = nodes[parent, FIRST_CHILD]
-            spend(shared, plan.budget, scratch.own, (2 + nodes[parent, CHILDREN]) * grades.shape[2])
+            count_effort(
+                shared, plan.budget, scratch.own, (2 + nodes[parent, CHILDREN]) * grades.shape[2]
+            )
             number = 0
             for gap in range(2):
                 for sibling in range(first if gap else node + 1, first + nodes[parent, CHILDREN]):
@@ -133,8 +135,8 @@ def grow(
                 nodes, shared, plan.budget, scratch.own, node, depth + 1, children, number
             ):
                 return
-            depth = step_aside(nodes, trail, depth, 1, depth + 1 < plan.max_length)
+            depth = next_node(nodes, path, depth, 1, depth + 1 < plan.max_length)
             if depth == 1:
                 break
         fetch_add(done, 0, 1)
-    settle(shared, scratch.own)
+    flush_counts(shared, scratch.own)

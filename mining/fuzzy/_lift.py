@@ -15,11 +15,11 @@ def lifts(
     weights: np.ndarray,
     unrelated: np.ndarray,
     halves: np.ndarray,
-    least: np.ndarray,
+    min_weights: np.ndarray,
     patients: int,
     candidates: int,
 ) -> np.ndarray:
-    """Per rule: its weight, that in pairs of patients, those of [A, B], and the least to be listed.
+    """Per rule: its weight, that in pairs of patients, those of [A, B], and the lowest listed.
 
     `candidates` is the number of rules that might have been listed.
     """
@@ -34,7 +34,7 @@ def lifts(
     adjusted_p = benjamini_hochberg(gammaincc(shape, weights / scale), candidates)
     doubtful = adjusted_p > _FALSE_DISCOVERY_RATE
     shape, scale = shape[doubtful], scale[doubtful]
-    listed = gammaincc(shape, least[doubtful] / scale)
+    listed = gammaincc(shape, min_weights[doubtful] / scale)
     median = scale * gammainccinv(shape, listed / 2)
     # This explains an excess away, but is no evidence of a deficit.
     expected[doubtful] = np.maximum(expected[doubtful], np.minimum(median, weights[doubtful]))

@@ -85,16 +85,3 @@ def _derangement(children: list[Concept]) -> Concept:
             whole = np.uint8(FULL) * (child.measured > 0)
             deranged = np.maximum(deranged, whole - child.grades[child.normal])
     return Concept(np.stack([np.uint8(FULL) * (measured > 0) - deranged, deranged]), measured)
-
-
-def observed(concepts: Mapping[str, Concept], names: Sequence[str]) -> list[np.ndarray]:
-    """For each of `names`, how closely each [patient, slot] was watched for its labels.
-
-    A free category, such as a drug, is recorded only when it happens, so its records are the
-    finding itself. It counts as watched up to the patient's last record of anything.
-    """
-    if all(concepts[name].has_a_say for name in names):
-        return [concepts[name].measured for name in names]
-    recorded = np.any([concept.measured for concept in concepts.values()], axis=0)
-    present = np.logical_or.accumulate(recorded[:, ::-1], axis=1)[:, ::-1]
-    return [concepts[name].measured if concepts[name].has_a_say else present for name in names]

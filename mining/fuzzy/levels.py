@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mining.fuzzy._pairing import Pairing
-from mining.fuzzy.concepts import Concept, observed
+from mining.fuzzy.concepts import Concept
 from mining.fuzzy.database import FuzzyDatabase, least_grade
 from mining.fuzzy.hierarchy import Hierarchy
 from mining.fuzzy.rules import RuleSet, strong_rules
@@ -45,7 +45,7 @@ class Level:
     items: tuple[Item, ...]
     database: FuzzyDatabase
     tree: PatternTree
-    watched: Sequence[np.ndarray]  # per mined concept, as `observed` gives it
+    measured: Sequence[np.ndarray]  # per mined concept, as `_measurement_counts` gives it
 
     @cached_property
     def maximal(self) -> PatternBase:
@@ -57,12 +57,12 @@ class Level:
 
     @cached_property
     def pairing(self) -> Pairing:
-        return Pairing.of(self.watched, self.database.patients, self.database.slots)
+        return Pairing.of(self.measured, self.database.patients, self.database.slots)
 
     @cached_property
     def rules(self) -> RuleSet:
-        least = self.thresholds.confidence
-        return strong_rules(self.database, self.pairing, self.tree, self.large, least)
+        min_confidence = self.thresholds.confidence
+        return strong_rules(self.database, self.pairing, self.tree, self.large, min_confidence)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,9 +110,9 @@ def mine_levels(
     for number, (names, own) in enumerate(zip(hierarchy.levels(), thresholds, strict=True), 1):
         kept = {name: _kept_labels(concepts[name], options) for name in names}
         patients = {name: _patients_with(concepts[name], kept[name], options) for name in names}
-        least = support_count(own.support, shape[0])
+        min_count = support_count(own.support, shape[0]) if options.filtered else 0
         considered = [name for name in names if hierarchy.parents[name] in reached]
-        too_rare = tuple(name for name in considered if options.filtered and patients[name] < least)
+        too_rare = tuple(name for name in considered if patients[name] < min_count)
         mined = tuple(name for name in considered if name not in too_rare)
         reached.update(mined)
         items = tuple((name, label) for name in mined for label in kept[name])
@@ -126,8 +126,8 @@ def mine_levels(
             tree = search(database, own, options.max_length, options.limit)
         except SearchTooLarge as error:
             raise LevelTooLarge(error, number) from None
-        watched = observed(concepts, mined)
-        levels.append(Level(number, own, patients, mined, too_rare, items, database, tree, watched))
+        counts = _measurement_counts(concepts, mined)
+        levels.append(Level(number, own, patients, mined, too_rare, items, database, tree, counts))
     return MinedLevels(hierarchy, concepts, tuple(levels))
 
 
@@ -141,3 +141,16 @@ def _kept_labels(concept: Concept, options: Options) -> list[int]:
 def _patients_with(concept: Concept, labels: list[int], options: Options) -> int:
     best = concept.grades[labels].max(axis=0, initial=0)
     return int(np.count_nonzero(best.max(axis=1) >= least_grade(options.epsilon)))
+
+
+def _measurement_counts(concepts: Mapping[str, Concept], names: Sequence[str]) -> list[np.ndarray]:
+    """For each of `names`, how closely each [patient, slot] was watched for its labels.
+
+    A free category, such as a drug, is recorded only when it happens, so its records are the
+    finding itself. It counts as watched up to the patient's last record of anything.
+    """
+    if all(concepts[name].has_a_say for name in names):
+        return [concepts[name].measured for name in names]
+    recorded = np.any([concept.measured for concept in concepts.values()], axis=0)
+    present = np.logical_or.accumulate(recorded[:, ::-1], axis=1)[:, ::-1]
+    return [concepts[name].measured if concepts[name].has_a_say else present for name in names]

@@ -65,7 +65,7 @@ def strong_rules(
     pairing: Pairing,
     tree: PatternTree,
     large: PatternBase,
-    least_confidence: float,
+    min_confidence: float,
 ) -> RuleSet:
     """`large` holds every pattern of `tree`."""
     splits = 1 + np.flatnonzero(np.diff(large.positions) > 0)  # the first event of each B
@@ -77,14 +77,14 @@ def strong_rules(
     )
     # One division rounds as the decimal threshold does, so a tie stays a tie.
     confidence = large.weights[sequence] / tree.nodes[halves[:, 0], WEIGHT]
-    strong = np.flatnonzero(confidence >= least_confidence)
+    strong = np.flatnonzero(confidence >= min_confidence)
     steps = large.positions[splits[strong]]
     halves_weights = tree.nodes[halves[strong], WEIGHT]
     lift = lifts(
         large.weights[sequence[strong]] / FULL,
         paired_weights(database, pairing, large, bounds[strong], halves[strong, 1]) / FULL,
         halves_weights / FULL,
-        np.maximum(tree.least, least_confidence * halves_weights[:, 0]) / FULL,
+        np.maximum(tree.least, min_confidence * halves_weights[:, 0]) / FULL,
         database.patients,
         _candidates(large),
     )

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mining.control import current, on_all_threads
-from mining.crisp.search import LADDER
+from mining.crisp.search import SUPPORT_STEPS
 from mining.fuzzy._growth import FuzzyPlan, FuzzyScratch, grow
 from mining.fuzzy.database import FuzzyDatabase
 from mining.fuzzy.partition import FULL
 from mining.kernels import empty_blocks
 from mining.patterns import support_count
-from mining.tree import Budget, PatternTree, SearchTooLarge, finish_tree, plant
+from mining.tree import Budget, PatternTree, SearchTooLarge, finish_tree, new_tree
 
 # Lower than the crisp miner's, since every large sequence is kept and split into rules.
 DEFAULT_LIMIT = 1_000_000
@@ -45,13 +45,13 @@ def search(
 
     try:
         tree = grown(thresholds.fuzzy_support, trial=False)
-        least = support_count(thresholds.fuzzy_support, database.whole)
-        return finish_tree(*tree, np.arange(len(database.concepts)), least, "order")
+        min_weight = support_count(thresholds.fuzzy_support, database.whole)
+        return finish_tree(*tree, np.arange(len(database.concepts)), min_weight, "order")
     except SearchTooLarge as refusal:
         laborious = refusal.laborious
     fits = None
     with suppress(SearchTooLarge):
-        for step in (step for step in LADDER if step > thresholds.fuzzy_support):
+        for step in (step for step in SUPPORT_STEPS if step > thresholds.fuzzy_support):
             grown(step, trial=True)
             fits = step
     raise SearchTooLarge(limit, fits, laborious)
@@ -73,8 +73,8 @@ def _grow(database: FuzzyDatabase, plan: FuzzyPlan) -> tuple[np.ndarray, np.ndar
     control = current()
     best = database.blocks.max(axis=2)
     weights, patients = best.sum(axis=(1, 2), dtype=np.int64), np.count_nonzero(best, axis=(1, 2))
-    items = np.flatnonzero((weights >= plan.least_weight) & (patients >= plan.min_patients))
-    nodes, shared = plant(items, weights[items], plan.budget.patterns)
+    items = np.flatnonzero((weights >= plan.min_weight) & (patients >= plan.min_patients))
+    nodes, shared = new_tree(items, weights[items], plan.budget.patterns)
     if plan.max_length > 1:
         # Heavy branches first, so that the threads finish together.
         branches = 1 + np.argsort(-weights[items], kind="stable")
@@ -91,6 +91,6 @@ def _scratch(database: FuzzyDatabase, plan: FuzzyPlan) -> FuzzyScratch:
     room = empty_blocks(plan.max_length, 2, blocks, slots)
     room[0] = ~np.uint64(0)
     # The padding keeps different threads' small arrays off each other's cache lines.
-    trail, positions, own = np.zeros((3, plan.max_length + 16), np.int64)
+    path, positions, own = np.zeros((3, plan.max_length + 16), np.int64)
     ahead = np.zeros((2, blocks + 16), np.int64)
-    return FuzzyScratch(room, ahead, trail, positions, np.zeros((2 * items + 16, 2), np.int32), own)
+    return FuzzyScratch(room, ahead, path, positions, np.zeros((2 * items + 16, 2), np.int32), own)

@@ -1,8 +1,8 @@
-"""The miner's kernel: one scan finds all backward extensions of a pattern, then each is judged.
+"""The miner's kernel: one scan finds all backward extensions of a pattern, then each is tested.
 
 A *target* is one class under one labelling of the records. Where a pattern occurs does not depend
-on the labels, so one search serves all classes and many shuffles. A *claim* is a row that says a
-pattern is frequent for a target.
+on the labels, so one search serves all classes and many shuffles. A *candidate* is a row that says
+a pattern is frequent for a target.
 """
 
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from mining.kernels import BLOCK_BITS, WORDS, count, inlined, kernel, load, peek
 from mining.recent.chains import NO_STEP, Family, Graph, step_code
 from mining.recent.score import TIE, likelihoods, log_odds, log_odds_bound
 
-# A claim's columns. From COUNTS on come the records (in the class, outside it) that show each
+# A candidate's columns. From COUNTS on come the records (in the class, outside it) that show each
 # suffix, from the empty one to the pattern itself.
 PARENT, STEP, TARGET, GROWS, COUNTS = range(5)
 FREQUENT, PREDICTIVE = range(2)  # the tally's columns
@@ -21,7 +21,7 @@ FREQUENT, PREDICTIVE = range(2)  # the tally's columns
 
 class RecentPlan(NamedTuple):
     members: np.ndarray  # uint64[target, block, word]
-    least: np.ndarray  # per target, the records that make a pattern frequent
+    min_counts: np.ndarray  # per target, the records that make a pattern frequent
     table: np.ndarray  # of log-factorials
     threshold: float  # as log-odds
     length: int
@@ -32,7 +32,7 @@ class RecentPlan(NamedTuple):
 
 class RecentScratch(NamedTuple):
     shown: np.ndarray  # uint64[block × step × word], zero between patterns
-    rows: np.ndarray  # int32[claim, column]
+    rows: np.ndarray  # int32[candidate, column]
     scores: np.ndarray
     tally: np.ndarray  # int64[target, column]
     stop: np.ndarray
@@ -42,21 +42,21 @@ class RecentScratch(NamedTuple):
 def extend(
     graph: Graph,
     family: Family,
-    claims: np.ndarray,
-    claim_bounds: np.ndarray,
+    candidates: np.ndarray,
+    candidate_bounds: np.ndarray,
     member: int,
     plan: RecentPlan,
     scratch: RecentScratch,
 ) -> tuple[int, int]:
     """Extend the members from `member` on, while there is room; return (next member, rows).
 
-    A row is written for each claim that passes (a finite score) or is worth extending.
+    A row is written for each candidate that passes (a finite score) or is worth extending.
     """
     steps, blocks = graph.states * family.chains.shape[1], plan.members.shape[1]
-    shown, rows, own = scratch.shown, scratch.rows, claims.shape[1]
+    shown, rows, own = scratch.shown, scratch.rows, candidates.shape[1]
     used = 0
     while member < len(family.bounds) - 1 and not peek(scratch.stop, 0):
-        low, high = claim_bounds[member], claim_bounds[member + 1]
+        low, high = candidate_bounds[member], candidate_bounds[member + 1]
         if used + (high - low) * steps > len(rows):
             break
         _scan(graph, family, member, shown)
@@ -67,22 +67,22 @@ def extend(
             records = total(ones)
             if records == 0:
                 continue
-            for claim in range(low, high):
-                target = claims[claim, TARGET]
-                if records < plan.least[target]:
+            for candidate in range(low, high):
+                target = candidates[candidate, TARGET]
+                if records < plan.min_counts[target]:
                     continue
                 ones = zero()
                 for block in range(blocks):
                     members = load(plan.members, target * blocks + block)
                     ones = ones + count(load(shown, block * steps + step) & members)
                 hits = total(ones)
-                if hits < plan.least[target]:
+                if hits < plan.min_counts[target]:
                     continue
                 for column in range(TARGET, own):
-                    rows[used, column] = claims[claim, column]
+                    rows[used, column] = candidates[candidate, column]
                 rows[used, PARENT], rows[used, STEP] = member, step
                 rows[used, own], rows[used, own + 1] = hits, records - hits
-                used += _judge(plan, scratch, used, own)
+                used += _test_candidate(plan, scratch, used, own)
             for block in range(blocks):
                 store(shown, block * steps + step, zero())
         member += 1
@@ -117,8 +117,8 @@ def _scan(graph: Graph, family: Family, member: int, shown: np.ndarray) -> None:
 
 
 @inlined
-def _judge(plan: RecentPlan, scratch: RecentScratch, row: int, own: int) -> bool:
-    """Test a claim whose own counts are in column `own`, then prune; say if it is worth keeping."""
+def _test_candidate(plan: RecentPlan, scratch: RecentScratch, row: int, own: int) -> bool:
+    """Test a candidate whose counts are in column `own`, then prune; say whether to keep it."""
     rows, table = scratch.rows, plan.table
     a, b = np.int64(rows[row, own]), np.int64(rows[row, own + 1])
     c, d = rows[row, COUNTS] - a, rows[row, COUNTS + 1] - b
@@ -129,10 +129,10 @@ def _judge(plan: RecentPlan, scratch: RecentScratch, row: int, own: int) -> bool
         and log_odds(table, a, b, c, d) >= plan.threshold
     ):
         scratch.tally[rows[row, TARGET], PREDICTIVE] += 1
-        score = _least_odds(table, rows, row, own, a, b, plan.threshold)
+        score = _min_odds(table, rows, row, own, a, b, plan.threshold)
     grows = own < COUNTS + 2 * plan.length
     if grows and plan.lossless:
-        grows = _least_odds(table, rows, row, own + 2, a, np.int64(0), plan.threshold) > -np.inf
+        grows = _min_odds(table, rows, row, own + 2, a, np.int64(0), plan.threshold) > -np.inf
     if grows and plan.lossy:
         higher, lower = likelihoods(table, a, b, c, d)
         grows = lower <= TIE or lower <= higher + TIE
@@ -141,11 +141,11 @@ def _judge(plan: RecentPlan, scratch: RecentScratch, row: int, own: int) -> bool
 
 
 @kernel
-def _least_odds(
+def _min_odds(
     table: np.ndarray, rows: np.ndarray, row: int, stop: int, a: int, b: int, threshold: float
 ) -> float:
     """The least log-odds of (a, b) against the groups before column `stop`; -inf if any fails."""
-    least = np.inf
+    lowest = np.inf
     for group in range(stop - 2, COUNTS - 1, -2):
         c, d = rows[row, group] - a, rows[row, group + 1] - b
         if log_odds_bound(table, a, b, c, d) < threshold:
@@ -153,6 +153,6 @@ def _least_odds(
         odds = log_odds(table, a, b, c, d)
         if odds < threshold:
             return -np.inf
-        if odds < least:
-            least = odds
-    return least
+        if odds < lowest:
+            lowest = odds
+    return lowest

@@ -82,7 +82,7 @@ def scores(records: Records, labellings: np.ndarray, rules: Rules) -> list[Score
 
 
 class _Batch(NamedTuple):
-    """Claims that extend the patterns `parents`."""
+    """Candidates that extend the patterns `parents`."""
 
     parents: list[RecentPattern]
     rows: np.ndarray
@@ -90,12 +90,12 @@ class _Batch(NamedTuple):
 
 
 class _Branch(NamedTuple):
-    """A member of a family, and the claims of its extensions that are to be extended in turn."""
+    """A member of a family, and the candidates among its extensions that are extended in turn."""
 
     pattern: RecentPattern
     family: Family
     member: int
-    claims: np.ndarray
+    candidates: np.ndarray
 
 
 class _Search:
@@ -109,29 +109,29 @@ class _Search:
         members = np.concatenate(labellings[:, None] == np.arange(self.classes)[:, None])
         self.sizes = members.sum(axis=1)
         needs = {n: support_count(rules.support, n) for n in set(self.sizes.tolist())}
-        least = np.array([needs[size] for size in self.sizes])
+        min_counts = np.array([needs[size] for size in self.sizes])
         threshold = math.log(rules.delta / (1 - rules.delta)) - TIE
         options = rules.max_states, rules.lossless, rules.lossy, keep_all
         self.plan = RecentPlan(
-            pack(members), least, log_factorials(self.count), threshold, *options
+            pack(members), min_counts, log_factorials(self.count), threshold, *options
         )
-        wanted = np.bincount(records.state, minlength=records.states) >= least.min()
+        wanted = np.bincount(records.state, minlength=records.states) >= min_counts.min()
         self.graph = link(records, rules.gap, rules.max_states, wanted)
-        self.tally = np.zeros((self.control.threads, len(least) + 8, 2), np.int64)
+        self.tally = np.zeros((self.control.threads, len(min_counts) + 8, 2), np.int64)
         self.batches: list[_Batch] = []
         self.found = [0] * self.control.threads
-        self.most_found = MAX_FINDINGS * len(labellings)
+        self.max_found = MAX_FINDINGS * len(labellings)
 
     def step(self, code: int) -> Step:
         return Step(code % self.graph.states, code // self.graph.states)
 
     def run(self) -> list[_Batch]:
         scratch = [self._scratch(thread) for thread in range(self.control.threads)]
-        claims = np.zeros((len(self.sizes), COUNTS + 2), np.int32)
-        claims[:, TARGET] = np.arange(len(claims))
-        claims[:, COUNTS], claims[:, COUNTS + 1] = self.sizes, self.count - self.sizes
-        bounds = np.array([0, len(claims)])
-        singles = self._extend([()], root(self.count), claims, bounds, scratch[0], 0)
+        candidates = np.zeros((len(self.sizes), COUNTS + 2), np.int32)
+        candidates[:, TARGET] = np.arange(len(candidates))
+        candidates[:, COUNTS], candidates[:, COUNTS + 1] = self.sizes, self.count - self.sizes
+        bounds = np.array([0, len(candidates)])
+        singles = self._extend([()], root(self.count), candidates, bounds, scratch[0], 0)
         branches = [branch for top in singles for branch in self._open(top, scratch[0], 0)]
         self.control.begin("Searching for outcome patterns", len(branches))
         waiting = iter(branches)
@@ -156,31 +156,33 @@ class _Search:
         return RecentScratch(shown, rows, np.empty(room), self.tally[thread], self.control.stop)
 
     def _open(self, branch: _Branch, scratch: RecentScratch, thread: int) -> Iterator[_Branch]:
-        codes, firsts = np.unique(branch.claims[:, STEP], return_index=True)
+        codes, firsts = np.unique(branch.candidates[:, STEP], return_index=True)
         family = follow(self.graph, branch.family, branch.member, codes)
         patterns = [(self.step(code), *branch.pattern) for code in codes.tolist()]
-        bounds = np.append(firsts, len(branch.claims))
-        return self._extend(patterns, family, branch.claims, bounds, scratch, thread)
+        bounds = np.append(firsts, len(branch.candidates))
+        return self._extend(patterns, family, branch.candidates, bounds, scratch, thread)
 
     def _extend(
         self,
         patterns: list[RecentPattern],
         family: Family,
-        claims: np.ndarray,
+        candidates: np.ndarray,
         bounds: np.ndarray,
         scratch: RecentScratch,
         thread: int,
     ) -> Iterator[_Branch]:
-        """Judge all extensions of a family, and yield the branches that are left to search."""
+        """Test all extensions of a family, and yield the branches that are left to search."""
         member = 0
         while member < len(patterns):
-            member, used = extend(self.graph, family, claims, bounds, member, self.plan, scratch)
+            member, used = extend(
+                self.graph, family, candidates, bounds, member, self.plan, scratch
+            )
             self.control.check()
-            rows, odds = scratch.rows[:used, : claims.shape[1] + 2], scratch.scores[:used]
+            rows, odds = scratch.rows[:used, : candidates.shape[1] + 2], scratch.scores[:used]
             kept = (odds > -np.inf) | self.plan.keep_all
             self.batches.append(_Batch(patterns, rows[kept], odds[kept]))
             self.found[thread] += int(kept.sum())
-            if sum(self.found) > self.most_found:
+            if sum(self.found) > self.max_found:
                 raise TooLarge
             growing = rows[rows[:, GROWS] > 0]
             if len(growing):

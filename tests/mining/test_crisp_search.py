@@ -22,12 +22,12 @@ def test_equals_brute_force_at_every_threshold(kind):
         tree = search(
             database_of(flags), support, Rules(kind=kind, maxspan=maxspan, max_length=cap)
         )
-        for least in range(tree.least, min(tree.least + 3, flags.shape[1] + 1)):
-            frequent = twin.frequent(stays_of(flags), least, kind, maxspan, cap)
+        for min_count in range(tree.least, min(tree.least + 3, flags.shape[1] + 1)):
+            frequent = twin.frequent(stays_of(flags), min_count, kind, maxspan, cap)
             maximal = twin.maximal(frequent, kind)
-            assert as_dict(tree.base(least, maximal=False)) == frequent
-            assert as_dict(tree.base(least)) == maximal
-            assert tree.base(least).frequent == len(frequent)
+            assert as_dict(tree.base(min_count, maximal=False)) == frequent
+            assert as_dict(tree.base(min_count)) == maximal
+            assert tree.base(min_count).frequent == len(frequent)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -49,10 +49,10 @@ def test_a_long_repeat_is_one_order_pattern():
 
 
 @pytest.mark.parametrize(
-    ("support", "patients", "least"), [(0.28, 25, 7), (0.07, 100, 7), (0.2, 3996, 800)]
+    ("support", "patients", "min_count"), [(0.28, 25, 7), (0.07, 100, 7), (0.2, 3996, 800)]
 )
-def test_the_threshold_is_exact(support, patients, least):
-    assert support_count(support, patients) == least
+def test_the_threshold_is_exact(support, patients, min_count):
+    assert support_count(support, patients) == min_count
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -66,7 +66,7 @@ def test_k_means_has_the_least_spread_of_any_cuts():
     for seed in SEEDS:
         sample = random_sample(seed, patients=7)
         spread = twin.spread_within(rows_of(sample), learn("k-means", sample).cuts)
-        assert spread == pytest.approx(twin.least_spread_within(rows_of(sample)), abs=1e-9), seed
+        assert spread == pytest.approx(twin.min_spread_within(rows_of(sample)), abs=1e-9), seed
 
 
 def test_entropy_stops_at_four_cuts():

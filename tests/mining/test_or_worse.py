@@ -59,10 +59,10 @@ def test_or_worse_patterns_equal_their_definition(kind, seed):
     with Control(threads=1 + seed % 3).active():
         tree = search(database, 0.2, Rules(kind=kind, maxspan=maxspan, max_length=max_length))
     for support in (0.2, 0.5):
-        least = support_count(support, database.patients)
-        frequent = twin.frequent_or_worse(stays, least, kind, milder, maxspan, max_length)
-        base = tree.base(least)
-        assert as_dict(tree.base(least, maximal=False)) == frequent
+        min_count = support_count(support, database.patients)
+        frequent = twin.frequent_or_worse(stays, min_count, kind, milder, maxspan, max_length)
+        base = tree.base(min_count)
+        assert as_dict(tree.base(min_count, maximal=False)) == frequent
         assert as_dict(base) == twin.maximal_or_worse(frequent, kind, milder)
         assert patients_of(database, base).sum(axis=1).tolist() == base.weights.tolist()
 

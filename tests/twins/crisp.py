@@ -27,10 +27,10 @@ def shown(events, kind, maxspan=None):
     return {pattern for pattern, _ in occurrences(events, kind, maxspan)}
 
 
-def frequent(patients, least, kind, maxspan=None, max_length=None):
+def frequent(patients, min_count, kind, maxspan=None, max_length=None):
     each = [shown(events, kind, maxspan) for events in patients]
     counts = {pattern: sum(pattern in own for own in each) for pattern in set().union(*each)}
-    return {p: n for p, n in counts.items() if n >= least and len(p) <= (max_length or len(p))}
+    return {p: n for p, n in counts.items() if n >= min_count and len(p) <= (max_length or len(p))}
 
 
 def maximal(patterns, kind):
@@ -44,14 +44,14 @@ def _versions(pattern, milder):
     return {tuple(sorted(events)) for events in product(*choices)}
 
 
-def frequent_or_worse(patients, least, kind, milder, maxspan=None, max_length=None):
+def frequent_or_worse(patients, min_count, kind, milder, maxspan=None, max_length=None):
     """Patients hold exact bands, and show every milder version of what they show."""
     each = [
         {version for p in shown(events, kind, maxspan) for version in _versions(p, milder)}
         for events in patients
     ]
     counts = Counter(pattern for own in each for pattern in own)
-    return {p: n for p, n in counts.items() if n >= least and len(p) <= (max_length or len(p))}
+    return {p: n for p, n in counts.items() if n >= min_count and len(p) <= (max_length or len(p))}
 
 
 def maximal_or_worse(patterns, kind, milder):

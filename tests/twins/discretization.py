@@ -54,7 +54,7 @@ def spread_within(rows, cuts):
     return sum((value - means[band]) ** 2 for band in clusters for value in clusters[band])
 
 
-def least_spread_within(rows):
+def min_spread_within(rows):
     choices = sorted(set(pooled(rows)))[1:]
     return min(spread_within(rows, cuts) for cuts in combinations(choices, min(4, len(choices))))
 
@@ -86,7 +86,7 @@ def entropy(rows, outcome):
         for value in pooled([row])
         if label >= 0
     ]
-    least = weight(points) / 20
+    min_weight = weight(points) / 20
     cuts = []
     while len(cuts) < 4:
         options = []
@@ -95,7 +95,7 @@ def entropy(rows, outcome):
             for a, b in pairwise(sorted({value for value, _, _ in inside})):
                 left = [point for point in inside if point[0] <= a]
                 right = [point for point in inside if point[0] >= b]
-                if min(weight(left), weight(right)) >= least:
+                if min(weight(left), weight(right)) >= min_weight:
                     after = weight(left) * bits(left) + weight(right) * bits(right)
                     gain = bits(inside) - after / weight(inside)
                     options.append((weight(inside) * gain, (a + b) / 2, gain, left, right))
@@ -113,11 +113,11 @@ def first_best(options):
     return next(option for option in options if option[0] >= top - 1e-11)
 
 
-def greedy(rows, score, most):
+def greedy(rows, score, max_cuts):
     values = pooled(rows)
     candidates = sorted({values[p * len(values) // 100] for p in range(1, 100)} if values else ())
     cuts, path = [], []
-    for _ in range(most):
+    for _ in range(max_cuts):
         options = []
         for candidate in candidates:
             trial = sorted([*cuts, candidate])

@@ -160,9 +160,9 @@ def lifts(figures, patients, candidates):
         discoveries.pop()
     found = {}
     for rule, (expected, shape, scale) in chance.items():
-        weight, *_, least = map(float, figures[rule])
+        weight, *_, minimum = map(float, figures[rule])
         if rule not in discoveries:
-            listed = gamma.sf(least, shape, scale=scale)
+            listed = gamma.sf(minimum, shape, scale=scale)
             expected = max(expected, min(weight, gamma.isf(listed / 2, shape, scale=scale)))
         found[rule] = weight / expected
     return found
@@ -187,10 +187,10 @@ def strong_rules(records, large, epsilon, thresholds, line_of):
                 rules[first, then] = fuzzy_support, confidence, reverse, bool(before & after)
                 line = [records[patient] for patient in line_of(after)]
                 paired = unrelated_support(line, first, then, epsilon)
-                least = max(
+                minimum = max(
                     exact(thresholds.fuzzy_support), exact(thresholds.confidence) * halves[0]
                 )
-                shares = fuzzy_support, paired, *halves, least
+                shares = fuzzy_support, paired, *halves, minimum
                 figures[first, then] = [patients * share for share in shares]
     lengths = [sum(map(len, sequence)) for sequence in large]
     longest = max(lengths, default=0)
@@ -202,10 +202,10 @@ def ancestry(parents, name):
     return [] if name is None else [*ancestry(parents, parents[name]), name]
 
 
-def mined_concepts(records, parents, kept, epsilon, least_supports):
+def mined_concepts(records, parents, kept, epsilon, min_supports):
     """For each level, the concepts that pass the filter."""
     levels = []
-    for depth, least in enumerate(least_supports, 1):
+    for depth, minimum in enumerate(min_supports, 1):
         mined = set()
         for name, parent in parents.items():
             own_depth = len(ancestry(parents, name))
@@ -215,7 +215,7 @@ def mined_concepts(records, parents, kept, epsilon, least_supports):
                 for record in records
             )
             reached = parent is None or any(parent in level for level in levels)
-            if belongs and reached and Fraction(patients, len(records)) >= exact(least):
+            if belongs and reached and Fraction(patients, len(records)) >= exact(minimum):
                 mined.add(name)
         levels.append(mined)
     return levels

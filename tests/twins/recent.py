@@ -99,9 +99,9 @@ def frequent(records, labels, *, now, gap, support, max_states, lossy=False):
 
     result = {}
     for label in set(labels):
-        least = ceil(Fraction(str(support)) * labels.count(label))
+        min_count = ceil(Fraction(str(support)) * labels.count(label))
         for pattern in set().union(*held) - {((), ())}:
-            if counts(pattern, label)[0] < least:
+            if counts(pattern, label)[0] < min_count:
                 continue
             suffixes = [suffix(pattern, dropped + 1) for dropped in range(len(pattern[0]))]
             if not (lossy and any(protective(one, label) for one in suffixes[:-1])):

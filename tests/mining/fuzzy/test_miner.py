@@ -143,8 +143,8 @@ def test_equals_the_twin(seed):
     records = twin_records(values, fuzziness)
     kept = dict.fromkeys(["sum", *"abcd"], (0, 2) if options.abnormal_only else (0, 1, 2))
     kept |= dict.fromkeys(["top", "pair"], (1,) if options.abnormal_only else (0, 1))
-    least_supports = [own.support for own in thresholds]
-    concepts = twin.mined_concepts(records, UNEVEN.parents, kept, options.epsilon, least_supports)
+    min_supports = [own.support for own in thresholds]
+    concepts = twin.mined_concepts(records, UNEVEN.parents, kept, options.epsilon, min_supports)
     for level, names, own in zip(mined.levels, concepts, thresholds, strict=True):
         assert set(level.mined) == names
         items = [(name, label) for name in names for label in kept[name]]
