@@ -13,7 +13,27 @@ _SINGLES_LEVEL = 3  # the part of LEVEL spent on single states; each longer leng
 
 
 def shuffled(labels: np.ndarray, seed: int) -> np.ndarray:
-    """int8[shuffle, person]."""
+    """Shuffle the outcomes, to see what a search finds by chance.
+
+    Parameters
+    ----------
+    labels : int[person]
+        Each person's class.
+    seed : int
+        The same seed gives the same shuffles.
+
+    Returns
+    -------
+    int8[shuffle, person]
+        `SHUFFLES` permutations of `labels`.
+
+    Examples
+    --------
+    >>> died = np.array([1, 1, 0, 0, 0])
+    >>> shuffles = shuffled(died, seed=0)
+    >>> shuffles.shape, set(shuffles.sum(axis=1).tolist())  # each keeps the two deaths
+    ((99, 5), {2})
+    """
     random = np.random.default_rng(seed)
     return np.array([random.permutation(labels) for _ in range(SHUFFLES)], np.int8)
 
@@ -31,7 +51,33 @@ def _any_significant(observed: Scores, shuffles: Sequence[Scores], max_states: i
 
 
 def confirmed(observed: Scores, shuffles: Sequence[Scores], max_states: int) -> np.ndarray:
-    """bool per observed pattern: down to a false discovery rate of 5% within each length."""
+    """Tell which patterns beat chance, at a false discovery rate of 5% within each length.
+
+    None is confirmed unless some pattern beats the shuffles' maxima for its length.
+
+    Parameters
+    ----------
+    observed : Scores
+        What the search found with the true outcomes.
+    shuffles : sequence of Scores
+        What it found with each row of `shuffled`; see `mining.recent.search.scores`.
+    max_states : int
+        The longest pattern that the search allowed.
+
+    Returns
+    -------
+    bool[pattern]
+        One entry per observed pattern.
+
+    Examples
+    --------
+    Chance reaches log-odds of 4 in every shuffle, so only the stronger pattern is confirmed.
+
+    >>> observed = Scores(lengths=np.array([1, 1]), log_odds=np.array([12.0, 3.5]))
+    >>> by_chance = Scores(lengths=np.array([1]), log_odds=np.array([4.0]))
+    >>> confirmed(observed, [by_chance] * SHUFFLES, max_states=3)
+    array([ True, False])
+    """
     if len(shuffles) != SHUFFLES:
         raise ValueError(f"confirmation needs {SHUFFLES} shuffles, got {len(shuffles)}")
     result = np.zeros(len(observed.lengths), bool)

@@ -15,7 +15,29 @@ MIN_RANKED = 5
 
 @dataclass(frozen=True)
 class Evidence:
-    """The measures of a base; NaN where it is empty."""
+    """The measures of a pattern base, as `evaluate` gives them; NaN where it is empty.
+
+    Attributes
+    ----------
+    patterns : int
+        The size of the base. With fewer than `MIN_RANKED` it is not `rankable`.
+    E : float
+        Entropy, in nats: 0 if all patterns share events, and higher the more they conflict.
+    J : float
+        Imprecision: 0 for single events, and nearer 1 the longer the patterns are.
+    non_specificity : float
+        The mean of log2(length), weighted by support.
+    confusion : float
+        The Shannon entropy of the patterns' shares of all support, in nats.
+    discord : float
+        As `E`, but an overlap counts only by the share of events in common.
+
+    Examples
+    --------
+    >>> evidence = Evidence(patterns=12, E=0.3, J=0.4)
+    >>> evidence.Q, evidence.rankable
+    (2.0, True)
+    """
 
     patterns: int
     E: float = math.nan
@@ -34,13 +56,50 @@ class Evidence:
 
 
 def quality(entropy: float, imprecision: float) -> float:
-    """Q: the inverse of the distance from (E, J) to the ideal (0, 0)."""
+    """Compute Q, the inverse of the distance from (E, J) to the ideal (0, 0).
+
+    Parameters
+    ----------
+    entropy, imprecision : float
+        The measures E and J of a base.
+
+    Returns
+    -------
+    float
+        Higher is better; infinite at the ideal.
+
+    Examples
+    --------
+    >>> quality(0.3, 0.4), quality(0.6, 0.8)
+    (2.0, 1.0)
+    """
     distance = math.hypot(entropy, imprecision)
     return 1 / distance if distance else math.inf
 
 
 def evaluate(base: PatternBase) -> Evidence:
-    """Measure a base of maximal patterns."""
+    """Measure a base of patterns as a body of evidence.
+
+    Parameters
+    ----------
+    base : PatternBase
+        Maximal patterns. Each one's mass is its share of the summed weights.
+
+    Returns
+    -------
+    Evidence
+        E, J, Q and the further measures.
+
+    Examples
+    --------
+    Patterns that share an event do not conflict. Two that share none have an entropy of ln 2.
+
+    >>> sharing = PatternBase.of([((0, 0), (1, 1)), ((0, 0), (1, 2))], "timed")
+    >>> evaluate(sharing).E, evaluate(sharing).J
+    (0.0, 0.5)
+    >>> round(evaluate(PatternBase.of([((0, 0),), ((0, 1),)], "timed")).E, 3)
+    0.693
+    """
     if not len(base):
         return Evidence(0)
     whole = int(base.weights.sum(dtype=np.int64))
@@ -65,7 +124,24 @@ def evaluate(base: PatternBase) -> Evidence:
 
 
 def ranks(bases: Sequence[Evidence | None]) -> list[int | None]:
-    """Each base's place by Q, from 1; equal Qs share a place. None where it is not ranked."""
+    """Rank bases by Q.
+
+    Parameters
+    ----------
+    bases : sequence of Evidence or None
+        None stands for a search that did not finish.
+
+    Returns
+    -------
+    list of int or None
+        Each base's place, from 1; equal Qs share a place. None where it is not `rankable`.
+
+    Examples
+    --------
+    >>> fair, good = Evidence(40, E=0.6, J=0.8), Evidence(25, E=0.3, J=0.4)
+    >>> ranks([fair, good, Evidence(2, E=0.0, J=0.1)])  # two patterns are too few to rank
+    [2, 1, None]
+    """
     # Rounded, since equal bases may add up their terms in different orders.
     scores = [round(base.Q, 12) if base and base.rankable else None for base in bases]
     ranked = [score for score in scores if score is not None]

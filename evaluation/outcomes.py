@@ -17,17 +17,37 @@ _TIE = 1e-10  # in log probability: tables this close are equally likely
 
 @dataclass(frozen=True, eq=False)
 class Risks:
-    """One entry per pattern. A figure that is undefined is NaN."""
+    """What `risks` gives: arrays with one entry per pattern, NaN where a figure is undefined.
+
+    Attributes
+    ----------
+    events_with, patients_with, events_without, patients_without : int[pattern]
+        The counts that were compared.
+    ratio : float[pattern]
+        The risk with the pattern over the risk without it.
+    low, high : float[pattern]
+        Its 95% interval, by Katz's log method.
+    p : float[pattern]
+        Fisher's exact test, two-sided.
+    adjusted_p : float[pattern]
+        By Benjamini and Hochberg's method, over all the entries.
+
+    Examples
+    --------
+    >>> found = risks([30], [100], [30], [300])
+    >>> found.ratio, found.low.round(2), found.high.round(2)
+    (array([3.]), array([1.91]), array([4.72]))
+    """
 
     events_with: np.ndarray
     patients_with: np.ndarray
     events_without: np.ndarray
     patients_without: np.ndarray
     ratio: np.ndarray
-    low: np.ndarray  # the 95% interval, by Katz's log method
+    low: np.ndarray
     high: np.ndarray
-    p: np.ndarray  # Fisher's, two-sided
-    adjusted_p: np.ndarray  # Benjamini–Hochberg, over all the entries
+    p: np.ndarray
+    adjusted_p: np.ndarray
 
 
 def risks(
@@ -36,6 +56,28 @@ def risks(
     events_without: np.ndarray,
     patients_without: np.ndarray,
 ) -> Risks:
+    """Compare the risk of an outcome with and without each pattern.
+
+    Parameters
+    ----------
+    events_with, patients_with : int[pattern]
+        Among those who show the pattern: how many had the outcome, and how many there are.
+    events_without, patients_without : int[pattern]
+        The same among those who do not show it.
+
+    Returns
+    -------
+    Risks
+        Risk ratios, their intervals, and p-values.
+
+    Examples
+    --------
+    Of 400 patients 60 died: 30 of the 100 with one pattern, and 32 of the 200 with another.
+
+    >>> found = risks([30, 32], [100, 200], [30, 28], [300, 200])
+    >>> found.ratio.round(2), found.adjusted_p < SIGNIFICANT
+    (array([3.  , 1.14]), array([ True, False]))
+    """
     counts = np.array([events_with, patients_with, events_without, patients_without], np.int64)
     a, exposed, c, unexposed = counts
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -53,9 +95,34 @@ def risks(
 def adjusted_risk_ratio(
     exposed: np.ndarray, event: np.ndarray, covariates: np.ndarray
 ) -> tuple[float, float, float] | None:
-    """The ratio and its 95% interval, by Poisson regression with robust errors (Zou, 2004).
+    """Estimate a risk ratio by Poisson regression with robust errors (Zou, 2004).
 
-    `covariates` is float[patient, covariate]. None where the data cannot settle the ratio.
+    Parameters
+    ----------
+    exposed : bool[patient]
+        Who shows the pattern.
+    event : bool[patient]
+        Who had the outcome.
+    covariates : float[patient, covariate]
+        What to hold equal, with no NaN. Give categories as columns of 0 and 1.
+
+    Returns
+    -------
+    (ratio, low, high) or None
+        The ratio and its 95% interval. None where the data cannot settle it, as when a group has no
+        event or the covariates determine who is exposed.
+
+    Examples
+    --------
+    The pattern is commoner in the old, who die more often. At equal age it adds no risk.
+
+    >>> cells = [(1, 1, 1), (1, 1, 0), (1, 0, 1), (1, 0, 0)]  # old, exposed, died
+    >>> cells += [(0, 1, 1), (0, 1, 0), (0, 0, 1), (0, 0, 0)]
+    >>> old, exposed, died = np.repeat(cells, [32, 48, 8, 12, 2, 18, 8, 72], axis=0).T > 0
+    >>> print(died[exposed].mean() / died[~exposed].mean())
+    2.125
+    >>> np.round(adjusted_risk_ratio(exposed, died, old[:, None].astype(float)), 2)
+    array([1.  , 0.57, 1.76])
     """
     from scipy.linalg import orth
     from statsmodels.genmod.families import Poisson, links

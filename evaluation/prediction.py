@@ -20,26 +20,98 @@ PER_STATE = 1 / 3
 
 @dataclass(frozen=True, eq=False)
 class Performance:
+    """How well a score tells who has the outcome, as `performance` gives it.
+
+    Attributes
+    ----------
+    patients, events : int
+        How many were scored, and how many of them had the outcome.
+    auroc, low, high : float
+        The area under the ROC curve, and its 95% interval.
+    roc : float[point, 2]
+        The curve, as (false positive rate, sensitivity).
+    calibration : float[group, 3]
+        (predicted risk, observed risk, patients); no rows unless the score is a risk.
+
+    Examples
+    --------
+    >>> risk, died = np.array([0.1, 0.2, 0.6, 0.9]), np.array([False, True, False, True])
+    >>> performance(risk, died).roc.tolist()
+    [[0.0, 0.0], [0.0, 0.5], [0.5, 0.5], [0.5, 1.0], [1.0, 1.0]]
+    """
+
     patients: int
     events: int
     auroc: float
-    low: float  # the 95% interval
+    low: float
     high: float
-    roc: np.ndarray  # float[point, (false positive rate, sensitivity)]
-    calibration: np.ndarray  # float[group, (predicted, observed, patients)]; no rows for a score
+    roc: np.ndarray
+    calibration: np.ndarray
 
 
 def enough(event: np.ndarray) -> bool:
+    """Tell whether there are enough outcomes for an AUROC to mean anything.
+
+    Parameters
+    ----------
+    event : bool[patient]
+        Who had the outcome.
+
+    Returns
+    -------
+    bool
+        Whether at least `MIN_EVENTS` patients had it, and as many did not.
+
+    Examples
+    --------
+    >>> print(enough(np.arange(500) < 9), enough(np.arange(50) < 10))
+    False True
+    """
     return min(event.sum(), (~event).sum()) >= MIN_EVENTS
 
 
 def max_features(patients: int) -> int:
-    """How many patterns a model takes, so that it fits in memory."""
+    """Give the number of patterns that a model may take, so that it fits in memory.
+
+    Parameters
+    ----------
+    patients : int
+        The size of the training set.
+
+    Returns
+    -------
+    int
+        At most 5,000.
+
+    Examples
+    --------
+    >>> max_features(4_000), max_features(200_000)
+    (5000, 500)
+    """
     return min(_MAX_FEATURES, _MAX_CELLS // patients)
 
 
 def folds(event: np.ndarray, seed: int) -> np.ndarray:
-    """Each person's fold. Those with the event are dealt evenly."""
+    """Deal people into `FOLDS` folds for cross-validation, stratified by outcome.
+
+    Parameters
+    ----------
+    event : bool[person]
+        Who had the outcome.
+    seed : int
+        The same seed gives the same folds.
+
+    Returns
+    -------
+    int[person]
+        Each person's fold, from 0.
+
+    Examples
+    --------
+    >>> died = np.arange(50) < 10
+    >>> np.bincount(folds(died, seed=0)[died])  # the deaths in each fold
+    array([2, 2, 2, 2, 2])
+    """
     order = np.lexsort((np.random.default_rng(seed).random(len(event)), event))
     return np.argsort(order) % FOLDS
 
@@ -51,7 +123,35 @@ def predicted_risk(
     variance: float,
     scales: np.ndarray | float = 1.0,
 ) -> np.ndarray:
-    """Ridge logistic regression, from bool[patient, feature]. A small scale shrinks a feature."""
+    """Fit a ridge logistic regression, and predict the risk of other patients.
+
+    Parameters
+    ----------
+    train : bool[patient, feature]
+        The patterns that each training patient shows.
+    event : bool[patient]
+        Which of those patients had the outcome.
+    test : bool[other patient, feature]
+        The patients to predict.
+    variance : float
+        The prior variance of the predicted log-odds, such as `PICKED` or `UNPICKED`.
+    scales : float[feature] or float, default 1
+        A smaller scale shrinks a feature's weight more.
+
+    Returns
+    -------
+    float[other patient]
+        Risks from 0 to 1.
+
+    Examples
+    --------
+    Half of 20 patients in shock died, and a tenth of 80 others. The prior draws these together.
+
+    >>> shock = np.repeat([True, False], [20, 80])[:, None]
+    >>> died = np.repeat([True, False, True, False], [10, 10, 8, 72])
+    >>> predicted_risk(shock, died, np.array([[True], [False]]), PICKED).round(2)
+    array([0.47, 0.11])
+    """
     from sklearn.linear_model import LogisticRegression
 
     shares = train.mean(axis=0)
@@ -69,7 +169,30 @@ def predicted_risk(
 
 
 def performance(score: np.ndarray, event: np.ndarray, *, is_risk: bool = True) -> Performance:
-    """The interval is DeLong's on the logit scale. Each entry is another person."""
+    """Measure the discrimination and calibration of a score.
+
+    Parameters
+    ----------
+    score : float[person]
+        Higher means that the outcome is likelier. Each entry must be another person.
+    event : bool[person]
+        Who had the outcome: at least two did, and two did not.
+    is_risk : bool, default True
+        Whether the score is a probability, so that it has a calibration.
+
+    Returns
+    -------
+    Performance
+        The AUROC's interval is DeLong's, on the logit scale.
+
+    Examples
+    --------
+    >>> sofa = np.array([2, 3, 5, 6, 8, 9, 12, 15])
+    >>> died = np.array([0, 0, 0, 1, 0, 1, 1, 1], bool)
+    >>> found = performance(sofa, died, is_risk=False)
+    >>> found.auroc, round(found.low, 2)
+    (0.9375, 0.44)
+    """
     values, rank = np.unique(score, return_inverse=True)
     cases, controls = (np.bincount(rank[who], minlength=len(values)) for who in (event, ~event))
     case_shares, control_shares = cases / cases.sum(), controls / controls.sum()

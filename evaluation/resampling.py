@@ -12,9 +12,26 @@ Interval = tuple[float, float]
 
 
 def resample(people: np.ndarray, seed: int, number: int) -> np.ndarray:
-    """The rows of as many people as there are, drawn with replacement, each with all their stays.
+    """Draw as many people as there are, with replacement, each with all their stays.
 
-    `people` numbers each row's person from 0. A resample depends only on `seed` and `number`.
+    Parameters
+    ----------
+    people : int[row]
+        Each row's person, numbered from 0.
+    seed, number : int
+        Together they fix the draw, so any one resample can be made alone.
+
+    Returns
+    -------
+    int[drawn row]
+        Row numbers, ascending.
+
+    Examples
+    --------
+    Rows 0 and 1 are two stays of one person, so they are drawn together.
+
+    >>> resample(np.array([0, 0, 1, 2]), seed=0, number=2)
+    array([0, 0, 1, 1, 3])
     """
     count = int(people.max()) + 1
     drawn = np.random.default_rng([seed, number]).integers(count, size=count)
@@ -23,17 +40,50 @@ def resample(people: np.ndarray, seed: int, number: int) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Spread:
-    """One base over the resamples. Its 95% intervals rest on those in which it was ranked."""
+    """One base over the resamples, as `spreads` gives it.
+
+    Attributes
+    ----------
+    E, J, Q : (float, float)
+        95% percentile intervals, from the resamples in which the base was ranked.
+    wins : float
+        The share of all resamples in which its Q is highest; a tie is split.
+    unranked : int
+        The resamples in which it was missing or too small to rank.
+
+    Examples
+    --------
+    >>> (spread,) = spreads([[Evidence(20, E=0.3, J=0.4)], [None]])
+    >>> spread.Q, spread.unranked
+    ((2.0, 2.0), 1)
+    """
 
     E: Interval
     J: Interval
     Q: Interval
-    wins: float  # the share of all resamples in which its Q is highest; a tie is split
+    wins: float
     unranked: int
 
 
 def spreads(resamples: Sequence[Sequence[Evidence | None]]) -> list[Spread]:
-    """Each base's spread, from every resample's bases in the same order."""
+    """Summarize how the measures and the ranking of bases vary between resamples.
+
+    Parameters
+    ----------
+    resamples : sequence of sequence of Evidence or None
+        Each resample's bases, always in the same order.
+
+    Returns
+    -------
+    list of Spread
+        One per base.
+
+    Examples
+    --------
+    >>> good, fair = Evidence(20, E=0.3, J=0.4), Evidence(20, E=0.6, J=0.8)
+    >>> [spread.wins for spread in spreads([[good, fair]] * 3 + [[fair, good]])]
+    [0.75, 0.25]
+    """
     first = np.array([[rank == 1 for rank in ranks(bases)] for bases in resamples])
     wins = (first / np.maximum(first.sum(axis=1, keepdims=True), 1)).mean(axis=0)
     found = []

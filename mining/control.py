@@ -23,6 +23,25 @@ class Control:
     """Lets another thread follow and stop whatever runs inside `with control.active():`.
 
     Kernels poll `stop` and count finished parts in `done`, since Python cannot interrupt them.
+
+    Parameters
+    ----------
+    threads : int, default all cores
+        How many threads a computation may use.
+    stop : int64[1], optional
+        Another control's `stop`, to be cancelled with it.
+
+    Examples
+    --------
+    >>> control = Control(threads=1)
+    >>> control.begin("Resampling", parts=4)
+    >>> control.advance()
+    >>> control.stage, control.fraction
+    ('Resampling', 0.25)
+    >>> control.cancel()
+    >>> control.check()
+    Traceback (most recent call last):
+    mining.control.Cancelled
     """
 
     def __init__(self, *, threads: int = CORES, stop: np.ndarray | None = None) -> None:
@@ -31,7 +50,15 @@ class Control:
         self.begin("", 1)
 
     def begin(self, stage: str, parts: int) -> None:
-        """Start counting a stage of `parts` parts."""
+        """Start counting the progress of a stage.
+
+        Parameters
+        ----------
+        stage : str
+            What to tell whoever is waiting.
+        parts : int
+            How many calls of `advance` complete it.
+        """
         self.check()
         self.stage, self.parts, self.done = stage, max(parts, 1), np.zeros(1, np.int64)
 
@@ -74,12 +101,43 @@ def _pool(process: int) -> ThreadPoolExecutor:
 
 
 def current() -> Control:
-    """The active control, or a fresh one that nobody watches."""
+    """Find the control that the calling code runs under.
+
+    Returns
+    -------
+    Control
+        The active one, or a fresh one that nobody watches.
+
+    Examples
+    --------
+    >>> with Control(threads=3).active():
+    ...     current().threads
+    3
+    """
     return _active.get(None) or Control()
 
 
 def on_all_threads(control: Control, work: Callable[[int], T]) -> list[T]:
-    """Call `work(thread number)` once per thread; `work` should release the GIL."""
+    """Call a function once on each of a control's threads.
+
+    Parameters
+    ----------
+    control : Control
+        Gives the number of threads. If it was cancelled, `Cancelled` is raised.
+    work : callable
+        Takes the thread's number, from 0. It should release the GIL.
+
+    Returns
+    -------
+    list
+        Each thread's result, in order.
+
+    Examples
+    --------
+    >>> rows = np.arange(10)
+    >>> on_all_threads(Control(threads=2), lambda thread: int(rows[thread::2].sum()))
+    [20, 25]
+    """
     others = [_pool(os.getpid()).submit(work, thread) for thread in range(1, control.threads)]
     try:
         results = [work(0), *(future.result() for future in others)]

@@ -13,9 +13,30 @@ MAX_SLOTS = 2000
 
 @dataclass(frozen=True, eq=False)
 class EventDatabase:
-    """One bitset over patients for each item and slot. An item is a variable in a state."""
+    """One bitset over patients for each item and slot. An item is a variable in a state.
 
-    bits: np.ndarray  # uint64[item, block of patients, slot, word]
+    Build one with `encode` or `from_flags`.
+
+    Attributes
+    ----------
+    bits : uint64[item, block of patients, slot, word]
+    patients : int
+        The size of the cohort.
+    severity_groups : int[item, 2] or None
+        For "or worse" states, each item's (group, severity). An item occurs wherever a more severe
+        one of its group does, so a pattern names at most one of them in a slot.
+
+    Examples
+    --------
+    >>> fever = np.array([[37.0, 38.6, 39.1], [36.8, 37.1, 38.4]]) > 38
+    >>> database = EventDatabase.from_flags([fever], patients=2, slots=3)
+    >>> database.items, database.slots
+    (1, 3)
+    >>> database.flags(0).tolist()
+    [[False, True, True], [False, False, True]]
+    """
+
+    bits: np.ndarray
     patients: int
     # For "or worse" states, int[item, (group, severity)]. An item occurs wherever a more severe
     # one of its group does, so a pattern names at most one of them in a slot.
@@ -25,7 +46,19 @@ class EventDatabase:
     def from_flags(
         cls, flags: Sequence[np.ndarray] | np.ndarray, patients: int, slots: int
     ) -> "EventDatabase":
-        """Build from one bool[patient, slot] array per item."""
+        """Build a database from where each item occurs.
+
+        Parameters
+        ----------
+        flags : bool[item, patient, slot]
+            Or a sequence of one array per item.
+        patients, slots : int
+            The shape of each item's array. At most `MAX_SLOTS` slots.
+
+        Returns
+        -------
+        EventDatabase
+        """
         if not 1 <= slots <= MAX_SLOTS:
             raise ValueError(f"slots must be from 1 to {MAX_SLOTS}, got {slots}")
         bits = empty_blocks(len(flags), blocks_for(patients), slots)
@@ -42,7 +75,17 @@ class EventDatabase:
         return self.bits.shape[2]
 
     def flags(self, item: int) -> np.ndarray:
-        """Where an item occurs, as bool[patient, slot]."""
+        """Tell where an item occurs.
+
+        Parameters
+        ----------
+        item : int
+            Its number, from 0.
+
+        Returns
+        -------
+        bool[patient, slot]
+        """
         return unpack(self.bits[item].swapaxes(0, 1), self.patients).T
 
 
@@ -53,10 +96,36 @@ def encode(
     abnormal_only: bool = False,
     or_worse: bool = False,
 ) -> tuple[EventDatabase, list[tuple[int, int]]]:
-    """Band each variable's float[patient, slot]; also give each item's (variable, band).
+    """Band each variable's values, and store the result for mining.
 
-    With `or_worse`, an item also occurs in the bands further from the usual one. A variable with
-    no cuts says nothing, yet would join every pattern, so it gets no items.
+    A variable with no cuts says nothing, yet would join every pattern, so it gets no items.
+
+    Parameters
+    ----------
+    values : sequence of float[patient, slot]
+        One array per variable, NaN where unmeasured.
+    bands : sequence of Bands
+        One per variable.
+    abnormal_only : bool, default False
+        Leave out each variable's usual band.
+    or_worse : bool, default False
+        Let an item also occur in the bands further from the usual one.
+
+    Returns
+    -------
+    database : EventDatabase
+    items : list of (int, int)
+        Each item's (variable, band).
+
+    Examples
+    --------
+    >>> pulse = np.array([[80.0, 110.0, 140.0]])
+    >>> bands = Bands((100, 130), 0, "normal", "clinical")
+    >>> database, items = encode([pulse], [bands], abnormal_only=True, or_worse=True)
+    >>> [bands.name(band) for _, band in items]
+    ['high', 'very high']
+    >>> database.flags(0)  # high or worse
+    array([[False,  True,  True]])
     """
     flags, items, groups = [], list[tuple[int, int]](), []
     for variable, (column, own) in enumerate(zip(values, bands, strict=True)):

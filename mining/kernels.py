@@ -13,6 +13,8 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
+__all__: list[str] = []
+
 WORDS = 16
 BLOCK_BITS = 64 * WORDS
 _CACHE_LINE = 64

@@ -14,6 +14,8 @@ from mining.control import current, on_all_threads
 from mining.kernels import fetch_add, fetch_max, inlined, kernel, peek
 from mining.patterns import Kind, PatternBase
 
+__all__ = ["DEFAULT_LIMIT", "PatternTree", "SearchTooLarge"]
+
 DEFAULT_LIMIT = 5_000_000
 
 KEY, WEIGHT, FIRST_CHILD, CHILDREN, BEST_EXTENSION = range(5)
@@ -151,15 +153,52 @@ def next_node(nodes: np.ndarray, path: np.ndarray, depth: int, top: int, descend
 
 @dataclass(frozen=True, eq=False)
 class PatternTree:
+    """Every frequent pattern of a search, from which a base at any higher threshold is read.
+
+    Attributes
+    ----------
+    nodes : int32[node, column]
+        The prefix tree.
+    items : int32[rank]
+        The item of each rank.
+    longest : int
+        The events in the longest pattern.
+    least : int
+        The threshold of the search, as a weight.
+    kind, maxspan
+        As in `PatternBase`.
+
+    Examples
+    --------
+    >>> from mining.crisp.search import Rules, search
+    >>> from mining.events import EventDatabase
+    >>> fever = np.array([[1, 1], [1, 1], [1, 0], [0, 1]], bool)
+    >>> tree = search(EventDatabase.from_flags([fever], 4, 2), 0.5, Rules())
+    >>> list(tree.base()), list(tree.base(3))  # two patients have it twice, and all once
+    ([((0, 0), (1, 0))], [((0, 0),)])
+    """
+
     nodes: np.ndarray
-    items: np.ndarray  # the item of each rank
+    items: np.ndarray
     longest: int
-    least: int  # the threshold of the search
+    least: int
     kind: Kind
     maxspan: int | None
 
     def base(self, min_weight: int | None = None, *, maximal: bool = True) -> PatternBase:
-        """The maximal (or all frequent) patterns at the search's threshold or a higher one."""
+        """Read the patterns off the tree.
+
+        Parameters
+        ----------
+        min_weight : int, optional
+            The search's threshold, or a higher one. For a crisp search it counts patients.
+        maximal : bool, default True
+            Leave out each pattern that is part of another frequent one.
+
+        Returns
+        -------
+        PatternBase
+        """
         min_weight = self.least if min_weight is None else min_weight
         if min_weight < self.least:
             raise ValueError(f"min_weight must be at least {self.least}, got {min_weight}")

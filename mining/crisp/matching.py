@@ -25,24 +25,113 @@ _NO_GROUPS = np.zeros((0, 1), bool)
 
 
 def patients_of(database: EventDatabase, base: PatternBase) -> np.ndarray:
-    """bool[pattern, patient]."""
+    """Tell which patients show each pattern.
+
+    Parameters
+    ----------
+    database : EventDatabase
+        The cohort, as `mining.events.encode` gives it.
+    base : PatternBase
+        Any patterns over the database's items, frequent or not.
+
+    Returns
+    -------
+    bool[pattern, patient]
+
+    Examples
+    --------
+    >>> fever = np.array([[1, 1, 0], [1, 0, 1], [0, 0, 1]], bool)  # patient, slot
+    >>> database = EventDatabase.from_flags([fever], patients=3, slots=3)
+    >>> twice = ((0, 0), (1, 0))
+    >>> patients_of(database, PatternBase.of([twice], "timed"))  # in adjacent slots
+    array([[ True, False, False]])
+    >>> patients_of(database, PatternBase.of([twice], "order"))  # at any distance
+    array([[ True,  True, False]])
+    """
     return unpack(_match(database, base, _NO_GROUPS, keep=True)[0], database.patients)
 
 
 def count_by_group(database: EventDatabase, base: PatternBase, groups: np.ndarray) -> np.ndarray:
-    """int32[pattern, group]: how many of each group, given as bool[group, patient], show it."""
+    """Count the patients of each group who show each pattern.
+
+    Parameters
+    ----------
+    database : EventDatabase
+        The cohort, as `mining.events.encode` gives it.
+    base : PatternBase
+        Any patterns over the database's items.
+    groups : bool[group, patient]
+        The groups may overlap.
+
+    Returns
+    -------
+    int32[pattern, group]
+
+    Examples
+    --------
+    >>> fever = np.array([[1, 1, 0], [1, 0, 1], [0, 0, 1]], bool)  # patient, slot
+    >>> database = EventDatabase.from_flags([fever], patients=3, slots=3)
+    >>> died = np.array([True, True, False])
+    >>> base = PatternBase.of([((0, 0), (1, 0))], "order")  # fever, then fever again
+    >>> count_by_group(database, base, np.array([died, ~died])).tolist()
+    [[2, 0]]
+    """
     return _match(database, base, groups, keep=False)[1]
 
 
 def matched_by_any(database: EventDatabase, base: PatternBase) -> np.ndarray:
-    """bool[patient]: who shows at least one of the patterns."""
+    """Tell which patients show at least one of the patterns.
+
+    Parameters
+    ----------
+    database : EventDatabase
+        The cohort, as `mining.events.encode` gives it.
+    base : PatternBase
+        Any patterns over the database's items.
+
+    Returns
+    -------
+    bool[patient]
+
+    Examples
+    --------
+    >>> fever = np.array([[1, 1, 0], [1, 0, 1], [0, 0, 1]], bool)  # patient, slot
+    >>> database = EventDatabase.from_flags([fever], patients=3, slots=3)
+    >>> base = PatternBase.of([((0, 0),), ((1, 0),)], "anchored")  # in slot 0; in slot 1
+    >>> matched_by_any(database, base)
+    array([ True,  True, False])
+    """
     return unpack(_match(database, base, _NO_GROUPS, keep=False)[2], database.patients)
 
 
 def first_occurrence(
     database: EventDatabase, pattern: Pattern, kind: Kind, maxspan: int | None = None
 ) -> np.ndarray:
-    """int[patient, event]: the slots of each patient's earliest occurrence, or -1 without one."""
+    """Find where each patient first shows a pattern.
+
+    Parameters
+    ----------
+    database : EventDatabase
+        The cohort, as `mining.events.encode` gives it.
+    pattern : Pattern
+        A tuple of (position, item) events, ascending.
+    kind : {"timed", "order", "anchored"}
+        How the positions are read; see `Rules` in `mining.crisp.search`.
+    maxspan : int, optional
+        The most slots from an occurrence's first event to its last.
+
+    Returns
+    -------
+    int[patient, event]
+        The slot of each event, or -1 for a patient without the pattern.
+
+    Examples
+    --------
+    >>> fever = np.array([[1, 1, 0], [1, 0, 1], [0, 0, 1]], bool)  # patient, slot
+    >>> database = EventDatabase.from_flags([fever], patients=3, slots=3)
+    >>> first_occurrence(database, ((0, 0), (1, 0)), "order").tolist()
+    [[0, 1], [0, 2], [-1, -1]]
+    """
     _check(database, PatternBase.of([pattern], kind), _NO_GROUPS)
     positions = np.array([position for position, _ in pattern])
     steps, step_of_event = np.unique(positions, return_inverse=True)

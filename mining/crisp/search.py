@@ -34,7 +34,30 @@ SUPPORT_STEPS = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.25, 0.2, 0.15, 0.1, 0
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    """What counts as a pattern. `maxspan` is in slots; `limit` bounds the frequent patterns."""
+    """What counts as a crisp pattern.
+
+    Attributes
+    ----------
+    kind : {"timed", "order", "anchored"}
+        "timed" fixes the slots between events, "order" only their order, and "anchored" the slot of
+        each event from the start of the stay.
+    maxspan : int or None
+        The most slots from an occurrence's first event to its last. "anchored" ignores it.
+    max_length : int or None
+        The most events in a pattern.
+    limit : int
+        A search with more frequent patterns than this raises `SearchTooLarge`.
+
+    Examples
+    --------
+    >>> fever = np.array([[1, 0, 0], [0, 1, 0], [1, 0, 0], [1, 0, 0]], bool)  # patient, slot
+    >>> shock = np.array([[0, 1, 0], [0, 0, 1], [0, 0, 1], [0, 0, 0]], bool)
+    >>> database = EventDatabase.from_flags([fever, shock], patients=4, slots=3)
+    >>> list(mine(database, 0.75, Rules(kind="order")))  # fever, then shock
+    [((0, 0), (1, 1))]
+    >>> len(mine(database, 0.75, Rules(kind="order", maxspan=1)))  # each alone
+    2
+    """
 
     kind: Kind = "timed"
     maxspan: int | None = None
@@ -51,12 +74,71 @@ class Rules:
 
 
 def mine(database: EventDatabase, support: float, rules: Rules | None = None) -> PatternBase:
-    """The maximal patterns shown by at least the share `support` of the patients."""
+    """Find the maximal frequent patterns.
+
+    Parameters
+    ----------
+    database : EventDatabase
+        The cohort, as `mining.events.encode` gives it.
+    support : float
+        The share of the patients who must show a pattern.
+    rules : Rules, optional
+        By default, timed patterns of any length.
+
+    Returns
+    -------
+    PatternBase
+        The frequent patterns that are part of no other, weighted by their patients.
+
+    Raises
+    ------
+    SearchTooLarge
+        Past `rules.limit`. Its `fits` is a support that stays within it, if one does.
+
+    Examples
+    --------
+    Two of four patients have fever (item 0) and, one slot later, shock (item 1).
+
+    >>> fever = np.array([[1, 0, 0], [0, 1, 0], [1, 0, 0], [1, 0, 0]], bool)  # patient, slot
+    >>> shock = np.array([[0, 1, 0], [0, 0, 1], [0, 0, 1], [0, 0, 0]], bool)
+    >>> database = EventDatabase.from_flags([fever, shock], patients=4, slots=3)
+    >>> base = mine(database, 0.5)
+    >>> list(base), base.weights.tolist()
+    ([((0, 0), (1, 1))], [2])
+    """
     return search(database, support, rules or Rules()).base()
 
 
 def search(database: EventDatabase, support: float, rules: Rules) -> PatternTree:
-    """All frequent patterns. Raises SearchTooLarge, with a support that fits, past the limit."""
+    """Find all frequent patterns, so that one search serves every higher support too.
+
+    Parameters
+    ----------
+    database : EventDatabase
+        The cohort, as `mining.events.encode` gives it.
+    support : float
+        The share of the patients who must show a pattern.
+    rules : Rules
+        What counts as a pattern.
+
+    Returns
+    -------
+    PatternTree
+
+    Raises
+    ------
+    SearchTooLarge
+        Past `rules.limit`. Its `fits` is a support that stays within it, if one does.
+
+    Examples
+    --------
+    >>> fever = np.array([[1, 0, 0], [0, 1, 0], [1, 0, 0], [1, 0, 0]], bool)  # patient, slot
+    >>> shock = np.array([[0, 1, 0], [0, 0, 1], [0, 0, 1], [0, 0, 0]], bool)
+    >>> database = EventDatabase.from_flags([fever, shock], patients=4, slots=3)
+    >>> tree = search(database, 0.5, Rules())
+    >>> len(tree.base()), len(tree.base(maximal=False))
+    (1, 3)
+    """
     try:
         return attempt(database, support, rules)
     except SearchTooLarge as refusal:
@@ -66,7 +148,30 @@ def search(database: EventDatabase, support: float, rules: Rules) -> PatternTree
 
 
 def sizes(database: EventDatabase, rules: Rules, above: float = 0) -> Iterator[tuple[float, int]]:
-    """(support, frequent patterns) at falling supports, while the searches fit the limit."""
+    """Count the frequent patterns at each of `SUPPORT_STEPS`, while they fit the limit.
+
+    Parameters
+    ----------
+    database : EventDatabase
+        The cohort, as `mining.events.encode` gives it.
+    rules : Rules
+        What counts as a pattern.
+    above : float, default 0
+        Try only supports above this.
+
+    Yields
+    ------
+    (float, int)
+        A support and its number of frequent patterns, from the highest support down.
+
+    Examples
+    --------
+    >>> fever = np.array([[1, 0, 0], [0, 1, 0], [1, 0, 0], [1, 0, 0]], bool)  # patient, slot
+    >>> shock = np.array([[0, 1, 0], [0, 0, 1], [0, 0, 1], [0, 0, 0]], bool)
+    >>> database = EventDatabase.from_flags([fever, shock], patients=4, slots=3)
+    >>> dict(sizes(database, Rules(), above=0.4))
+    {1.0: 1, 0.9: 1, 0.8: 1, 0.7: 2, 0.6: 2, 0.5: 3}
+    """
     for support in (step for step in SUPPORT_STEPS if step > above):
         try:
             min_count = support_count(support, database.patients)
@@ -77,12 +182,47 @@ def sizes(database: EventDatabase, rules: Rules, above: float = 0) -> Iterator[t
 
 
 def load_kernels() -> None:
-    """Compile the kernels or read them from the cache, so that the next search can be timed."""
+    """Compile the kernels or read them from the cache, so that the next search can be timed.
+
+    Examples
+    --------
+    >>> load_kernels()
+    """
     mine(EventDatabase.from_flags(np.ones((1, 1, 2), bool), patients=1, slots=2), 1)
 
 
 def attempt(database: EventDatabase, support: float, rules: Rules) -> PatternTree:
-    """As `search`, without looking for a support that fits."""
+    """Search as `search` does, but past the limit give up without seeking a support that fits.
+
+    Parameters
+    ----------
+    database : EventDatabase
+        The cohort, as `mining.events.encode` gives it.
+    support : float
+        The share of the patients who must show a pattern.
+    rules : Rules
+        What counts as a pattern.
+
+    Returns
+    -------
+    PatternTree
+
+    Raises
+    ------
+    SearchTooLarge
+        Past `rules.limit`.
+
+    Examples
+    --------
+    >>> fever = np.array([[1, 0, 0], [0, 1, 0], [1, 0, 0], [1, 0, 0]], bool)  # patient, slot
+    >>> shock = np.array([[0, 1, 0], [0, 0, 1], [0, 0, 1], [0, 0, 0]], bool)
+    >>> database = EventDatabase.from_flags([fever, shock], patients=4, slots=3)
+    >>> try:
+    ...     attempt(database, 0.25, Rules(limit=2))
+    ... except SearchTooLarge as error:
+    ...     print(error.limit, error.fits)
+    2 None
+    """
     min_count = support_count(support, database.patients)
     maxspan = None if rules.kind == "anchored" else rules.maxspan
     nodes, shared, items = _grow(database, min_count, rules)

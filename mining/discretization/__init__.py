@@ -13,10 +13,27 @@ __all__ = ["METHODS", "Method", "Sample", "checked_cuts", "edited", "learn"]
 
 @dataclass(frozen=True)
 class Method:
+    """A discretization, as listed in `METHODS`.
+
+    Attributes
+    ----------
+    label, description, citation : str
+        Its name for display, how it places the cuts, and its source.
+    learner : callable
+        From a `Sample` with at least two different values to `Bands`. Call it through `learn`.
+    needs_outcome : bool
+        Whether it learns from the outcome.
+
+    Examples
+    --------
+    >>> [name for name, method in METHODS.items() if method.needs_outcome]
+    ['entropy', 'td4c']
+    """
+
     label: str
     description: str
     citation: str
-    learner: Callable[[Sample], Bands]  # is given at least two different values
+    learner: Callable[[Sample], Bands]
     needs_outcome: bool = False
 
 
@@ -103,7 +120,32 @@ METHODS: dict[str, Method] = {
 
 
 def learn(method: str, sample: Sample) -> Bands:
-    """The bands that `method` gives. A constant or empty variable gets no cuts."""
+    """Learn a variable's bands.
+
+    Parameters
+    ----------
+    method : str
+        A key of `METHODS`.
+    sample : Sample
+        The variable's values, with the outcome if the method needs it.
+
+    Returns
+    -------
+    Bands
+        A constant or empty variable gets no cuts.
+
+    Examples
+    --------
+    Cuts learnt on one group of patients apply to any other.
+
+    >>> import numpy as np
+    >>> pulse = np.array([[50.0, 72.0, 85.0], [96.0, 118.0, 150.0]])
+    >>> bands = learn("equal-width", Sample(pulse))
+    >>> bands.cuts
+    (70.0, 90.0, 110.0, 130.0)
+    >>> bands.apply(np.array([64.0, 125.0])).tolist()
+    [0, 3]
+    """
     if method not in METHODS:
         raise ValueError(f"The discretization must be one of {', '.join(METHODS)}, not {method!r}.")
     if METHODS[method].needs_outcome and sample.outcome is None:

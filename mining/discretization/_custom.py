@@ -9,7 +9,30 @@ from mining.bands import Bands
 
 
 def checked_cuts(cuts: Sequence[float]) -> tuple[float, ...]:
-    """The cuts as floats, or a ValueError that says what is wrong with them."""
+    """Check cuts that a user typed.
+
+    Parameters
+    ----------
+    cuts : sequence of float
+        The cuts, from the lowest.
+
+    Returns
+    -------
+    tuple of float
+
+    Raises
+    ------
+    ValueError
+        Unless there is at least one cut, and they are finite and rising.
+
+    Examples
+    --------
+    >>> checked_cuts([60, 100])
+    (60.0, 100.0)
+    >>> checked_cuts([100, 60])
+    Traceback (most recent call last):
+    ValueError: Cuts must rise from first to last, but 100 is followed by 60.
+    """
     if len(cuts) == 0:
         raise ValueError("Give at least one cut.")
     if not all(math.isfinite(cut) for cut in cuts):
@@ -23,7 +46,26 @@ def checked_cuts(cuts: Sequence[float]) -> tuple[float, ...]:
 
 
 def edited(bands: Bands, cuts: Sequence[float]) -> Bands:
-    """`bands` with other cuts. Cuts by phase stay only if the number of cuts does."""
+    """Give bands other cuts, keeping track of which band is the usual one.
+
+    Parameters
+    ----------
+    bands : Bands
+        Not of categories. Their cuts by phase stay only if the number of cuts does.
+    cuts : sequence of float
+        Finite and rising.
+
+    Returns
+    -------
+    Bands
+        With the method "custom".
+
+    Examples
+    --------
+    >>> pulse = edited(Bands((60, 100), 1, "normal", "clinical"), [40, 60, 100])
+    >>> [pulse.name(band) for band in range(len(pulse))]
+    ['very low', 'low', 'normal', 'high']
+    """
     if bands.categories:
         raise ValueError("This variable has categories, not cuts.")
     cuts = checked_cuts(cuts)

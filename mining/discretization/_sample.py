@@ -12,10 +12,26 @@ MAX_CUTS = 4
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """One variable's slot values."""
+    """One variable's slot values, for `learn` to learn from.
 
-    values: np.ndarray  # float64[patient, slot], NaN where unmeasured
-    outcome: np.ndarray | None = None  # int8[patient] class codes, -1 where unknown
+    Attributes
+    ----------
+    values : float64[patient, slot]
+        NaN where unmeasured.
+    outcome : int8[patient] or None
+        Class codes from 0, and -1 where unknown.
+    clinical : Bands or None
+        The clinical ranges. Methods with no middle band use them to tell which band is usual.
+
+    Examples
+    --------
+    >>> lactate = Sample(np.array([[4.1, 2.5], [0.9, np.nan]]), outcome=np.array([1, 0]))
+    >>> lactate.pooled(), lactate.varies()
+    (array([0.9, 2.5, 4.1]), True)
+    """
+
+    values: np.ndarray
+    outcome: np.ndarray | None = None
     clinical: Bands | None = None
 
     def pooled(self) -> np.ndarray:

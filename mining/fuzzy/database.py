@@ -14,25 +14,77 @@ from mining.patterns import Pattern, PatternBase, support_count
 
 
 def least_grade(epsilon: float) -> int:
-    """The least membership, in per cents, that counts."""
+    """Give the lowest membership that counts.
+
+    Parameters
+    ----------
+    epsilon : float
+        The threshold ε, from 0 to 1.
+
+    Returns
+    -------
+    int
+        In whole per cents. A membership of 0 never counts.
+
+    Examples
+    --------
+    >>> least_grade(0.1), least_grade(0)
+    (10, 1)
+    """
     return support_count(epsilon, FULL) if epsilon else 1
 
 
 @dataclass(frozen=True, eq=False)
 class FuzzyDatabase:
-    """An item is a label of a concept. A pattern's weight is its summed per-cent memberships."""
+    """One level's memberships. An item is a label of a concept.
 
-    blocks: np.ndarray  # uint8[item, block of patients, slot, lane]
-    concepts: np.ndarray  # int32 per item; a step holds at most one item of a concept
+    A pattern's weight is the sum of the patients' memberships in it, in per cents.
+
+    Attributes
+    ----------
+    blocks : uint8[item, block of patients, slot, lane]
+    concepts : int32[item]
+        Each item's concept. A step holds at most one item of a concept.
+    patients : int
+        The size of the cohort.
+
+    Examples
+    --------
+    >>> fever, shock = [[80, 5], [100, 0]], [[0, 100], [0, 40]]  # patient, slot
+    >>> grades = np.array([fever, shock], np.uint8)
+    >>> database = FuzzyDatabase.from_grades(grades, concepts=[0, 1], epsilon=0.1)
+    >>> database.grades(0).tolist()  # 5% is below ε
+    [[80, 0], [100, 0]]
+    >>> fever_then_shock = ((0, 0), (1, 1))
+    >>> database.memberships(fever_then_shock).tolist()
+    [80, 40]
+    >>> database.weigh(PatternBase.of([fever_then_shock], "order")) / database.whole
+    array([0.6])
+    """
+
+    blocks: np.ndarray
+    concepts: np.ndarray
     patients: int
 
     @classmethod
     def from_grades(
         cls, grades: np.ndarray, concepts: Sequence[int], epsilon: float
     ) -> "FuzzyDatabase":
-        """Build from uint8[item, patient, slot].
+        """Build a database from memberships.
 
-        A pattern's membership is always that of one of its events, so ε can apply to the events.
+        Parameters
+        ----------
+        grades : uint8[item, patient, slot]
+            In per cents.
+        concepts : sequence of int
+            Each item's concept.
+        epsilon : float
+            Lower memberships count as 0. A pattern's membership is always that of one of its
+            events, so ε can apply to the events.
+
+        Returns
+        -------
+        FuzzyDatabase
         """
         items, patients, slots = grades.shape
         count = max(1, -(-patients // LANES))
@@ -52,7 +104,17 @@ class FuzzyDatabase:
         return FULL * self.patients
 
     def grades(self, item: int) -> np.ndarray:
-        """uint8[patient, slot]."""
+        """Give an item's memberships.
+
+        Parameters
+        ----------
+        item : int
+            Its number, from 0.
+
+        Returns
+        -------
+        uint8[patient, slot]
+        """
         return self.blocks[item].swapaxes(1, 2).reshape(-1, self.slots)[: self.patients]
 
     @cached_property
@@ -62,7 +124,18 @@ class FuzzyDatabase:
         return EventDatabase.from_flags(flags, self.patients, self.slots)
 
     def memberships(self, pattern: Pattern) -> np.ndarray:
-        """uint8 per patient: the best, over all placings of the steps, of the least event."""
+        """Give each patient's membership in a pattern.
+
+        Parameters
+        ----------
+        pattern : Pattern
+            A tuple of (step, item) events, ascending.
+
+        Returns
+        -------
+        uint8[patient]
+            The best, over all placings of the steps, of the weakest event.
+        """
         best = np.full((self.patients, self.slots + 1), FULL, np.uint8)
         for step in sorted({position for position, _ in pattern}):
             events = [self.grades(item) for position, item in pattern if position == step]
@@ -71,7 +144,18 @@ class FuzzyDatabase:
         return best[:, -1]
 
     def weigh(self, base: PatternBase) -> np.ndarray:
-        """The weight of each pattern, large or not."""
+        """Give the weight of each pattern, large or not.
+
+        Parameters
+        ----------
+        base : PatternBase
+            `order` patterns over this database's items.
+
+        Returns
+        -------
+        int64[pattern]
+            Divided by `whole`, it is the fuzzy support.
+        """
         weights = np.zeros(len(base), np.int64)
         patterns = base.offsets, base.positions, base.items
         _weigh(self.blocks, *patterns, empty_blocks(self.slots), weights)

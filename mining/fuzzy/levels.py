@@ -20,7 +20,32 @@ Item = tuple[str, int]  # a concept, and the number of one of its labels
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """`filtered` skips the children of a concept that is too rare at its own level."""
+    """The settings that all levels of a fuzzy search share.
+
+    Attributes
+    ----------
+    epsilon : float
+        Lower memberships count as 0.
+    abnormal_only : bool
+        Leave out each concept's normal label.
+    filtered : bool
+        Skip a concept that is too rare at its own level, and its children.
+    max_length : int or None
+        The most events in a sequence.
+    limit : int
+        A level with more large sequences than this raises `LevelTooLarge`.
+
+    Examples
+    --------
+    >>> from mining.fuzzy.concepts import grade
+    >>> from mining.fuzzy.partition import triangles
+    >>> tree = Hierarchy({"fluid": None, "saline": "fluid", "blood": "fluid"})
+    >>> litres = {"saline": np.array([[2, 1], [2, 1]]), "blood": np.array([[1, 2], [1, 1.8]])}
+    >>> concepts = grade(tree, litres, lambda *_: triangles(top=2))
+    >>> options = Options(max_length=1)
+    >>> list(mine_levels(tree, concepts, [Thresholds(0.5, 0.5)] * 2, options).levels[0].large)
+    [((0, 0),)]
+    """
 
     epsilon: float = 0.1
     abnormal_only: bool = True
@@ -30,6 +55,8 @@ class Options:
 
 
 class LevelTooLarge(SearchTooLarge):
+    """The search of the level numbered `level`, from 1 at the top, passed its limit."""
+
     def __init__(self, refusal: SearchTooLarge, level: int) -> None:
         super().__init__(refusal.limit, refusal.fits, refusal.laborious)
         self.level = level
@@ -37,15 +64,52 @@ class LevelTooLarge(SearchTooLarge):
 
 @dataclass(frozen=True, eq=False)
 class Level:
-    number: int  # from 1 at the top
+    """What `mine_levels` found at one level.
+
+    `large` has all its large sequences, `maximal` those that are part of no other, and `rules` its
+    strong rules. Each is worked out when first read.
+
+    Attributes
+    ----------
+    number : int
+        From 1 at the top.
+    thresholds : Thresholds
+        What makes a sequence large, and a rule strong.
+    patients : dict of str to int
+        For every concept of the level, how many patients have some kept label.
+    mined, too_rare : tuple of str
+        The concepts that were mined, and those too rare. Any others were dropped with their
+        parents.
+    items : tuple of (str, int)
+        Each item's concept, and the number of its label.
+    database : FuzzyDatabase
+        The level's memberships.
+    tree : PatternTree
+        Its large sequences, as the search left them.
+    measured : sequence of int[patient, slot]
+        How closely each mined concept was measured, for the lift of rules.
+
+    Examples
+    --------
+    >>> from mining.fuzzy.concepts import grade
+    >>> from mining.fuzzy.partition import triangles
+    >>> tree = Hierarchy({"fluid": None, "saline": "fluid", "blood": "fluid"})
+    >>> litres = {"saline": np.array([[2, 1], [2, 1]]), "blood": np.array([[1, 2], [1, 1.8]])}
+    >>> concepts = grade(tree, litres, lambda *_: triangles(top=2))
+    >>> level = mine_levels(tree, concepts, [Thresholds(0.5, 0.5)] * 2, Options()).levels[1]
+    >>> [(step, level.items[item]) for step, item in level.maximal[0]]
+    [(0, ('saline', 2)), (1, ('blood', 2))]
+    """
+
+    number: int
     thresholds: Thresholds
-    patients: dict[str, int]  # for every concept of the level, how many have some kept label
+    patients: dict[str, int]
     mined: tuple[str, ...]
-    too_rare: tuple[str, ...]  # the other concepts were dropped with their parents
+    too_rare: tuple[str, ...]
     items: tuple[Item, ...]
     database: FuzzyDatabase
     tree: PatternTree
-    measured: Sequence[np.ndarray]  # per mined concept, as `_measurement_counts` gives it
+    measured: Sequence[np.ndarray]
 
     @cached_property
     def maximal(self) -> PatternBase:
@@ -67,14 +131,52 @@ class Level:
 
 @dataclass(frozen=True, eq=False)
 class MinedLevels:
+    """The result of `mine_levels`.
+
+    Attributes
+    ----------
+    hierarchy : Hierarchy
+        The concepts and their parents.
+    concepts : mapping of str to Concept
+    levels : tuple of Level
+        From the top down.
+
+    Examples
+    --------
+    Behind "fluid deranged, then deranged again" lies "much saline, then much blood".
+
+    >>> from mining.fuzzy.concepts import grade
+    >>> from mining.fuzzy.partition import triangles
+    >>> tree = Hierarchy({"fluid": None, "saline": "fluid", "blood": "fluid"})
+    >>> litres = {"saline": np.array([[2, 1], [2, 1]]), "blood": np.array([[1, 2], [1, 1.8]])}
+    >>> concepts = grade(tree, litres, lambda *_: triangles(top=2))
+    >>> mined = mine_levels(tree, concepts, [Thresholds(0.5, 0.5)] * 2, Options())
+    >>> top, bottom = mined.levels
+    >>> (row,) = mined.refining(top.maximal[0], top, bottom)
+    >>> [bottom.items[item] for _, item in bottom.large[row]]
+    [('saline', 2), ('blood', 2)]
+    """
+
     hierarchy: Hierarchy
     concepts: Mapping[str, Concept]
     levels: tuple[Level, ...]
 
     def refining(self, pattern: Pattern, upper: Level, lower: Level) -> np.ndarray:
-        """The rows of `lower.large` that become `pattern` once their events are lifted to `upper`.
+        """Find the sequences that become a pattern once their events are lifted to its level.
 
         An abnormal label lifts to "deranged", and to a sum's labels on the same side of normal.
+
+        Parameters
+        ----------
+        pattern : Pattern
+            Over the items of `upper`.
+        upper, lower : Level
+            The pattern's level, and one below it.
+
+        Returns
+        -------
+        int array
+            Rows of `lower.large`.
         """
         own = [self._lifted(item, upper) for item in upper.items]
         lifted = [self._lifted(item, upper) for item in lower.items]
@@ -103,7 +205,41 @@ def mine_levels(
     thresholds: Sequence[Thresholds],
     options: Options,
 ) -> MinedLevels:
-    """F-MLSPDA, with one of `thresholds` per level. Raises LevelTooLarge past the limit."""
+    """Mine fuzzy sequences at each level of a hierarchy, from the top down (F-MLSPDA).
+
+    Parameters
+    ----------
+    hierarchy : Hierarchy
+        The concepts and their parents.
+    concepts : mapping of str to Concept
+        The memberships, from `mining.fuzzy.concepts.grade`.
+    thresholds : sequence of Thresholds
+        One per level.
+    options : Options
+        The settings that all levels share.
+
+    Returns
+    -------
+    MinedLevels
+
+    Raises
+    ------
+    LevelTooLarge
+        Past `options.limit`.
+
+    Examples
+    --------
+    >>> from mining.fuzzy.concepts import grade
+    >>> from mining.fuzzy.partition import triangles
+    >>> tree = Hierarchy({"fluid": None, "saline": "fluid", "blood": "fluid"})
+    >>> litres = {"saline": np.array([[2, 1], [2, 1]]), "blood": np.array([[1, 2], [1, 1.8]])}
+    >>> concepts = grade(tree, litres, lambda *_: triangles(top=2))
+    >>> mined = mine_levels(tree, concepts, [Thresholds(0.5, 0.5)] * 2, Options())
+    >>> for level in mined.levels:
+    ...     print(level.mined, level.maximal[0], level.maximal.weights / level.database.whole)
+    ('fluid',) ((0, 0), (1, 0)) [0.9]
+    ('saline', 'blood') ((0, 1), (1, 3)) [0.9]
+    """
     levels: list[Level] = []
     reached: set[str | None] = {None}
     shape = next(iter(concepts.values())).grades.shape[1:]

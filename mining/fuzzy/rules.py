@@ -13,27 +13,95 @@ from mining.kernels import inlined, kernel
 from mining.patterns import Pattern, PatternBase
 from mining.tree import CHILDREN, FIRST_CHILD, KEY, RANK_BITS, ROOT, WEIGHT, PatternTree
 
+__all__ = ["Rule", "RuleSet"]
+
 
 @dataclass(frozen=True)
 class Rule:
+    """A rule A ⇒ B, as `RuleSet.listed` gives it.
+
+    Attributes
+    ----------
+    antecedent, consequent : Pattern
+        A and B. The steps of each count from 0.
+    sequence : int
+        A, then B, as a row of the large sequences.
+    fuzzy_support : float
+        That of A, then B.
+    confidence : float
+        The fuzzy support, over that of A.
+    lift : float
+        The fuzzy support, over what it would be if A and B were unrelated.
+    reverse_support : float
+        The fuzzy support of B, then A.
+    repeats : bool
+        Whether B has a concept of A.
+
+    Examples
+    --------
+    >>> from mining.fuzzy.concepts import grade
+    >>> from mining.fuzzy.hierarchy import Hierarchy
+    >>> from mining.fuzzy.levels import Options, mine_levels
+    >>> from mining.fuzzy.partition import triangles
+    >>> from mining.fuzzy.search import Thresholds
+    >>> tree = Hierarchy({"saline": None, "blood": None})
+    >>> litres = {"saline": np.array([[2, 1], [2, 1]]), "blood": np.array([[1, 2], [1, 1.8]])}
+    >>> concepts = grade(tree, litres, lambda *_: triangles(top=2))
+    >>> (level,) = mine_levels(tree, concepts, [Thresholds(0.5, 0.5)], Options()).levels
+    >>> (rule,) = level.rules.listed()
+    >>> [level.items[item][0] for _, item in rule.antecedent + rule.consequent]
+    ['saline', 'blood']
+    >>> rule.fuzzy_support, rule.confidence, rule.reverse_support
+    (0.9, 0.9, 0.0)
+    """
+
     antecedent: Pattern
-    consequent: Pattern  # its steps count from 0 again
-    sequence: int  # A, then B, as a row of the large sequences
+    consequent: Pattern
+    sequence: int
     fuzzy_support: float
     confidence: float
-    lift: float  # the fuzzy support, over what it would be if A and B were unrelated
-    reverse_support: float  # the fuzzy support of B, then A
-    repeats: bool  # B has a concept of A
+    lift: float
+    reverse_support: float
+    repeats: bool
 
 
 @dataclass(frozen=True, eq=False)
 class RuleSet:
-    """The strong rules: first those that do not repeat a concept, and then by lift."""
+    """A level's strong rules: first those that do not repeat a concept, and then by lift.
+
+    Attributes
+    ----------
+    database : FuzzyDatabase
+        The level's memberships.
+    large : PatternBase
+        The level's large sequences.
+    sequence : int[rule]
+        Each rule's row of `large`.
+    steps : int[rule]
+        How many of its steps are the antecedent.
+    confidence, lift, repeats : array[rule]
+        As in `Rule`.
+
+    Examples
+    --------
+    >>> from mining.fuzzy.concepts import grade
+    >>> from mining.fuzzy.hierarchy import Hierarchy
+    >>> from mining.fuzzy.levels import Options, mine_levels
+    >>> from mining.fuzzy.partition import triangles
+    >>> from mining.fuzzy.search import Thresholds
+    >>> tree = Hierarchy({"saline": None, "blood": None})
+    >>> litres = {"saline": np.array([[2, 1], [2, 1]]), "blood": np.array([[1, 2], [1, 1.8]])}
+    >>> concepts = grade(tree, litres, lambda *_: triangles(top=2))
+    >>> (level,) = mine_levels(tree, concepts, [Thresholds(0.5, 0.5)], Options()).levels
+    >>> confident = np.flatnonzero(level.rules.confidence >= 0.8)
+    >>> [(rule.antecedent, rule.consequent) for rule in level.rules.listed(confident)]
+    [(((0, 1),), ((0, 3),))]
+    """
 
     database: FuzzyDatabase
     large: PatternBase
-    sequence: np.ndarray  # per rule, into `large`
-    steps: np.ndarray  # how many of its steps are the antecedent
+    sequence: np.ndarray
+    steps: np.ndarray
     confidence: np.ndarray
     lift: np.ndarray
     repeats: np.ndarray
@@ -42,7 +110,17 @@ class RuleSet:
         return len(self.sequence)
 
     def listed(self, rows: slice | np.ndarray = slice(None)) -> list[Rule]:
-        """The chosen rules as objects, with the reverse order weighed."""
+        """Make objects of some rules, and weigh their reverse order.
+
+        Parameters
+        ----------
+        rows : slice or int array, optional
+            By default, all of them.
+
+        Returns
+        -------
+        list of Rule
+        """
         sequences = self.large.take(self.sequence[rows])
         halves = [
             _split(sequences[row], steps) for row, steps in enumerate(self.steps[rows].tolist())

@@ -21,7 +21,25 @@ DEFAULT_LIMIT = 1_000_000
 
 @dataclass(frozen=True)
 class Thresholds:
-    """The paper's Fminsup, minsup and minconf."""
+    """One level's thresholds: Fminsup, minsup and minconf in Chen and Ye (2004).
+
+    Attributes
+    ----------
+    fuzzy_support : float
+        The mean membership that a large sequence needs.
+    support : float
+        The share of the patients who must show it to any degree.
+    confidence : float
+        The confidence that a strong rule needs.
+
+    Examples
+    --------
+    >>> fever, shock = [[80, 5], [100, 0]], [[0, 100], [0, 40]]  # patient, slot
+    >>> grades = np.array([fever, shock], np.uint8)
+    >>> database = FuzzyDatabase.from_grades(grades, concepts=[0, 1], epsilon=0.1)
+    >>> [len(search(database, Thresholds(own, 0.5)).base(maximal=False)) for own in (0.6, 0.8)]
+    [3, 1]
+    """
 
     fuzzy_support: float
     support: float
@@ -34,7 +52,37 @@ def search(
     max_length: int | None = None,
     limit: int = DEFAULT_LIMIT,
 ) -> PatternTree:
-    """All large sequences. Past the limit, SearchTooLarge has a fuzzy support that fits."""
+    """Find all large sequences of one level.
+
+    Parameters
+    ----------
+    database : FuzzyDatabase
+        The level's memberships.
+    thresholds : Thresholds
+        What makes a sequence large, and a rule strong.
+    max_length : int, optional
+        The most events in a sequence.
+    limit : int, default 1,000,000
+        The most large sequences.
+
+    Returns
+    -------
+    PatternTree
+
+    Raises
+    ------
+    SearchTooLarge
+        Past the limit. Its `fits` is a fuzzy support that stays within it, if one does.
+
+    Examples
+    --------
+    >>> fever, shock = [[80, 5], [100, 0]], [[0, 100], [0, 40]]  # patient, slot
+    >>> grades = np.array([fever, shock], np.uint8)
+    >>> database = FuzzyDatabase.from_grades(grades, concepts=[0, 1], epsilon=0.1)
+    >>> base = search(database, Thresholds(fuzzy_support=0.5, support=0.5)).base()
+    >>> list(base), base.weights / database.whole  # fever, then shock
+    ([((0, 0), (1, 1))], array([0.6]))
+    """
     if max_length is not None and max_length < 1:
         raise ValueError(f"max_length must be at least 1, got {max_length}")
 

@@ -15,14 +15,51 @@ _VARIABLE, _OVERLAPS, _REPEAT, _START, _END = range(5)
 
 @dataclass(frozen=True, eq=False)
 class Schedule:
-    """When each variable was measured: `times[bounds[variable, record]:…[record + 1]]`."""
+    """When each variable was measured in each record.
+
+    Attributes
+    ----------
+    times : int array
+        All the times, by variable and then by record.
+    bounds : int[variable, records + 1]
+        Where each record's times start, and the last one's end.
+    variable_of : int[state]
+        Each state's variable.
+
+    Examples
+    --------
+    Lactate that went from normal to high can be seen only where it was measured twice.
+
+    >>> from mining.recent.patterns import Step
+    >>> lactate = Track.of_slots(np.array([[0, 0, np.nan], [np.nan, 1, np.nan]]))
+    >>> schedule = Schedule.of([lactate], sizes=[2], count=2)
+    >>> schedule.assessable((Step(0), Step(1)), gap=2)
+    array([ True, False])
+    >>> schedule.needs((Step(0), Step(1))) == schedule.needs((Step(1), Step(0)))
+    True
+    """
 
     times: np.ndarray
     bounds: np.ndarray
-    variable_of: np.ndarray  # per state
+    variable_of: np.ndarray
 
     @classmethod
     def of(cls, tracks: Sequence[Track], sizes: Sequence[int], count: int) -> "Schedule":
+        """Collect the times of some tracks.
+
+        Parameters
+        ----------
+        tracks : sequence of Track
+            One per variable.
+        sizes : sequence of int
+            How many states each variable has.
+        count : int
+            The number of records.
+
+        Returns
+        -------
+        Schedule
+        """
         bounds, offset = np.zeros((len(tracks), count + 1), np.int64), 0
         for own, track in zip(bounds, tracks, strict=True):
             own[:] = offset + np.searchsorted(track.record, np.arange(count + 1))
@@ -31,7 +68,18 @@ class Schedule:
         return cls(times, bounds, np.repeat(np.arange(len(sizes)), sizes))
 
     def needs(self, pattern: RecentPattern) -> tuple[tuple[int, int, int], ...]:
-        """All that `assessable` uses of a pattern, so patterns with equal needs can share it."""
+        """Give all that `assessable` uses of a pattern.
+
+        Parameters
+        ----------
+        pattern : RecentPattern
+            A tuple of `Step`, the earliest first.
+
+        Returns
+        -------
+        tuple
+            Patterns with equal needs are assessable in the same records.
+        """
         rows = []
         for at, (state, overlaps) in enumerate(pattern):
             again = (later for later in range(at + 1, len(pattern)) if pattern[later][0] == state)
@@ -39,7 +87,19 @@ class Schedule:
         return tuple(rows)
 
     def assessable(self, pattern: RecentPattern, gap: int) -> np.ndarray:
-        """bool[record]."""
+        """Tell which records could have shown a pattern, had their values been other ones.
+
+        Parameters
+        ----------
+        pattern : RecentPattern
+            A tuple of `Step`, the earliest first.
+        gap : int
+            As in `mining.recent.rules.Rules`.
+
+        Returns
+        -------
+        bool[record]
+        """
         plan = np.zeros((len(pattern), _END + 1), np.int64)
         plan[:, :_START] = self.needs(pattern)
         flags = np.empty(self.bounds.shape[1] - 1, bool)

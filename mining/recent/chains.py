@@ -9,6 +9,8 @@ from mining.control import current
 from mining.kernels import inlined, kernel, peek
 from mining.recent.intervals import Records
 
+__all__ = ["TooLarge"]
+
 MAX_LINKS = 400_000_000
 MAX_CHAINS = 50_000_000
 NO_STEP = -1

@@ -16,7 +16,21 @@ BEFORE, CO_OCCURS = "b", "c"
 
 
 class Step(NamedTuple):
-    """A state that co-occurs with the next `overlaps` states, and is before the rest."""
+    """One state of a `RecentPattern`, which is a tuple of steps with the earliest first.
+
+    Attributes
+    ----------
+    state : int
+        As numbered in `Records`.
+    overlaps : int
+        It co-occurs with this many of the next states, and is before the rest.
+
+    Examples
+    --------
+    >>> FEVER, SHOCK = 0, 1
+    >>> relations((Step(FEVER), Step(SHOCK))), relations((Step(FEVER, 1), Step(SHOCK)))
+    ({(0, 1): 'b'}, {(0, 1): 'c'})
+    """
 
     state: int
     overlaps: int = 0
@@ -26,14 +40,50 @@ RecentPattern = tuple[Step, ...]  # the earliest state first, so that `pattern[n
 
 
 class Finding(NamedTuple):
+    """A pattern that `mining.recent.search.mine` found.
+
+    Attributes
+    ----------
+    pattern : RecentPattern
+        A tuple of `Step`, the earliest first.
+    label : int
+        The class that it predicts.
+    log_odds : float
+        Of its lowest Bayesian score over its suffixes; -inf if it is not minimal and predictive.
+    counts : tuple of (int, int)
+        Entry `n` counts the records (in the class, outside it) that show `pattern[n:]`.
+
+    Examples
+    --------
+    >>> finding = Finding((Step(0), Step(1)), 1, 6.2, counts=((18, 2), (25, 25), (40, 160)))
+    >>> [died / (died + lived) for died, lived in finding.counts]  # pattern, suffix, everyone
+    [0.9, 0.5, 0.2]
+    """
+
     pattern: RecentPattern
-    label: int  # the class that it predicts
-    log_odds: float  # of its least Bayesian score over its suffixes; -inf if it is not an MPRTP
-    counts: tuple[tuple[int, int], ...]  # records (in the class, outside it) showing `pattern[n:]`
+    label: int
+    log_odds: float
+    counts: tuple[tuple[int, int], ...]
 
 
 def relations(pattern: RecentPattern) -> dict[tuple[int, int], str]:
-    """The relation of every pair of positions."""
+    """Give the temporal relation of every pair of states in a pattern.
+
+    Parameters
+    ----------
+    pattern : RecentPattern
+        A tuple of `Step`, the earliest first.
+
+    Returns
+    -------
+    dict of (int, int) to str
+        `BEFORE` or `CO_OCCURS`, by the pair's positions.
+
+    Examples
+    --------
+    >>> relations((Step(0, overlaps=1), Step(1), Step(2)))
+    {(0, 1): 'c', (0, 2): 'b', (1, 2): 'b'}
+    """
     return {
         (first, second): CO_OCCURS if second - first <= pattern[first].overlaps else BEFORE
         for first, second in combinations(range(len(pattern)), 2)
@@ -41,7 +91,30 @@ def relations(pattern: RecentPattern) -> dict[tuple[int, int], str]:
 
 
 def matches(records: Records, patterns: Sequence[RecentPattern], gap: int) -> np.ndarray:
-    """bool[pattern, record]: where each pattern is a recent temporal pattern."""
+    """Tell in which records each pattern is a recent temporal pattern.
+
+    Parameters
+    ----------
+    records : Records
+        The intervals, as `mining.recent.intervals.abstract` gives them.
+    patterns : sequence of RecentPattern
+        Each is a tuple of `Step`, the earliest first.
+    gap : int
+        As in `mining.recent.rules.Rules`.
+
+    Returns
+    -------
+    bool[pattern, record]
+
+    Examples
+    --------
+    >>> from mining.recent.intervals import Track, abstract
+    >>> lactate = Track.of_slots(np.array([[0, 0, 1, 1], [1, 0, 0, 0]]))  # 0 is normal, 1 high
+    >>> records = abstract([lactate], sizes=[2], count=2, now=3)
+    >>> rose, fell = (Step(0), Step(1)), (Step(1), Step(0))
+    >>> matches(records, [rose, fell], gap=1).tolist()
+    [[True, False], [False, True]]
+    """
     flags = np.zeros((len(patterns), records.count), bool)
     for row, _, chains in _chains(records, patterns, gap):
         flags[row, chains[:, -1]] = True
@@ -49,7 +122,30 @@ def matches(records: Records, patterns: Sequence[RecentPattern], gap: int) -> np
 
 
 def occurrences(records: Records, pattern: RecentPattern, gap: int) -> np.ndarray:
-    """int[record, state, (start, end)]: each record's earliest occurrence, or -1 without one."""
+    """Find each record's earliest occurrence of a pattern.
+
+    Parameters
+    ----------
+    records : Records
+        The intervals, as `mining.recent.intervals.abstract` gives them.
+    pattern : RecentPattern
+        A tuple of `Step`, the earliest first.
+    gap : int
+        As in `mining.recent.rules.Rules`.
+
+    Returns
+    -------
+    int[record, state, 2]
+        The (start, end) of each state's interval, or -1 in a record without the pattern.
+
+    Examples
+    --------
+    >>> from mining.recent.intervals import Track, abstract
+    >>> lactate = Track.of_slots(np.array([[0, 0, 1, 1], [1, 0, 0, 0]]))  # 0 is normal, 1 high
+    >>> records = abstract([lactate], sizes=[2], count=2, now=3)
+    >>> occurrences(records, (Step(0), Step(1)), gap=1).tolist()
+    [[[0, 1], [2, 3]], [[-1, -1], [-1, -1]]]
+    """
     ((_, graph, chains),) = _chains(records, [pattern], gap)
     earliest = chains[np.argsort(chains[:, 0], kind="stable")]
     earliest = earliest[np.diff(earliest[:, -1], prepend=-1) != 0]
@@ -59,9 +155,32 @@ def occurrences(records: Records, pattern: RecentPattern, gap: int) -> np.ndarra
 
 
 def without_twins(records: Records, findings: Sequence[Finding], gap: int) -> list[int]:
-    """The first of each set of findings that differ only in the order of co-occurring states.
+    """Keep the first of each set of findings that differ only in the order of co-occurring states.
 
-    Such twins come from intervals with equal start and end, and match the same records.
+    Such duplicates come from intervals with equal start and end, and match the same records.
+
+    Parameters
+    ----------
+    records : Records
+        The intervals, as `mining.recent.intervals.abstract` gives them.
+    findings : sequence of Finding
+        In order of preference.
+    gap : int
+        As in `mining.recent.rules.Rules`.
+
+    Returns
+    -------
+    list of int
+        The rows of `findings` to keep, ascending.
+
+    Examples
+    --------
+    >>> from mining.recent.intervals import Track, abstract
+    >>> fever = shock = Track.of_slots(np.zeros((1, 3)))  # both last throughout
+    >>> records = abstract([fever, shock], sizes=[1, 1], count=1, now=2)
+    >>> both_orders = (Step(0, 1), Step(1)), (Step(1, 1), Step(0))
+    >>> without_twins(records, [Finding(one, 1, 5.0, ((1, 0),)) for one in both_orders], gap=1)
+    [0]
     """
     keys: list[Hashable] = [_unordered(finding) for finding in findings]
     alike = Counter(keys)

@@ -6,7 +6,29 @@ MAX_STATES = 5
 
 
 def checked_delta(delta: float) -> float:
-    """Below 2/3, a pattern could pass against a suffix that matches the very same records."""
+    """Check a threshold for the Bayesian score.
+
+    Parameters
+    ----------
+    delta : float
+        Below 2/3, a pattern could pass against a suffix that matches the very same records.
+
+    Returns
+    -------
+    float
+        `delta` itself.
+
+    Raises
+    ------
+    ValueError
+        Unless it is at least 2/3 and below 1.
+
+    Examples
+    --------
+    >>> checked_delta(95)
+    Traceback (most recent call last):
+    ValueError: delta must be at least 2/3 and below 1, such as 0.95, not 95
+    """
     if not 2 / 3 <= delta < 1:
         raise ValueError(f"delta must be at least 2/3 and below 1, such as 0.95, not {delta:g}")
     return delta
@@ -14,7 +36,29 @@ def checked_delta(delta: float) -> float:
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    """`gap` is Batal's g, in the records' unit of time; `support` is σ, a share of the class."""
+    """What counts as a minimal predictive recent temporal pattern.
+
+    Attributes
+    ----------
+    gap : int
+        Batal's g, in the records' unit of time: the longest wait from one state to the next. The
+        last state ends within it of "now", or is the last of its variable.
+    support : float
+        Batal's σ: the share of a class that must show a pattern.
+    delta : float
+        The Bayesian score that a pattern needs against each of its suffixes.
+    max_states : int
+        The most states in a pattern, up to `MAX_STATES`.
+    lossless : bool
+        Skip branches that cannot hold a finding. This changes no finding.
+    lossy : bool
+        Also skip branches that are unlikely to hold one.
+
+    Examples
+    --------
+    >>> Rules(gap=6, max_states=2)
+    Rules(gap=6, support=0.1, delta=0.95, max_states=2, lossless=True, lossy=False)
+    """
 
     gap: int = 2
     support: float = 0.1

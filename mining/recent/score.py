@@ -12,12 +12,33 @@ import numpy as np
 
 from mining.kernels import inlined, kernel
 
+__all__ = ["TIE", "bayesian_score", "probability"]
+
 TIE = 1e-8  # log-odds closer than this are equal
 _LOG_2 = math.log(2)
 
 
 def bayesian_score(a: int, b: int, c: int, d: int) -> float:
-    """The posterior probability that the class is more common with the pattern."""
+    """Give the posterior probability that a class is more common with a pattern than without.
+
+    Parameters
+    ----------
+    a, b : int
+        The records in and outside the class that show the pattern.
+    c, d : int
+        The same among the group's other records.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    The same risks, 40% against 20%, convince only in the larger cohort.
+
+    >>> round(bayesian_score(4, 6, 4, 16), 2), round(bayesian_score(40, 60, 40, 160), 2)
+    (0.53, 0.99)
+    """
     if min(a, b, c, d) < 0:
         raise ValueError(f"counts must not be negative, got {(a, b, c, d)}")
     table = log_factorials(1 << int(a + b + c + d).bit_length())  # few sizes, so it is reused
@@ -25,7 +46,22 @@ def bayesian_score(a: int, b: int, c: int, d: int) -> float:
 
 
 def probability(odds: float) -> float:
-    """From log-odds."""
+    """Turn log-odds into a probability, without overflow.
+
+    Parameters
+    ----------
+    odds : float
+        Log-odds, such as those of a `Finding`.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> probability(0), round(probability(3), 3), probability(-1000)
+    (0.5, 0.953, 0.0)
+    """
     return math.exp(min(odds, 0)) / (1 + math.exp(-abs(odds)))
 
 

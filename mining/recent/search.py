@@ -32,7 +32,25 @@ MAX_FINDINGS = 200_000
 
 
 class Scores(NamedTuple):
-    """The MPRTPs of one labelling, reduced to what confirmation needs."""
+    """The findings of one labelling, reduced to what `evaluation.confirmation` needs.
+
+    Attributes
+    ----------
+    lengths : int[finding]
+        The states in each pattern.
+    log_odds : float[finding]
+        As in `Finding`.
+
+    Examples
+    --------
+    >>> from mining.recent.intervals import Track, abstract
+    >>> lactate = np.repeat([[1], [0]], 20, axis=0)  # high in 20 patients, normal in 20
+    >>> died = np.repeat([1, 0, 1, 0], [16, 4, 4, 16])
+    >>> records = abstract([Track.of_slots(lactate)], sizes=[2], count=40, now=0)
+    >>> found = mine(records, died, Rules(gap=1)).scores
+    >>> found.lengths, found.log_odds.round(1)
+    (array([1, 1]), array([6.9, 6.9]))
+    """
 
     lengths: np.ndarray
     log_odds: np.ndarray
@@ -40,11 +58,31 @@ class Scores(NamedTuple):
 
 @dataclass(frozen=True)
 class RecentResult:
-    """The counts cover the patterns that were tested, which is all of them without pruning."""
+    """What `mine` found. Its counts cover the patterns tested, which is all without pruning.
 
-    findings: list[Finding]  # the strongest first
+    Attributes
+    ----------
+    findings : list of Finding
+        The strongest first.
+    frequent : int
+        The patterns that were frequent, counted once for each class.
+    spurious : int
+        Those that were predictive against all records, but no better than some suffix.
+
+    Examples
+    --------
+    >>> from mining.recent.intervals import Track, abstract
+    >>> lactate = np.repeat([[1], [0]], 20, axis=0)  # high in 20 patients, normal in 20
+    >>> died = np.repeat([1, 0, 1, 0], [16, 4, 4, 16])
+    >>> records = abstract([Track.of_slots(lactate)], sizes=[2], count=40, now=0)
+    >>> result = mine(records, died, Rules(gap=1))
+    >>> len(result.findings), result.frequent, result.spurious
+    (2, 4, 0)
+    """
+
+    findings: list[Finding]
     frequent: int
-    spurious: int  # predictive against all records, but no better than some suffix
+    spurious: int
 
     @property
     def scores(self) -> Scores:
@@ -55,7 +93,38 @@ class RecentResult:
 def mine(
     records: Records, labels: np.ndarray, rules: Rules, *, keep_all: bool = False
 ) -> RecentResult:
-    """The MPRTPs for class codes `labels`; with `keep_all`, the other frequent patterns too."""
+    """Find the minimal predictive recent temporal patterns of every class.
+
+    Parameters
+    ----------
+    records : Records
+        The intervals, as `mining.recent.intervals.abstract` gives them.
+    labels : int[record]
+        Each record's class, numbered from 0.
+    rules : Rules
+        What counts as a pattern.
+    keep_all : bool, default False
+        Also list the other frequent patterns, with log-odds of -inf.
+
+    Returns
+    -------
+    RecentResult
+
+    Raises
+    ------
+    TooLarge
+        If the search would not fit in memory.
+
+    Examples
+    --------
+    >>> from mining.recent.intervals import Track, abstract
+    >>> lactate = np.repeat([[1], [0]], 20, axis=0)  # high in 20 patients, normal in 20
+    >>> died = np.repeat([1, 0, 1, 0], [16, 4, 4, 16])
+    >>> records = abstract([Track.of_slots(lactate)], sizes=[2], count=40, now=0)
+    >>> findings = mine(records, died, Rules(gap=1)).findings
+    >>> [(one.pattern, one.counts[0]) for one in findings if one.label == 1]
+    [((Step(state=1, overlaps=0),), (16, 4))]
+    """
     search = _Search(records, labels[None], rules, keep_all)
     findings = []
     for batch in search.run():
@@ -70,7 +139,32 @@ def mine(
 
 
 def scores(records: Records, labellings: np.ndarray, rules: Rules) -> list[Scores]:
-    """What `mine` would find for each row of `labellings`, from a single search."""
+    """Score what `mine` would find under many labellings, in a single search.
+
+    Parameters
+    ----------
+    records : Records
+        The intervals, as `mining.recent.intervals.abstract` gives them.
+    labellings : int[labelling, record]
+        Such as shuffles of the outcome.
+    rules : Rules
+        What counts as a pattern.
+
+    Returns
+    -------
+    list of Scores
+        One per labelling.
+
+    Examples
+    --------
+    >>> from mining.recent.intervals import Track, abstract
+    >>> lactate = np.repeat([[1], [0]], 20, axis=0)  # high in 20 patients, normal in 20
+    >>> died = np.repeat([1, 0, 1, 0], [16, 4, 4, 16])
+    >>> records = abstract([Track.of_slots(lactate)], sizes=[2], count=40, now=0)
+    >>> unrelated = np.arange(40) % 2
+    >>> [len(one.lengths) for one in scores(records, np.array([died, unrelated]), Rules(gap=1))]
+    [2, 0]
+    """
     search = _Search(records, labellings, rules, keep_all=False)
     batches = search.run()
     owners = np.concatenate([batch.rows[:, TARGET] // search.classes for batch in batches])

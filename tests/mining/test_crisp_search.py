@@ -13,6 +13,7 @@ from tests.twins import crisp as twin
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 def test_equals_brute_force_at_every_threshold(kind):
     random = np.random.default_rng(KINDS.index(kind))
     for _ in range(150):

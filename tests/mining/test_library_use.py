@@ -50,6 +50,7 @@ def patterns_on_two_threads():
         return len(mine(DATABASE, 0.3))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="no fork here")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_forked_process_can_mine_again():

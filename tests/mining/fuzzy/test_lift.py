@@ -49,7 +49,10 @@ def new_lifts(level):
 
 @pytest.mark.parametrize("gaps", GAPS)
 @pytest.mark.parametrize("persistence", [0, 0.9])
-@pytest.mark.parametrize(("patients", "slots"), [(30, 4), (100, 6), (363, 5), (1500, 6), (363, 12)])
+@pytest.mark.parametrize(
+    ("patients", "slots"),
+    [(30, 4), (100, 6), (363, 5), (1500, 6), pytest.param(363, 12, marks=pytest.mark.slow)],
+)
 def test_unrelated_variables_have_a_median_lift_of_1(patients, slots, persistence, gaps):
     cohorts = [levels(unrelated(seed, patients, slots, persistence, gaps)) for seed in range(5)]
     for level in zip(*cohorts, strict=True):
@@ -107,6 +110,7 @@ def test_neighbours_were_measured_alike_but_stand_in_no_order_of_their_own():
     assert (pairing.line([0, 1]) == pairing.line([1, 0])).all()
 
 
+@pytest.mark.slow
 def test_lift_depends_neither_on_the_threads_nor_on_how_the_rules_are_shared_out(monkeypatch):
     def lifts(threads):
         with Control(threads=threads).active():

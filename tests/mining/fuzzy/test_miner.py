@@ -118,7 +118,10 @@ def twin_records(values, fuzziness):
     return [[slot_of(patient, slot) for slot in range(slots)] for patient in range(patients)]
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize(
+    "seed",
+    [seed if seed % 20 else pytest.param(seed, marks=pytest.mark.slow) for seed in range(60)],
+)
 def test_equals_the_twin(seed):
     """Few patients and round thresholds, so that many patterns and rules tie with one."""
     rng = random.Random(seed)

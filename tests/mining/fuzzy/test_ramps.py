@@ -161,6 +161,7 @@ def test_the_curves_are_the_memberships_that_are_mined():
         np.testing.assert_allclose(np.interp(gcs.values, curve.x, curve.y), grades, atol=1)
 
 
+@pytest.mark.slow
 def test_a_gcs_of_15_is_normal_in_set_a():
     study = StudyData(load([Source.from_path(shared("physionet2012/set-a.tar.gz"))]))
     gcs = graded(study, Settings().changed("scope", variables=("gcs",))).concepts["gcs"]
