@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test check bench clean
+.PHONY: run test quick check bench clean
 
 run: .venv/.installed
 	$(BIN)/icu-patterns $(ARGS)
 
 test: .venv/.installed-dev
 	$(BIN)/pytest $(ARGS)
+
+quick: .venv/.installed-dev
+	$(BIN)/pytest -n auto -m "not browser and not slow" $(ARGS)
 
 check: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -17,10 +17,11 @@ from icu_patterns.features.outcome_patterns.analysis.contrast import contrast
 from icu_patterns.features.outcome_patterns.analysis.search import outcome_patterns
 from icu_patterns.features.outcome_patterns.analysis.spec import prediction_spec
 from icu_patterns.features.outcome_patterns.analysis.validation import validation
+from icu_patterns.features.outcome_patterns.settings import Prediction
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
 from icu_patterns.study.cache import StudyData
-from icu_patterns.study.settings import Banding, Prediction, Settings
+from icu_patterns.study.settings import Banding, Settings
 from mining.control import CORES, Control
 
 COHORTS, UNIT = 200, 363

@@ -14,7 +14,7 @@ _MAX_FEATURES, _MAX_CELLS = 5000, 100_000_000
 # The prior variance of the predicted log-odds. Features that were picked for their link to the
 # outcome overstate it, and are held back more. Both were set by cross-validation on PhysioNet
 # 2012 set A, as was the discount for each further state of a pattern.
-PICKED, UNPICKED = 0.5, 2.0
+SELECTED_VARIANCE, UNSELECTED_VARIANCE = 0.5, 2.0
 PER_STATE = 1 / 3
 
 
@@ -49,7 +49,7 @@ class Performance:
     calibration: np.ndarray
 
 
-def enough(event: np.ndarray) -> bool:
+def has_enough_events(event: np.ndarray) -> bool:
     """Tell whether there are enough outcomes for an AUROC to mean anything.
 
     Parameters
@@ -64,7 +64,7 @@ def enough(event: np.ndarray) -> bool:
 
     Examples
     --------
-    >>> print(enough(np.arange(500) < 9), enough(np.arange(50) < 10))
+    >>> print(has_enough_events(np.arange(500) < 9), has_enough_events(np.arange(50) < 10))
     False True
     """
     return min(event.sum(), (~event).sum()) >= MIN_EVENTS
@@ -134,7 +134,7 @@ def predicted_risk(
     test : bool[other patient, feature]
         The patients to predict.
     variance : float
-        The prior variance of the predicted log-odds, such as `PICKED` or `UNPICKED`.
+        The prior variance of the predicted log-odds, such as `SELECTED_VARIANCE`.
     scales : float[feature] or float, default 1
         A smaller scale shrinks a feature's weight more.
 
@@ -149,7 +149,7 @@ def predicted_risk(
 
     >>> shock = np.repeat([True, False], [20, 80])[:, None]
     >>> died = np.repeat([True, False, True, False], [10, 10, 8, 72])
-    >>> predicted_risk(shock, died, np.array([[True], [False]]), PICKED).round(2)
+    >>> predicted_risk(shock, died, np.array([[True], [False]]), SELECTED_VARIANCE).round(2)
     array([0.47, 0.11])
     """
     from sklearn.linear_model import LogisticRegression

@@ -1,7 +1,7 @@
 """What users are told: errors and notices, as data that each interface words in its own way."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 
@@ -33,13 +33,16 @@ class Notice:
     cures: tuple[Cure, ...] = ()
     severity: Severity = Severity.INFO
 
-    def words(self, hint: Callable[[Cure], str]) -> str:
+    def words(self, hint: Callable[[Cure], str] = lambda _: "") -> str:
         """`hint` says where an interface keeps the setting of a cure."""
         return " ".join([self.cause, *(f"{cure.text}{hint(cure)}." for cure in self.cures)])
 
     def __str__(self) -> str:
         """As a command words it."""
         return self.words(lambda cure: cure.option)
+
+    def about(self, subject: str) -> "Notice":
+        return replace(self, cause=f"{subject} {self.cause}")
 
     def is_cured_by(self, *settings: str) -> bool:
         return any(cure.setting in settings for cure in self.cures)
@@ -69,10 +72,10 @@ class InputError(Exception):
     --------
     >>> import icu_patterns
     >>> try:
-    ...     icu_patterns.load("demo").mine(variables=["pH", "urin"])
+    ...     icu_patterns.load("demo").mine(variables=["pH", "urine_ouput"])
     ... except icu_patterns.InputError as error:
     ...     print(error)
-    These data have no variable 'urin'. Did you mean urine_output?
+    These data have no variable 'urine_ouput'. Did you mean urine_output?
     """
 
     def __init__(self, cause: str, *cures: Cure) -> None:

@@ -11,7 +11,7 @@ _DEGREES = ("{}", "very {}", "extremely {}", "{}est")
 
 
 @dataclass(frozen=True)
-class Stretch:
+class PhaseCuts:
     """Other cuts for some slots, such as a phase of treatment.
 
     Attributes
@@ -25,7 +25,7 @@ class Stretch:
 
     Examples
     --------
-    >>> early = Stretch("resuscitation", 0, 2, cuts=(4.0,))
+    >>> early = PhaseCuts("resuscitation", 0, 2, cuts=(4.0,))
     >>> lactate = Bands((2.0,), 0, "normal", "clinical", stretches=(early,))
     >>> lactate.apply(np.array([3.0, 3.0, 3.0]))  # high only after the first two slots
     array([0, 0, 1], dtype=int8)
@@ -56,7 +56,7 @@ class Bands:
         A caveat on how they were learnt.
     categories : tuple of str
         The name of each code, for a categorical variable.
-    stretches : tuple of Stretch
+    stretches : tuple of PhaseCuts
         Other cuts for some slots.
 
     Examples
@@ -78,7 +78,7 @@ class Bands:
     method: str
     note: str = ""
     categories: tuple[str, ...] = ()
-    stretches: tuple[Stretch, ...] = ()
+    stretches: tuple[PhaseCuts, ...] = ()
 
     @classmethod
     def of_categories(cls, names: tuple[str, ...], usual: int | None = None) -> "Bands":

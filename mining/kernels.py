@@ -4,7 +4,10 @@ LLVM maps a block to the widest instructions that the processor has. Nothing her
 """
 
 import operator
+import zlib
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,9 +22,22 @@ WORDS = 16
 BLOCK_BITS = 64 * WORDS
 _CACHE_LINE = 64
 
+_SOURCES = sorted(Path(__file__).parent.rglob("*.py"))
+_RELEASE = f"{zlib.crc32(b''.join(map(Path.read_bytes, _SOURCES))):08x}"
+
+
+def compiled(function: Callable[..., Any], **options: Any) -> Any:
+    """Cached under a name that changes with any source file of this package.
+
+    Numba notices changes only in a kernel's own file, and fails on a cache that names an old type.
+    """
+    function.__qualname__ += f"_{_RELEASE}"
+    return njit(cache=True, nogil=True, **options)(function)
+
+
 # Kernels get their working arrays from the caller. That lets them do without reference counts,
 # which threads would otherwise fight over.
-kernel: Callable[[Callable[..., Any]], Any] = njit(cache=True, nogil=True, _nrt=False)
+kernel: Callable[[Callable[..., Any]], Any] = partial(compiled, _nrt=False)
 inlined: Callable[[Callable[..., Any]], Any] = njit(
     _nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
 )

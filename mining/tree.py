@@ -35,12 +35,12 @@ _SCRATCH_BYTES = 512 * 2**20  # per thread
 class SearchTooLarge(Exception):
     """A search passed its limit. `fits` is a threshold that was tried and does not, if any.
 
-    A `laborious` one ran out of effort or memory before it had `limit` patterns.
+    A `out_of_budget` one ran out of effort or memory before it had `limit` patterns.
     """
 
-    def __init__(self, limit: int, fits: float | None = None, laborious: bool = False) -> None:
-        super().__init__(limit, fits, laborious)
-        self.limit, self.fits, self.laborious = limit, fits, laborious
+    def __init__(self, limit: int, fits: float | None = None, out_of_budget: bool = False) -> None:
+        super().__init__(limit, fits, out_of_budget)
+        self.limit, self.fits, self.out_of_budget = limit, fits, out_of_budget
 
 
 class Budget(NamedTuple):
@@ -59,7 +59,7 @@ class Budget(NamedTuple):
 
     def check(self, shared: np.ndarray) -> None:
         if shared[EFFORT] > self.effort or shared[LONGEST] >= self.length:
-            raise SearchTooLarge(self.patterns, laborious=shared[FOUND] <= self.patterns)
+            raise SearchTooLarge(self.patterns, out_of_budget=shared[FOUND] <= self.patterns)
         if shared[OVERFLOW] or shared[FOUND] > self.patterns:
             raise SearchTooLarge(self.patterns)
 

@@ -8,6 +8,7 @@ from icu_patterns.dashboard import state
 from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.waiting import on_request, wait_for
 from icu_patterns.dashboard.widgets import clickable_chart, finding, note, remembered, view_switch
+from icu_patterns.display.sentences import MEASURES
 from icu_patterns.features.compare.analysis.comparison import (
     by_rank,
     compare,
@@ -17,6 +18,7 @@ from icu_patterns.features.compare.analysis.comparison import (
 from icu_patterns.features.compare.analysis.robustness import bootstrap
 from icu_patterns.features.compare.presentation import ranking
 from icu_patterns.features.compare.presentation.evidence_plane import evidence_plane, plane_key
+from icu_patterns.features.compare.settings import Comparison
 from icu_patterns.features.compare.view.checks import VIEWS
 from icu_patterns.features.compare.view.controls import (
     browse,
@@ -31,7 +33,7 @@ go_on_if_browsing()
 study, settings = state.study(), state.settings()
 headline = st.container(gap=None)
 comparison_controls()
-spec, resamples = comparison_spec(study, settings), settings.comparison.resamples
+spec, resamples = comparison_spec(study, settings), Comparison.of(settings).resamples
 bases = wait_for("compare", lambda: compare(study, spec))
 
 scatter, statuses = st.columns([10, 9], gap="small")
@@ -47,7 +49,7 @@ with table:
 with headline:
     finding(ranking.ranking_finding(bases, sure))
     variables = slot_table(study, settings.scope).variables
-    note(ranking.MEASURES, ranking.BASE, ranking.fallback_note(variables, bases))
+    note(MEASURES, ranking.BASE, ranking.fallback_note(variables, bases))
 with scatter, st.container(gap="xsmall"):
     place = st.container()
     with st.container(horizontal=True):

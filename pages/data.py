@@ -3,9 +3,10 @@
 import streamlit as st
 
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.widgets import finding, note, view_switch
+from icu_patterns.dashboard.widgets import finding, note, notices, view_switch
+from icu_patterns.display.scope import scope_sentence
 from icu_patterns.features.data.analysis.inventory import inventory
-from icu_patterns.features.data.presentation.inventory import cohort_finding, scope_sentence
+from icu_patterns.features.data.presentation.inventory import cohort_finding
 from icu_patterns.features.data.view import inventory as cohort_views
 from icu_patterns.features.data.view.filters import filters_view
 from icu_patterns.features.data.view.loading_panel import loading_panel
@@ -22,7 +23,8 @@ cohort = study.cohort
 with headline:
     found = inventory(study, grid_of(study, scope))
     finding(cohort_finding(study, scope, found))
-    note(scope_sentence(study, scope), *cohort.notices)
+    note(scope_sentence(study, scope))
+    notices(cohort.notices)
 
 views = {
     "Variables": cohort_views.variables_view,

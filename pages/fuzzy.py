@@ -9,17 +9,17 @@ from icu_patterns.dashboard import state
 from icu_patterns.dashboard.giveaways import giveaway_warnings
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import finding, note, remembered, view_switch
+from icu_patterns.display.sentences import MEASURES
 from icu_patterns.errors import InputError
-from icu_patterns.features.compare.presentation.ranking import MEASURES
 from icu_patterns.features.fuzzy.analysis.outline import outline_of
 from icu_patterns.features.fuzzy.analysis.results import crisp_evidence, fuzzy_result
 from icu_patterns.features.fuzzy.presentation import text
+from icu_patterns.features.fuzzy.settings import Fuzzy
 from icu_patterns.features.fuzzy.view.browser import rule_list, show_if_opened
 from icu_patterns.features.fuzzy.view.controls import fuzzy_controls
 from icu_patterns.features.fuzzy.view.hierarchy import hierarchy_view
 from icu_patterns.features.fuzzy.view.memberships import membership_view
 from icu_patterns.study.patterns.crisp import band_notices
-from icu_patterns.study.settings import Fuzzy
 
 KEY = "fuzzy"
 study, settings = state.study(), state.settings()
@@ -33,7 +33,7 @@ try:
     number = fuzzy_controls(outline.level_names)
     result = mine()
 except InputError:
-    if settings.fuzzy != Fuzzy() and st.button("Reset the fuzzy settings"):
+    if Fuzzy.of(settings) != Fuzzy() and st.button("Reset the fuzzy settings"):
         state.change(lambda old: old.but(fuzzy=Fuzzy()))
         st.rerun()
     raise

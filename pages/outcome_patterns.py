@@ -8,10 +8,9 @@ from icu_patterns.dashboard.waiting import in_background, wait_for
 from icu_patterns.dashboard.widgets import finding, note, view_switch
 from icu_patterns.errors import InputError
 from icu_patterns.features.outcome_patterns.analysis.confirmed import (
-    ConfirmedPatterns,
+    candidates,
     confirmed_patterns,
 )
-from icu_patterns.features.outcome_patterns.analysis.contrast import contrast
 from icu_patterns.features.outcome_patterns.analysis.search import outcome_patterns
 from icu_patterns.features.outcome_patterns.analysis.spec import prediction_spec
 from icu_patterns.features.outcome_patterns.presentation.text import (
@@ -19,6 +18,7 @@ from icu_patterns.features.outcome_patterns.presentation.text import (
     outcome_finding,
     search_note,
 )
+from icu_patterns.features.outcome_patterns.settings import Prediction
 from icu_patterns.features.outcome_patterns.view.browser import KEY, browse
 from icu_patterns.features.outcome_patterns.view.controls import prediction_controls, sidebar_offer
 from icu_patterns.features.outcome_patterns.view.validation import validation_view
@@ -45,9 +45,9 @@ except InputError:
     raise
 confirmed = None
 with st.container():
-    if settings.prediction.confirm:
+    if Prediction.of(settings).confirm:
         confirmed = in_background("confirmation", spec, lambda: confirmed_patterns(study, settings))
-result = confirmed or ConfirmedPatterns(found, contrast(study, spec), None)
+result = confirmed or candidates(study, spec)
 
 with headline:
     giveaway_warnings(spec.scope)
@@ -58,5 +58,5 @@ with headline:
 if view == "Prediction":
     validation_view(spec)
 else:
-    browse(result, spec)
+    browse(result)
     note(*band_notices(found.context))

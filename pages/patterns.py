@@ -10,8 +10,13 @@ from icu_patterns.dashboard.giveaways import giveaway_warnings
 from icu_patterns.dashboard.search_controls import search_controls, support_preview, support_slider
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import finding, note, view_switch
-from icu_patterns.display.sentences import opened_finding, patterns_finding, support_notice
-from icu_patterns.features.compare.presentation.ranking import MEASURES, q_note
+from icu_patterns.display.sentences import (
+    MEASURES,
+    opened_finding,
+    patterns_finding,
+    q_note,
+    support_notice,
+)
 from icu_patterns.features.patterns.view.builder import pattern_builder
 from icu_patterns.features.patterns.view.sensitivity import pattern_sensitivity
 from icu_patterns.study.patterns.crisp import (
@@ -30,7 +35,9 @@ if opened := browser.opened(KEY):
     findings, index = opened
     finding(opened_finding(findings, index))
     sensitivity = partial(pattern_sensitivity, findings, index, mined(study, settings).support)
-    browser.show_opened(findings, KEY, index, **{"Other discretizations": lambda *_: sensitivity()})
+    browser.show_opened(
+        findings, KEY, index, views={"Other discretizations": lambda *_: sensitivity()}
+    )
     st.stop()
 
 headline = st.container(gap=None)

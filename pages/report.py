@@ -7,15 +7,14 @@ import streamlit as st
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.downloads import download
 from icu_patterns.dashboard.waiting import in_background, wait_for
-from icu_patterns.dashboard.widgets import bound, finding, note, remembered
+from icu_patterns.dashboard.widgets import finding, note, remembered, setting
 from icu_patterns.display.spreadsheets import csv_archive, workbook
 from icu_patterns.features.data.view.saved_settings import apply_saved_settings, settings_opener
+from icu_patterns.features.patterns.report import PATTERNS
 from icu_patterns.features.report import exports
-from icu_patterns.features.report.document import report_html, report_of
-from icu_patterns.features.report.sections import PATTERNS, cohort_section
+from icu_patterns.features.report.document import chapters_of, report_html, report_of, section_of
 from icu_patterns.features.report.view import preview_box, show_sections
 from icu_patterns.features.settings_file import write_settings
-from icu_patterns.study.settings import MAX_MIN_GROUP
 
 headline = st.container(gap=None)
 with st.container():
@@ -34,18 +33,7 @@ with st.container(horizontal=True):
     download("Save settings", "settings.toml", partial(write_settings, settings, study.cohort))
     settings_opener()
 with (progress := st.container(horizontal=True, vertical_alignment="bottom")):
-    bound(
-        st.number_input,
-        "Smallest group to describe",
-        settings.min_group,
-        lambda size: state.change(lambda old: old.but(min_group=size)),
-        "min_group",
-        min_value=1,
-        max_value=MAX_MIN_GROUP,
-        width=210,
-        help="The report, its tables and downloaded figures describe no group of fewer people. "
-        "At 1, nothing is withheld.",
-    )
+    setting(st.number_input, "Smallest group to describe", "min_group", help=True, width=210)
     thorough = remembered(
         st.toggle,
         "With resamples and outcome patterns",
@@ -55,7 +43,7 @@ with (progress := st.container(horizontal=True, vertical_alignment="bottom")):
         "predict the outcome beyond chance.",
     )
 with (preview := preview_box()):
-    show_sections([cohort_section(study, settings)])
+    show_sections([section_of(study, settings, False, chapters_of(study, False)[0])])
 
 with progress:
     draft = wait_for("report", partial(report_of, study, settings, False))
@@ -72,7 +60,7 @@ with files:
     with st.popover("More files"):
         download("Tables (CSV)", "tables.zip", lambda: csv_archive(tables()), disabled=waiting)
         note("Every table of the report, with all patterns, and no patient ids.")
-        mined = any(own.title == PATTERNS and own.complete for own in draft.sections)
+        mined = any(own.title == PATTERNS.title and own.complete for own in draft.sections)
         matrix = partial(exports.pattern_matrix, study, settings)
         download("Patient × pattern matrix", "matrix.csv", matrix, disabled=not mined)
         note(

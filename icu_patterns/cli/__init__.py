@@ -1,23 +1,14 @@
 """The `icu-patterns` command."""
 
-import importlib
 import io
 import signal
 import sys
 
 import typer
 
-from icu_patterns.cli.output import notice
 from icu_patterns.errors import InputError
+from icu_patterns.features.registry import COMMANDS
 from icu_patterns.server.launch import launch
-
-# Each is a function in the module of its name.
-COMMANDS = ("inspect", "table", "mine", "compare", "fuzzy", "predict", "report")
-
-
-_MODULES = {"inspect": "data.command", "table": "data.table", "mine": "patterns.command"}
-_MODULES |= {"predict": "outcome_patterns.command"}
-_MODULES |= {name: f"{name}.command" for name in ("compare", "fuzzy", "report")}
 
 
 def main() -> None:
@@ -28,7 +19,9 @@ def main() -> None:
     try:
         _app()()
     except InputError as error:
-        notice(f"Error: {error}")
+        from icu_patterns.cli.output import tell
+
+        tell(f"Error: {error}")
         sys.exit(2)
     finally:
         signal.signal(signal.SIGINT, handler)
@@ -40,9 +33,9 @@ def _app() -> typer.Typer:
     # Importing every command would take longer than running most of them.
     asked = [name for name in COMMANDS if name in sys.argv[1:2]]
     for name in asked or (COMMANDS if _names_a_command(sys.argv[1:]) else ()):
-        app.command(name)(
-            getattr(importlib.import_module(f"icu_patterns.features.{_MODULES[name]}"), name)
-        )
+        from icu_patterns.cli.commands import for_typer
+
+        app.command(name)(for_typer(name))
     return app
 
 

@@ -2,6 +2,8 @@
 
 import logging
 import traceback
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,24 +11,26 @@ from streamlit.navigation.page import StreamlitPage
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.sidebar import sidebar
+from icu_patterns.dashboard.widgets import on_screen
 from icu_patterns.display.charts import figure
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
-from icu_patterns.features.tour.view import tour
 
 
-def show(page: StreamlitPage) -> None:
+def show(page: StreamlitPage, banner: Callable[[], None], button: Callable[[], None]) -> None:
+    """`banner` is drawn above every page, and `button` at the foot of the sidebar."""
     # One container whether or not it has anything to say, so that the page below keeps its place.
     above = st.container()
     if refusal := state.memory().pop("refusal", None):
         above.warning(markdown(refusal), icon=":material/block:")
         st.toast("That was refused. The top of the page says why.", icon=":material/block:")
-    for part, place in ((sidebar, st.sidebar), (tour, above), (page.run, st.container())):
+    parts: list[Callable[[], None]] = [partial(sidebar, button), banner, page.run]
+    for part, place in zip(parts, (st.sidebar, above, st.container()), strict=True):
         with place:
             try:
                 part()
             except InputError as error:
-                st.warning(markdown(str(error)), icon=":material/info:")
+                st.warning(on_screen(error.notice), icon=":material/info:")
             except Exception as error:
                 report_fault(error)
     if not st.session_state.get("charts loaded"):

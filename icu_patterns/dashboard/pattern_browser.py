@@ -1,7 +1,8 @@
-"""Browsing a base, crisp or fuzzy: search, sort, short list, risk plot, and opening a pattern."""
+"""Browsing patterns of any kind: search, sort, short list, risk plot, and opening a pattern."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -14,54 +15,66 @@ from icu_patterns.display.pattern_cards import card
 from icu_patterns.display.pattern_figures import plotted, support_against_risk
 from icu_patterns.display.sentences import risk_terms, who_counts
 from icu_patterns.display.text import share
-from icu_patterns.study.patterns.browsing import (
-    containing,
-    ordered,
-    orders_for,
-    search_terms,
-    short_list,
-)
-from icu_patterns.study.patterns.sequences import Context, SequencePatterns
+from icu_patterns.study.context import Context
+from icu_patterns.study.patterns.pattern_set import PatternSet
+from icu_patterns.study.patterns.sequences import SequencePatterns
+from icu_patterns.study.patterns.short_list import short_list
 from icu_patterns.study.units import counted
 
 
-def opened(key: str) -> tuple[SequencePatterns, int] | None:
-    """The pattern that the user opened, for as long as the settings stay as they were."""
-    settings, findings, index = state.memory().get(f"{key}.opened", (None, None, None))
-    return (findings, index) if index is not None and settings == state.settings() else None
+def opened(key: str) -> tuple[Any, int] | None:
+    """The set and the pattern that the user opened, until the settings change."""
+    settings, patterns, index = state.memory().get(f"{key}.opened", (None, None, None))
+    return (patterns, index) if index is not None and settings == state.settings() else None
 
 
-def open_pattern(findings: SequencePatterns, key: str, index: int | None) -> None:
-    state.memory()[f"{key}.opened"] = state.settings(), findings, index
+def open_pattern(patterns: PatternSet, key: str, index: int | None) -> None:
+    state.memory()[f"{key}.opened"] = state.settings(), patterns, index
 
 
-def show_opened(findings: SequencePatterns, key: str, index: int, **more_views: View) -> None:
-    close = partial(open_pattern, findings, key, None)
-    card_row(card(findings, index), "Close", f"{key}.back", close, type="primary")
-    pattern_detail(findings.matches(index), key, **more_views)
-
-
-def pattern_rows(
-    findings: SequencePatterns, key: str, indices: Sequence[int], tag: str = "open"
+def show_opened(
+    patterns: PatternSet,
+    key: str,
+    index: int,
+    under_card: Callable[[], None] = lambda: None,
+    views: Mapping[str, View] | None = None,
 ) -> None:
+    close = partial(open_pattern, patterns, key, None)
+    card_row(card(patterns, index), "Close", f"{key}.back", close, type="primary")
+    under_card()
+    pattern_detail(patterns.matches(index), key, **views or {})
+
+
+def pattern_rows(patterns: PatternSet, key: str, indices: Sequence[int], tag: str = "open") -> None:
     """A card for each pattern. `tag` tells apart several lists that open into the same place."""
+    patterns.records(indices)  # figures that are worked out on demand come quicker together
     for row, index in enumerate(indices):
-        show = partial(open_pattern, findings, key, index)
-        card_row(card(findings, index), "Open", f"{key}.{tag}.{row}", show)
+        show = partial(open_pattern, patterns, key, index)
+        card_row(card(patterns, index), "Open", f"{key}.{tag}.{row}", show)
 
 
-def pattern_list(findings: SequencePatterns, key: str, among: np.ndarray | None = None) -> None:
-    """Pages of patterns to search and sort; `among` narrows them, as bool per pattern."""
-    terms, orders = search_terms(findings), orders_for(findings)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        wanted = search_box(key, terms)
-        by = choice("Sort", f"{key}.sort", orders, 250, ":material/sort:")
-    kept = containing(findings, [terms[term] for term in wanted])
-    order = ordered(findings, by)
-    order = order[(kept if among is None else kept & among)[order]]
+def search_and_sort(patterns: PatternSet, key: str, width: int = 250) -> np.ndarray:
+    """Draws those two controls, and returns the patterns that were found, in order."""
+    terms = patterns.search_terms()
+    wanted = search_box(key, terms)
+    order = patterns.ordered(
+        choice("Sort", f"{key}.sort", patterns.sort_keys(), width, ":material/sort:")
+    )
+    for term in wanted:
+        order = order[patterns.events_in(terms[term])[order] > 0]
+    return order
+
+
+def pattern_pages(patterns: PatternSet, key: str, order: np.ndarray) -> None:
     with page_of(order, key, f"{counted(len(order), 'pattern')} found.") as shown:
-        pattern_rows(findings, key, shown)
-    outcome_notes(findings)
+        pattern_rows(patterns, key, shown)
+
+
+def pattern_list(patterns: SequencePatterns, key: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        order = search_and_sort(patterns, key)
+    pattern_pages(patterns, key, order)
+    outcome_notes(patterns)
 
 
 def pattern_short_list(findings: SequencePatterns, key: str) -> None:
@@ -76,7 +89,7 @@ def pattern_short_list(findings: SequencePatterns, key: str) -> None:
 
 
 def risk_plot(findings: SequencePatterns, key: str) -> None:
-    shown = plotted(findings, np.arange(len(findings.base)))
+    shown = plotted(findings)
     clickable_chart(
         support_against_risk(findings, shown),
         "Each pattern's risk ratio against its support",

@@ -13,7 +13,7 @@ from icu_patterns.display.pattern_tables import group_rows, patient_columns, pat
 from icu_patterns.display.sentences import who_counts
 from icu_patterns.display.text import markdown, number, ratio
 from icu_patterns.study.patterns.drill_down import adjusted, variables_in
-from icu_patterns.study.patterns.sequences import Matches
+from icu_patterns.study.patterns.pattern_set import Matches
 from icu_patterns.study.units import counted
 
 MAX_LISTED = 5000

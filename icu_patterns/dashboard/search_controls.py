@@ -7,10 +7,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import note, setting
-from icu_patterns.display.sentences import KINDS, gap_name
+from icu_patterns.display.sentences import KINDS
 from icu_patterns.study.patterns.crisp import PREVIEW_LIMIT
 from icu_patterns.study.slotting import grid_of
-from icu_patterns.study.units import percent
+from icu_patterns.study.units import gap_name, percent
 
 SUPPORTS = tuple(n / 100 for n in (1, 2, *range(5, 101, 5)))
 _PREVIEWED = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
@@ -33,8 +33,7 @@ def state_switches(section: str) -> None:
                 st.toggle,
                 "“Or worse” states",
                 f"{section}.or_worse",
-                help="“Low” then also holds where a value is very low, so a patient who goes from "
-                "low to very low has stayed low.",
+                help=True,
             )
 
 
@@ -46,7 +45,7 @@ def support_slider(support: float) -> None:
         support,
         options=sorted({*SUPPORTS, support}),
         format_func=percent,
-        help="The least share of patients who must show a pattern.",
+        help=True,
     )
 
 
@@ -89,7 +88,6 @@ def pattern_rules() -> None:
             st.number_input,
             "Most events in a pattern",
             "search.max_length",
-            min_value=1,
             value=None,
             placeholder="No limit",
         )

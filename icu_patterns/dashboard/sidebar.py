@@ -1,11 +1,12 @@
 """The choices that hold on every page."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import note, setting
 from icu_patterns.display.text import markdown
-from icu_patterns.features.tour.view import tour_button
 from icu_patterns.study.defaults import ROUND_HOURS, default_window, in_clinical_order
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Banding
@@ -17,7 +18,7 @@ from mining.discretization import METHODS
 _WINDOW_HOURS = (12, *(24 * days for days in (1, 2, 3, 4, 5, 7, 10, 14, 21, 28)))
 
 
-def sidebar() -> None:
+def sidebar(button: Callable[[], None]) -> None:
     study, settings = state.study(), state.settings()
     cohort, scope = study.cohort, settings.scope
     kept = len(select(study, scope.filters).patients)
@@ -37,7 +38,7 @@ def sidebar() -> None:
         format_func=lambda name: cohort.series[name].variable.label,
         wrap=True,
     )
-    tour_button()
+    button()
     note("For research and audit, not for decisions about a patient.")
 
 

@@ -52,7 +52,7 @@ def change(changed: Callable[[Settings], Settings]) -> bool:
             slot_table(study(), new.scope)
             outcomes_of(study(), new.scope)
     except (InputError, ValidationError) as error:
-        reason = explain(error) if isinstance(error, ValidationError) else str(error)
+        reason = explain(error) if isinstance(error, ValidationError) else error.notice.words()
         memory()["refusal"] = f"{reason} Nothing was changed."
         return False
     st.session_state["settings"] = new

@@ -30,12 +30,26 @@ def bound(
 
 
 def setting(widget: Widget, label: str, path: str, shown: Any = _UNSET, **options: Any) -> Any:
-    """A widget for the setting "section.field". `shown` stands in for one that follows the data."""
-    section, field = path.split(".")
-    value = getattr(getattr(state.settings(), section), field) if shown is _UNSET else shown
+    """A widget for the setting "section.field". `shown` stands in for one that follows the data.
+
+    Bounds come from the setting's declaration, and so does the help if that is given as True.
+    """
+    name, _, field = path.rpartition(".")
+    section = state.settings().section(name)
+    declared, value = type(section).model_fields[field], getattr(section, field)
+    value = value if shown is _UNSET else shown
+    if options.get("help") is True:
+        options["help"] = declared.description
+    for rule in declared.metadata if widget.__name__ in ("number_input", "slider") else ():
+        limits = {"min_value": getattr(rule, "ge", None), "max_value": getattr(rule, "le", None)}
+        options |= {
+            k: float(v) if isinstance(value, float) else v
+            for k, v in limits.items()
+            if v is not None
+        }
     value = list(value) if isinstance(value, tuple) else value
     return bound(
-        widget, label, value, lambda new: state.update(section, **{field: new}), path, **options
+        widget, label, value, lambda new: state.update(name, **{field: new}), path, **options
     )
 
 
@@ -70,7 +84,7 @@ def note(*sentences: str) -> None:
 
 def on_screen(notice: Notice) -> str:
     """As Markdown. A cure names its control in words, so no option is shown."""
-    return markdown(notice.words(lambda _: ""))
+    return markdown(notice.words())
 
 
 def notices(found: Iterable[Notice | str]) -> None:

@@ -1,11 +1,15 @@
-"""What a report is made of. The file and the preview draw the same blocks."""
+"""A result is described once, in these blocks. Reports, notebooks and terminals draw them."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-import plotly.graph_objects as go
+from icu_patterns.display.spreadsheets import Rows
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
 
 _WIDTH = 680  # pixels; fits A4 and US Letter
 _AXIS = {"gridcolor": "#e8e8e8", "linecolor": "#888888", "showline": True, "ticks": "outside"}
@@ -17,18 +21,24 @@ _ON_PAPER = {"font": _FONT, "xaxis": _AXIS, "yaxis": _AXIS}
 class Text:
     text: str
     kind: Literal["paragraph", "note", "heading", "title", "finding"] = "paragraph"
+    aside: bool = False  # only for a report: a figure's key, or what a command gives as notices
 
 
 @dataclass(frozen=True)
 class TableBlock:
     caption: str
-    rows: Sequence[Mapping[str, str]]
+    rows: Rows
+    total: int = 0  # of rows, where these are only the first
     kind = "table"
 
 
 @dataclass(frozen=True)
 class Cards:
-    html: Sequence[str]  # with users' text escaped already
+    """A list that is drawn as HTML where it can be, and is otherwise a table."""
+
+    html: Callable[[], Sequence[str]]  # with users' text escaped already
+    rows: Callable[[], Rows]
+    total: int = 0
     kind = "cards"
 
 
@@ -42,8 +52,12 @@ class References:
 class FigureBlock:
     name: str  # of its file
     alt: str
-    figure: go.FigureBlock
+    make: "Callable[[], go.Figure]"  # a terminal never asks
     kind = "figure"
+
+    @cached_property
+    def figure(self) -> "go.Figure":
+        return self.make()
 
     def for_paper(self, synthetic: bool) -> dict[str, Any]:
         """Plotly's data and layout, dark on white whatever the dashboard's theme."""
@@ -58,17 +72,14 @@ class FigureBlock:
 Block = Text | TableBlock | Cards | References | FigureBlock
 
 
-@dataclass(frozen=True)
-class ResultSection:
-    title: str
+class Description(NamedTuple):
     finding: str
-    blocks: Sequence[Block]
-    complete: bool = True  # False where it only says why it has no result
-
-    @property
-    def with_heading(self) -> list[Block]:
-        return [Text(self.title, "title"), Text(self.finding, "finding"), *self.blocks]
+    blocks: Sequence[Block] = ()
 
 
-def note(*sentences: str) -> Text:
-    return Text(" ".join(filter(None, sentences)), "note")
+def note(*sentences: str, aside: bool = False) -> Text:
+    return Text(" ".join(filter(None, sentences)), "note", aside)
+
+
+def without_columns(rows: Rows, *columns: str) -> Rows:
+    return [{name: text for name, text in row.items() if name not in columns} for row in rows]

@@ -1,33 +1,49 @@
-"""A pattern as HTML: its timeline, its sentence and its figures. Pages and the report share it."""
+"""A pattern of any kind as HTML: its picture, its sentence and its figures."""
 
+from functools import cache, partial
 from html import escape
+from typing import Any
 
-from evaluation.outcomes import Risks
-from icu_patterns.display.colours import band_colour, band_mark, ink_on
-from icu_patterns.display.sentences import gap_name, sentence, slot_name
+import numpy as np
+
+from icu_patterns.display.blocks import Cards
+from icu_patterns.display.colours import FAINT, band_colour, band_mark, ink_on
+from icu_patterns.display.pattern_tables import counts, has_small_cell, pattern_row
 from icu_patterns.display.text import p_value, rate, ratio, share
 from icu_patterns.study.disclosure import EXACT, Disclosure
-from icu_patterns.study.patterns.sequences import SequencePatterns
+from icu_patterns.study.patterns.pattern_set import PatternSet, SpanTimeline, StepTimeline
 from icu_patterns.study.states import State
 from icu_patterns.study.units import counted
 
-SMALL = "font-size:0.8rem;font-weight:400"
-QUIET = "opacity:0.75"
+_SMALL = "font-size:0.8rem;font-weight:400"
+_QUIET = "opacity:0.75"
 
 
-def card(findings: SequencePatterns, index: int, disclosure: Disclosure = EXACT) -> str:
-    patients, everyone = int(findings.patients[index]), findings.database.patients
-    figures = [f"<b>{counted(patients, 'patient')}</b> ({escape(share(patients / everyone))})"]
-    if findings.fuzzy:
-        figures.append(f"fuzzy support {findings.base.weights[index] / everyone:.1f}%")
-    if findings.risks and findings.context.outcomes:
-        event = findings.context.outcomes.event
-        figures += map(escape, outcome_lines(findings.risks, index, event, disclosure))
-    return laid_out("pattern", timeline(findings, index), sentence_html(findings, index), figures)
+def pattern_cards(
+    patterns: PatternSet, order: np.ndarray, limit: int, disclosure: Disclosure = EXACT
+) -> Cards:
+    """The first of some patterns, as a block of a result."""
+    shown = order[:limit].tolist()
+    return Cards(
+        cache(lambda: [card(patterns, index, disclosure) for index in shown]),
+        lambda: list(map(partial(pattern_row, patterns), shown, patterns.records(shown))),
+        len(order),
+    )
 
 
-def sentence_html(findings: SequencePatterns, index: int) -> str:
-    return sentence(findings, index, state_html)
+def card(patterns: PatternSet, index: int, disclosure: Disclosure = EXACT) -> str:
+    (record,) = patterns.records([index])
+    lines = [f"<b>{counted(int(patterns.patients[index]), 'patient')}</b>"]
+    if "support" in record:
+        lines[0] += f" ({escape(share(record['support']))})"
+    if "fuzzy_support" in record:
+        lines.append(f"fuzzy support {100 * record['fuzzy_support']:.1f}%")
+    if patterns.context.outcomes:
+        lines += map(escape, _outcome_lines(patterns, index, record, disclosure))
+    if caveat := patterns.caveat(index):
+        lines.append(f"<i>{caveat}</i>")
+    words = patterns.sentence(index, state_html)
+    return laid_out("pattern", picture(patterns, index, disclosure), words, lines)
 
 
 def laid_out(kind: str, picture: str, words: str, figures: list[str]) -> str:
@@ -36,73 +52,91 @@ def laid_out(kind: str, picture: str, words: str, figures: list[str]) -> str:
         f'<div class="{kind}" style="display:flex;flex-wrap:wrap;gap:0.3rem 1rem;'
         'align-items:center;overflow-wrap:anywhere">'
         f'<div style="min-width:15rem;max-width:100%;overflow-x:auto">{picture}'
-        f'</div><div style="flex:1 1 12rem">{words}</div>'
-        f'<div style="flex:0 0 13.5rem;font-size:0.85rem;line-height:1.35">'
+        f'</div><div style="flex:1 1 10rem">{words}</div>'
+        f'<div style="flex:0 0 13rem;font-size:0.85rem;line-height:1.35">'
         f"{'<br>'.join(figures)}</div></div>"
     )
 
 
-def withheld_line(disclosure: Disclosure) -> str:
-    return f"outcome figures withheld: a count is under {disclosure.min_group}"
-
-
-def outcome_lines(risks: Risks, index: int, event: str, disclosure: Disclosure) -> list[str]:
-    with_ = risks.events_with[index], risks.patients_with[index]
-    without = risks.events_without[index], risks.patients_without[index]
-    if disclosure.splits(*with_) or disclosure.splits(*without):
-        return [withheld_line(disclosure)]
-    if not (with_[1] and without[1]):
-        return [f"{event}: {rate(*with_)} with", "nobody to compare with"]
-    lines = [
-        f"{event}: {rate(*with_)} with, {rate(*without)} without",
-        f"risk ratio {ratio(risks.ratio[index], risks.low[index], risks.high[index])}",
-    ]
-    if (p := risks.adjusted_p[index]) >= 0:
-        lines.append(f"{'corrected p' if len(risks.p) > 1 else 'p'} {p_value(p)}")
+def _outcome_lines(
+    patterns: PatternSet, index: int, record: dict[str, Any], disclosure: Disclosure
+) -> list[str]:
+    assert patterns.context.outcomes is not None
+    if has_small_cell(record, disclosure):
+        side = [f"more often “{record['class']}”"] if "class" in record else []
+        return [*side, f"outcome figures withheld: a count is under {disclosure.min_group}"]
+    event = record.get("event", patterns.context.outcomes.event)
+    with_, without = (rate(*counts(record, group)) for group in ("with", "without"))
+    if not (record["patients_with"] and record["patients_without"]):
+        return [f"{event}: {with_} with", "nobody to compare with"]
+    lines = [f"{event}: {with_} with, {without} without"]
+    if "patients_with_suffix" in record and patterns.lengths[index] > 1:
+        lines.append(f"{rate(*counts(record, 'with_suffix'))} ignoring its first state")
+    if "risk_ratio" in record:
+        lines.append(
+            "risk ratio " + ratio(*(record[f"risk_ratio{n}"] for n in ("", "_low", "_high")))
+        )
+    if (p := record.get("adjusted_p", np.nan)) >= 0:
+        lines.append(f"{'corrected p' if len(patterns) > 1 else 'p'} {p_value(p)}")
     return lines
 
 
-def timeline(findings: SequencePatterns, index: int) -> str:
-    """A row per variable and a column per step."""
-    events = [(position, findings.states[item]) for position, item in findings.base[index]]
-    positions = sorted({position for position, _ in events})
-    cells = ["<span></span>"]
-    cells += [
-        f'<span style="text-align:center;{QUIET}">{_heading(findings, position)}</span>'
-        for position in positions
+def picture(patterns: PatternSet, index: int, disclosure: Disclosure = EXACT) -> str:
+    timeline = patterns.timeline(index)
+    if isinstance(timeline, StepTimeline):
+        cells = _steps(timeline)
+        columns = f"6.5rem repeat({len(timeline.headings)},minmax(2.4rem,max-content))"
+    else:
+        cells, columns = _bars(timeline, disclosure), "7.5rem 12rem 2.6rem"
+    return (
+        f'<div role="img" aria-label="Timeline: {escape(patterns.sentence(index))}" '
+        f'style="display:inline-grid;gap:2px;align-items:center;{_SMALL};line-height:1.35;'
+        f'grid-template-columns:{columns}"><span></span>{"".join(cells)}</div>'
+    )
+
+
+def _steps(timeline: StepTimeline) -> list[str]:
+    cells = [
+        f'<span style="text-align:center;{_QUIET}">{"<br>".join(map(escape, lines))}</span>'
+        for lines in timeline.headings
     ]
-    for label in dict.fromkeys(state.label for _, state in events):
-        cells.append(f'<span style="text-align:right;padding-right:4px">{escape(label)}</span>')
-        for position in positions:
-            here = [state for at, state in events if at == position and state.label == label]
+    for label in dict.fromkeys(state.label for _, state in timeline.events):
+        cells.append(_label(label))
+        for column in range(len(timeline.headings)):
+            here = [state for at, state in timeline.events if (at, state.label) == (column, label)]
             cells.append(_tile(here[0]) if here else "<span></span>")
+    return cells
+
+
+def _bars(timeline: SpanTimeline, disclosure: Disclosure) -> list[str]:
+    """On a time axis that ends at "now"."""
+    several = len(timeline.states) > 1
+    cells = [
+        f'<span style="display:flex;justify-content:space-between;{_QUIET}">'
+        "<span>0 h</span><span>now</span></span>",
+        f'<span style="padding-left:3px;{_QUIET}">{"alone" * several}</span>',
+    ]
+    for state, (start, end), alone in zip(*timeline, strict=True):
+        place = f"position:absolute;right:{1 - end:.1%};width:{end - start:.1%};min-width:3px;"
+        rated = several and not disclosure.splits(*alone)
+        cells += [
+            _label(state.label),
+            '<span style="position:relative;height:1.35em;border-right:2px solid;background:'
+            f'linear-gradient({FAINT},{FAINT}) center/100% 1px no-repeat">'
+            f"{_tile(state, place + 'white-space:nowrap;overflow:hidden;')}</span>",
+            f'<span style="padding-left:3px">{escape(share(alone.share)) * rated}</span>',
+        ]
+    return cells
+
+
+def _label(text: str) -> str:
+    return f'<span style="text-align:right;padding-right:4px">{escape(text)}</span>'
+
+
+def _tile(state: State, style: str = "") -> str:
+    style += f"background:{band_colour(state.level)};color:{ink_on(state.level)}"
     return (
-        f'<div role="img" aria-label="Timeline: {escape(sentence(findings, index))}" '
-        f'style="display:inline-grid;gap:2px;align-items:center;{SMALL};line-height:1.35;'
-        f'grid-template-columns:6.5rem repeat({len(positions)},minmax(2.4rem,max-content))">'
-        f"{''.join(cells)}</div>"
-    )
-
-
-def _heading(findings: SequencePatterns, position: int) -> str:
-    kind, table = findings.base.kind, findings.context.table
-    if kind == "order":
-        return "then" if position else "first"
-    if kind == "timed":
-        gap = gap_name(table.grid, position).replace(" days", " d").replace(" day", " d")
-        return f"+{gap}" if position else "start"
-    phases = (
-        f"{escape(phase.name)}<br>"
-        for phase in table.phases
-        if position in table.grid.slots_between(phase.start_hours, phase.end_hours)
-    )
-    return "".join(phases) + slot_name(table.grid, position)
-
-
-def _tile(state: State) -> str:
-    colours = f"background:{band_colour(state.level)};color:{ink_on(state.level)}"
-    return (
-        f'<span title="{escape(state.text)}" style="{colours};text-align:center;border-radius:3px;'
+        f'<span title="{escape(state.text)}" style="{style};text-align:center;border-radius:3px;'
         f'font-weight:700">{band_mark(state.level, state.graded)}</span>'
     )
 
@@ -110,5 +144,5 @@ def _tile(state: State) -> str:
 def state_html(state: State, first_mention: bool) -> str:
     text = f"<b>{escape(state.text)}</b>" if state.level else escape(state.text)
     if state.range and first_mention:
-        text += f' <span style="{SMALL};{QUIET}">({escape(state.range)})</span>'
+        text += f' <span style="{_SMALL};{_QUIET}">({escape(state.range)})</span>'
     return text

@@ -19,21 +19,36 @@ from icu_patterns.display.charts import (
     time_axis,
 )
 from icu_patterns.display.colours import FAINT, WITH, WITHOUT, band_colour, translucent
-from icu_patterns.display.sentences import sentence
 from icu_patterns.display.text import chart_text
 from icu_patterns.study.patterns.drill_down import onsets, quartiles, readings
-from icu_patterns.study.patterns.sequences import Matches, SequencePatterns
+from icu_patterns.study.patterns.pattern_set import MOST_PATIENTS, Matches
+from icu_patterns.study.patterns.sequences import SequencePatterns
 from mining.bands import Bands
 
-MAX_POINTS = 600
+MAX_POINTS, _BARS = 600, 15
 _LEGEND_BELOW = {"orientation": "h", "yref": "container", "yanchor": "bottom", "y": 0, "x": 0}
 
 
-def plotted(findings: SequencePatterns, among: np.ndarray) -> np.ndarray:
+def base_figure(patterns: SequencePatterns) -> go.Figure:
+    """Risk against support or, without an outcome, the commonest patterns."""
+    if patterns.risks:
+        return support_against_risk(patterns, plotted(patterns))
+    shown = patterns.ordered(MOST_PATIENTS)[:_BARS][::-1]
+    words = [patterns.sentence(index, lambda s, _: chart_text(s.text)) for index in shown]
+    support = patterns.patients[shown] / len(patterns.context.table)
+    return figure(
+        [{"type": "bar", "orientation": "h", "x": support, "y": words, "marker": {"color": WITH}}],
+        height=120 + 26 * len(shown),
+        xaxis=axis("Support", tickformat=".0%"),
+        yaxis={"automargin": True},
+    )
+
+
+def plotted(findings: SequencePatterns) -> np.ndarray:
     """The patterns to plot: all with a ratio, or an even sample by ratio that keeps both ends."""
     assert findings.risks is not None
     ratio = findings.risks.ratio
-    shown = among[np.isfinite(ratio[among]) & (ratio[among] > 0)]
+    shown = np.flatnonzero(np.isfinite(ratio) & (ratio > 0))
     shown = shown[np.argsort(ratio[shown], kind="stable")]
     places = np.linspace(0, len(shown) - 1, min(len(shown), MAX_POINTS))
     return shown[places.round().astype(int)]
@@ -48,7 +63,7 @@ def support_against_risk(findings: SequencePatterns, shown: np.ndarray) -> go.Fi
         (others, shown[~clear], WITHOUT, "circle-open"),
         ("corrected p under 0.05", shown[clear], WITH, "circle"),
     ):
-        words = (sentence(findings, point, lambda s, _: chart_text(s.text)) for point in points)
+        words = (findings.sentence(point, lambda s, _: chart_text(s.text)) for point in points)
         traces.append(
             {
                 "name": name,

@@ -1,84 +1,71 @@
 """Patterns and their patients as rows."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from icu_patterns.cohort.model import Cohort, Trait
-from icu_patterns.display.sentences import sentence, slot_name
-from icu_patterns.display.text import WITHHELD, rate
+from icu_patterns.display.text import WITHHELD, rate, share
 from icu_patterns.study.disclosure import Disclosure
-from icu_patterns.study.patterns.sequences import Matches, SequencePatterns
-from icu_patterns.study.units import listed
+from icu_patterns.study.patterns.pattern_set import Matches, PatternSet
+from icu_patterns.study.units import listed, slot_name
 
-_RISK_COLUMNS = {
-    "events_with": "events_with",
-    "patients_with": "patients_with",
-    "events_without": "events_without",
-    "patients_without": "patients_without",
-    "risk_ratio": "ratio",
-    "risk_ratio_low": "low",
-    "risk_ratio_high": "high",
-    "adjusted_p": "adjusted_p",
-}
+Figures = Mapping[str, Any]  # one pattern's record, or the columns of many
+_EXACT_FIGURES = ("events_", "patients_", "log_odds")  # how their names start
+_ESTIMATES = ("risk_ratio", "adjusted_p", "score")
 
 
-def pattern_records(findings: SequencePatterns, indices: Sequence[int]) -> list[dict[str, Any]]:
-    """A flat, unrounded record for each pattern."""
-    everyone = findings.database.patients
-    columns = {"patients": findings.patients, "support": findings.patients / everyone}
-    if findings.fuzzy:
-        columns["fuzzy_support"] = findings.base.weights / (100 * everyone)
-    if findings.risks:
-        columns |= {name: getattr(findings.risks, field) for name, field in _RISK_COLUMNS.items()}
-    return [
-        {name: column[index].item() for name, column in columns.items()}
-        | {"pattern": sentence(findings, index)}
-        for index in indices
-    ]
+def pattern_row(patterns: PatternSet, index: int, record: Figures) -> dict[str, str]:
+    """A card as a row of text."""
+    row = {"Patients": f"{patterns.patients[index]:,}"}
+    if "support" in record:
+        row["Support"] = share(record["support"])
+    if "fuzzy_support" in record:
+        row["Fuzzy support"] = f"{record['fuzzy_support']:.1%}"
+    if outcomes := patterns.context.outcomes:
+        row["Outcome"] = record.get("event", outcomes.event)
+        row |= {group.title(): rate(*counts(record, group)) for group in ("with", "without")}
+    return row | {"Pattern": record["pattern"]}
+
+
+def counts(figures: Figures, group: str) -> tuple[Any, Any]:
+    """(events, patients) of the group "with", "without" or "with_suffix"."""
+    return figures[f"events_{group}"], figures[f"patients_{group}"]
+
+
+def has_small_cell(figures: Figures, disclosure: Disclosure) -> np.ndarray:
+    """Whether outcome figures rest on a small group, or differ from each other by one."""
+    groups = [counts(figures, "with"), counts(figures, "without")]
+    if "patients_with_suffix" in figures:
+        groups.append(tuple(np.subtract(counts(figures, "with_suffix"), groups[0])))
+    return np.any([disclosure.splits(*group) for group in groups], axis=0)
 
 
 def summary_records(
-    findings: SequencePatterns, indices: Sequence[int], disclosure: Disclosure
+    patterns: PatternSet, indices: np.ndarray, disclosure: Disclosure
 ) -> list[dict[str, Any]]:
-    """As `pattern_records`, less the figures that rest on a small group or would reveal one."""
-    records, risks, outcomes = (
-        pattern_records(findings, indices),
-        findings.risks,
-        findings.context.outcomes,
-    )
-    if risks is None or outcomes is None:
+    """The records, less the figures that rest on a small group or would reveal one."""
+    records, outcomes = patterns.records(indices), patterns.context.outcomes
+    if outcomes is None:
         return records
-    with_, without = (
-        (risks.events_with, risks.patients_with),
-        (risks.events_without, risks.patients_without),
-    )
-    small = disclosure.splits(*with_) | disclosure.splits(*without)
-    revealing = disclosure.is_small(findings.patients - with_[1])
-    revealing |= disclosure.reveals(outcomes, with_[0] + without[0], with_[1] + without[1])
-    for record, index in zip(records, indices, strict=True):
-        for name in _RISK_COLUMNS if small[index] or revealing[index] else ():
-            hidden = small[index] or name.endswith(("_with", "_without"))
-            record[name] = WITHHELD if hidden else float(f"{record[name]:.2g}")
+    columns = patterns.columns(indices)
+    small = has_small_cell(columns, disclosure)
+    hidden = small | disclosure.is_small(patterns.patients[indices] - columns["patients_with"])
+    compared = np.add(counts(columns, "with"), counts(columns, "without"))
+    for group in [
+        compared,
+        *([counts(columns, "with_suffix")] if "patients_with_suffix" in columns else []),
+    ]:
+        hidden |= disclosure.reveals(outcomes, *group)
+    for row in np.flatnonzero(hidden):
+        for name, value in (record := records[row]).items():
+            if name.startswith(_EXACT_FIGURES):
+                record[name] = WITHHELD
+            elif name.startswith(_ESTIMATES):
+                record[name] = WITHHELD if small[row] else float(f"{value:.2g}")
     return records
-
-
-def worse_counts(findings: SequencePatterns, index: int) -> dict[str, int]:
-    """Those who show a pattern only in more severe bands, and so are in neither group."""
-    if (counts := findings.outcome_counts) is None:
-        return {}
-    events, patients = (counts.or_worse[index] - counts.shown[index]).tolist()
-    return {"events_worse": events, "patients_worse": patients}
-
-
-def event_records(findings: SequencePatterns, index: int) -> list[dict[str, Any]]:
-    states = findings.states
-    return [
-        {"position": at, "variable": states[item].variable, "state": states[item].name or None}
-        for at, item in findings.base[index]
-    ]
 
 
 def group_rows(matches: Matches) -> list[dict[str, Any]]:

@@ -1,16 +1,14 @@
 """Patterns and findings in words."""
 
-from collections.abc import Callable
-from itertools import groupby
-
+from evaluation.evidence import MIN_RANKED, Evidence
 from evaluation.outcomes import SIGNIFICANT
-from icu_patterns.cohort.grid import Grid
+from icu_patterns.display.text import number
+from icu_patterns.study.context import Context
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.giveaways import Giveaway
 from icu_patterns.study.patterns.crisp import DEFAULT_SUPPORT, CrispResult
-from icu_patterns.study.patterns.sequences import Context, SequencePatterns
-from icu_patterns.study.states import State
-from icu_patterns.study.units import counted, duration, listed, percent
+from icu_patterns.study.patterns.sequences import SequencePatterns
+from icu_patterns.study.units import counted, duration, percent
 from mining.patterns import Kind
 
 KINDS: dict[Kind, str] = {
@@ -18,49 +16,24 @@ KINDS: dict[Kind, str] = {
     "order": "In order, any gaps",
     "anchored": "Fixed times in the stay",
 }
+MEASURES = (
+    "E is how much the patterns conflict, by having no event in common. J is how unspecific they "
+    "are: it grows with their length. Q is higher the nearer both are to 0."
+)
+FEW = f"Q rewards an almost empty base: it means little below {MIN_RANKED} patterns."
 
 
-def slot_name(grid: Grid, slot: int) -> str:
-    if grid.preslotted:
-        return f"slot {slot}"
-    start, end = grid.edges[slot : slot + 2]
-    if start % 24 or end % 24:
-        return f"{start:g}–{end:g} h"
-    return f"day {end / 24:g}" if end - start == 24 else f"days {start / 24 + 1:g}–{end / 24:g}"
+def q_note(evidence: Evidence) -> str:
+    e, j, q = map(number, (evidence.E, evidence.J, evidence.Q))
+    return f"This base of patterns has E {e}, J {j} and Q {q}." + f" {FEW}" * (
+        not evidence.rankable
+    )
 
 
-def gap_name(grid: Grid, slots: int) -> str:
-    return counted(slots, "slot") if grid.preslotted else duration(slots * grid.slot_hours)
-
-
-def with_range(state: State, first_mention: bool) -> str:
-    return f"{state.text} ({state.range})" if state.range and first_mention else state.text
-
-
-def sentence(
-    findings: SequencePatterns,
-    index: int,
-    name: Callable[[State, bool], str] = with_range,
-) -> str:
-    """A pattern in words; `name(state, first mention)` words each state."""
-    kind, grid = findings.base.kind, findings.context.table.grid
-    text, before, seen = "", None, set()
-    for position, events in groupby(findings.base[index], key=lambda event: event[0]):
-        items = [item for _, item in events]
-        states = listed([name(findings.states[item], item not in seen) for item in items])
-        if kind == "anchored":
-            when = slot_name(grid, position)
-            text += f"{'; ' if text else ''}{states} {'on' if 'day' in when else 'in'} {when}"
-        elif before is None:
-            text = states
-        else:
-            gap = f"{gap_name(grid, position - before)} " if kind == "timed" else ""
-            text += f", then {gap}later {states}"
-        before = position
-        seen.update(items)
-    if kind == "order" and before and (span := findings.base.maxspan) is not None:
-        text += f", {'all ' * (before > 1)}within {gap_name(grid, span)}"
-    return text
+def states_phrase(abnormal_only: bool, or_worse: bool = False) -> str:
+    """For the methods."""
+    text = f"{'leaving out' if abnormal_only else 'including'} normal or typical states"
+    return text + ", and with each abnormal state holding in more severe bands too" * or_worse
 
 
 def capitalised(text: str) -> str:

@@ -4,15 +4,13 @@ from collections.abc import Callable
 from functools import partial
 
 from icu_patterns.errors import InputError
-from icu_patterns.features.compare.analysis.comparison import comparison_data, comparison_spec
-from icu_patterns.features.data.analysis.phases import check_phases
-from icu_patterns.features.fuzzy.analysis.memberships import graded
+from icu_patterns.features.registry import parts
 from icu_patterns.study.banding import bands_of
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.outcomes import chosen_outcome
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Settings
-from icu_patterns.study.slotting import grid_of, variables_named
+from icu_patterns.study.slotting import check_phases, grid_of, variables_named
 from icu_patterns.study.units import listed
 
 
@@ -29,10 +27,8 @@ def check_fit(study: StudyData, settings: Settings) -> None:
     if problems := [problem for check in checks if (problem := _problem(check))]:
         raise InputError(" ".join(problems))
     bands_of(study, scope, banding)
-    if settings.comparison.methods and settings.comparison.supports:
-        comparison_data(study, comparison_spec(study, settings))
-    if settings.fuzzy.hierarchy or settings.fuzzy.tops:
-        graded(study, settings)
+    for module in parts("fit"):
+        module.check(study, settings)
 
 
 def _check_variables(study: StudyData, settings: Settings) -> None:
@@ -42,12 +38,12 @@ def _check_variables(study: StudyData, settings: Settings) -> None:
     if len(absent) == 1:
         raise InputError(problems[absent[0]])
     if absent:
-        raise InputError(f"{study.cohort.name} lacks the variables {listed(absent)}.")
+        raise InputError(f"These data lack the variables {listed(absent)}.")
 
 
 def _problem(check: Callable[[], object]) -> str:
     try:
         check()
     except InputError as error:
-        return str(error)
+        return error.notice.words()
     return ""

@@ -2,6 +2,8 @@
 
 import hashlib
 import tomllib
+from os import PathLike
+from pathlib import Path
 
 import numpy as np
 import tomli_w
@@ -9,6 +11,7 @@ from pydantic import ValidationError
 
 from icu_patterns.cohort.model import Cohort
 from icu_patterns.errors import InputError
+from icu_patterns.features.registry import parts
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.settings.section import explain
 
@@ -19,8 +22,16 @@ _HEADING = "# Settings of icu-patterns. Open them in the dashboard, or pass them
 
 def write_settings(settings: Settings, cohort: Cohort) -> str:
     """TOML has no null, so a field that may be None must have None as its default."""
+    parts("settings")  # which defines their sections
     heading = {"format_version": FORMAT_VERSION, "data_digest": digest_of(cohort)}
-    return _HEADING + tomli_w.dumps(heading | settings.model_dump(mode="json", exclude_none=True))
+    return _HEADING + tomli_w.dumps(heading | settings.in_full())
+
+
+def open_settings_file(path: str | PathLike[str]) -> tuple[Settings, str | None]:
+    try:
+        return read_settings(Path(path).expanduser().read_bytes(), Path(path).name)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
 
 
 def read_settings(content: bytes, name: str) -> tuple[Settings, str | None]:
@@ -44,6 +55,7 @@ def read_settings(content: bytes, name: str) -> tuple[Settings, str | None]:
             f"{name} has format {version}, and this program reads up to {FORMAT_VERSION}. "
             "Update icu-patterns."
         )
+    parts("settings")
     try:
         return Settings(**fields), digest
     except ValidationError as error:

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 TableShape = Literal["auto", "long", "wide", "time-in-headers"]
 TimeUnit = Literal["auto", "seconds", "minutes", "hours", "days"]
@@ -33,22 +33,22 @@ class VariableOptions(_Frozen):
 
 
 class ReadOptions(_Frozen):
-    encoding: str = "utf-8"
-    separator: Separator = "auto"
-    decimal: DecimalMark = "auto"
-    date_order: DateOrder = "auto"
-    layout: TableShape = "auto"
-    patient_column: str = ""
-    ids: Ids = "auto"  # whether an id means the same patient in every file and sheet
-    person_column: str = ""
-    time_column: str = ""
-    variable_column: str = ""
-    value_column: str = ""
-    unit_column: str = ""
-    outcome_column: str = ""
-    bad_outcome: str = ""  # the value in the outcome column that counts as the event
-    time_unit: TimeUnit = "auto"
-    time_zero: str = ""  # a column, such as the time of injury, or FIRST_READING
+    encoding: str = Field("utf-8", description="The encoding of text files.")
+    separator: Separator = Field("auto", description="What parts the cells of a text file.")
+    decimal: DecimalMark = Field("auto", description="The decimal mark.")
+    date_order: DateOrder = Field("auto", description="What 03/04/2021 means.")
+    layout: TableShape = Field("auto", description="Long has a row per reading, wide one per time.")
+    patient_column: str = Field("", description="The column of stays' ids.")
+    ids: Ids = Field("auto", description="Whether an id means one patient in every file and sheet.")
+    person_column: str = Field("", description="The column of who each stay belongs to, or none.")
+    time_column: str = Field("", description="The column of times or dates.")
+    variable_column: str = Field("", description="The column of variables' names.")
+    value_column: str = Field("", description="The column of values.")
+    unit_column: str = Field("", description="The column of units, or none.")
+    outcome_column: str = Field("", description="The column of the outcome, or none.")
+    bad_outcome: str = Field("", description="The outcome's value that counts as the event.")
+    time_unit: TimeUnit = Field("auto", description="What bare numbers count.")
+    time_zero: str = Field("", description=f"A column, such as the injury, or “{FIRST_READING}”.")
     variables: tuple[VariableOptions, ...] = ()
 
     def with_variable(self, name: str, **changes: Any) -> Self:

@@ -6,6 +6,7 @@ import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from importlib import import_module
 from typing import Any
 
 import streamlit as st
@@ -15,9 +16,9 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from streamlit import net_util
 from streamlit.web.server.server_util import get_display_address, get_url
 
+from icu_patterns.dashboard.deployment import deployment
 from icu_patterns.dashboard.frame import report_fault
 from icu_patterns.errors import InputError
-from icu_patterns.server.deployment import deployment
 from icu_patterns.server.gate import gate
 from icu_patterns.server.logs import log_places_only
 from icu_patterns.server.sessions import free_departed, upload_allowance
@@ -45,6 +46,7 @@ def options() -> dict[str, Any]:
 @asynccontextmanager
 async def _lifespan(_: st.App) -> AsyncIterator[None]:
     log_places_only()
+    import_module("pandas")  # Plotly uses it if it is there, even half imported by another thread
     for work in (_warm_up, _announce):
         threading.Thread(target=work, daemon=True).start()
     sweeper = asyncio.create_task(free_departed())

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit.url_util import make_url_path
 from streamlit.web.server.starlette import starlette_auth_routes as auth
 
-from icu_patterns.server.deployment import deployment, is_loopback
+from icu_patterns.dashboard.deployment import deployment, is_loopback
 
 # Streamlit, Plotly and the report need inline code. What matters is that no other host is named.
 _POLICY = (

@@ -55,7 +55,7 @@ def launch(
         use_scheduler(scheduler)
     if context.invoked_subcommand:
         return
-    from icu_patterns.server.deployment import deployment
+    from icu_patterns.dashboard.deployment import deployment
 
     deployment.proxy_name, deployment.data_folder = behind_authenticating_proxy, data_dir
     deployment.guard(host, _secrets(sign_in))

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from icu_patterns.dashboard.deployment import deployment, is_signed_in
 from icu_patterns.display.text import markdown
-from icu_patterns.server.deployment import deployment, is_signed_in
 
 
 def require_sign_in() -> None:

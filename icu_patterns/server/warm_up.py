@@ -1,8 +1,10 @@
 """Compiles the kernels, or loads them from the cache, before anybody waits for them."""
 
+from importlib import import_module
+
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.features.compare.analysis.comparison import compare, comparison_spec
-from icu_patterns.features.fuzzy.analysis.results import highlights
+from icu_patterns.features.fuzzy.analysis.results import fuzzy_result
 from icu_patterns.features.outcome_patterns.analysis.confirmed import confirmed_patterns
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.crisp import mined
@@ -14,5 +16,6 @@ def warm_up() -> None:
     settings = settings.changed("search", max_length=3)
     _ = mined(study, settings).findings.risks
     compare(study, comparison_spec(study, settings))
-    highlights(study, settings)
+    _ = [own.level.rules for own in fuzzy_result(study, settings).levels]
     confirmed_patterns(study, settings.changed("prediction", max_states=2))
+    import_module("statsmodels.genmod.generalized_linear_model")  # for adjusted risk ratios

@@ -13,7 +13,7 @@ from icu_patterns.study.outcomes import outcomes_of, people_of
 from icu_patterns.study.settings import Banding, Scope
 from icu_patterns.study.settings.crisp import CUSTOM
 from icu_patterns.study.slotting import SlotTable, slot_table, variable_named
-from mining.bands import Bands, Stretch
+from mining.bands import Bands, PhaseCuts
 from mining.discretization import Sample, edited, learn
 
 _HOLD_OUT_SEED = 0  # fixed, so that nobody can shop for a lucky half
@@ -27,7 +27,7 @@ class Recipe:
     clinical: Bands | None
     fixed: Bands | None = None  # categories, which nothing has to learn
     cuts: tuple[float, ...] | None = None
-    stretches: tuple[Stretch, ...] = ()
+    stretches: tuple[PhaseCuts, ...] = ()
     limits: tuple[float, float] = (-math.inf, math.inf)
 
     def learn(self, values: np.ndarray, outcome: np.ndarray | None) -> Bands:
@@ -117,7 +117,7 @@ def _recipe(study: StudyData, table: SlotTable, variable: Variable, banding: Ban
     for phase in table.phases:
         slots = table.grid.slots_between(phase.start_hours, phase.end_hours)
         if phase.name in cuts and slots:
-            stretches.append(Stretch(phase.name, slots.start, slots.stop, cuts[phase.name]))
+            stretches.append(PhaseCuts(phase.name, slots.start, slots.stop, cuts[phase.name]))
     edits = cuts.get(""), tuple(stretches)
     return Recipe(banding.learnt_by, variable.clinical, None, *edits, variable.limits)
 

@@ -7,11 +7,10 @@ import numpy as np
 from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.outcomes import Outcomes, first_stays, outcomes_of, people_of
-from icu_patterns.study.patterns.sequences import SequencePatterns
+from icu_patterns.study.patterns.pattern_set import PatternSet
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.units import counted
-from mining.crisp.matching import count_by_group
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +45,17 @@ class Disclosure:
             return "a few" if self.is_small(part) else "nearly all"
         return part / whole
 
-    def listable(self, findings: SequencePatterns) -> np.ndarray:
+    def listable(self, patterns: PatternSet) -> np.ndarray:
         """bool per pattern: enough people show it, and enough lack it."""
-        shown, everyone = findings.patients, findings.database.patients
-        if self.first_stays is None:
-            return ~self.splits(shown, everyone)
-        people = count_by_group(findings.database, findings.base, self.first_stays[None])[:, 0]
-        return (people >= self.min_group) & ~self.is_small(everyone - shown)
+        people = patterns.patients
+        if self.first_stays is not None:
+            people = patterns.patients_among(self.first_stays)
+        lacking = len(patterns.context.table) - patterns.patients
+        return (people >= self.min_group) & ~self.is_small(lacking)
+
+    def listed(self, patterns: PatternSet, by: str | None = None) -> np.ndarray:
+        order = patterns.ordered(by)
+        return order[self.listable(patterns)[order]] if self.min_group > 1 else order
 
     def reveals(self, outcomes: Outcomes, events: np.ndarray, patients: np.ndarray) -> np.ndarray:
         """Whether some counts, taken from the cohort's totals, would leave a small group."""

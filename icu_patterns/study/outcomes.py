@@ -59,7 +59,7 @@ def chosen_outcome(cohort: Cohort, scope: Scope) -> Outcome | None:
         if outcome.name.casefold() == scope.outcome.casefold():
             return outcome
     known = ", ".join(outcome.name for outcome in cohort.outcomes) or "none"
-    raise InputError(f"{cohort.name} has no outcome {scope.outcome!r}. Its outcomes are: {known}.")
+    raise InputError(f"These data have no outcome {scope.outcome!r}. Their outcomes are: {known}.")
 
 
 def people_of(study: StudyData, scope: Scope) -> np.ndarray:

@@ -43,7 +43,7 @@ def select(study: StudyData, filters: tuple[Filter, ...]) -> Selection:
 def trait_named(cohort: Cohort, name: str) -> Trait:
     if name not in cohort.traits:
         known = ", ".join(cohort.traits) or "none"
-        raise InputError(f"{cohort.name} has no trait {name!r}. Its traits are: {known}.")
+        raise InputError(f"These data have no trait {name!r}. Their traits are: {known}.")
     return cohort.traits[name]
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from itertools import pairwise
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from icu_patterns.study.defaults import (
 )
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Scope
+from icu_patterns.study.settings.scope import NamedPhase
 from icu_patterns.study.units import counted, duration
 from mining.events import MAX_SLOTS
 
@@ -50,7 +52,7 @@ def grid_of(study: StudyData, scope: Scope) -> Grid:
     cohort = study.cohort
     if cohort.preslotted:
         if scope.slot_hours or scope.window_hours:
-            raise InputError(f"{cohort.name} is in slots already. Leave out the slot and window.")
+            raise InputError("These data are in slots already. Leave out the slot and window.")
         grid = Grid(1, default_window(study), periods=True, preslotted=True)
     else:
         window = scope.window_hours or default_window(study)
@@ -63,7 +65,7 @@ def grid_of(study: StudyData, scope: Scope) -> Grid:
             )
         if period and (slot % period or window % period):
             raise InputError(
-                f"{cohort.name} has one entry per {duration(period)}, so the slot and the window "
+                f"These data have one entry per {duration(period)}, so the slot and the window "
                 f"must be whole multiples of that."
             )
         grid = Grid(min(slot, window), window, periods=period is not None)
@@ -86,8 +88,8 @@ def variable_named(cohort: Cohort, name: str) -> str:
     if (entry := lookup(name)) and entry.variable.name in cohort.series:
         return entry.variable.name
     close = get_close_matches(name.lower(), cohort.series, n=1)
-    cure = f"Did you mean {close[0]}?" if close else f"It has: {', '.join(cohort.series)}."
-    raise InputError(f"{cohort.name} has no variable {name!r}. {cure}")
+    cure = f"Did you mean {close[0]}?" if close else f"They have: {', '.join(cohort.series)}."
+    raise InputError(f"These data have no variable {name!r}. {cure}")
 
 
 def variables_of(study: StudyData, scope: Scope) -> tuple[str, ...]:
@@ -106,6 +108,19 @@ def variables_named(cohort: Cohort, name: str) -> list[str]:
     columns = {own: own.rpartition(": ")[0] for own in cohort.series if ": " in own}
     flags = [own for own, column in columns.items() if name_key(column) == name_key(name)]
     return flags if flags and name not in cohort.series else [variable_named(cohort, name)]
+
+
+def check_phases(phases: Sequence[NamedPhase]) -> None:
+    """Cuts belong to a phase by its name, and a slot can have only one set of them."""
+    names = [phase.name for phase in phases]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"Two phases are called {twice[0]}. Give each its own name.")
+    for earlier, later in pairwise(sorted(phases, key=lambda phase: phase.start_hours)):
+        if later.start_hours < earlier.end_hours:
+            raise InputError(
+                f"The phases {earlier.name} and {later.name} overlap. End the first by "
+                f"{later.start_hours:g} h, or start the second later."
+            )
 
 
 def phases_of(cohort: Cohort, scope: Scope) -> tuple[Phase, ...]:

@@ -1,5 +1,6 @@
 """What an item of a pattern means to a reader."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from icu_patterns.cohort.model import Variable
@@ -25,6 +26,13 @@ class State:
     @property
     def sources(self) -> tuple[str, ...]:
         return self.measured_by or (self.variable,)
+
+
+StateWords = Callable[[State, bool], str]  # given whether this is its first mention
+
+
+def with_range(state: State, first_mention: bool) -> str:
+    return f"{state.text} ({state.range})" if state.range and first_mention else state.text
 
 
 def state_of(variable: Variable, bands: Bands, band: int, *, or_worse: bool = False) -> State:

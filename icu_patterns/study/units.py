@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import numpy as np
 
+from icu_patterns.cohort.grid import Grid
 from icu_patterns.errors import InputError
 
 _NUMBER = r"(\d+(?:[.,]\d*)?|[.,]\d+)"
@@ -13,19 +14,20 @@ _HOURS = {"m": 1 / 60, "min": 1 / 60, "minute": 1 / 60, "h": 1, "hr": 1, "hour":
 _HOURS |= {"d": 24, "day": 24, "w": 168, "week": 168}
 
 
-def parse_share(text: str, *, or_zero: bool = False) -> float:
+def parse_share(given: object, *, or_zero: bool = False) -> float:
     """`20%` or `0.2`."""
+    text = f"{given:.15f}".rstrip("0") if isinstance(given, float) else str(given)
     match = re.fullmatch(rf"\s*{_NUMBER}\s*(%?)\s*", text)
     share = Decimal(match[1].replace(",", ".")) / (100 if match[2] else 1) if match else -1
     if not (0 < share <= 1 or (or_zero and share == 0)):
         bounds = "from 0 to 100%" if or_zero else "above 0 and up to 100%"
-        raise InputError(f"{text!r} is not a share {bounds}. Write it as 20% or 0.2.")
+        raise InputError(f"{given!r} is not a share {bounds}. Write it as 20% or 0.2.")
     return float(share)
 
 
-def parse_hours(text: str) -> float:
+def parse_hours(text: object) -> float:
     """`30min`, `12h`, `2d` or `1 week`."""
-    match = re.fullmatch(rf"\s*{_NUMBER}\s*([a-z]+?)s?\s*", text.lower())
+    match = re.fullmatch(rf"\s*{_NUMBER}\s*([a-z]+?)s?\s*", str(text).lower())
     if not match or match[2] not in _HOURS:
         raise InputError(f"{text!r} is not a duration. Write it as 30min, 12h or 2d.")
     return float(match[1].replace(",", ".")) * _HOURS[match[2]]
@@ -35,6 +37,19 @@ def duration(hours: float) -> str:
     if hours and hours % 24 == 0:
         return counted(int(hours // 24), "day")
     return f"{hours * 60:.4g} min" if 0 < hours < 1 else f"{hours:.6g} h"
+
+
+def slot_name(grid: Grid, slot: int) -> str:
+    if grid.preslotted:
+        return f"slot {slot}"
+    start, end = grid.edges[slot : slot + 2]
+    if start % 24 or end % 24:
+        return f"{start:g}–{end:g} h"
+    return f"day {end / 24:g}" if end - start == 24 else f"days {start / 24 + 1:g}–{end / 24:g}"
+
+
+def gap_name(grid: Grid, slots: int) -> str:
+    return counted(slots, "slot") if grid.preslotted else duration(slots * grid.slot_hours)
 
 
 def percent(share: float) -> str:

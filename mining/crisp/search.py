@@ -140,14 +140,16 @@ def search(database: EventDatabase, support: float, rules: Rules) -> PatternTree
     (1, 3)
     """
     try:
-        return attempt(database, support, rules)
+        return try_search(database, support, rules)
     except SearchTooLarge as refusal:
-        laborious = refusal.laborious
-    fitting = [step for step, _ in sizes(database, rules, above=support)]
-    raise SearchTooLarge(rules.limit, min(fitting, default=None), laborious)
+        out_of_budget = refusal.out_of_budget
+    fitting = [step for step, _ in frequent_counts(database, rules, above=support)]
+    raise SearchTooLarge(rules.limit, min(fitting, default=None), out_of_budget)
 
 
-def sizes(database: EventDatabase, rules: Rules, above: float = 0) -> Iterator[tuple[float, int]]:
+def frequent_counts(
+    database: EventDatabase, rules: Rules, above: float = 0
+) -> Iterator[tuple[float, int]]:
     """Count the frequent patterns at each of `SUPPORT_STEPS`, while they fit the limit.
 
     Parameters
@@ -169,7 +171,7 @@ def sizes(database: EventDatabase, rules: Rules, above: float = 0) -> Iterator[t
     >>> fever = np.array([[1, 0, 0], [0, 1, 0], [1, 0, 0], [1, 0, 0]], bool)  # patient, slot
     >>> shock = np.array([[0, 1, 0], [0, 0, 1], [0, 0, 1], [0, 0, 0]], bool)
     >>> database = EventDatabase.from_flags([fever, shock], patients=4, slots=3)
-    >>> dict(sizes(database, Rules(), above=0.4))
+    >>> dict(frequent_counts(database, Rules(), above=0.4))
     {1.0: 1, 0.9: 1, 0.8: 1, 0.7: 2, 0.6: 2, 0.5: 3}
     """
     for support in (step for step in SUPPORT_STEPS if step > above):
@@ -191,7 +193,7 @@ def load_kernels() -> None:
     mine(EventDatabase.from_flags(np.ones((1, 1, 2), bool), patients=1, slots=2), 1)
 
 
-def attempt(database: EventDatabase, support: float, rules: Rules) -> PatternTree:
+def try_search(database: EventDatabase, support: float, rules: Rules) -> PatternTree:
     """Search as `search` does, but past the limit give up without seeking a support that fits.
 
     Parameters
@@ -218,7 +220,7 @@ def attempt(database: EventDatabase, support: float, rules: Rules) -> PatternTre
     >>> shock = np.array([[0, 1, 0], [0, 0, 1], [0, 0, 1], [0, 0, 0]], bool)
     >>> database = EventDatabase.from_flags([fever, shock], patients=4, slots=3)
     >>> try:
-    ...     attempt(database, 0.25, Rules(limit=2))
+    ...     try_search(database, 0.25, Rules(limit=2))
     ... except SearchTooLarge as error:
     ...     print(error.limit, error.fits)
     2 None
@@ -259,7 +261,7 @@ def _grow(
         # Each pair will be tried with its later siblings, so a hopeless search can stop here.
         ahead = (children * (children - 1) // 2).sum() * (1 if plan.anchored else database.slots)
         if shared[EFFORT] + ahead > plan.budget.effort:
-            raise SearchTooLarge(rules.limit, laborious=True)
+            raise SearchTooLarge(rules.limit, out_of_budget=True)
         starts = nodes[singles, FIRST_CHILD] - (np.cumsum(children) - children)
         pairs = np.repeat(starts, children) + np.arange(children.sum())
         extend(np.column_stack([np.repeat(singles, children), pairs]), descend=True)

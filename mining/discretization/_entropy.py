@@ -4,10 +4,10 @@ import math
 from itertools import pairwise
 
 import numpy as np
-from numba import njit
 
 from mining.bands import Bands
 from mining.discretization._sample import MAX_CUTS, Sample, min_band_size, uncentred
+from mining.kernels import compiled
 
 UNSUPPORTED = "not supported by the outcome"
 
@@ -69,7 +69,7 @@ def _bits(weights: list[float]) -> float:
     return -sum(weight / total * math.log2(weight / total) for weight in weights)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _accumulate(
     values: np.ndarray,
     order: np.ndarray,
@@ -93,7 +93,7 @@ def _accumulate(
     return count
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _best_split(
     below: np.ndarray, start: int, stop: int, min_weight: int, tie: float
 ) -> tuple[int, float]:
@@ -114,7 +114,7 @@ def _best_split(
     return best, _impurity(below, start, stop) - lowest
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _weight(below: np.ndarray, start: int, stop: int) -> int:
     total = 0
     for label in range(below.shape[1]):
@@ -122,7 +122,7 @@ def _weight(below: np.ndarray, start: int, stop: int) -> int:
     return total
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _classes(below: np.ndarray, start: int, stop: int) -> int:
     present = 0
     for label in range(below.shape[1]):
@@ -130,7 +130,7 @@ def _classes(below: np.ndarray, start: int, stop: int) -> int:
     return present
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _impurity(below: np.ndarray, start: int, stop: int) -> float:
     """Weight × entropy of the rows from `start` to `stop`."""
     total = _weight(below, start, stop)

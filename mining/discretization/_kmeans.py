@@ -1,10 +1,10 @@
 """The exact k-means clusters of one variable, by dynamic programming over its sorted values."""
 
 import numpy as np
-from numba import njit
 
 from mining.bands import Bands
 from mining.discretization._sample import MAX_CUTS, Sample, uncentred
+from mining.kernels import compiled
 
 
 def kmeans(sample: Sample) -> Bands:
@@ -28,7 +28,7 @@ def kmeans(sample: Sample) -> Bands:
     return uncentred((centres[:-1] + centres[1:]) / 2, sample, "k-means")
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _add_cluster(
     before: np.ndarray, sums: np.ndarray, sizes: np.ndarray, best: np.ndarray, starts: np.ndarray
 ) -> None:

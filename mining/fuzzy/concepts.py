@@ -56,7 +56,7 @@ class Concept:
         return self.partition is not None and not self.partition.bands.states
 
     @property
-    def has_a_say(self) -> bool:
+    def affects_parent(self) -> bool:
         """In its parent's derangement. A free category, which has no normal label, has none."""
         return self.normal is not None and not self.silent
 
@@ -159,7 +159,7 @@ def _derangement(children: list[Concept]) -> Concept:
     measured = np.zeros_like(children[0].measured)
     deranged = np.zeros(measured.shape, np.uint8)
     for child in children:
-        if child.has_a_say:
+        if child.affects_parent:
             measured += child.measured
             whole = np.uint8(FULL) * (child.measured > 0)
             deranged = np.maximum(deranged, whole - child.grades[child.normal])

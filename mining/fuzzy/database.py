@@ -13,7 +13,7 @@ from mining.kernels import empty_blocks, kernel, load, store, zero
 from mining.patterns import Pattern, PatternBase, support_count
 
 
-def least_grade(epsilon: float) -> int:
+def min_grade(epsilon: float) -> int:
     """Give the lowest membership that counts.
 
     Parameters
@@ -28,7 +28,7 @@ def least_grade(epsilon: float) -> int:
 
     Examples
     --------
-    >>> least_grade(0.1), least_grade(0)
+    >>> min_grade(0.1), min_grade(0)
     (10, 1)
     """
     return support_count(epsilon, FULL) if epsilon else 1
@@ -89,7 +89,7 @@ class FuzzyDatabase:
         items, patients, slots = grades.shape
         count = max(1, -(-patients // LANES))
         padded = np.zeros((items, count * LANES, slots), np.uint8)
-        padded[:, :patients] = grades * (grades >= least_grade(epsilon))
+        padded[:, :patients] = grades * (grades >= min_grade(epsilon))
         blocks = empty_blocks(items, count, slots).view(np.uint8)
         blocks[:] = padded.reshape(items, count, LANES, slots).swapaxes(2, 3)
         return cls(blocks, np.array(concepts, np.int32), patients)

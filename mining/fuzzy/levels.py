@@ -8,7 +8,7 @@ import numpy as np
 
 from mining.fuzzy._pairing import Pairing
 from mining.fuzzy.concepts import Concept
-from mining.fuzzy.database import FuzzyDatabase, least_grade
+from mining.fuzzy.database import FuzzyDatabase, min_grade
 from mining.fuzzy.hierarchy import Hierarchy
 from mining.fuzzy.rules import RuleSet, strong_rules
 from mining.fuzzy.search import DEFAULT_LIMIT, Thresholds, search
@@ -58,7 +58,7 @@ class LevelTooLarge(SearchTooLarge):
     """The search of the level numbered `level`, from 1 at the top, passed its limit."""
 
     def __init__(self, refusal: SearchTooLarge, level: int) -> None:
-        super().__init__(refusal.limit, refusal.fits, refusal.laborious)
+        super().__init__(refusal.limit, refusal.fits, refusal.out_of_budget)
         self.level = level
 
 
@@ -276,7 +276,7 @@ def _kept_labels(concept: Concept, options: Options) -> list[int]:
 
 def _patients_with(concept: Concept, labels: list[int], options: Options) -> int:
     best = concept.grades[labels].max(axis=0, initial=0)
-    return int(np.count_nonzero(best.max(axis=1) >= least_grade(options.epsilon)))
+    return int(np.count_nonzero(best.max(axis=1) >= min_grade(options.epsilon)))
 
 
 def _measurement_counts(concepts: Mapping[str, Concept], names: Sequence[str]) -> list[np.ndarray]:
@@ -285,8 +285,8 @@ def _measurement_counts(concepts: Mapping[str, Concept], names: Sequence[str]) -
     A free category, such as a drug, is recorded only when it happens, so its records are the
     finding itself. It counts as watched up to the patient's last record of anything.
     """
-    if all(concepts[name].has_a_say for name in names):
+    if all(concepts[name].affects_parent for name in names):
         return [concepts[name].measured for name in names]
     recorded = np.any([concept.measured for concept in concepts.values()], axis=0)
     present = np.logical_or.accumulate(recorded[:, ::-1], axis=1)[:, ::-1]
-    return [concepts[name].measured if concepts[name].has_a_say else present for name in names]
+    return [concepts[name].measured if concepts[name].affects_parent else present for name in names]

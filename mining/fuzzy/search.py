@@ -96,13 +96,13 @@ def search(
         min_weight = support_count(thresholds.fuzzy_support, database.whole)
         return finish_tree(*tree, np.arange(len(database.concepts)), min_weight, "order")
     except SearchTooLarge as refusal:
-        laborious = refusal.laborious
+        out_of_budget = refusal.out_of_budget
     fits = None
     with suppress(SearchTooLarge):
         for step in (step for step in SUPPORT_STEPS if step > thresholds.fuzzy_support):
             grown(step, trial=True)
             fits = step
-    raise SearchTooLarge(limit, fits, laborious)
+    raise SearchTooLarge(limit, fits, out_of_budget)
 
 
 def _plan(

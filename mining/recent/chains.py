@@ -9,7 +9,7 @@ from mining.control import current
 from mining.kernels import inlined, kernel, peek
 from mining.recent.intervals import Records
 
-__all__ = ["TooLarge"]
+__all__ = ["RecentSearchTooLarge"]
 
 MAX_LINKS = 400_000_000
 MAX_CHAINS = 50_000_000
@@ -17,7 +17,7 @@ NO_STEP = -1
 _NEVER = 2**31 - 1
 
 
-class TooLarge(Exception):
+class RecentSearchTooLarge(Exception):
     """The search would not fit in memory."""
 
 
@@ -52,7 +52,7 @@ def link(records: Records, gap: int, length: int, wanted: np.ndarray) -> Graph:
     recent = (records.last | (records.end >= records.now - gap))[kept]
     bounds = np.searchsorted(records.record[kept], np.arange(records.count + 1)) + records.count
     if records.now >= _NEVER:
-        raise TooLarge
+        raise RecentSearchTooLarge
     # The search waits mostly on memory, so these are kept narrow.
     start, end, state = (
         np.append(np.full(records.count, _NEVER), column[kept]).astype(np.int32)
@@ -63,7 +63,7 @@ def link(records: Records, gap: int, length: int, wanted: np.ndarray) -> Graph:
     control = current()
     links = _link(graph, bounds, recent, gap, length, steps, control.stop)
     if links > MAX_LINKS:
-        raise TooLarge
+        raise RecentSearchTooLarge
     graph = graph._replace(earlier=np.empty(links, np.int32))
     _link(graph, bounds, recent, gap, length, steps, control.stop)
     control.check()
@@ -84,7 +84,7 @@ def follow(graph: Graph, family: Family, member: int, steps: Sequence[int] | np.
     _follow(graph, chains, child_of, bounds[1:], chains[:0])
     bounds = bounds.cumsum()
     if bounds[-1] > MAX_CHAINS:
-        raise TooLarge
+        raise RecentSearchTooLarge
     longer = np.empty((bounds[-1], chains.shape[1] + 1), np.int32)
     _follow(graph, chains, child_of, bounds[:-1].copy(), longer)
     return Family(bounds, longer)

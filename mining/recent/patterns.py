@@ -154,7 +154,7 @@ def occurrences(records: Records, pattern: RecentPattern, gap: int) -> np.ndarra
     return times
 
 
-def without_twins(records: Records, findings: Sequence[Finding], gap: int) -> list[int]:
+def distinct_findings(records: Records, findings: Sequence[Finding], gap: int) -> list[int]:
     """Keep the first of each set of findings that differ only in the order of co-occurring states.
 
     Such duplicates come from intervals with equal start and end, and match the same records.
@@ -179,7 +179,7 @@ def without_twins(records: Records, findings: Sequence[Finding], gap: int) -> li
     >>> fever = shock = Track.of_slots(np.zeros((1, 3)))  # both last throughout
     >>> records = abstract([fever, shock], sizes=[1, 1], count=1, now=2)
     >>> both_orders = (Step(0, 1), Step(1)), (Step(1, 1), Step(0))
-    >>> without_twins(records, [Finding(one, 1, 5.0, ((1, 0),)) for one in both_orders], gap=1)
+    >>> distinct_findings(records, [Finding(one, 1, 5.0, ((1, 0),)) for one in both_orders], gap=1)
     [0]
     """
     keys: list[Hashable] = [_unordered(finding) for finding in findings]

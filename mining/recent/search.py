@@ -22,7 +22,7 @@ from mining.recent._growth import (
     RecentScratch,
     extend,
 )
-from mining.recent.chains import Family, TooLarge, follow, link, root
+from mining.recent.chains import Family, RecentSearchTooLarge, follow, link, root
 from mining.recent.intervals import Records
 from mining.recent.patterns import Finding, RecentPattern, Step
 from mining.recent.rules import Rules
@@ -112,7 +112,7 @@ def mine(
 
     Raises
     ------
-    TooLarge
+    RecentSearchTooLarge
         If the search would not fit in memory.
 
     Examples
@@ -125,7 +125,7 @@ def mine(
     >>> [(one.pattern, one.counts[0]) for one in findings if one.label == 1]
     [((Step(state=1, overlaps=0),), (16, 4))]
     """
-    search = _Search(records, labels[None], rules, keep_all)
+    search = _RecentSearch(records, labels[None], rules, keep_all)
     findings = []
     for batch in search.run():
         for row, score in zip(batch.rows.tolist(), batch.scores.tolist(), strict=True):
@@ -165,7 +165,7 @@ def scores(records: Records, labellings: np.ndarray, rules: Rules) -> list[Score
     >>> [len(one.lengths) for one in scores(records, np.array([died, unrelated]), Rules(gap=1))]
     [2, 0]
     """
-    search = _Search(records, labellings, rules, keep_all=False)
+    search = _RecentSearch(records, labellings, rules, keep_all=False)
     batches = search.run()
     owners = np.concatenate([batch.rows[:, TARGET] // search.classes for batch in batches])
     lengths = np.concatenate([np.full(len(b.rows), len(b.parents[0]) + 1) for b in batches])
@@ -175,7 +175,7 @@ def scores(records: Records, labellings: np.ndarray, rules: Rules) -> list[Score
     return [Scores(lengths[part], odds[part]) for part in parts]
 
 
-class _Batch(NamedTuple):
+class _CandidateBatch(NamedTuple):
     """Candidates that extend the patterns `parents`."""
 
     parents: list[RecentPattern]
@@ -192,7 +192,7 @@ class _Branch(NamedTuple):
     candidates: np.ndarray
 
 
-class _Search:
+class _RecentSearch:
     def __init__(
         self, records: Records, labellings: np.ndarray, rules: Rules, keep_all: bool
     ) -> None:
@@ -212,14 +212,14 @@ class _Search:
         wanted = np.bincount(records.state, minlength=records.states) >= min_counts.min()
         self.graph = link(records, rules.gap, rules.max_states, wanted)
         self.tally = np.zeros((self.control.threads, len(min_counts) + 8, 2), np.int64)
-        self.batches: list[_Batch] = []
+        self.batches: list[_CandidateBatch] = []
         self.found = [0] * self.control.threads
         self.max_found = MAX_FINDINGS * len(labellings)
 
     def step(self, code: int) -> Step:
         return Step(code % self.graph.states, code // self.graph.states)
 
-    def run(self) -> list[_Batch]:
+    def run(self) -> list[_CandidateBatch]:
         scratch = [self._scratch(thread) for thread in range(self.control.threads)]
         candidates = np.zeros((len(self.sizes), COUNTS + 2), np.int32)
         candidates[:, TARGET] = np.arange(len(candidates))
@@ -274,10 +274,10 @@ class _Search:
             self.control.check()
             rows, odds = scratch.rows[:used, : candidates.shape[1] + 2], scratch.scores[:used]
             kept = (odds > -np.inf) | self.plan.keep_all
-            self.batches.append(_Batch(patterns, rows[kept], odds[kept]))
+            self.batches.append(_CandidateBatch(patterns, rows[kept], odds[kept]))
             self.found[thread] += int(kept.sum())
             if sum(self.found) > self.max_found:
-                raise TooLarge
+                raise RecentSearchTooLarge
             growing = rows[rows[:, GROWS] > 0]
             if len(growing):
                 for part in np.split(growing, np.flatnonzero(np.diff(growing[:, PARENT])) + 1):

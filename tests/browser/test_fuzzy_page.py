@@ -1,7 +1,6 @@
 from playwright.sync_api import expect
 
 from icu_patterns.cohort.demo import demo_cohort
-from icu_patterns.display.sentences import sentence
 from icu_patterns.features.fuzzy.analysis.results import fuzzy_result
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Settings
@@ -14,17 +13,17 @@ def test_drilling_from_an_organ_system_down_to_a_patient(visitor):
     pattern, cards = systems.maximal.base[top], visitor.page.locator(".pattern")
 
     visitor.visit("fuzzy")
-    expect(cards.first).to_contain_text(sentence(systems.maximal, top))
+    expect(cards.first).to_contain_text(systems.maximal.sentence(top))
     visitor.click("Open")
     for lower, first_card in (groups, 1), (variables, 3):
         rows = result.mined.refining(pattern, systems.level, lower.level)
         strongest = rows[lower.large.base.weights[rows].argmax()]
         visitor.sees(f"{len(rows)} patterns of {lower.name} with at least")
-        expect(cards.nth(first_card)).to_contain_text(sentence(lower.large, strongest))
+        expect(cards.nth(first_card)).to_contain_text(lower.large.sentence(strongest))
 
     visitor.click("Open", nth=2)
     expect(cards).to_have_count(1)
-    expect(cards).to_contain_text(sentence(variables.large, strongest))
+    expect(cards).to_contain_text(variables.large.sentence(strongest))
     visitor.click("Patients")
     visitor.sees(
         f"Open one of its {variables.large.matches(strongest).groups.shown.sum()} patients"

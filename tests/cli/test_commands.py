@@ -55,6 +55,7 @@ def test_an_spmf_item_is_a_variable_without_a_state(table):
     assert result["Q"] == 2
 
 
+@pytest.mark.slow
 def test_set_a_from_the_archive():
     data = (
         shared("physionet2012/set-a.tar.gz"),
@@ -103,7 +104,7 @@ def test_a_name_is_never_a_formula_in_csv(table):
         (["--support", "0"], "20% or 0.2"),
         (["--slot", "soon"], "30min, 12h or 2d"),
         (["--slot", "1min"], "wider slots"),
-        (["--variables", "lactate"], "has no variable 'lactate'"),
+        (["--variables", "lactate"], "have no variable 'lactate'"),
         (["--discretization", "best"], "choose from clinical"),
         (["--cuts", "pH=7.4,7.3"], "must rise"),
         (["--cuts", "pH"], "lactate=2,4"),

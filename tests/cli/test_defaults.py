@@ -20,6 +20,7 @@ def file(tmp_path):
 
 
 @pytest.mark.parametrize("command", ["inspect", "table", "mine", "compare", "fuzzy", "predict"])
+@pytest.mark.slow
 def test_every_command_says_which_window_slot_and_variables_it_used(command):
     status, _, err = run(command, "demo", "--variables", "pH,urine", "--slot", "1d")
     assert status == 0
@@ -84,6 +85,7 @@ def test_the_gap_that_is_stated_is_the_one_that_was_used():
     assert "gaps of at most 0 h" in run("predict", "demo", *options)[1]
 
 
+@pytest.mark.slow
 def test_only_a_report_without_saved_settings_defaults_to_or_worse(tmp_path):
     def report(*options):
         run("report", "demo", "--quick", "-o", tmp_path / "r.html", "--abnormal-only", *options)

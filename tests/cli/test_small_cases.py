@@ -46,7 +46,7 @@ def test_values_on_cuts_and_at_the_ends_of_slots(readings):
     [
         (["--per-kg"], "no body weight"),
         (["--cuts", "rhythm=1"], "cuts of rhythm are not used"),
-        (["--kind", "anchored", "--maxspan", "1"], "--maxspan is not used"),
+        (["--kind", "anchored", "--maxspan", "1"], "span is not used with fixed times"),
     ],
 )
 def test_an_option_that_cannot_do_what_it_says_gets_a_notice(readings, options, notice):

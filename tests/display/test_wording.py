@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from evaluation.evidence import Evidence
+from icu_patterns.display.sentences import FEW, q_note
 from icu_patterns.display.text import markdown
 from icu_patterns.features.compare.analysis.comparison import compare, comparison_spec
 from icu_patterns.features.compare.presentation import ranking
@@ -35,8 +36,8 @@ def test_the_prediction_is_set_against_every_baseline():
 
 
 def test_the_q_of_a_tiny_base_comes_with_its_caveat():
-    assert ranking.FEW in ranking.q_note(Evidence(1))
-    assert ranking.FEW not in ranking.q_note(Evidence(50))
+    assert FEW in q_note(Evidence(1))
+    assert FEW not in q_note(Evidence(50))
 
 
 def test_a_clinical_base_says_where_it_is_not_clinical():

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.errors import InputError
+from icu_patterns.features.compare.settings import Comparison
 from icu_patterns.features.fit import check_fit
 from icu_patterns.features.settings_file import data_notice, read_settings, write_settings
 from icu_patterns.study.cache import StudyData
@@ -92,7 +93,7 @@ def test_the_newest_file_sets_every_field():
 
 def test_a_format_1_file_keeps_exact_bands():
     settings = read_settings(FORMAT_1.read_bytes(), "")[0]
-    assert not (settings.search.or_worse or settings.comparison.or_worse)
+    assert not (settings.search.or_worse or Comparison.of(settings).or_worse)
 
 
 def test_a_file_saved_by_notepad_opens():

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from mining.control import Cancelled, Control
-from mining.crisp.search import Rules, attempt, mine, search, sizes
+from mining.crisp.search import Rules, frequent_counts, mine, search, try_search
 from mining.patterns import support_count
 from mining.tree import SearchTooLarge
 from tests.making import KINDS, as_dict, database_of, random_flags, stays_of
@@ -65,7 +65,7 @@ def test_the_limit_is_exact_and_the_refusal_names_a_support_that_fits(kind):
     with pytest.raises(SearchTooLarge) as refusal:
         mine(database, 0.1, rules)
     assert refusal.value.fits == 0.15
-    assert dict(sizes(database, rules))[0.15] == mine(database, 0.15, rules).frequent
+    assert dict(frequent_counts(database, rules))[0.15] == mine(database, 0.15, rules).frequent
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -94,9 +94,9 @@ def test_the_limit_on_effort_is_the_same_on_any_number_of_threads(kind, monkeypa
         monkeypatch.setattr("mining.tree._MIN_EFFORT", effort)
         with Control(threads=threads).active():
             try:
-                return bool(attempt(database, 0.2, Rules(kind=kind)))
+                return bool(try_search(database, 0.2, Rules(kind=kind)))
             except SearchTooLarge as refusal:
-                assert refusal.laborious
+                assert refusal.out_of_budget
                 return False
 
     needed = bisect_left(range(10**7), True, key=lambda effort: fits(effort, 1))
@@ -108,7 +108,7 @@ def test_many_slots_are_refused_before_the_patterns_run_out():
     database = database_of(np.random.default_rng(0).random((12, 50, 300)) < 0.1)
     with pytest.raises(SearchTooLarge) as refusal:
         mine(database, 0.5, Rules(limit=200_000))
-    assert refusal.value.laborious
+    assert refusal.value.out_of_budget
     assert mine(database, refusal.value.fits, Rules(limit=200_000)).frequent >= 12
 
 
@@ -117,5 +117,5 @@ def test_a_search_without_room_for_its_patterns_is_refused_and_not_cut_short(mon
     database, rules = database_of(np.ones((1, 3, 20), bool)), Rules(kind="order", maxspan=9)
     with pytest.raises(SearchTooLarge) as refusal:
         mine(database, 1, rules)
-    assert refusal.value.laborious
+    assert refusal.value.out_of_budget
     assert mine(database, 1, replace(rules, max_length=4)).frequent == 4

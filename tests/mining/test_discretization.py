@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from mining.bands import Bands, Stretch
+from mining.bands import Bands, PhaseCuts
 from mining.discretization import METHODS, Sample, edited, learn
 from tests.twins import discretization as twin
 
@@ -149,7 +149,7 @@ def test_edits_keep_the_normal_band(cuts, usual):
 
 
 def test_edits_keep_an_open_normal_end_and_phase_cuts_that_still_fit():
-    phase = (Stretch("early", 0, 2, (3.0, 5.0)),)
+    phase = (PhaseCuts("early", 0, 2, (3.0, 5.0)),)
     lactate = Bands((2.0, 4.0), 0, "normal", "clinical", stretches=phase)
     assert edited(lactate, [2, 6]).stretches == phase
     assert edited(lactate, [4]) == Bands((4.0,), 0, "normal", "custom")

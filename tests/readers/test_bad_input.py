@@ -75,6 +75,7 @@ def test_a_stray_cell_far_away():
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_mangled_files_load_or_are_refused(seed):
     rng = random.Random(seed)
     wide = "MRN,Admitted,Date,Urine,Sex,Died\n" + "".join(

@@ -14,6 +14,8 @@ from icu_patterns.readers.options import ReadOptions, VariableOptions
 from tests.readers.reading import accounted, left_out, read, readings
 from tests.shared_data import shared
 
+pytestmark = pytest.mark.slow
+
 
 def loaded(*names, outcomes=None, said=()):
     given = outcomes and Source.from_path(shared(outcomes))

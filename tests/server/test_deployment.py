@@ -6,8 +6,8 @@ from pathlib import Path
 import httpx
 import pytest
 
+from icu_patterns.dashboard.deployment import Deployment
 from icu_patterns.errors import InputError
-from icu_patterns.server.deployment import Deployment
 from tests.browser.driving import dashboard, free_port
 
 APP = Path(__file__).parents[2] / "app.py"

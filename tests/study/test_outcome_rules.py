@@ -8,7 +8,7 @@ import pytest
 from icu_patterns.cohort.model import Cohort, Outcome, Trait
 from icu_patterns.display.pattern_cards import card
 from icu_patterns.display.pattern_tables import group_rows
-from icu_patterns.display.sentences import sentence, who_counts
+from icu_patterns.display.sentences import who_counts
 from icu_patterns.features.discretization.analysis.summaries import banded
 from icu_patterns.features.discretization.presentation.text import bands_finding
 from icu_patterns.features.fuzzy.analysis.results import fuzzy_result
@@ -46,7 +46,7 @@ def counts(matches):
 
 
 def index_of(findings, start):
-    return next(i for i in range(len(findings.base)) if sentence(findings, i).startswith(start))
+    return next(i for i in range(len(findings.base)) if findings.sentence(i).startswith(start))
 
 
 @pytest.mark.parametrize(
@@ -212,6 +212,7 @@ def null_cohort(random, stays_each, early_deaths):
 @pytest.mark.parametrize(
     ("stays_each", "early_deaths"), [(1, False), (2, False), (10, False), (1, True), (2, True)]
 )
+@pytest.mark.slow
 def test_an_unrelated_outcome_seldom_gives_a_finding(stays_each, early_deaths):
     random, findings = np.random.default_rng([stays_each, early_deaths]), {False: 0, True: 0}
     for _ in range(400):

@@ -5,14 +5,15 @@ import pytest
 
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.display.pattern_tables import group_rows
-from icu_patterns.display.sentences import sentence, who_counts
+from icu_patterns.display.sentences import who_counts
 from icu_patterns.features.patterns.analysis.builder import build, choices
 from icu_patterns.study.banding import learn_bands, recipes_of
 from icu_patterns.study.cache import StudyData
-from icu_patterns.study.patterns import browsing
+from icu_patterns.study.context import context_of
 from icu_patterns.study.patterns.crisp import band_notices, mined
 from icu_patterns.study.patterns.drill_down import onsets
-from icu_patterns.study.patterns.sequences import context_of
+from icu_patterns.study.patterns.sequences import HIGHEST_RATIO
+from icu_patterns.study.patterns.short_list import short_list
 from icu_patterns.study.settings import Banding, Scope, Search, Settings
 from mining.discretization import METHODS
 from tests.making import KINDS, study_of
@@ -96,7 +97,7 @@ def test_a_pattern_built_by_hand_reads_as_a_sentence_and_may_say_or_worse():
     findings = by_hand(study_of(stays), [(1, "pH low or worse"), (3, "pH normal")], "timed")
     assert findings.patients.tolist() == [2]
     expected = "pH low or worse (under 7.33), then 2 days later pH normal (7.33 to 7.49)"
-    assert sentence(findings, 0) == expected
+    assert findings.sentence(0) == expected
 
 
 def test_a_constant_variable_is_left_out_with_a_notice():
@@ -108,18 +109,18 @@ def test_a_constant_variable_is_left_out_with_a_notice():
 
 def test_searching_sorting_and_the_short_list(demo):
     findings = mined(demo, Settings(search=Search(support=0.3))).findings
-    base, terms = findings.base, browsing.search_terms(findings)
+    base, terms = findings.base, findings.search_terms()
     states = [[findings.states[item] for _, item in base[index]] for index in range(len(base))]
-    found = browsing.containing(findings, [terms["urine"], terms["pH normal"]])
+    found = np.all([findings.events_in(terms[term]) for term in ("urine", "pH normal")], axis=0)
     assert found.tolist() == [
         any(s.label == "urine" for s in own) and any(s.text == "pH normal" for s in own)
         for own in states
     ]
-    abnormal = [any(s.level for s in states[index]) for index in browsing.ordered(findings)]
+    abnormal = [any(s.level for s in states[index]) for index in findings.ordered()]
     assert abnormal == sorted(abnormal, reverse=True) and abnormal[0] and not abnormal[-1]
-    by_ratio = findings.risks.ratio[browsing.ordered(findings, browsing.HIGHEST_RATIO)]
+    by_ratio = findings.risks.ratio[findings.ordered(HIGHEST_RATIO)]
     assert (np.diff(by_ratio) <= 0).all()
-    chosen, covered = browsing.short_list(findings)
+    chosen, covered = short_list(findings)
     assert covered == pytest.approx(
         np.any([findings.matches(i).groups.shown for i in chosen], 0).mean()
     )

@@ -1,23 +1,38 @@
-"""`icu-patterns inspect`."""
+"""The commands `inspect` and `table`."""
 
-from icu_patterns.cli import options, output
-from icu_patterns.cli.command import Invocation, command
-from icu_patterns.cli.reading import reading_options
+from typing import Any
+
+import numpy as np
+
+from icu_patterns.cohort.model import Variable
+from icu_patterns.display.blocks import Description, TableBlock
+from icu_patterns.display.charts import named_with_unit
+from icu_patterns.features.commands import Invocation, command
+from icu_patterns.features.options import LIMIT, SCOPE
+from icu_patterns.features.results import Result
+from icu_patterns.study.defaults import in_clinical_order
 from icu_patterns.study.outcomes import chosen_outcome
-from icu_patterns.study.slotting import grid_of, variables_of
+from icu_patterns.study.slotting import slot_table
 
-from .analysis.inventory import inventory
-from .presentation.inventory import cohort_finding, left_out_rows, variable_rows
+from .presentation.inventory import cohort_finding
+from .report import inventory_of, left_out_blocks, measured_figure, variable_table
 
 
-@command(reading_options, options.scope_options)
-def inspect(run: Invocation, format: output.Format = "table") -> None:
-    """What was read, and what was left out."""
-    study, scope = run.study, run.settings.scope
-    grid, outcome = grid_of(study, scope), chosen_outcome(study.cohort, scope)
-    found, chosen = inventory(study, grid), variables_of(study, scope)
-    run.state_scope(scope)
-    variables = [
+@command(*SCOPE)
+def inspect(call: Invocation) -> Result:
+    """What was read, and what was left out.
+
+    Examples
+    --------
+    >>> import icu_patterns
+    >>> icu_patterns.load("demo").inspect().to_frame().name[:2].tolist()
+    ['fluid_intake', 'urine_output']
+    """
+    request, scope = call.request, call.settings.scope
+    cohort, found = request.study.cohort, inventory_of(request)
+    outcome = chosen_outcome(cohort, scope)
+    call.state_scope(scope)
+    variables: list[dict[str, Any]] = [
         {
             "name": summary.variable.name,
             "source_names": summary.variable.source_names,
@@ -25,31 +40,87 @@ def inspect(run: Invocation, format: output.Format = "table") -> None:
             "readings": summary.readings,
             "median": summary.median,
             "patients": summary.patients,
-            "chosen": summary.variable.name in chosen,
+            "chosen": summary.variable.name in call.used["variables"],
         }
         for summary in found.variables
     ]
-    if format == "csv":
-        output.print_csv(
-            [
-                record | {"source_names": "|".join(summary.variable.source_names)}
-                for record, summary in zip(variables, found.variables, strict=True)
-            ]
-        )
-    elif format == "json":
-        described = outcome and {
-            "name": outcome.name,
-            "positive": int((outcome.events == 1).sum()),
-            "unknown": int((outcome.events < 0).sum()),
-        }
-        left_out = [{"reason": reason, "readings": n} for reason, n in found.by_reason.items()]
-        output.print_json(
-            {"patients": len(study.cohort), "outcome": described, "left_out": left_out}
-            | {"slot_hours": grid.slot_hours, "window_hours": grid.window_hours}
-            | {"time_zero": study.cohort.time_zero, "variables": variables}
-        )
-    else:
-        heading = cohort_finding(study, scope, found)
-        output.print_table(heading, variable_rows(found, len(study.cohort), chosen))
-        left_out_total = sum(found.by_reason.values())
-        output.print_table(f"Readings left out: {left_out_total:,}.", left_out_rows(found))
+    described = outcome and {
+        "name": outcome.name,
+        "positive": int((outcome.events == 1).sum()),
+        "unknown": int((outcome.events < 0).sum()),
+    }
+    left_out = [{"reason": reason, "readings": n} for reason, n in found.by_reason.items()]
+    data = {"patients": len(cohort), "outcome": described, "left_out": left_out}
+    blocks = TableBlock("", variable_table(request)), measured_figure(request)
+    return Result(
+        lambda _: Description(
+            cohort_finding(request.study, scope, found), [*blocks, *left_out_blocks(request)]
+        ),
+        lambda: data | {"time_zero": cohort.time_zero, "variables": variables},
+        lambda: [own | {"source_names": "|".join(own["source_names"])} for own in variables],
+    )
+
+
+@command(*SCOPE, LIMIT)
+def table(call: Invocation, limit: int | None = None) -> Result:
+    """The cleaned values, with a row per patient and slot.
+
+    Examples
+    --------
+    >>> import icu_patterns
+    >>> icu_patterns.load("demo").table(variables=["pH"]).to_frame().columns.tolist()
+    ['patient', 'start_hours', 'ph']
+    """
+    study = call.study
+    if call.settings.scope.variables is None:
+        call.set("scope", variables=in_clinical_order(study))
+    found, names = slot_table(study, call.settings.scope), ("patient", "start_hours")
+    call.state_scope(call.settings.scope)
+    total = len(found) * found.grid.slots
+
+    def lines(most: int | None = limit) -> list[tuple[Any, ...]]:
+        listed = np.arange(total)[:most]
+        patient, slot = np.divmod(listed, found.grid.slots)
+        columns = [
+            [study.cohort.ids[place] for place in found.patients[patient].tolist()],
+            found.grid.edges[slot].astype(float).tolist(),
+            *map(_cells, found.variables, (values.ravel()[listed] for values in found.values)),
+        ]
+        return list(zip(*columns, strict=True))
+
+    def describe(most: int) -> Description:
+        headings = "Patient", "From hour", *map(named_with_unit, found.variables)
+        rows = [dict(zip(headings, map(_short, line), strict=True)) for line in lines(most)]
+        blocks = TableBlock("", rows, total), measured_figure(call.request)
+        return Description(f"{total:,} rows, one per patient and slot.", blocks)
+
+    def data() -> dict[str, Any]:
+        rows = [
+            {
+                "patient": who,
+                "start_hours": start,
+                "values": dict(zip(found.names, cells, strict=True)),
+            }
+            for who, start, *cells in lines()
+        ]
+        return {"units": {own.name: own.unit for own in found.variables}, "rows": rows}
+
+    header = (*names, *(f"{name} (variable)" if name in names else name for name in found.names))
+    return Result(
+        describe, data, lambda: [dict(zip(header, own, strict=True)) for own in lines()], header
+    )
+
+
+def _cells(variable: Variable, values: np.ndarray) -> list[Any]:
+    """Numbers, 1 or 0 for a yes/no, or a category's name; None where unmeasured."""
+    measured = ~np.isnan(values)
+    if variable.kind == "item":
+        return measured.astype(int).tolist()
+    if variable.categories:
+        states = (0, 1) if variable.kind == "flag" else variable.categories
+        values = np.array(states, object)[np.nan_to_num(values).astype(int)]
+    return np.where(measured, values, np.array(None)).tolist()
+
+
+def _short(value: object) -> object:
+    return "" if value is None else f"{value:.5g}" if isinstance(value, float) else value

@@ -1,60 +1,48 @@
-"""`icu-patterns mine`."""
+"""The command `mine`."""
 
 from dataclasses import asdict
 
-from icu_patterns.cli import options, output
-from icu_patterns.cli.command import Invocation, command
-from icu_patterns.cli.reading import reading_options
-from icu_patterns.display.pattern_tables import event_records, pattern_records, worse_counts
+from icu_patterns.display.pattern_figures import base_figure
 from icu_patterns.display.sentences import patterns_finding, support_notice, who_counts
-from icu_patterns.display.text import number, share
-from icu_patterns.study.patterns.browsing import MOST_PATIENTS, ordered
+from icu_patterns.features.commands import Invocation, command
+from icu_patterns.features.options import BANDING, LIMIT, SCOPE, SEARCH, note_unused_cuts
+from icu_patterns.features.results import Result
 from icu_patterns.study.patterns.crisp import band_notices, evidence_of, mined
+from icu_patterns.study.patterns.pattern_set import MOST_PATIENTS
 from mining.crisp.search import load_kernels
 
+from .report import describe
 
-@command(
-    reading_options,
-    options.scope_options,
-    options.banding_options,
-    options.cuts_options,
-    options.support_options,
-    options.rule_options,
-)
-def mine(run: Invocation, limit: output.Limit = None, format: output.Format = "table") -> None:
-    """Maximal patterns with E, J and Q."""
-    study, settings = run.study, run.settings
-    used = run.state_scope(settings.scope, judged=True)
+
+@command(*SCOPE, *BANDING, *SEARCH, LIMIT)
+def mine(call: Invocation, limit: int | None = None) -> Result:
+    """Maximal patterns with E, J and Q.
+
+    Examples
+    --------
+    >>> import icu_patterns
+    >>> result = icu_patterns.load("demo").mine(support="30%", abnormal_only=True)
+    >>> bool(result.to_frame().support.min() >= 0.3)
+    True
+    """
+    study, settings = call.study, call.settings
+    call.state_scope(settings.scope, judged=True)
     load_kernels()
     result = mined(study, settings)
-    findings = result.findings
+    patterns, context = result.findings, result.findings.context
     evidence = evidence_of(study, settings.scope, settings.banding, settings.search)
-    options.note_unused_cuts(run, findings.context.table)
-    for text in filter(None, [support_notice(result), *band_notices(findings.context)]):
-        output.notice(text)
-    if findings.risks and format != "table":
-        output.notice(who_counts(findings.context))
-    if not evidence.patterns and format != "table":
-        output.notice(patterns_finding(result))
-    listed = ordered(findings, MOST_PATIENTS)[: output.limit_for(format, limit)].tolist()
-    records = pattern_records(findings, listed)
-    if format == "csv":
-        output.print_csv(records, ("patients", "support", "pattern"))
-    elif format == "json":
-        for record, index in zip(records, listed, strict=True):
-            record |= worse_counts(findings, index) | {"events": event_records(findings, index)}
-        counts = {"patients": findings.database.patients, "support": result.support}
-        counts |= {"frequent": findings.base.frequent, "maximal": evidence.patterns}
-        figures = asdict(evidence) | {"Q": evidence.Q, "seconds": result.seconds}
-        output.print_json(used | counts | figures | {"patterns": records})
-    else:
-        heading = patterns_finding(result)
-        if evidence.patterns:
-            heading += f" E {number(evidence.E)}, J {number(evidence.J)}, Q {number(evidence.Q)}."
-        if len(listed) < evidence.patterns:
-            heading += " The commonest come first; --limit lists more."
-        rows = [
-            {"Patients": r["patients"], "Support": share(r["support"]), "Pattern": r["pattern"]}
-            for r in records
-        ]
-        output.print_table(heading, rows)
+    note_unused_cuts(call, context.table)
+    call.notices += [support_notice(result), *band_notices(context)]
+    call.notices += [who_counts(context) if context.outcomes else ""]
+    listed = patterns.ordered(MOST_PATIENTS)[:limit]
+    data = {"patients": len(context.table), "support": result.support}
+    data |= {"frequent": patterns.base.frequent, "maximal": len(patterns)}
+    data |= asdict(evidence) | {"Q": evidence.Q, "seconds": result.seconds}
+    return Result(
+        lambda most: describe(call.request, {"The commonest first": (MOST_PATIENTS, most)}),
+        lambda: data | {"patterns": patterns.records(listed, parts=True)},
+        lambda: patterns.records(listed),
+        ("patients", "support", "pattern"),
+        lambda: base_figure(patterns),
+        () if len(patterns) else (patterns_finding(result),),
+    )

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from icu_patterns.display.sentences import with_range
 from icu_patterns.display.text import rate
+from icu_patterns.study.states import with_range
 from icu_patterns.study.units import listed, percent
 
 from .analysis.sensitivity import Sensitivity

@@ -1,61 +1,59 @@
-"""`icu-patterns report`."""
+"""The command `report`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
-
-from icu_patterns.cli import options, output
-from icu_patterns.cli.command import Invocation, command
-from icu_patterns.cli.reading import reading_options
-from icu_patterns.errors import InputError
+from icu_patterns.display.blocks import Description
+from icu_patterns.errors import InputError, warning
+from icu_patterns.features.commands import Invocation, Option, command, options_of
 from icu_patterns.features.fit import check_fit
-from icu_patterns.study.settings import MAX_MIN_GROUP
+from icu_patterns.features.options import BANDING, SCOPE, SEARCH
+from icu_patterns.features.results import Result
+from icu_patterns.study.settings import Settings
 
 from .document import is_report, report_html, report_of
 
 
-def _for_reading(run: Invocation) -> None:
-    """A report's pattern lists are read, so they default to "or worse" as the page does."""
-    if not run.saved:
-        run.set("search", or_worse=True)
-
-
 @command(
-    reading_options,
-    _for_reading,
-    options.scope_options,
-    options.banding_options,
-    options.cuts_options,
-    options.support_options,
-    options.rule_options,
+    Option("output", "The HTML file to write.", lambda name: Path(name).expanduser(), short="o"),
+    Option("quick", "Leave out the resamples and the outcome patterns.", form="switch"),
+    *options_of(Settings, "", "min_group"),
+    *SCOPE,
+    *BANDING,
+    *SEARCH,
+    prints=False,
 )
-def report(
-    run: Invocation,
-    file: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")],
-    quick: Annotated[
-        bool, Option("--quick", help="Leave out the resamples and the outcome patterns.")
-    ] = False,
-    min_group: Annotated[
-        int | None,
-        Option(min=1, max=MAX_MIN_GROUP, help="Describe no group of fewer people. Default: 5."),
-    ] = None,
-) -> None:
-    """The HTML report."""
-    with _writing(file):
-        _check_place(file)
-    run.settings = run.settings.but(min_group=min_group or run.settings.min_group)
-    check_fit(run.study, run.settings)
-    run.state_scope(run.settings.scope, judged=True)
-    made = report_of(run.study, run.settings, not quick)
-    with _writing(file):
-        file.write_text(report_html(made), encoding="utf-8")
-    for section in made.sections:
-        if not section.complete:
-            output.notice(f"{section.title}: no result. The report says why.")
-    output.notice(f"Wrote {file}.")
+def report(call: Invocation, output: Path | None = None, quick: bool = False) -> Result:
+    """The HTML report.
+
+    Its patterns have “or worse” states, unless saved settings or an option say otherwise.
+
+    Examples
+    --------
+    >>> import icu_patterns, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     result = icu_patterns.load("demo").report(output=f"{folder}/report.html", quick=True)
+    >>> result.to_frame().section[:2].tolist()
+    ['Cohort', 'Bands']
+    """
+    if output:
+        with _writing(output):
+            _check_place(output)
+    if not call.saved and "or_worse" not in call.given:
+        call.set("search", or_worse=True)
+    check_fit(call.study, call.settings)
+    call.state_scope(call.settings.scope, judged=True)
+    made = report_of(call.study, call.settings, not quick)
+    for section in (own for own in made.sections if not own.complete):
+        call.notices.append(warning(f"{section.title}: no result. The report says why."))
+    if output:
+        with _writing(output):
+            output.write_text(report_html(made), encoding="utf-8")
+        call.notices.append(f"Wrote {output}.")
+    rows = [{"section": own.title, "finding": own.finding} for own in made.sections]
+    blocks = [block for own in made.sections for block in own.with_heading]
+    return Result(lambda _: Description("", blocks), lambda: {"sections": rows}, lambda: rows)
 
 
 @contextmanager

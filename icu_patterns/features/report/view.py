@@ -7,9 +7,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from icu_patterns.dashboard.downloads import figure_downloads
 from icu_patterns.dashboard.widgets import chart
-from icu_patterns.display.blocks import Block, FigureBlock, ResultSection
+from icu_patterns.display.blocks import Block, FigureBlock
+from icu_patterns.display.html import STYLE, blocks_html
 
-from .document import STYLE, preview_html
+from .document import ReportSection
 
 
 def preview_box() -> DeltaGenerator:
@@ -17,14 +18,14 @@ def preview_box() -> DeltaGenerator:
     return st.container(border=True, gap="xsmall")
 
 
-def show_sections(sections: Sequence[ResultSection]) -> None:
+def show_sections(sections: Sequence[ReportSection]) -> None:
     run: list[Block] = []
     for block in (block for section in sections for block in section.with_heading):
         if isinstance(block, FigureBlock):
-            st.html(preview_html(run))
+            st.html(blocks_html(run))
             chart(block.figure, block.alt, f"report.{block.name}")
             figure_downloads(block)
             run = []
         else:
             run.append(block)
-    st.html(preview_html(run))
+    st.html(blocks_html(run))

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from icu_patterns.display.sentences import capitalised, patterns_finding, sentence
+from icu_patterns.display.sentences import capitalised, patterns_finding
 from icu_patterns.display.text import number, rate
 from icu_patterns.errors import InputError
 from icu_patterns.features.compare.analysis.comparison import by_rank, compare, comparison_spec
 from icu_patterns.features.compare.presentation.ranking import base_name, ranking_finding
 from icu_patterns.study.cache import StudyData
-from icu_patterns.study.patterns.browsing import HIGHEST_RATIO, ordered
+from icu_patterns.study.context import context_of
 from icu_patterns.study.patterns.crisp import CrispResult, evidence_of, mined
-from icu_patterns.study.patterns.sequences import SequencePatterns, context_of
+from icu_patterns.study.patterns.sequences import HIGHEST_RATIO, SequencePatterns
 from icu_patterns.study.settings import Search, Settings
 from icu_patterns.study.states import state_of
 from icu_patterns.study.units import counted, duration, listed, percent
@@ -58,7 +58,7 @@ def _bands(study: StudyData, settings: Settings) -> str:
 
 
 def _in_short(findings: SequencePatterns, index: int) -> str:
-    return sentence(findings, index, lambda state, _: state.text)
+    return findings.sentence(index, lambda state, _: state.text)
 
 
 def _with_patterns(study: StudyData, settings: Settings) -> CrispResult:
@@ -72,7 +72,7 @@ def _patterns(study: StudyData, settings: Settings) -> str:
     result = _with_patterns(study, settings)
     findings, risks = result.findings, result.findings.risks
     assert risks is not None and findings.context.outcomes is not None
-    top = int(ordered(findings, HIGHEST_RATIO)[0])
+    top = int(findings.ordered(HIGHEST_RATIO)[0])
     return (
         f"A pattern is a course that at least {percent(result.support)} of the patients share; "
         f"that share is the support. {findings.patients[top]:,} patients had "
@@ -87,7 +87,7 @@ def _patterns(study: StudyData, settings: Settings) -> str:
 
 def _conflict(study: StudyData, settings: Settings) -> str:
     findings = _with_patterns(study, settings).findings
-    base, first = findings.base, int(ordered(findings)[0])
+    base, first = findings.base, int(findings.ordered()[0])
     shared = np.zeros(len(base.items), bool)
     for position, item in base[first]:
         shared |= (base.positions == position) & (base.items == item)

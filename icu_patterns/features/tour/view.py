@@ -8,6 +8,7 @@ import streamlit as st
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.waiting import wait_for
+from icu_patterns.dashboard.widgets import on_screen
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData
@@ -60,7 +61,7 @@ def tour() -> None:
         try:
             st.markdown(markdown(wait_for("tour", lambda: stop.words(running.study, settings))))
         except InputError as error:  # the presenter changed a setting; the buttons must stay
-            st.markdown(markdown(str(error)))
+            st.markdown(on_screen(error.notice))
 
 
 def _running() -> _Tour | None:

@@ -15,6 +15,7 @@ from typing import Any
 
 from distributed import Client, Future, KilledWorker, get_worker
 
+from icu_patterns.errors import Cure
 from icu_patterns.study.cache import Unavailable
 from icu_patterns.study.execution.jobs import Job
 from mining.control import Control, current
@@ -34,7 +35,8 @@ def connected(address: str) -> Iterator[Client]:
     except (OSError, ValueError):
         raise Unavailable(
             f"No Dask scheduler answers at {address}. Start one with “dask scheduler” and give "
-            "the address that it prints, or leave out --scheduler."
+            "the address that it prints.",
+            Cure("Or give none", "scheduler"),
         ) from None
     with client:
         yield client

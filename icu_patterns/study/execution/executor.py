@@ -6,6 +6,8 @@ from functools import partial
 from importlib.util import find_spec
 from typing import TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from icu_patterns.errors import InputError
 from mining.control import current
 
@@ -20,7 +22,7 @@ def use_scheduler(address: str) -> None:
     """Send this process's runs to a Dask cluster from now on, in place of threads."""
     global _scheduler
     if not find_spec("distributed"):
-        raise InputError("--scheduler needs Dask. Install icu-patterns with its extra, [dask].")
+        raise InputError("A scheduler needs Dask. Install icu-patterns with its extra, [dask].")
     from icu_patterns.study.execution.cluster import connected
 
     with connected(address):
@@ -47,7 +49,8 @@ def map_runs(
             return function(shared, task)
 
     results = []
-    with ThreadPoolExecutor(control.threads, thread_name_prefix="run") as pool:
+    # The runs fill the cores already. BLAS threads on top of them only wait for each other.
+    with threadpool_limits(1), ThreadPoolExecutor(control.threads, "run") as pool:
         for result in pool.map(run, tasks):
             results.append(result)
             control.advance()

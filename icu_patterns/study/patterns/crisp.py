@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from evaluation.evidence import Evidence, evaluate
 from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData, step
-from icu_patterns.study.patterns.sequences import Context, SequencePatterns, context_of
+from icu_patterns.study.context import Context, context_of
+from icu_patterns.study.patterns.sequences import SequencePatterns
 from icu_patterns.study.settings import Banding, Scope, Search, Settings
 from icu_patterns.study.states import State, state_of
 from icu_patterns.study.units import listed, percent
-from mining.crisp.search import Rules, mine, sizes
+from mining.crisp.search import Rules, frequent_counts, mine
 from mining.events import EventDatabase, encode
 from mining.tree import SearchTooLarge
 
@@ -98,7 +99,7 @@ def _attempt(
     except SearchTooLarge as refusal:
         return SearchTooLarge(*refusal.args)  # without the frames, which hold large arrays
     findings = SequencePatterns(
-        events.context, base, events.states, events.database, events.or_worse
+        events.context, events.states, base, events.database, events.or_worse
     )
     return CrispResult(findings, search.support, time.perf_counter() - start)
 
@@ -119,7 +120,7 @@ def _patterns_by_support(
     study: StudyData, scope: Scope, banding: Banding, search: Search
 ) -> dict[float, int]:
     database = coded(study, scope, banding, search).database
-    return dict(sizes(database, rules_of(search)))
+    return dict(frequent_counts(database, rules_of(search)))
 
 
 def too_large(
@@ -129,7 +130,7 @@ def too_large(
     patterns: str = "frequent patterns",
 ) -> str:
     cause = f"there are more than {refusal.limit:,} {patterns}"
-    if refusal.laborious:
+    if refusal.out_of_budget:
         cause = f"finding all the {patterns} would take too much time or memory"
     cure = "Choose"
     if refusal.fits:

@@ -7,7 +7,7 @@ import numpy as np
 
 from evaluation.outcomes import adjusted_risk_ratio
 from icu_patterns.cohort.model import Cohort
-from icu_patterns.study.patterns.sequences import Matches
+from icu_patterns.study.patterns.pattern_set import Matches
 
 
 @dataclass(frozen=True)

@@ -1,75 +1,36 @@
-"""A base of patterns with all that it takes to read it: its states, patients and outcomes."""
+"""Crisp and fuzzy patterns: sequences of events in slots."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
+from typing import Any
 
 import numpy as np
 
 from evaluation.outcomes import SIGNIFICANT, Risks, risks
-from icu_patterns.study.banding import bands_of, held_out
-from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.groups import Groups
-from icu_patterns.study.outcomes import Outcomes, outcomes_of
-from icu_patterns.study.settings import Banding, Scope
-from icu_patterns.study.slotting import SlotTable, slot_table
-from icu_patterns.study.states import State
-from mining.bands import Bands
+from icu_patterns.study.states import StateWords, with_range
+from icu_patterns.study.units import gap_name, listed, slot_name
 from mining.crisp.matching import count_by_group, first_occurrence, patients_of
 from mining.events import EventDatabase
 from mining.patterns import PatternBase
 
+from .pattern_set import Matches, PatternSet, SortKeys, StepTimeline
 
-@dataclass(frozen=True, eq=False)
-class Context:
-    """The patients that patterns are read against."""
-
-    table: SlotTable
-    bands: tuple[Bands, ...]
-    outcomes: Outcomes | None
-    in_sample: bool  # the cuts were learnt from these very outcomes, so nothing may be tested
-    held_out: bool = False  # `outcomes` counts only those that the cuts were not learnt from
-
-
-@step
-def context_of(study: StudyData, scope: Scope, banding: Banding) -> Context:
-    outcomes, bands = outcomes_of(study, scope), bands_of(study, scope, banding)
-    halved = banding.needs_outcome and banding.hold_out
-    if outcomes and halved:
-        half = held_out(study, scope)
-        outcomes = replace(
-            outcomes,
-            recorded=np.where(half, outcomes.recorded, -1),
-            codes=np.where(half, outcomes.codes, -1),
-        )
-    in_sample = banding.needs_outcome and not halved
-    return Context(slot_table(study, scope), bands, outcomes, in_sample, halved)
-
-
-def _tested(context: Context, counts: Groups) -> Risks:
-    """`counts` are int[pattern, (events, patients)]."""
-    found = risks(*counts.shown.T, *counts.without.T)
-    if not context.in_sample:
-        return found
-    nothing = np.full(len(found.p), np.nan)
-    return replace(found, low=nothing, high=nothing, p=nothing, adjusted_p=nothing)
+HEAVIEST, SMALLEST_P = "Highest fuzzy support", "Smallest corrected p"
+HIGHEST_RATIO, LOWEST_RATIO = "Highest risk ratio", "Lowest risk ratio"
+_RISK_COLUMNS = {
+    **{f"{n}_{who}": f"{n}_{who}" for who in ("with", "without") for n in ("events", "patients")},
+    "risk_ratio": "ratio",
+    "risk_ratio_low": "low",
+    "risk_ratio_high": "high",
+    "adjusted_p": "adjusted_p",
+}
 
 
 @dataclass(frozen=True, eq=False)
-class Matches:
-    """One pattern's patients. Rows are those of `context.table`."""
-
-    context: Context
-    states: tuple[State, ...]  # of each event
-    slots: np.ndarray  # int[patient, event, (first slot, last slot)]; -1 without the pattern
-    groups: Groups
-    beyond_chance: bool  # its link to the outcome stands out, given all that were searched
-
-
-@dataclass(frozen=True, eq=False)
-class SequencePatterns:
-    context: Context
+class SequencePatterns(PatternSet):
     base: PatternBase
-    states: tuple[State, ...]  # of each item
     database: EventDatabase
     or_worse: EventDatabase  # the same items, also in the bands further from normal
     # Only for a fuzzy base, whose weights are summed per cents: the items from half a degree.
@@ -79,13 +40,19 @@ class SequencePatterns:
     def fuzzy(self) -> bool:
         return self.half_degree is not None
 
-    @cached_property
-    def patients(self) -> np.ndarray:
-        """How many patients show each pattern."""
-        if not self.fuzzy:
+    @property
+    def lengths(self) -> np.ndarray:
+        return self.base.lengths
+
+    @property
+    def items(self) -> np.ndarray:
+        return self.base.items
+
+    def patients_among(self, rows: np.ndarray | None = None) -> np.ndarray:
+        if rows is None and not self.fuzzy:
             return self.base.weights
-        everyone = np.ones((1, self.database.patients), bool)
-        return count_by_group(self.database, self.base, everyone)[:, 0]
+        rows = np.ones(self.database.patients, bool) if rows is None else rows
+        return count_by_group(self.database, self.base, rows[None])[:, 0]
 
     @cached_property
     def measured(self) -> EventDatabase:
@@ -119,7 +86,92 @@ class SequencePatterns:
 
     @cached_property
     def risks(self) -> Risks | None:
-        return _tested(self.context, self.outcome_counts) if self.outcome_counts else None
+        if (counts := self.outcome_counts) is None:
+            return None
+        found = risks(*counts.shown.T, *counts.without.T)
+        if not self.context.in_sample:
+            return found
+        nothing = np.full(len(self), np.nan)
+        return replace(found, low=nothing, high=nothing, p=nothing, adjusted_p=nothing)
+
+    def rates(self) -> np.ndarray:
+        assert self.risks is not None
+        with np.errstate(invalid="ignore"):
+            return self.risks.events_with / self.risks.patients_with
+
+    def sort_keys(self) -> SortKeys:
+        keys = super().sort_keys()
+        if self.fuzzy:
+            keys[HEAVIEST] = self.tie_breaks
+        if found := self.risks:
+            keys |= {HIGHEST_RATIO: lambda: -found.ratio, LOWEST_RATIO: lambda: found.ratio}
+            keys |= {} if self.context.in_sample else {SMALLEST_P: lambda: found.p}
+        return keys
+
+    def tie_breaks(self) -> np.ndarray:
+        return -self.base.weights
+
+    def sentence(self, index: int, name: StateWords = with_range) -> str:
+        kind, grid = self.base.kind, self.context.table.grid
+        text, before, seen = "", None, set()
+        for position, events in groupby(self.base[index], key=lambda event: event[0]):
+            items = [item for _, item in events]
+            states = listed([name(self.states[item], item not in seen) for item in items])
+            if kind == "anchored":
+                when = slot_name(grid, position)
+                text += f"{'; ' if text else ''}{states} {'on' if 'day' in when else 'in'} {when}"
+            elif before is None:
+                text = states
+            else:
+                gap = f"{gap_name(grid, position - before)} " if kind == "timed" else ""
+                text += f", then {gap}later {states}"
+            before = position
+            seen.update(items)
+        if kind == "order" and before and (span := self.base.maxspan) is not None:
+            text += f", {'all ' * (before > 1)}within {gap_name(grid, span)}"
+        return text
+
+    def timeline(self, index: int) -> StepTimeline:
+        events = self.base[index]
+        positions = sorted({position for position, _ in events})
+        placed = [(positions.index(position), self.states[item]) for position, item in events]
+        return StepTimeline(list(map(self._heading, positions)), placed)
+
+    def _heading(self, position: int) -> list[str]:
+        kind, table = self.base.kind, self.context.table
+        if kind == "order":
+            return ["then" if position else "first"]
+        if kind == "timed":
+            gap = gap_name(table.grid, position).replace(" days", " d").replace(" day", " d")
+            return [f"+{gap}" if position else "start"]
+        phases = (
+            phase.name
+            for phase in table.phases
+            if position in table.grid.slots_between(phase.start_hours, phase.end_hours)
+        )
+        return [*phases, slot_name(table.grid, position)]
+
+    def columns(self, indices: np.ndarray) -> dict[str, np.ndarray]:
+        everyone, patients = self.database.patients, self.patients[indices]
+        columns = {"patients": patients, "support": patients / everyone}
+        if self.fuzzy:
+            columns["fuzzy_support"] = self.base.weights[indices] / (100 * everyone)
+        for name, field in _RISK_COLUMNS.items() if self.risks else ():
+            columns[name] = getattr(self.risks, field)[indices]
+        return columns
+
+    def parts(self, index: int) -> dict[str, Any]:
+        parts: dict[str, Any] = {}
+        if not self.fuzzy and (counts := self.outcome_counts):
+            worse = counts.or_worse[index] - counts.shown[index]
+            parts["events_worse"], parts["patients_worse"] = worse.tolist()
+        states = ((at, self.states[item]) for at, item in self.base[index])
+        return parts | {
+            "events": [
+                {"position": at, "variable": state.variable, "state": state.name or None}
+                for at, state in states
+            ]
+        }
 
     def matches(self, index: int) -> Matches:
         base, pattern, own = self.base, self.base[index], self.groups(np.array([index]))

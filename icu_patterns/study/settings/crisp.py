@@ -1,4 +1,4 @@
-"""Settings of the discretization, the crisp search and the comparison of bases."""
+"""Settings of the discretization and of the crisp search."""
 
 from typing import Annotated, Literal
 
@@ -6,16 +6,29 @@ from pydantic import AfterValidator, Field
 
 from icu_patterns.cohort.catalogue import lookup, name_key
 from icu_patterns.study.settings.section import Section, Share
+from icu_patterns.study.settings.syntax import NAME, SHARE, Keyword, Syntax
 from mining.discretization import METHODS, checked_cuts
 from mining.patterns import Kind
 from mining.tree import DEFAULT_LIMIT
 
 CUSTOM = "custom"
+METHOD_NAMES = ", ".join(METHODS)
+AbnormalOnly = Annotated[
+    bool, Keyword(off="all_states"), Field(description="Leave normal states out of the search.")
+]
+OrWorse = Annotated[
+    bool,
+    Keyword(off="exact_bands"),
+    Field(
+        description="“Low” then also holds where a value is very low, so a patient who goes from "
+        "low to very low has stayed low."
+    ),
+]
 
 
 def _known(method: str) -> str:
     if method not in METHODS:
-        raise ValueError(f"{method!r} is not a discretization; choose from {', '.join(METHODS)}")
+        raise ValueError(f"{method!r} is not a discretization; choose from {METHOD_NAMES}")
     return method
 
 
@@ -41,7 +54,9 @@ class EditedCuts(Section):
 class Banding(Section):
     """The method `custom` is `custom_from` with the edits; any other method ignores them."""
 
-    method: AnyMethod = "clinical"
+    method: Annotated[AnyMethod, Keyword("discretization", NAME)] = Field(
+        "clinical", description=f"How values are cut into bands. One of {METHOD_NAMES}."
+    )
     custom_from: LearntMethod = "clinical"
     edits: tuple[EditedCuts, ...] = ()
     hold_out: bool = False  # learn from the outcome on half of the patients, and test on the rest
@@ -69,20 +84,19 @@ class Banding(Section):
 
 class Search(Section):
     # None: 20%, or more if that is too large. auto: also down to 5%, until there are 50 patterns.
-    support: Share | Literal["auto"] | None = None
-    kind: Kind = "timed"
-    maxspan_slots: int | None = Field(None, ge=0)
-    max_length: int | None = Field(None, ge=1)
-    abnormal_only: bool = False
-    or_worse: bool = False
-    max_patterns: int = Field(DEFAULT_LIMIT, ge=1, le=10 * DEFAULT_LIMIT)
-
-
-class Comparison(Section):
-    """Which bases are compared. Kind, maxspan and length come from `Search`."""
-
-    methods: tuple[AnyMethod, ...] | None = None
-    supports: tuple[Share, ...] = (0.2, 0.3, 0.5)
-    abnormal_only: bool = False
-    or_worse: bool = False
-    resamples: int = Field(200, ge=20, le=2000)
+    support: Annotated[Share | Literal["auto"] | None, Keyword(syntax=SHARE)] = Field(
+        None, description="The least share of patients who must show a pattern."
+    )
+    kind: Kind = Field("timed", description="How the timing of events counts.")
+    maxspan_slots: Annotated[
+        int | None, Keyword("maxspan", Syntax(example="12h, or a number of slots"))
+    ] = Field(None, ge=0, description="The longest time from a pattern's first event to its last.")
+    max_length: int | None = Field(None, ge=1, description="The most events in a pattern.")
+    abnormal_only: AbnormalOnly = False
+    or_worse: OrWorse = False
+    max_patterns: int = Field(
+        DEFAULT_LIMIT,
+        ge=1,
+        le=10 * DEFAULT_LIMIT,
+        description="Stop past this many frequent patterns.",
+    )

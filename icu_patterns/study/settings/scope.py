@@ -1,11 +1,12 @@
 """Settings that say which patients, variables and hours are studied."""
 
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from icu_patterns.cohort.slots import Summary
 from icu_patterns.study.settings.section import Hours, Section
+from icu_patterns.study.settings.syntax import HOURS, Keyword, Syntax, list_of
 
 
 class Filter(Section):
@@ -30,12 +31,20 @@ class NamedPhase(Section):
 
 
 class Scope(Section):
-    variables: tuple[str, ...] | None = None
+    variables: Annotated[tuple[str, ...] | None, Keyword(syntax=list_of(Syntax()))] = Field(
+        None, description="By catalogue name, alias or the file's name; or all."
+    )
     excluded: tuple[str, ...] = ()  # variables and scores that no default may pick
-    slot_hours: Hours | None = None
-    window_hours: Hours | None = None
-    summary: Summary = "median"
-    per_kg: bool = False
+    slot_hours: Annotated[Hours | None, Keyword("slot", HOURS)] = Field(
+        None,
+        description="Each stay is cut into slots of this length, with one value per variable in "
+        "each.",
+    )
+    window_hours: Annotated[Hours | None, Keyword("window", HOURS)] = Field(
+        None, description="How much of each stay is used."
+    )
+    summary: Summary = Field("median", description="Which of its readings a slot's value is.")
+    per_kg: bool = Field(False, description="Give fluids and urine in mL/kg/h.")
     outcome: str | None = None
     filters: tuple[Filter, ...] = ()
     phases: tuple[NamedPhase, ...] | None = None

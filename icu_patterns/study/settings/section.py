@@ -1,8 +1,9 @@
 """What every section of the settings shares."""
 
+from functools import cache
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 Share = Annotated[float, Field(gt=0, le=1)]
 Hours = Annotated[float, Field(gt=0)]
@@ -16,6 +17,17 @@ class Section(BaseModel):
     def but(self, **changes: Any) -> Self:
         """A checked copy with some fields changed."""
         return type(self)(**{**dict(self), **changes})
+
+
+def validated_at(name: str, model: type[Section] | None, value: Any) -> Section:
+    """A section that was not known when `Settings` was defined. Errors name it as usual."""
+    fields: dict[str, Any] = {name: model} if model else {}
+    return getattr(_holder(**fields)(**{name: value}), name)
+
+
+@cache
+def _holder(**fields: Any) -> type[Section]:
+    return create_model("Settings", __base__=Section, **fields)
 
 
 def explain(error: ValidationError) -> str:

@@ -1,11 +1,11 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from icu_patterns.dashboard.deployment import deployment
 from icu_patterns.errors import InputError
 from icu_patterns.features.data.view import data_folder
 from icu_patterns.features.data.view.data_folder import listing, source_in
 from icu_patterns.readers.loading import load
-from icu_patterns.server.deployment import deployment
 
 TABLE = "patient,hours,pH,lactate\n{0}1,1,7.3,2\n{0}1,30,7.2,3\n{0}2,1,7.4,1\n"
 

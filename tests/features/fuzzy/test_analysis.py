@@ -18,7 +18,7 @@ from icu_patterns.errors import InputError
 from icu_patterns.features.fuzzy.analysis.link_file import read_links
 from icu_patterns.features.fuzzy.analysis.memberships import numeric_concepts
 from icu_patterns.features.fuzzy.analysis.outline import outline_of
-from icu_patterns.features.fuzzy.analysis.results import crisp_evidence, fuzzy_result, highlights
+from icu_patterns.features.fuzzy.analysis.results import crisp_evidence, fuzzy_result
 from icu_patterns.features.fuzzy.presentation.figures import hierarchy_picture, membership_curves
 from icu_patterns.features.fuzzy.presentation.text import (
     degree_rows,
@@ -125,25 +125,27 @@ def test_a_hierarchy_in_a_workbook(demo):
 
 
 @pytest.mark.parametrize("cohort", ["demo", "set A"])
+@pytest.mark.slow
 def test_defaults_give_patterns_and_new_rules_at_all_three_levels(demo, cohort):
     study = demo
     if cohort == "set A":
         study = StudyData(load([Source.from_path(shared("physionet2012/set-a.tar.gz"))]))
-    levels = highlights(study, DEFAULTS, 5)
-    assert [top.result.name for top in levels] == ["organ systems", "groups", "variables"]
-    for top in levels:
-        assert len(top.rows) == len(top.rules) == 5
-        assert not any(rule.repeats for rule in top.rules)
+    levels = fuzzy_result(study, DEFAULTS).levels
+    assert [own.name for own in levels] == ["organ systems", "groups", "variables"]
+    for own in levels:
+        assert len(own.maximal) >= 5
+        assert [rule.repeats for rule in own.level.rules.listed(slice(5))] == [False] * 5
 
 
 def test_the_top_rule_of_the_demo_is_the_planted_burn_shock(demo):
-    top = highlights(demo, DEFAULTS, 5)[2]
-    shown = [re.sub(r" \(.*?\)", "", rule_sentence(top.result, rule)) for rule in top.rules]
+    variables = fuzzy_result(demo, DEFAULTS).levels[2]
+    rules = variables.level.rules.listed(slice(5))
+    shown = [re.sub(r" \(.*?\)", "", rule_sentence(variables, rule)) for rule in rules]
     assert shown[0] == (
         "If urine low and fluid balance high ⇒ later pH low and base excess very low"
     )
     assert "If urine low and base excess low ⇒ later pH low and bicarbonate low" in shown
-    assert top.rules[-1].lift > 3
+    assert rules[-1].lift > 3
 
 
 @pytest.mark.parametrize("method", ["clinical", "mean-sd", "entropy"])
@@ -306,6 +308,7 @@ def command(*arguments):
     return subprocess.run([program, "fuzzy", "demo", *arguments], capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_the_command_gives_the_numbers_of_saved_settings(demo, tmp_path):
     own = links(demo, "child,parent\npH,gas\nHCO3,gas\nurine,kidney\n")
     settings = DEFAULTS.changed("fuzzy", hierarchy=own, max_length=0, confidences=(0.5, 0))
@@ -313,18 +316,19 @@ def test_the_command_gives_the_numbers_of_saved_settings(demo, tmp_path):
     saved.write_text(write_settings(settings, demo.cohort))
     assert read_settings(saved.read_bytes(), saved.name)[0] == settings
     printed = json.loads(command("--settings", saved, "--format", "json", "--limit", "2").stdout)
-    for level, top in zip(printed["levels"], highlights(demo, settings, 2), strict=True):
-        mined_level = top.result.level
+    for level, top in zip(printed["levels"], fuzzy_result(demo, settings).levels, strict=True):
+        mined_level, rules = top.level, top.level.rules.listed(slice(2))
         assert (level["large"], level["maximal"]) == (
             len(mined_level.large),
             len(mined_level.maximal),
         )
-        assert level["Q"] == top.result.evidence.Q
-        assert [rule["lift"] for rule in level["rules"]] == [rule.lift for rule in top.rules]
+        assert level["Q"] == top.evidence.Q
+        assert [rule["lift"] for rule in level["rules"]] == [rule.lift for rule in rules]
         assert level["patterns"][0]["fuzzy_support"] == mined_level.maximal.weights.max() / 36300
         assert set(level["rules"][0]["consequent"][0]) == {"position", "variable", "state"}
 
 
+@pytest.mark.slow
 def test_the_command_takes_thresholds_per_level():
     options = "--fuzzy-support", "50%,0.3", "--confidence", "0.8", "--epsilon", "0"
     rows = list(csv.DictReader(io.StringIO(command(*options, "--format", "csv").stdout)))
@@ -334,6 +338,7 @@ def test_the_command_takes_thresholds_per_level():
     assert min(float(row["confidence"]) for row in rows if row["kind"] == "rule") >= 0.8
 
 
+@pytest.mark.slow
 def test_the_command_refuses_a_bad_hierarchy(tmp_path):
     (tmp_path / "tree.csv").write_text("child,parent\npH,a\npH,b\n")
     refused = command("--hierarchy", tmp_path / "tree.csv")
@@ -341,7 +346,7 @@ def test_the_command_refuses_a_bad_hierarchy(tmp_path):
     assert "Error: tree.csv, row 3" in refused.stderr
 
 
-@pytest.mark.parametrize("limit", ["_LEAST_EFFORT", "_SCRATCH_BYTES"])
+@pytest.mark.parametrize("limit", ["_MIN_EFFORT", "_SCRATCH_BYTES"])
 def test_a_search_that_needs_too_much_time_or_memory_is_refused(demo, monkeypatch, limit):
     monkeypatch.setattr("mining.tree._EFFORT_PER_PATTERN", 0)
     monkeypatch.setattr(f"mining.tree.{limit}", 12_000)

@@ -16,9 +16,10 @@ from icu_patterns.features.outcome_patterns.analysis.validation import (
     PATTERNS,
     validation,
 )
+from icu_patterns.features.outcome_patterns.settings import Prediction
 from icu_patterns.study.banding import Recipe
 from icu_patterns.study.cache import StudyData
-from icu_patterns.study.settings import Banding, Prediction, Scope, Search, Settings
+from icu_patterns.study.settings import Banding, Scope, Search, Settings
 from mining.control import Control
 from tests.features.outcome_patterns.cohorts import asked, cohort_of, noise, planted, texts
 
@@ -130,7 +131,7 @@ def test_every_class_of_three_gets_its_patterns():
 
 def test_no_outcome_one_class_and_a_handful_of_deaths_are_explained():
     values, _ = noise(60)
-    with pytest.raises(InputError, match=r"has no outcome.*work without one"):
+    with pytest.raises(InputError, match=r"have no outcome.*work without one"):
         outcome_patterns(*asked(cohort_of(values, np.zeros(60), outcomes=())))
     with pytest.raises(
         InputError, match=r"only the value “survived” in the 50 .*10 patients with no"

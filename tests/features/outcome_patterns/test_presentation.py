@@ -8,15 +8,19 @@ import numpy as np
 import pytest
 
 from icu_patterns.cohort.model import Variable
+from icu_patterns.display.blocks import Cards
+from icu_patterns.features.chapters import Request
 from icu_patterns.features.outcome_patterns.analysis.confirmed import (
     ConfirmationStatus,
     confirmed_patterns,
+    sentence,
 )
-from icu_patterns.features.outcome_patterns.presentation.cards import top_outcome_patterns
 from icu_patterns.features.outcome_patterns.presentation.figures import parts_chart
-from icu_patterns.features.outcome_patterns.presentation.text import outcome_finding, sentence
+from icu_patterns.features.outcome_patterns.presentation.text import outcome_finding
+from icu_patterns.features.outcome_patterns.report import CHAPTERS
+from icu_patterns.features.outcome_patterns.settings import Prediction
 from icu_patterns.study.cache import StudyData
-from icu_patterns.study.settings import Prediction, Settings
+from icu_patterns.study.settings import Settings
 from icu_patterns.study.states import State
 from mining.recent.patterns import Step
 from tests.browser.driving import COMMAND
@@ -61,14 +65,18 @@ def test_the_report_lists_only_confirmed_patterns_and_keeps_names_as_text():
     cohort = cohort_of(*planted())
     variable = replace(cohort.series["a"].variable, label='<img src="x">')
     cohort.series["a"] = replace(cohort.series["a"], variable=variable)
-    top = top_outcome_patterns(StudyData(cohort), Settings(), limit=2)
-    assert len(top.cards) == 2
-    assert all("&lt;img" in card and "<img" not in card for card in top.cards)
+
+    def reported(study, settings):
+        finding, blocks = CHAPTERS[0].describe(Request(study, settings))
+        return finding, next(block.html() for block in blocks if isinstance(block, Cards))
+
+    _, cards = reported(StudyData(cohort), Settings())
+    assert len(cards) >= 2
+    assert all("&lt;img" in card and "<img" not in card for card in cards)
     unchecked = Settings(prediction=Prediction(confirm=False))
     nothing = StudyData(cohort_of(*noise(300, names="abcdef")))
     assert "not checked against chance" in outcome_finding(confirmed_patterns(nothing, unchecked))
-    top = top_outcome_patterns(nothing, unchecked)
-    assert (top.finding, top.cards) == ("Nothing could be confirmed in 300 patients.", [])
+    assert reported(nothing, unchecked) == ("Nothing could be confirmed in 300 patients.", [])
 
 
 @pytest.mark.parametrize("raw", [False, True])
@@ -95,6 +103,7 @@ def predict(*arguments):
     return subprocess.run([COMMAND, "predict", *arguments], capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_the_command_tests_on_a_second_cohort_and_counts_only_known_outcomes(tmp_path):
     data, outcomes = written(tmp_path, "p", 200, 0, lambda lines: [*lines[20:], "x1,1", "x2,0"])
     test, test_outcomes = written(tmp_path, "q", 120, 7)
@@ -109,6 +118,7 @@ def test_the_command_tests_on_a_second_cohort_and_counts_only_known_outcomes(tmp
     assert "outcome of 20 patients is not known" in run.stderr
 
 
+@pytest.mark.slow
 def test_the_command_reports_outcomes_of_patients_who_are_not_in_the_data(tmp_path):
     notices = []
     for strangers in [], ["x1,1", "x2,0"]:
@@ -117,6 +127,7 @@ def test_the_command_reports_outcomes_of_patients_who_are_not_in_the_data(tmp_pa
     assert notices[0] != notices[1]
 
 
+@pytest.mark.slow
 def test_the_table_and_the_csv_list_the_same_patterns():
     table = predict("demo", "--limit", "3", "--no-confirm").stdout
     rows = list(csv.DictReader(io.StringIO(predict("demo", "--format", "csv").stdout)))
@@ -128,11 +139,12 @@ def test_the_table_and_the_csv_list_the_same_patterns():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ((), "has no outcome"),
+        ((), "have no outcome"),
         (("--delta", "0.5"), "at least 2/3"),
-        (("--test-outcomes", "x.csv"), "Add --test"),
+        (("--test-outcomes", "x.csv"), "Give its readings too (--test)"),
     ],
 )
+@pytest.mark.slow
 def test_the_command_refuses_with_one_message(tmp_path, arguments, message):
     run = predict(written(tmp_path, "p", 20, 0)[0], *arguments)
     assert (run.returncode, run.stdout) == (2, "")

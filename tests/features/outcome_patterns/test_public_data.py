@@ -1,9 +1,13 @@
+import pytest
+
 from icu_patterns.features.outcome_patterns.analysis.validation import validation
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
 from icu_patterns.study.cache import StudyData
 from tests.features.outcome_patterns.cohorts import asked
 from tests.shared_data import shared
+
+pytestmark = pytest.mark.slow
 
 
 def physionet(letter):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from icu_patterns.cohort.model import Cohort, Outcome, Phase, Series, Trait, Variable
+from icu_patterns.errors import Notice
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Settings
 
@@ -30,7 +31,7 @@ def awkward_study():
         "record": Trait("record", "record", np.arange(patients, dtype=float), categories=ids),
     }
     outcome = Outcome(MARKUP, (FORMULA, MARKUP), codes.astype(np.int8), 1)
-    named = {"notices": (f"{ids[1]}.txt is empty.",), "phases": (Phase(MARKUP, 0, 24),)}
+    named = {"notices": (Notice(f"{ids[1]}.txt is empty."),), "phases": (Phase(MARKUP, 0, 24),)}
     return StudyData(
         Cohort(f"{ids[0]}.txt", ids, series, (outcome,), traits, time_zero=MARKUP, **named)
     )

@@ -28,6 +28,7 @@ def lines(content):
     return list(csv.reader(io.StringIO(content.decode("utf-8-sig"))))
 
 
+@pytest.mark.slow
 def test_the_workbook_and_the_csv_files_hold_every_pattern():
     tables = exports.tables_of(DEMO, ABNORMAL)
     book = CalamineWorkbook.from_filelike(io.BytesIO(workbook(tables)))
@@ -42,7 +43,7 @@ def test_the_workbook_and_the_csv_files_hold_every_pattern():
 
 
 def test_a_table_that_is_cut_short_says_so(monkeypatch):
-    monkeypatch.setattr(exports, "MOST_ROWS", 30)
+    monkeypatch.setattr(exports, "MAX_ROWS", 30)
     tables = exports.tables_of(DEMO, ABNORMAL, thorough=False)
     assert len(tables["Patterns"]) == 30
     assert {"Item": "Patterns", "Text": "Only the first 30 rows are listed."} in tables["About"]

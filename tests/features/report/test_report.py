@@ -10,7 +10,6 @@ from icu_patterns.features.outcome_patterns.analysis.confirmed import (
     ConfirmationStatus,
     confirmed_patterns,
 )
-from icu_patterns.features.report import sections
 from icu_patterns.features.report.document import report_html, report_of
 from icu_patterns.features.settings_file import read_settings
 from icu_patterns.study.cache import StudyData
@@ -64,7 +63,7 @@ def test_the_methods_state_the_settings_and_cite_what_was_used():
         "the seed 11",
     ):
         assert phrase in report.methods
-    citations = report.sections[-1].blocks[-1].citations
+    citations = report.sections[-1].description.blocks[-1].citations
     cited = re.findall(r"\d+", "".join(re.findall(r"\[[\d, ]+\]", report.methods)))
     assert list(dict.fromkeys(map(int, cited))) == list(range(1, len(citations) + 1))
     assert any("Keogh" in work for work in citations)
@@ -73,8 +72,8 @@ def test_the_methods_state_the_settings_and_cite_what_was_used():
 
 def test_only_confirmed_outcome_patterns_are_shown():
     def cards(study):
-        blocks = section(report_of(study, QUICK, True), sections.OUTCOME).blocks
-        return [card for block in blocks if isinstance(block, Cards) for card in block.html]
+        blocks = section(report_of(study, QUICK, True), "Outcome patterns").description.blocks
+        return [card for block in blocks if isinstance(block, Cards) for card in block.html()]
 
     assert cards(DEMO) and not any("nconfirmed" in card for card in cards(DEMO))
     outcome = DEMO.cohort.outcomes[0]
@@ -104,15 +103,17 @@ def test_names_stay_text_and_no_patient_or_file_is_named(has_outcome):
 )
 def test_a_section_without_a_result_says_why(study):
     report = report_of(study, QUICK.but(min_group=1), True)
-    assert not section(report, sections.OUTCOME).complete
+    assert not section(report, "Outcome patterns").complete
     assert "Minimal predictive" not in report.methods
     assert "No base can be ranked" in report_html(report)
 
 
 def test_a_search_that_is_too_large_is_not_shown_in_part():
     report = report_of(DEMO, QUICK.changed("search", max_patterns=50, support=0.2), False)
-    assert not section(report, sections.PATTERNS).complete
-    assert "more than 50 frequent patterns" in section(report, sections.PATTERNS).blocks[0].text
+    assert not section(report, "Patterns").complete
+    assert (
+        "more than 50 frequent patterns" in section(report, "Patterns").description.blocks[0].text
+    )
 
 
 def test_the_command_replaces_nothing_but_a_report(tmp_path):

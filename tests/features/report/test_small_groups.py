@@ -60,6 +60,7 @@ def test_many_stays_of_one_person_are_one_person():
     assert not any("high" in row["pattern"] for row in tables_of(study, QUICK)["Patterns"])
 
 
+@pytest.mark.slow
 def test_a_filter_that_leaves_out_two_patients_cannot_be_undone_by_subtraction():
     study = StudyData(demo_cohort())
     study.cohort.traits["age"].values[:2] = 101
@@ -96,6 +97,7 @@ def test_table_one_has_no_small_cell_even_by_subtraction(seed):
 
 
 @pytest.mark.parametrize("patients", [40, 363])
+@pytest.mark.slow
 def test_the_tables_of_patterns_have_no_small_cell_even_by_subtraction(patients):
     cohort = demo_cohort(patients)
     study = StudyData(replace(cohort, stay_hours=np.where(np.arange(patients) < 7, 100.0, 200)))

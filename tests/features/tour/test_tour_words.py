@@ -4,7 +4,6 @@ from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.errors import InputError
 from icu_patterns.features.tour.presentation import STOPS
 from icu_patterns.study.cache import StudyData
-from icu_patterns.study.patterns.browsing import ordered
 from icu_patterns.study.patterns.crisp import mined
 
 DEMO = StudyData(demo_cohort())
@@ -19,7 +18,7 @@ def test_the_words_follow_the_data_and_the_settings(stop):
 def test_the_example_of_agreement_is_counted_right():
     stop = STOPS[3]
     findings = mined(DEMO, stop.settings).findings
-    patterns = [set(findings.base[index]) for index in ordered(findings)]
+    patterns = [set(findings.base[index]) for index in findings.ordered()]
     agreeing = sum(bool(patterns[0] & other) for other in patterns[1:])
     assert f"agrees with {agreeing} of the other {len(patterns) - 1}" in stop.words(
         DEMO, stop.settings

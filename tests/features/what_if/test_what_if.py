@@ -7,7 +7,6 @@ from scipy.stats import false_discovery_control, fisher_exact
 
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.cohort.model import Trait
-from icu_patterns.display.sentences import sentence
 from icu_patterns.errors import InputError
 from icu_patterns.features.patterns.analysis.sensitivity import sensitivities
 from icu_patterns.features.patterns.presentation import sensitivity_row
@@ -201,7 +200,7 @@ def test_survival_agrees_with_mining_under_the_other_discretization(demo):
         results = {s.banding.method: s for s in sensitivities(demo, ABNORMAL, findings, index, 0.1)}
         own = results["percentiles"]
         assert "clinical" not in results
-        assert own.frequent == (fates.fate[index] <= Fate.ABSORBED), sentence(findings, index)
+        assert own.frequent == (fates.fate[index] <= Fate.ABSORBED), findings.sentence(index)
         assert own.findings.patients[0] / 363 == fates.share_there[index]
         assert own.shared <= min(own.findings.patients[0], findings.patients[index])
 
@@ -213,6 +212,6 @@ def test_a_state_is_read_as_the_furthest_band_on_its_side_and_never_on_the_other
     findings = mined(study, settings).findings
     rows = [sensitivity_row(s, 5) for s in sensitivities(study, settings, findings, 0, 0.5)]
     entropy = next(row for row in rows if row["Discretization"] == "Entropy")
-    assert sentence(findings, 0).startswith("pH very low")
+    assert findings.sentence(0).startswith("pH very low")
     assert (entropy["Read as"], entropy["Same patients"]) == ("pH low (under 7.25)", "100%")
     assert not any("high" in row["Read as"] for row in rows)

@@ -4,7 +4,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from mining.bands import Bands, Stretch
+from mining.bands import Bands, PhaseCuts
 from mining.control import Cancelled, Control
 from mining.crisp import search as crisp
 from mining.crisp.matching import patients_of
@@ -207,7 +207,7 @@ def test_ramps_round_decimals_half_up(fuzziness):
 
 
 def test_ramps_follow_the_cuts_of_a_phase():
-    bands = Bands((10,), 0, "normal", "clinical", stretches=(Stretch("early", 0, 1, (20,)),))
+    bands = Bands((10,), 0, "normal", "clinical", stretches=(PhaseCuts("early", 0, 1, (20,)),))
     values = np.array([[20, 20], [10, 10], [_, _]])
     assert around(bands, values, 1).grades(values)[1].tolist() == [[50, 100], [0, 50], [0, 0]]
 

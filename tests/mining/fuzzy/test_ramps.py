@@ -15,7 +15,7 @@ from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Settings
-from mining.bands import Bands, Stretch
+from mining.bands import Bands, PhaseCuts
 from mining.fuzzy.partition import Scale, around
 from tests.shared_data import shared
 from tests.twins import fuzzy as twin
@@ -120,7 +120,7 @@ def test_the_ends_of_a_scale_are_wholly_in_their_bands(name, choices, ends, fuzz
 
 
 def test_a_phase_has_its_own_centres_and_room():
-    bands = Bands((9,), 1, "normal", "custom", stretches=(Stretch("early", 0, 1, (15,)),))
+    bands = Bands((9,), 1, "normal", "custom", stretches=(PhaseCuts("early", 0, 1, (15,)),))
     values = np.repeat([[3.0], [3], [8], [9], [14], [15], [15]], 2, axis=1)
     normal = around(bands, values, 1, Scale((3, 15), whole=True)).grades(values)[1]
     assert normal[1:-1].T.tolist() == [[0, 0, 0, 0, 100], [0, 45, 55, 100, 100]]

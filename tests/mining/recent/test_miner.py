@@ -10,7 +10,7 @@ from mining.control import Cancelled, Control
 from mining.recent import chains, search
 from mining.recent.assessable import Schedule
 from mining.recent.intervals import Track, abstract, trend
-from mining.recent.patterns import matches, occurrences, relations, without_twins
+from mining.recent.patterns import distinct_findings, matches, occurrences, relations
 from mining.recent.rules import Rules
 from mining.recent.score import bayesian_score, log_factorials, log_odds, probability
 from mining.recent.search import mine, scores
@@ -126,7 +126,7 @@ def test_worked_example():
         "B0 A0 c": (0, 2),
     }
     assert mine(records, labels, rules).findings == []
-    kept = without_twins(records, found, 3)
+    kept = distinct_findings(records, found, 3)
     assert [text(one) for row, one in enumerate(found) if row not in kept] == ["B0 A0 c"]
 
 
@@ -278,7 +278,7 @@ def test_unknown_labels_and_lax_rules_are_refused():
 def test_stops_at_its_limits(monkeypatch, limit):
     values, labels, _ = random_case(0, records=300)
     monkeypatch.setattr(*limit, 1)
-    with pytest.raises(chains.TooLarge):
+    with pytest.raises(chains.RecentSearchTooLarge):
         mine(records_of(values), labels, Rules())
 
 

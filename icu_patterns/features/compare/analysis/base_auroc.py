@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from evaluation.prediction import (
-    UNPICKED,
+    UNSELECTED_VARIANCE,
     Performance,
-    enough,
+    has_enough_events,
     max_features,
     performance,
     predicted_risk,
@@ -24,6 +24,8 @@ from mining.crisp.matching import patients_of
 from mining.crisp.search import Rules, mine
 from mining.events import encode
 from mining.tree import SearchTooLarge
+
+from ..settings import Comparison
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +47,7 @@ def base_auroc(
 
     Raises InputError without an outcome, with too few events, or where a fold is too large.
     """
-    states = settings.comparison.abnormal_only, settings.comparison.or_worse
+    states = Comparison.of(settings).abnormal_only, Comparison.of(settings).or_worse
     plan = support, rules_of(settings.search), states, settings.seed
     return _base_auroc(study, settings.scope, banding, *plan)
 
@@ -63,7 +65,7 @@ def _base_auroc(
     outcomes = usable_outcomes(study, scope)
     who = outcomes.counted
     event = outcomes.had_event[who]
-    if not enough(event):
+    if not has_enough_events(event):
         raise InputError(too_few(study.cohort.name, outcomes.event, event))
     values = tuple(column[who] for column in slot_table(study, scope).values)
     plan = recipes_of(study, scope, banding), support, rules, *states
@@ -84,4 +86,4 @@ def _fold(problem: _Problem, held_out: np.ndarray) -> np.ndarray:
     base = mine(known, problem.support, problem.rules)
     base = base.take(np.argsort(-base.weights, kind="stable")[: max_features(len(labels))])
     train, test = (patients_of(database, base).T for database in (known, new))
-    return predicted_risk(train, labels == problem.bad, test, UNPICKED)
+    return predicted_risk(train, labels == problem.bad, test, UNSELECTED_VARIANCE)

@@ -23,11 +23,13 @@ from icu_patterns.study.settings import Banding, Scope, Settings
 from icu_patterns.study.settings.crisp import CUSTOM
 from icu_patterns.study.slotting import slot_table
 from mining.crisp.matching import matched_by_any
-from mining.crisp.search import Rules, attempt, search
+from mining.crisp.search import Rules, search, try_search
 from mining.discretization import METHODS
 from mining.events import EventDatabase, encode
 from mining.patterns import PatternBase, support_count
 from mining.tree import SearchTooLarge
+
+from ..settings import Comparison
 
 PAPER_METHODS = ("clinical", "mean-sd", "entropy")
 AS_GIVEN = "The file as given"  # stands for the discretization where the data are states already
@@ -96,8 +98,8 @@ def methods_of(study: StudyData, settings: Settings) -> tuple[str, ...]:
     """The chosen methods, or else the paper's that these data allow, and the user's own."""
     if study.cohort.preslotted:
         return PAPER_METHODS[:1]
-    if settings.comparison.methods is not None:
-        return tuple(dict.fromkeys(settings.comparison.methods))
+    if (chosen := Comparison.of(settings).methods) is not None:
+        return tuple(dict.fromkeys(chosen))
     supervised = can_learn_from_outcome(study, settings.scope)
     methods = [name for name in PAPER_METHODS if supervised or not METHODS[name].needs_outcome]
     return (*methods, CUSTOM) if settings.banding.edits else tuple(methods)
@@ -107,13 +109,15 @@ def comparison_notices(study: StudyData, settings: Settings) -> list[str]:
     if study.cohort.preslotted:
         return ["This file is discretized already, so only supports are compared."]
     notices = list(slot_table(study, settings.scope).notices)
-    if settings.comparison.methods is None and not can_learn_from_outcome(study, settings.scope):
+    if Comparison.of(settings).methods is None and not can_learn_from_outcome(
+        study, settings.scope
+    ):
         notices += ["The entropy discretization is skipped: it needs an outcome with two values."]
     return notices
 
 
 def comparison_spec(study: StudyData, settings: Settings) -> ComparisonSpec:
-    methods, chosen = methods_of(study, settings), settings.comparison
+    methods, chosen = methods_of(study, settings), Comparison.of(settings)
     if not methods or not chosen.supports:
         raise InputError("Choose at least one discretization and one support to compare.")
     own = settings.banding.but(method=CUSTOM, hold_out=False)
@@ -134,7 +138,7 @@ def comparison_data(study: StudyData, spec: ComparisonSpec) -> ComparisonData:
 def opening(settings: Settings, base: RankedBase) -> Settings:
     """The settings under which Patterns shows exactly this base."""
     settings = settings.changed("banding", method=base.banding.method, hold_out=False)
-    states = settings.comparison.model_dump(include={"abnormal_only", "or_worse"})
+    states = Comparison.of(settings).model_dump(include={"abnormal_only", "or_worse"})
     return settings.changed("search", support=base.support, **states)
 
 
@@ -153,7 +157,7 @@ def bases_by_support(
         # From the top, since a search that fails costs most.
         with suppress(SearchTooLarge):
             for support in reversed(supports[1:]):
-                tree = attempt(database, support, rules)
+                tree = try_search(database, support, rules)
     for least in (support_count(support, database.patients) for support in supports):
         yield tree.base(least) if tree and least >= tree.least else refusal
 

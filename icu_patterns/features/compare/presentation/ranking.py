@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from evaluation.evidence import MIN_RANKED, Evidence
+from evaluation.evidence import MIN_RANKED
 from icu_patterns.cohort.model import Variable
 from icu_patterns.display.text import number, share
 from icu_patterns.study.settings import Settings
@@ -12,16 +12,12 @@ from icu_patterns.study.units import counted, listed, percent
 
 from ..analysis.comparison import AS_GIVEN, RankedBase, leaders
 from ..analysis.robustness import CLEAR_WINS, Bootstrap
+from ..settings import Comparison
 
-MEASURES = (
-    "E is how much the patterns conflict, by having no event in common. J is how unspecific they "
-    "are: it grows with their length. Q is higher the nearer both are to 0."
-)
 BASE = (
     "A base is the set of maximal patterns that one discretization gives at one support (the least "
     "share of patients who must show a pattern)."
 )
-FEW = f"Q rewards an almost empty base: it means little below {MIN_RANKED} patterns."
 COLUMNS = {
     "Patterns": "the maximal patterns in the base",
     "Mean length": "events per pattern; an event is one variable in one band at one time",
@@ -134,27 +130,20 @@ def fallback_note(variables: Sequence[Variable], bases: Sequence[RankedBase]) ->
     return f"There are no clinical cuts for {listed(lacking)}, so mean ± SD stands in for them."
 
 
-def q_note(evidence: Evidence) -> str:
-    e, j, q = map(number, (evidence.E, evidence.J, evidence.Q))
-    return f"This base of patterns has E {e}, J {j} and Q {q}." + f" {FEW}" * (
-        not evidence.rankable
-    )
-
-
 def settings_notes(settings: Settings, bases: Sequence[RankedBase]) -> list[str]:
     """Where the settings of the Patterns page differ from those compared."""
     if all(base.label == AS_GIVEN for base in bases):
         return []
-    notes, hidden = [], settings.comparison.abnormal_only
+    notes, hidden = [], Comparison.of(settings).abnormal_only
     if settings.search.abnormal_only != hidden:
         here, there = ("hide", "shows") if hidden else ("include", "hides")
         notes.append(
             f"These bases {here} normal states and the Patterns page now {there} them, so its "
             "E, J and Q differ."
         )
-    if settings.search.or_worse != settings.comparison.or_worse:
+    if settings.search.or_worse != Comparison.of(settings).or_worse:
         kinds = ("exact bands", "“or worse” states")
-        here, there = kinds[::-1] if settings.comparison.or_worse else kinds
+        here, there = kinds[::-1] if Comparison.of(settings).or_worse else kinds
         notes.append(f"These bases use {here}, while the Patterns page now uses {there}.")
     if all(base.banding.method != settings.banding.method for base in bases):
         notes.append(f"{settings.banding.label}, chosen in the sidebar, is not among them.")

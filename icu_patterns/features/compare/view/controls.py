@@ -11,6 +11,7 @@ from icu_patterns.dashboard.widgets import setting
 from icu_patterns.study.units import percent
 
 from ..analysis.comparison import AS_GIVEN, RankedBase, methods_of, opening
+from ..settings import Comparison
 
 
 def comparison_controls() -> None:
@@ -32,17 +33,15 @@ def comparison_controls() -> None:
             st.multiselect,
             "Supports",
             "comparison.supports",
-            options=sorted({*SUPPORTS, *settings.comparison.supports}),
+            options=sorted({*SUPPORTS, *Comparison.of(settings).supports}),
             format_func=percent,
-            help="Support is the least share of patients who must show a pattern.",
+            help=True,
             select_all=False,
             wrap=True,
         )
         with st.popover("More"):
             state_switches("comparison")
-            setting(
-                st.number_input, "Resamples", "comparison.resamples", min_value=20, max_value=2000
-            )
+            setting(st.number_input, "Resamples", "comparison.resamples")
             pattern_rules()
 
 

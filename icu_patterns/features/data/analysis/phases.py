@@ -1,29 +1,14 @@
 """Editing the named stretches of the stay."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
-from itertools import count, pairwise
+from itertools import count
 from typing import Any
 
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Cohort
-from icu_patterns.errors import InputError
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.settings.scope import NamedPhase
-from icu_patterns.study.slotting import phases_of
-
-
-def check_phases(phases: Sequence[NamedPhase]) -> None:
-    """Cuts belong to a phase by its name, and a slot can have only one set of them."""
-    names = [phase.name for phase in phases]
-    if twice := [name for name in names if names.count(name) > 1]:
-        raise InputError(f"Two phases are called {twice[0]}. Give each its own name.")
-    for earlier, later in pairwise(sorted(phases, key=lambda phase: phase.start_hours)):
-        if later.start_hours < earlier.end_hours:
-            raise InputError(
-                f"The phases {earlier.name} and {later.name} overlap. End the first by "
-                f"{later.start_hours:g} h, or start the second later."
-            )
+from icu_patterns.study.slotting import check_phases, phases_of
 
 
 def with_phase_added(cohort: Cohort, settings: Settings, grid: Grid) -> Settings:

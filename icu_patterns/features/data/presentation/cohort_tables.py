@@ -7,13 +7,14 @@ from itertools import zip_longest
 
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.display.colours import FAINT
-from icu_patterns.display.sentences import capitalised, slot_name
+from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.text import WITHHELD, number, rate
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.outcomes import outcomes_of
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Scope
+from icu_patterns.study.units import slot_name
 
 from ..analysis.table_one import TableOne, TableOneLine
 

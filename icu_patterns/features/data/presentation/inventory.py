@@ -1,7 +1,7 @@
 """What was read, as a sentence and as rows."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 from icu_patterns.display.text import rate, share
 from icu_patterns.study.cache import StudyData
@@ -9,8 +9,7 @@ from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.outcomes import outcomes_of
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Scope
-from icu_patterns.study.slotting import cut_short, grid_of
-from icu_patterns.study.units import counted, duration, figures, listed
+from icu_patterns.study.units import counted, figures
 
 from ..analysis.inventory import Inventory
 
@@ -18,7 +17,7 @@ VARIABLE_TERMS = (
     "All loaded patients, inside the window. A median is of single readings, so for a volume it "
     "is the amount per entry, not per hour."
 )
-_NAMED, _MAX_LISTED = 3, 50
+_NAMED = 3
 
 
 def cohort_finding(
@@ -77,26 +76,3 @@ def left_out_finding(found: Inventory) -> str:
         return f"All {counted(found.kept, 'reading')} were kept."
     read = left_out + found.kept
     return f"Of {read:,} readings, {found.kept:,} were kept and {left_out:,} left out."
-
-
-def scope_sentence(study: StudyData, scope: Scope, disclosure: Disclosure = EXACT) -> str:
-    """Which patients and hours are studied."""
-    cohort, grid, selection = study.cohort, grid_of(study, scope), select(study, scope.filters)
-    slots = counted(grid.slots, "slot")
-    text = f"The sequences have up to {slots}."
-    if not grid.preslotted:
-        text = (
-            f"The window is the first {duration(grid.window_hours)} after {cohort.time_zero}, in "
-            f"{slots} of {duration(grid.slot_hours)}."
-        )
-    if later := cut_short(study, scope):
-        text += f" It leaves out the later readings of {disclosure.total(later, 'patient')}."
-    if conditions := [own.condition for own in selection.exclusions]:
-        text += f" Filters keep {len(selection.patients):,}: {'; '.join(conditions)}."
-    return text
-
-
-def variables_sentence(labels: Sequence[str]) -> str:
-    if len(labels) > _MAX_LISTED:
-        labels = [*labels[:_MAX_LISTED], f"{len(labels) - _MAX_LISTED:,} more"]
-    return f"Variables: {listed(labels)}."

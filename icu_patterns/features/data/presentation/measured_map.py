@@ -6,12 +6,12 @@ import numpy as np
 import plotly.graph_objects as go
 
 from icu_patterns.display.charts import figure, phase_marks, time_axis
-from icu_patterns.display.sentences import slot_name
 from icu_patterns.display.text import chart_text, share
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.settings import Scope
 from icu_patterns.study.slotting import slot_table
+from icu_patterns.study.units import slot_name
 
 from ..analysis.inventory import measured_shares
 

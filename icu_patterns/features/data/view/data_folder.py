@@ -7,10 +7,10 @@ from pathlib import Path
 
 import streamlit as st
 
+from icu_patterns.dashboard.deployment import deployment
 from icu_patterns.dashboard.widgets import on_screen
 from icu_patterns.errors import InputError
 from icu_patterns.readers.formats.sources import File, Source
-from icu_patterns.server.deployment import deployment
 
 MAX_LISTED = 1000
 MAX_IN_A_FOLDER = 100  # a folder with more, such as a file per patient, is listed as a whole

@@ -31,7 +31,7 @@ def open_settings(name: str, content: bytes) -> None:
     try:
         st.session_state["saved"] = _Saved(name, *read_settings(content, name))
     except InputError as error:
-        state.memory()["refusal"] = f"{error} Nothing was changed."
+        state.memory()["refusal"] = f"{error.notice.words()} Nothing was changed."
 
 
 def settings_opener() -> None:
@@ -85,7 +85,8 @@ def _try(saved: _Saved, upload: uploads.Upload | None) -> None:
         check_fit(study, saved.settings)
     except InputError as error:
         saved.due = False
-        state.memory()["refusal"] = f"{saved.name} does not fit. {error} No setting was changed."
+        why = error.notice.words()
+        state.memory()["refusal"] = f"{saved.name} does not fit. {why} No setting was changed."
         return
     if reread:
         state.open_cohort(study.cohort, reread.options)
@@ -111,7 +112,8 @@ def _read_again(upload: uploads.Upload, settings: Settings) -> tuple[StudyData, 
         "saved settings", lambda: survey(upload.sources, settings.reading, *upload.part)
     )
     if found.cohort is None:
-        raise InputError(found.problem)
+        assert found.problem is not None
+        raise InputError(found.problem.cause, *found.problem.cures)
     return StudyData(found.cohort), uploads.Upload(
         upload.sources, settings.reading, upload.part, survey=found, confirmed=True
     )

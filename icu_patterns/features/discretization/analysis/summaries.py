@@ -10,8 +10,8 @@ from evaluation.outcomes import Z_95
 from icu_patterns.cohort.model import Variable
 from icu_patterns.study.banding import can_learn_from_outcome
 from icu_patterns.study.cache import StudyData, step
+from icu_patterns.study.context import Context, context_of
 from icu_patterns.study.groups import Groups
-from icu_patterns.study.patterns.sequences import Context, context_of
 from icu_patterns.study.settings import Banding, Scope
 from icu_patterns.study.settings.crisp import CUSTOM
 from icu_patterns.study.states import State, state_of
@@ -23,7 +23,7 @@ _TAIL = 0.5  # per cent of the values, at each end, that may join the outermost 
 
 
 @dataclass(frozen=True, eq=False)
-class PhaseCuts:
+class PhaseSlots:
     """The slots that share one set of cuts."""
 
     phase: str  # empty for the slots outside every phase that has its own cuts
@@ -63,13 +63,13 @@ class Banded:
         return tuple(state_of(self.variable, self.bands, band) for band in range(len(self.bands)))
 
     @property
-    def parts(self) -> list[PhaseCuts]:
+    def parts(self) -> list[PhaseSlots]:
         """In the order of the stay."""
         stretches, owner = self.bands.stretches, np.full(self.codes.shape[1], -1)
         for index, stretch in enumerate(stretches):
             owner[stretch.first_slot : stretch.stop_slot] = index
-        parts = [PhaseCuts(s.name, s.name, owner == i, s.cuts) for i, s in enumerate(stretches)]
-        parts.append(PhaseCuts("", self._name_of_rest(owner < 0), owner < 0, self.bands.cuts))
+        parts = [PhaseSlots(s.name, s.name, owner == i, s.cuts) for i, s in enumerate(stretches)]
+        parts.append(PhaseSlots("", self._name_of_rest(owner < 0), owner < 0, self.bands.cuts))
         return [parts[index] for index in dict.fromkeys(owner.tolist())]
 
     def _name_of_rest(self, slots: np.ndarray) -> str:

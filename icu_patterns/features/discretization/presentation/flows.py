@@ -12,8 +12,8 @@ from icu_patterns.display.colours import (
     ink_on,
     translucent,
 )
-from icu_patterns.display.sentences import slot_name
 from icu_patterns.display.text import share
+from icu_patterns.study.units import slot_name
 
 from ..analysis.summaries import Banded
 from .figures import marked_name

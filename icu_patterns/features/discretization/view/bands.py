@@ -6,10 +6,10 @@ import streamlit as st
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import chart, note, remembered
-from icu_patterns.display.sentences import slot_name, who_counts
+from icu_patterns.display.sentences import who_counts
 from icu_patterns.display.text import markdown
 from icu_patterns.study.slotting import variables_of
-from icu_patterns.study.units import counted
+from icu_patterns.study.units import counted, slot_name
 from mining.discretization import METHODS
 
 from ..analysis.summaries import Banded, banded, histogram, outcome_groups, under_each_method

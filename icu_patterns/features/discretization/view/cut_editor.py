@@ -14,7 +14,7 @@ from icu_patterns.study.units import in_full
 
 from ..analysis import cut_edits
 from ..analysis.cut_edits import CutsByPhase
-from ..analysis.summaries import Banded, PhaseCuts
+from ..analysis.summaries import Banded, PhaseSlots
 
 
 def variable_box(label: str) -> str:
@@ -51,7 +51,7 @@ def reset_all_button() -> None:
         st.button("Reset all variables", on_click=_reset_all)
 
 
-def _row(one: Banded, cuts: CutsByPhase, part: PhaseCuts, step: float) -> None:
+def _row(one: Banded, cuts: CutsByPhase, part: PhaseSlots, step: float) -> None:
     def move(index: int, value: float | None) -> None:
         if value is not None:
             _adopt(one, lambda: cut_edits.moved(cuts, part.phase, index, round(value, 9)))

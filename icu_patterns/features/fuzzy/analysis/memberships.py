@@ -12,14 +12,15 @@ from icu_patterns.errors import InputError
 from icu_patterns.features.discretization.analysis.summaries import Banded, banded
 from icu_patterns.study.banding import Recipe, learning_outcome
 from icu_patterns.study.cache import StudyData, step
-from icu_patterns.study.patterns.sequences import Context, context_of
-from icu_patterns.study.settings import Banding, Fuzzy, Scope, Settings
+from icu_patterns.study.context import Context, context_of
+from icu_patterns.study.settings import Banding, Scope, Settings
 from icu_patterns.study.slotting import variable_named
 from icu_patterns.study.states import State, state_of
 from mining.bands import Bands
 from mining.fuzzy.concepts import Concept, grade, sum_of
 from mining.fuzzy.partition import Partition, Scale, around, triangles, usual_top
 
+from ..settings import Fuzzy
 from .outline import Outline, outline_of
 
 _WHOLE_SHARE = 0.99  # of the readings, so that a stray 13.5 does not change what GCS is
@@ -45,7 +46,7 @@ class Graded:
     def _sources(self, name: str) -> tuple[str, ...]:
         """The variables whose measurement gives a concept a label."""
         hierarchy = self.outline.hierarchy
-        heard = [child for child in hierarchy.children(name) if self.concepts[child].has_a_say]
+        heard = [child for child in hierarchy.children(name) if self.concepts[child].affects_parent]
         if self.concepts[name].partition or not heard:
             return tuple(hierarchy.leaves(name))
         return tuple(source for child in heard for source in self._sources(child))
@@ -53,7 +54,7 @@ class Graded:
 
 def graded(study: StudyData, settings: Settings) -> Graded:
     shape = {"partition", "fuzziness", "triangles", "tops"}
-    fuzzy = Fuzzy(**settings.fuzzy.model_dump(include=shape))
+    fuzzy = Fuzzy(**Fuzzy.of(settings).model_dump(include=shape))
     return _graded(study, outline_of(study, settings), settings.banding, fuzzy)
 
 

@@ -10,7 +10,7 @@ from icu_patterns.study.slotting import variables_of
 from icu_patterns.study.units import listed
 from mining.fuzzy.hierarchy import Hierarchy
 
-from ..settings import Link
+from ..settings import Fuzzy, Link
 from .links import catalogue_links, checked
 
 CATALOGUE_LEVELS = ("organ systems", "groups", "variables")
@@ -28,11 +28,11 @@ class Outline:
 
 def outline_of(study: StudyData, settings: Settings) -> Outline:
     """Variables that the user chose prevail; otherwise their own hierarchy chooses them."""
-    return _outline(study, settings.scope, settings.fuzzy.hierarchy, splits_sums(settings))
+    return _outline(study, settings.scope, Fuzzy.of(settings).hierarchy, splits_sums(settings))
 
 
 def splits_sums(settings: Settings) -> bool:
-    chosen = settings.fuzzy.split_sums
+    chosen = Fuzzy.of(settings).split_sums
     return settings.scope.variables is None if chosen is None else chosen
 
 

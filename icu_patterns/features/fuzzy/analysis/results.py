@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from evaluation.evidence import Evidence, evaluate
 from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.patterns.crisp import too_large
 from icu_patterns.study.patterns.sequences import SequencePatterns
-from icu_patterns.study.settings import Fuzzy, Settings
+from icu_patterns.study.settings import Settings
 from icu_patterns.study.states import State
 from mining.events import EventDatabase
 from mining.fuzzy.levels import Level, LevelTooLarge, MinedLevels, Options, mine_levels
@@ -19,7 +17,7 @@ from mining.fuzzy.rules import Rule
 from mining.fuzzy.search import Thresholds
 from mining.patterns import PatternBase
 
-from ..settings import at_level
+from ..settings import Fuzzy, at_level
 from .memberships import Graded, graded
 
 
@@ -54,7 +52,7 @@ class LevelResult:
 
     def _findings(self, base: PatternBase) -> SequencePatterns:
         events = self.level.database.events
-        return SequencePatterns(self.graded.context, base, self.states, events, *self._from_half)
+        return SequencePatterns(self.graded.context, self.states, base, events, *self._from_half)
 
     @cached_property
     def _from_half(self) -> tuple[EventDatabase, EventDatabase]:
@@ -77,21 +75,13 @@ class FuzzyResult:
     abnormal_only: bool
 
 
-@dataclass(frozen=True, eq=False)
-class Highlights:
-    result: LevelResult
-    findings: SequencePatterns
-    rows: list[int]  # into `findings`, by falling fuzzy support
-    rules: list[Rule]
-
-
 def _thresholds_at(fuzzy: Fuzzy, level: int) -> Thresholds:
     lists = fuzzy.fuzzy_supports, fuzzy.supports or fuzzy.fuzzy_supports, fuzzy.confidences
     return Thresholds(*(at_level(own, level) for own in lists))
 
 
 def fuzzy_result(study: StudyData, settings: Settings) -> FuzzyResult:
-    return _result(study, graded(study, settings), settings.fuzzy)
+    return _result(study, graded(study, settings), Fuzzy.of(settings))
 
 
 @step
@@ -122,15 +112,3 @@ def crisp_evidence(study: StudyData, settings: Settings) -> list[Evidence] | Non
     except InputError:
         return None
     return [level.evidence for level in levels]
-
-
-def highlights(
-    study: StudyData, settings: Settings, limit: int | None = 10, *, large: bool = False
-) -> list[Highlights]:
-    """Each level's top rules, and its top maximal (or large) patterns."""
-    tops = []
-    for result in fuzzy_result(study, settings).levels:
-        findings = result.large if large else result.maximal
-        rows = np.argsort(-findings.base.weights, kind="stable")[:limit].tolist()
-        tops.append(Highlights(result, findings, rows, result.level.rules.listed(slice(limit))))
-    return tops

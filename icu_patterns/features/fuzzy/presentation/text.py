@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from evaluation.evidence import Evidence
-from icu_patterns.display.pattern_cards import laid_out, sentence_html, timeline
-from icu_patterns.display.sentences import sentence
-from icu_patterns.display.text import number, rate
+from icu_patterns.display.blocks import Cards
+from icu_patterns.display.pattern_cards import laid_out, picture, state_html
+from icu_patterns.display.text import number, rate, share
 from icu_patterns.study.units import counted, listed, percent
 from mining.fuzzy.rules import Rule
 from mining.patterns import Pattern
@@ -81,7 +83,7 @@ def degree_rows(result: LevelResult, pattern: Pattern) -> list[dict[str, Any]]:
 
 def rule_sentence(result: LevelResult, rule: Rule) -> str:
     halves = result.halves(rule)
-    return f"If {sentence(halves, 0)} ⇒ later {sentence(halves, 1)}"
+    return f"If {halves.sentence(0)} ⇒ later {halves.sentence(1)}"
 
 
 def rule_record(result: LevelResult, rule: Rule) -> dict[str, Any]:
@@ -98,13 +100,24 @@ def rule_record(result: LevelResult, rule: Rule) -> dict[str, Any]:
 def rule_card(result: LevelResult, rule: Rule) -> str:
     """A rule as HTML: its timeline, its two halves and its figures."""
     halves = result.halves(rule)
-    words = f"If {sentence_html(halves, 0)}<br>⇒ later {sentence_html(halves, 1)}"
+    words = f"If {halves.sentence(0, state_html)}<br>⇒ later {halves.sentence(1, state_html)}"
     figures = [
         f"lift <b>{rule.lift:.2f}</b>, confidence <b>{rule.confidence:.0%}</b>",
         f"fuzzy support {rule.fuzzy_support:.1%}",
         f"in reverse {rule.reverse_support:.1%}",
     ]
-    return laid_out("rule", timeline(result.large, rule.sequence), words, figures)
+    return laid_out("rule", picture(result.large, rule.sequence), words, figures)
+
+
+def rule_cards(result: LevelResult, places: np.ndarray, limit: int) -> Cards:
+    rules = result.level.rules.listed(places[:limit])
+    rows = [
+        {"Lift": f"{rule.lift:.2f}", "Confidence": share(rule.confidence)}
+        | {"Fuzzy support": f"{rule.fuzzy_support:.1%}", "Reversed": f"{rule.reverse_support:.1%}"}
+        | {"Rule": rule_sentence(result, rule)}
+        for rule in rules
+    ]
+    return Cards(lambda: [rule_card(result, rule) for rule in rules], lambda: rows, len(places))
 
 
 def measures(evidence: Evidence) -> dict[str, float]:

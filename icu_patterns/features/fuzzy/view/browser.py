@@ -13,11 +13,12 @@ from icu_patterns.dashboard.widgets import finding, note
 from icu_patterns.display.sentences import opened_finding, who_counts
 from icu_patterns.display.text import markdown
 from icu_patterns.study.units import counted, percent
-from mining.fuzzy.database import least_grade
+from mining.fuzzy.database import min_grade
 from mining.fuzzy.partition import FULL
 
 from ..analysis.results import FuzzyResult, LevelResult
 from ..presentation.text import DEGREE_TERMS, RULE_TERMS, degree_rows, rule_card
+from ..settings import Fuzzy
 
 _REFINED = "What refines it"
 _REFINEMENTS_SHOWN = 2
@@ -49,12 +50,12 @@ def show_if_opened(result: FuzzyResult, key: str) -> bool:
     if below:
         state.memory().setdefault(f"{key}.detail", _REFINED)
     finding(opened_finding(findings, index))
-    least = percent(least_grade(state.settings().fuzzy.epsilon) / FULL)
+    least = percent(min_grade(Fuzzy.of(state.settings()).epsilon) / FULL)
     note(
         f"That counts every patient from a degree of {least}. The curves, the list of patients and "
         "the outcome figures take those from a degree of 50%."
     )
-    browser.show_opened(findings, key, index, **views)
+    browser.show_opened(findings, key, index, views=views)
     return True
 
 

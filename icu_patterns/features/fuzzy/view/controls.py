@@ -9,7 +9,7 @@ from icu_patterns.dashboard.search_controls import SUPPORTS
 from icu_patterns.dashboard.widgets import bound, remembered, setting
 from icu_patterns.study.units import percent
 
-from ..settings import NO_CAP, at_level
+from ..settings import NO_CAP, Fuzzy, at_level
 
 _TWENTIETHS = tuple(n / 20 for n in range(21))
 
@@ -32,17 +32,13 @@ def fuzzy_controls(level_names: Sequence[str]) -> int:
             "fuzzy_supports",
             level,
             len(level_names),
-            "At this level (Fminsup). A large pattern reaches it, and a maximal one is part of no "
-            "longer large one.",
         )
         setting(
             st.slider,
             "Fuzziness",
             "fuzzy.fuzziness",
-            min_value=0.0,
-            max_value=1.0,
             step=0.05,
-            help="How wide the ramps around the cuts are. At 0 the bands are sharp.",
+            help=True,
         )
         # Drawn only while open: widgets that the browser mounts late lose the values set for them.
         with (more := st.popover("More", key="fuzzy.more", on_change="rerun")):
@@ -51,8 +47,8 @@ def fuzzy_controls(level_names: Sequence[str]) -> int:
     return level
 
 
-def _threshold(label: str, field: str, level: int, levels: int, meaning: str) -> None:
-    fuzzy = state.settings().fuzzy
+def _threshold(label: str, field: str, level: int, levels: int) -> None:
+    fuzzy = Fuzzy.of(state.settings())
     chosen = getattr(fuzzy, field) or fuzzy.fuzzy_supports
     values = [at_level(chosen, number) for number in range(1, levels + 1)]
     bound(
@@ -63,12 +59,12 @@ def _threshold(label: str, field: str, level: int, levels: int, meaning: str) ->
         f"fuzzy.{field}.{level}",
         options=sorted({*SUPPORTS, values[level - 1]}),
         format_func=percent,
-        help=meaning,
+        help=Fuzzy.model_fields[field].description,
     )
 
 
 def _more(level: int, levels: int) -> None:
-    fuzzy = state.settings().fuzzy
+    fuzzy = Fuzzy.of(state.settings())
     own, everywhere = st.columns(2, gap="medium", width=560)
     with own:
         st.caption("At this level")
@@ -77,10 +73,8 @@ def _more(level: int, levels: int) -> None:
             "supports",
             level,
             levels,
-            "The least share of patients who must show a pattern to any degree (minsup). The "
-            "filter drops a concept that is rarer. Until moved, it equals the fuzzy support.",
         )
-        _threshold("Confidence", "confidences", level, levels, "Of a strong rule (minconf).")
+        _threshold("Confidence", "confidences", level, levels)
     with everywhere:
         st.caption("At every level")
         setting(
@@ -89,7 +83,7 @@ def _more(level: int, levels: int) -> None:
             "fuzzy.epsilon",
             options=sorted({*_TWENTIETHS, fuzzy.epsilon}),
             format_func=percent,
-            help="A patient who shows a pattern to a lower degree counts as not showing it (ε).",
+            help=True,
         )
         setting(
             st.selectbox,
@@ -97,7 +91,7 @@ def _more(level: int, levels: int) -> None:
             "fuzzy.max_length",
             options=sorted({*range(9), fuzzy.max_length}),
             format_func=lambda most: "No limit" if most == NO_CAP else str(most),
-            help="Maximal means maximal within this limit.",
+            help=True,
         )
         setting(st.toggle, "Hide normal states", "fuzzy.abnormal_only")
         setting(st.toggle, "Filter out rare concepts", "fuzzy.filtered")

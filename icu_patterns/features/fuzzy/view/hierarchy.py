@@ -16,7 +16,7 @@ from ..analysis.links import checked
 from ..analysis.outline import Outline, parts_of, splits_sums
 from ..analysis.results import FuzzyResult
 from ..presentation.figures import hierarchy_picture
-from ..settings import Link
+from ..settings import Fuzzy, Link
 
 _UPLOAD = "fuzzy.upload"
 
@@ -24,16 +24,16 @@ _UPLOAD = "fuzzy.upload"
 def hierarchy_view(result: FuzzyResult) -> None:
     study, settings = state.study(), state.settings()
     chart(hierarchy_picture(result), "The concepts that were mined or dropped", "fuzzy.picture")
-    shown = "an abnormal state" if settings.fuzzy.abnormal_only else "a measurement"
+    shown = "an abnormal state" if Fuzzy.of(settings).abnormal_only else "a measurement"
     note(
         f"Each figure is the share of patients with {shown} in some slot. The filter drops a "
         "concept whose share is under the support of its level, and everything below it. A parent "
         "is as deranged as the worst of its children, unless it is their sum.",
         "This hierarchy was compiled by a language model and not reviewed by a clinician."
-        * (settings.fuzzy.hierarchy is None),
+        * (Fuzzy.of(settings).hierarchy is None),
     )
     splittable = any(parts_of(study.cohort, name) for name in variables_of(study, settings.scope))
-    if splittable and (settings.fuzzy.hierarchy is None or settings.scope.variables):
+    if splittable and (Fuzzy.of(settings).hierarchy is None or settings.scope.variables):
         label = "Mine fluid intake as the sum of its parts"
         setting(st.toggle, label, "fuzzy.split_sums", splits_sums(settings))
     editor, loader = st.columns([3, 2], gap="medium")
@@ -46,7 +46,7 @@ def hierarchy_view(result: FuzzyResult) -> None:
             max_upload_size=1,
             on_change=_load_upload,
         )
-        if settings.fuzzy.hierarchy is not None and st.button("Use the default hierarchy"):
+        if Fuzzy.of(settings).hierarchy is not None and st.button("Use the default hierarchy"):
             state.update("fuzzy", hierarchy=None)
             st.rerun()
 

@@ -10,7 +10,7 @@ from icu_patterns.study.settings import Settings
 
 from ..analysis.memberships import Graded, numeric_concepts
 from ..presentation.figures import membership_curves
-from ..settings import Top
+from ..settings import Fuzzy, Top
 
 _PARTITIONS = {"bands": "Ramps around the bands", "triangles": "Even triangles from 0"}
 _CHARTS = 4  # few enough to follow the slider
@@ -64,7 +64,7 @@ def _top_input(graded: Graded, name: str) -> None:
     variable = graded.variables[name]
 
     def changed(settings: Settings, value: float | None) -> Settings:
-        tops = [top for top in settings.fuzzy.tops if top.concept != name]
+        tops = [top for top in Fuzzy.of(settings).tops if top.concept != name]
         if value is not None:
             if value <= 0:
                 raise InputError("The triangles start at 0, so their top must be above 0.")

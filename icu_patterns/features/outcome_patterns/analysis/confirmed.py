@@ -1,21 +1,25 @@
-"""Outcome patterns sorted by how far they can be trusted."""
+"""Outcome patterns, with how far each can be trusted."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from icu_patterns.study.cache import StudyData
+from icu_patterns.study.patterns.pattern_set import Matches, PatternSet, SortKeys, SpanTimeline
 from icu_patterns.study.settings import Settings
+from icu_patterns.study.states import State, StateWords, with_range
+from icu_patterns.study.units import listed
+from mining.recent.patterns import CO_OCCURS, RecentPattern, relations
+from mining.recent.score import probability
 
+from ..settings import Prediction
 from .confirmation import Confirmation, confirmation
 from .contrast import Contrast, contrast
 from .search import OutcomePatterns, outcome_patterns
-from .spec import prediction_spec
-
-ORDERS = ("Strongest first", "Highest rate", "Lowest rate", "Most patients", "Longest first")
+from .spec import PredictionSpec, prediction_spec
 
 
 class ConfirmationStatus(IntEnum):
@@ -24,56 +28,130 @@ class ConfirmationStatus(IntEnum):
     UNCONFIRMED = 2
     UNCHECKED = 3
 
+    @property
+    def label(self) -> str:
+        return ("Confirmed", "Not borne out in like patients", "Unconfirmed", "Not checked")[self]
+
 
 @dataclass(frozen=True, eq=False)
-class ConfirmedPatterns:
+class ConfirmedPatterns(PatternSet):
     found: OutcomePatterns
     contrast: Contrast
     confirmation: Confirmation | None
 
     @cached_property
     def statuses(self) -> np.ndarray:
+        status = ConfirmationStatus
         if self.confirmation is None:
-            return np.full(len(self.found), ConfirmationStatus.UNCHECKED)
-        beyond_chance = np.where(
-            self.contrast.holds, ConfirmationStatus.CONFIRMED, ConfirmationStatus.MEASUREMENT
-        )
-        return np.where(self.confirmation.confirmed, beyond_chance, ConfirmationStatus.UNCONFIRMED)
+            return np.full(len(self), status.UNCHECKED)
+        beyond_chance = np.where(self.contrast.holds, status.CONFIRMED, status.MEASUREMENT)
+        return np.where(self.confirmation.confirmed, beyond_chance, status.UNCONFIRMED)
 
-    def count(self, standing: ConfirmationStatus) -> int:
-        return int((self.statuses == standing).sum())
+    def count(self, status: ConfirmationStatus) -> int:
+        return int((self.statuses == status).sum())
 
-    def ordered(self, by: str = ORDERS[0]) -> list[int]:
-        """By standing, then as asked, then by strength."""
-        rates = [self.found.rate(index) for index in range(len(self.found))]
-        shares, patients = np.array([(r.share, r.patients) for r in rates]).reshape(-1, 2).T
-        lengths = self.found.scores.lengths[self.found.places]
-        keys = np.zeros(len(rates)), -shares, shares, -patients, -lengths
-        return np.lexsort((keys[ORDERS.index(by)], self.statuses)).tolist()
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """The class that each pattern goes with."""
+        return np.array([finding.label for finding in self.found.findings], int)
 
-    def narrowed(
-        self, by: str, standing: ConfirmationStatus, label: int | None, terms: Sequence[str]
-    ) -> list[int]:
-        """Those of one standing that predict a class and hold some variables or states."""
+    @property
+    def lengths(self) -> np.ndarray:
+        return self.found.scores.lengths[self.found.places]
+
+    @cached_property
+    def items(self) -> np.ndarray:
+        return np.array([step.state for one in self.found.findings for step in one.pattern], int)
+
+    def patients_among(self, rows: np.ndarray | None = None) -> np.ndarray:
+        """Only those whose outcome counts were searched, and each is another person."""
+        return np.array([self.found.rate(index).patients for index in range(len(self))], int)
+
+    def rates(self) -> np.ndarray:
+        return np.array([self.found.rate(index).share for index in range(len(self))])
+
+    def sort_keys(self) -> SortKeys:
+        return {"Strongest first": lambda: self.statuses} | super().sort_keys()
+
+    def sentence(self, index: int, name: StateWords = with_range) -> str:
+        return sentence(self.states, self.found.findings[index].pattern, name)
+
+    def timeline(self, index: int) -> SpanTimeline:
         found = self.found
+        states = [self.states[step.state] for step in found.findings[index].pattern]
+        spans = found.typical_hours(index) / found.clock.grid.window_hours
+        return SpanTimeline(states, spans, found.single_rates(index))
 
-        def holds(index: int, term: str) -> bool:
-            states = (found.states[step.state] for step in found.findings[index].pattern)
-            return any(term in (state.label, state.text) for state in states)
+    def caveat(self, index: int) -> str:
+        status = ConfirmationStatus(self.statuses[index])
+        return "" if status == ConfirmationStatus.CONFIRMED else status.label
 
-        return [
-            index
-            for index in self.ordered(by)
-            if self.statuses[index] == standing
-            and label in (None, found.findings[index].label)
-            and all(holds(index, term) for term in terms)
-        ]
+    def columns(self, indices: np.ndarray) -> dict[str, np.ndarray]:
+        found, rows, classes = self.found, indices.tolist(), np.array(self.found.outcomes.classes)
+        self.contrast.prepare(rows)
+        odds, statuses = [found.findings[row].log_odds for row in rows], self.statuses[indices]
+        columns = {
+            "class": classes[self.labels[indices]],
+            "score": np.array(list(map(probability, odds))),
+            "log_odds": np.array(odds),
+            "confirmed": statuses == ConfirmationStatus.CONFIRMED,
+            "standing": np.array([status.name.lower() for status in ConfirmationStatus])[statuses],
+            "event": classes[np.array(list(map(found.rated_class, rows)), int)],
+        }
+        for group, rates in {
+            "with": map(found.rate, rows),
+            "without": map(self.contrast.without, rows),
+            "with_suffix": (found.rate(row, dropped=1) for row in rows),
+        }.items():
+            counts = np.array(list(rates), int).reshape(-1, 2)
+            columns[f"events_{group}"], columns[f"patients_{group}"] = counts.T
+        return columns
+
+    def parts(self, index: int) -> dict[str, Any]:
+        pattern = self.found.findings[index].pattern
+        states = [self.states[step.state] for step in pattern]
+        return {
+            "states": [{"variable": s.variable, "state": s.name, "range": s.range} for s in states],
+            "relations": [
+                {"first": a, "second": b, "relation": "co-occurs" if how == CO_OCCURS else "before"}
+                for (a, b), how in relations(pattern).items()
+            ],
+        }
+
+    def matches(self, index: int) -> Matches:
+        return self.found.matches(index, self.statuses[index] == ConfirmationStatus.CONFIRMED)
+
+
+def sentence(
+    states: tuple[State, ...], pattern: RecentPattern, name: StateWords = with_range
+) -> str:
+    """Each state in order of its start, with the earlier ones that still hold then."""
+    pairs, text = relations(pattern), ""
+    for at, step in enumerate(pattern):
+        own = name(states[step.state], step.state not in (one.state for one in pattern[:at]))
+        lasting = [pattern[n].state for n in range(at) if pairs[n, at] == CO_OCCURS]
+        if at == 0:
+            text = own
+        elif len(lasting) == at:
+            text += f", joined by {own}"
+        else:
+            text += f", then {own}"
+            if lasting:
+                names = listed([name(states[state], False) for state in lasting])
+                text += f" while {names} {'lasts' if len(lasting) == 1 else 'last'}"
+    return text
+
+
+def candidates(
+    study: StudyData, spec: PredictionSpec, shuffles: Confirmation | None = None
+) -> ConfirmedPatterns:
+    """Without `shuffles` none is checked, which takes no time."""
+    found = outcome_patterns(study, spec)
+    return ConfirmedPatterns(found.context, found.states, found, contrast(study, spec), shuffles)
 
 
 def confirmed_patterns(study: StudyData, settings: Settings) -> ConfirmedPatterns:
-    spec = prediction_spec(study, settings)
-    found, checked = outcome_patterns(study, spec), contrast(study, spec)
-    shuffled = confirmation(study, spec) if settings.prediction.confirm else None
-    result = ConfirmedPatterns(found, checked, shuffled)
+    spec, confirm = prediction_spec(study, settings), Prediction.of(settings).confirm
+    result = candidates(study, spec, confirmation(study, spec) if confirm else None)
     _ = result.statuses  # here, where there is progress and cancel
     return result

@@ -10,10 +10,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from icu_patterns.study.cache import StudyData, step
+from icu_patterns.study.patterns.pattern_set import Rate
 from mining.control import current, on_all_threads
 from mining.recent.score import bayesian_score
 
-from .search import OutcomePatterns, Rate, outcome_patterns
+from .search import OutcomePatterns, outcome_patterns
 from .spec import PredictionSpec
 
 _BATCH_CELLS = 2_000_000  # patterns × patients that are matched at once

@@ -1,6 +1,7 @@
 """Cross-validation through the executor."""
 
 from collections.abc import Callable
+from importlib import import_module
 
 import numpy as np
 
@@ -16,6 +17,7 @@ def cross_validated(
     seed: int,
 ) -> np.ndarray:
     """Every stay's risks, from `predict(shared, held out)`. Stays are on the last axis."""
+    import_module("scipy.linalg")  # only a BLAS that is loaded can be held to one thread
     fold = folds(event, seed)
     parts = [fold == number for number in range(FOLDS)]
     risks = np.concatenate(map_runs(predict, shared, parts, "Cross-validating"), axis=-1)

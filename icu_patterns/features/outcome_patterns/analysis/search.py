@@ -8,29 +8,20 @@ import numpy as np
 
 from icu_patterns.study.banding import bands_of, for_reading
 from icu_patterns.study.cache import StudyData, step
+from icu_patterns.study.context import Context
 from icu_patterns.study.groups import Groups
 from icu_patterns.study.outcomes import Outcomes
-from icu_patterns.study.patterns.sequences import Context, Matches
+from icu_patterns.study.patterns.pattern_set import Matches, Rate
 from icu_patterns.study.slotting import slot_table
 from icu_patterns.study.states import State
 from mining.recent.assessable import Schedule
 from mining.recent.intervals import Records
-from mining.recent.patterns import Finding, Step, matches, occurrences, without_twins
+from mining.recent.patterns import Finding, Step, distinct_findings, matches, occurrences
 from mining.recent.rules import Rules
 from mining.recent.search import Scores, mine
 
 from .spec import PredictionSpec, all_stays, training_data, usable_outcomes, within_limits
 from .stays import Abstraction, TickClock
-
-
-@dataclass(frozen=True)
-class Rate:
-    events: int
-    patients: int
-
-    @property
-    def share(self) -> float:
-        return self.events / self.patients if self.patients else float("nan")
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +115,7 @@ def outcome_patterns(study: StudyData, spec: PredictionSpec) -> OutcomePatterns:
     with within_limits():
         # Pruning would hide spurious patterns from the count.
         mined = mine(records, problem.labels, replace(rules, lossless=False))
-        places = without_twins(records, mined.findings, rules.gap)
+        places = distinct_findings(records, mined.findings, rules.gap)
     stays = all_stays(study, scope, spec.prediction.raw_readings)
     return OutcomePatterns(
         context=Context(table, abstraction.bands, outcomes, spec.banding.needs_outcome),

@@ -38,7 +38,10 @@ def second_cohort(test: StudyData, study: StudyData, spec: PredictionSpec) -> Se
     learnt = usable_outcomes(study, spec.scope)
     same_outcome = learnt.name.casefold() in (one.name.casefold() for one in test.cohort.outcomes)
     scope = spec.scope.but(variables=shared, outcome=learnt.name if same_outcome else None)
-    outcomes, table = usable_outcomes(test, scope), slot_table(test, scope)
+    try:
+        outcomes, table = usable_outcomes(test, scope), slot_table(test, scope)
+    except InputError as error:
+        raise InputError(f"Second cohort, {name}. {error.notice.words()}") from None
     notices = left_out(test, scope) + _outcome_notices(learnt, outcomes)
     if missing := [variable.label for variable in first.variables if variable.name not in shared]:
         notices.append(f"It lacks {listed(missing)}, so patterns with these never match.")

@@ -13,13 +13,13 @@ from icu_patterns.study.banding import recipes_of
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.defaults import default_slot, in_clinical_order
 from icu_patterns.study.outcomes import Outcomes, outcomes_of
-from icu_patterns.study.settings import Banding, Prediction, Scope, Settings
+from icu_patterns.study.settings import Banding, Scope, Settings
 from icu_patterns.study.slotting import grid_of, slot_table
 from icu_patterns.study.units import counted, duration
-from mining.recent.chains import TooLarge
+from mining.recent.chains import RecentSearchTooLarge
 from mining.recent.rules import Rules
 
-from ..settings import DEFAULT_GAP_SLOTS
+from ..settings import DEFAULT_GAP_SLOTS, Prediction
 from .stays import Abstractor, StayTracks, stays_of
 
 DEFAULT_SLOTS = 12
@@ -56,7 +56,7 @@ def prediction_spec(study: StudyData, settings: Settings) -> PredictionSpec:
         scope = scope.but(variables=in_clinical_order(study, scope.excluded))
     # Shuffles and folds guard against cuts learnt from the outcome, so no half is held out.
     banding = settings.banding.but(hold_out=False)
-    return PredictionSpec(scope, banding, settings.prediction.but(confirm=True), settings.seed)
+    return PredictionSpec(scope, banding, Prediction.of(settings).but(confirm=True), settings.seed)
 
 
 def gap_hours(study: StudyData, spec: PredictionSpec) -> float:
@@ -68,23 +68,21 @@ def gap_hours(study: StudyData, spec: PredictionSpec) -> float:
 
 def usable_outcomes(study: StudyData, scope: Scope) -> Outcomes:
     """The outcomes, or an InputError that says why no pattern can be compared against them."""
-    name, outcomes = study.cohort.name, outcomes_of(study, scope)
+    outcomes = outcomes_of(study, scope)
     still = "Patterns, fuzzy patterns and the comparison of discretizations work without one."
     if outcomes is None:
         raise InputError(
-            f"{name} has no outcome, so there is nothing to predict. Add a table with one row per "
-            f"patient and a column such as death. {still}"
+            "These data have no outcome, so there is nothing to predict. Add a table with one row "
+            f"per patient and a column such as death. {still}"
         )
     present = np.unique(outcomes.codes[outcomes.counted])
     if len(present) > 1:
         return outcomes
-    found = f"No patient in {name} counts for {outcomes.name}."
+    found = f"No patient counts for {outcomes.name}."
     if len(present):
         patients = counted(int(outcomes.counted.sum()), "patient")
         value = outcomes.classes[present[0]]
-        found = (
-            f"{outcomes.name} has only the value “{value}” in the {patients} of {name} who count."
-        )
+        found = f"{outcomes.name} has only the value “{value}” in the {patients} who count."
     cure = (
         "Choose a shorter window." if outcomes.left_early[0] else "Check the outcomes and filters."
     )
@@ -136,7 +134,7 @@ def training_data(study: StudyData, spec: PredictionSpec) -> TrainingData:
 def within_limits() -> Iterator[None]:
     try:
         yield
-    except TooLarge:
+    except RecentSearchTooLarge:
         raise InputError(
             "The search for outcome patterns would not fit in memory, so it was stopped. Allow "
             "fewer states in a pattern, raise the support, shorten what counts as recent, or "

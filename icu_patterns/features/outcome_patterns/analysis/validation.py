@@ -6,10 +6,10 @@ import numpy as np
 
 from evaluation.prediction import (
     PER_STATE,
-    PICKED,
-    UNPICKED,
+    SELECTED_VARIANCE,
+    UNSELECTED_VARIANCE,
     Performance,
-    enough,
+    has_enough_events,
     max_features,
     performance,
     predicted_risk,
@@ -18,7 +18,7 @@ from icu_patterns.cohort.model import Cohort
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.giveaways import severity_scores
 from icu_patterns.study.slotting import slot_table
-from mining.recent.patterns import matches, without_twins
+from mining.recent.patterns import distinct_findings, matches
 from mining.recent.search import mine
 
 from .folds import cross_validated, too_few
@@ -49,7 +49,7 @@ def validation(study: StudyData, spec: PredictionSpec, test: StudyData | None = 
 def _cross_validated(study: StudyData, spec: PredictionSpec) -> Validation:
     problem, outcomes = training_data(study, spec), usable_outcomes(study, spec.scope)
     event = problem.labels == problem.bad
-    if not enough(event):
+    if not has_enough_events(event):
         return Validation({}, notices=(too_few(study.cohort.name, outcomes.event, event),))
     with within_limits():
         risks = cross_validated(_fold, problem, event, spec.seed)
@@ -66,7 +66,7 @@ def _tested(test: StudyData, study: StudyData, spec: PredictionSpec) -> Validati
         (study.cohort.name, problem.labels == problem.bad),
         (name, second.event),
     ):
-        if not enough(event):
+        if not has_enough_events(event):
             notice = too_few(cohort, usable_outcomes(study, spec.scope).event, event)
             return Validation({}, name, (*second.notices, notice))
     with within_limits():
@@ -85,12 +85,14 @@ def _risks(problem: TrainingData, training: np.ndarray, unseen: StayTracks) -> n
     abstraction, event = problem.abstractor.learn(stays, labels), labels == problem.bad
     known, new = abstraction.records(stays), abstraction.records(unseen)
     findings = mine(known, labels, problem.rules).findings
-    places = without_twins(known, findings, gap)[: max_features(max(known.count, new.count))]
+    places = distinct_findings(known, findings, gap)[: max_features(max(known.count, new.count))]
     patterns = [findings[place].pattern for place in places]
     train, test = (matches(records, patterns, gap).T for records in (known, new))
     scales = PER_STATE ** np.array([len(pattern) for pattern in patterns])
-    by_patterns = predicted_risk(train, event, test, PICKED, scales)
-    by_last_values = predicted_risk(known.last_states(), event, new.last_states(), UNPICKED)
+    by_patterns = predicted_risk(train, event, test, SELECTED_VARIANCE, scales)
+    by_last_values = predicted_risk(
+        known.last_states(), event, new.last_states(), UNSELECTED_VARIANCE
+    )
     return np.array([by_patterns, by_last_values])
 
 
@@ -104,7 +106,7 @@ def _compared(
     for trait in severity_scores(cohort, spec.scope):
         score = trait.values[patients]
         known = ~np.isnan(score)
-        if enough(event[known]):
+        if has_enough_events(event[known]):
             scored = performance(score[known], event[known], is_risk=False)
             models.setdefault(trait.label, scored)
     return models

@@ -9,9 +9,9 @@ from icu_patterns.display.charts import Spec, axis, figure
 from icu_patterns.display.colours import FAINT, SERIES, SYMBOLS, WITH, WITHOUT
 from icu_patterns.display.text import chart_text, share
 
+from ..analysis.confirmed import sentence
 from ..analysis.search import OutcomePatterns
 from ..analysis.validation import Validation
-from .text import sentence
 
 _MAX_POINTS = 400
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")

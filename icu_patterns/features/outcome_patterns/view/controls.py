@@ -12,11 +12,11 @@ from mining.recent.rules import MAX_STATES
 from ..analysis.spec import PredictionSpec, gap_hours
 
 _SWITCHES = {
-    "abnormal_only": ("Hide normal states", "Leaves them out of the search."),
-    "trends": ("Add trends", "Falling, steady or rising from one value to the next."),
-    "raw_readings": ("Use raw readings", "Each reading at its own time, not one value per slot."),
-    "lossy": ("Prune unpromising patterns", "A little faster, but it can miss patterns."),
-    "confirm": ("Confirm by shuffling", "Without it, many of the patterns may be chance."),
+    "abnormal_only": "Hide normal states",
+    "trends": "Add trends",
+    "raw_readings": "Use raw readings",
+    "lossy": "Prune unpromising patterns",
+    "confirm": "Confirm by shuffling",
 }
 
 
@@ -34,32 +34,20 @@ def prediction_controls(spec: PredictionSpec) -> None:
         options=sorted({gap, *(float(slot * slots) for slots in (1, 2, 3, 4, 6))}),
         format_func=duration,
         width=100,
-        help="A pattern's last state is its variable's latest, or ends this close to the end of "
-        "the window. Each earlier state ends at most this long before the next one starts.",
+        help=True,
     )
-    for label, field, shares, meaning in (
-        (
-            "Strictness",
-            "delta",
-            (0.9, 0.95, 0.99, 0.999),
-            "How probable it must be that a pattern does better than every shorter one that it "
-            "ends with (the Bayesian score).",
-        ),
-        (
-            "Support",
-            "support",
-            (0.02, 0.05, 0.1, 0.2, 0.3, 0.5),
-            "The least share of an outcome group, such as those who died, who show the pattern.",
-        ),
+    for label, field, shares in (
+        ("Strictness", "delta", (0.9, 0.95, 0.99, 0.999)),
+        ("Support", "support", (0.02, 0.05, 0.1, 0.2, 0.3, 0.5)),
     ):
         options = sorted({*shares, getattr(chosen, field)})
-        shown = {"options": options, "format_func": percent, "help": meaning, "width": 105}
+        shown = {"options": options, "format_func": percent, "help": True, "width": 105}
         setting(st.selectbox, label, f"prediction.{field}", **shown)
     with st.popover("More"):
         lengths = range(1, MAX_STATES + 1)
         setting(st.selectbox, "Most states in a pattern", "prediction.max_states", options=lengths)
-        for field, (label, meaning) in _SWITCHES.items():
-            setting(st.toggle, label, f"prediction.{field}", help=meaning)
+        for field, label in _SWITCHES.items():
+            setting(st.toggle, label, f"prediction.{field}", help=True)
 
 
 def sidebar_offer(spec: PredictionSpec) -> None:

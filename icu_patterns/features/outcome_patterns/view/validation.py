@@ -4,7 +4,7 @@ import streamlit as st
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.waiting import wait_for
-from icu_patterns.dashboard.widgets import chart, note
+from icu_patterns.dashboard.widgets import chart, note, notices
 from icu_patterns.display.text import markdown
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
@@ -25,7 +25,8 @@ def validation_view(spec: PredictionSpec) -> None:
         test = _second_cohort()
     result = wait_for("validation", lambda: validation(study, spec, test))
     headline.markdown(f"**{markdown(prediction_finding(result))}**")
-    note(*result.notices, *(f"Second cohort. {n}" for n in (test.cohort.notices if test else ())))
+    read = test.cohort.notices if test else ()
+    notices([*result.notices, *(own.about("Second cohort.") for own in read)])
     if not result.models:
         return
     left, right = st.columns(2)

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from icu_patterns.study.patterns.sequences import Context, SequencePatterns
+from icu_patterns.study.context import Context
+from icu_patterns.study.patterns.sequences import SequencePatterns
 from icu_patterns.study.states import State, state_of
 from mining.crisp.matching import patients_of
 from mining.events import EventDatabase
@@ -52,4 +53,4 @@ def build(
     pattern = tuple(sorted({(place[position], used.index(choice)) for position, choice in events}))
     base = PatternBase.of([pattern], kind, maxspan)
     base = replace(base, weights=patients_of(databases[0], base).sum(axis=1, dtype=np.int32))
-    return SequencePatterns(context, base, tuple(states[choice] for choice in used), *databases)
+    return SequencePatterns(context, tuple(states[choice] for choice in used), base, *databases)

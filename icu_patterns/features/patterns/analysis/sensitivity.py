@@ -6,7 +6,8 @@ import numpy as np
 
 from icu_patterns.study.banding import can_learn_from_outcome
 from icu_patterns.study.cache import StudyData
-from icu_patterns.study.patterns.sequences import Context, SequencePatterns, context_of
+from icu_patterns.study.context import Context, context_of
+from icu_patterns.study.patterns.sequences import SequencePatterns
 from icu_patterns.study.settings import Banding, Settings
 from icu_patterns.study.states import State
 from mining.crisp.matching import patients_of

@@ -8,8 +8,8 @@ from icu_patterns.dashboard import state
 from icu_patterns.dashboard.pattern_detail import pattern_detail
 from icu_patterns.dashboard.widgets import note, remembered
 from icu_patterns.display.pattern_cards import card
-from icu_patterns.display.sentences import gap_name, slot_name
-from icu_patterns.study.patterns.sequences import Context
+from icu_patterns.study.context import Context
+from icu_patterns.study.units import gap_name, slot_name
 
 from ..analysis.builder import Choice, build, choices
 

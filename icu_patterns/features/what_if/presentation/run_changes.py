@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from icu_patterns.cohort.model import Variable
-from icu_patterns.display.sentences import KINDS, gap_name
+from icu_patterns.display.sentences import KINDS
 from icu_patterns.features.discretization.analysis.cut_edits import cuts_by_phase
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings.crisp import CUSTOM
-from icu_patterns.study.units import duration, figures, listed, percent
+from icu_patterns.study.units import duration, figures, gap_name, listed, percent
 from mining.bands import Bands
 from mining.discretization import METHODS
 

@@ -7,11 +7,10 @@ import plotly.graph_objects as go
 from evaluation.outcomes import SIGNIFICANT
 from icu_patterns.display.charts import Spec
 from icu_patterns.display.colours import WITH, WITHOUT
-from icu_patterns.display.sentences import capitalised, sentence
+from icu_patterns.display.sentences import FEW, capitalised
 from icu_patterns.display.text import number, p_value, rate, ratio
 from icu_patterns.features.compare.analysis.comparison import AS_GIVEN
 from icu_patterns.features.compare.presentation.evidence_plane import plane
-from icu_patterns.features.compare.presentation.ranking import FEW
 from icu_patterns.study.units import counted, listed, percent
 
 from ..analysis.runs import Difference, Fate, Fates, Run
@@ -75,7 +74,7 @@ def fate_row(difference: Difference, fates: Fates, index: int) -> dict[str, str]
     """A pattern of either run, worded with that run's cuts."""
     lost = fates is difference.pinned
     here, there = _support(fates.share[index]), _support(fates.share_there[index])
-    row = {"Pattern": capitalised(sentence(fates.run.findings, index))}
+    row = {"Pattern": capitalised(fates.run.findings.sentence(index))}
     row |= {"Pinned": here, "Now": there} if lost else {"Pinned": there, "Now": here}
     why = (LOST if lost else GAINED).get(Fate(fates.fate[index]))
     return row | ({"Why": why} if why else {})
@@ -129,7 +128,7 @@ def subgroup_row(split: Subgroups, index: int) -> dict[str, str]:
         (rates.events_with, rates.patients_with),
         (rates.events_without, rates.patients_without),
     )
-    row = {"Pattern": capitalised(sentence(split.findings, index))}
+    row = {"Pattern": capitalised(split.findings.sentence(index))}
     for name, (shown, assessable) in zip(split.names, counts, strict=True):
         row[name] = f"{rate(shown[index], assessable[index])} of {assessable[index]:,}"
     return row | {

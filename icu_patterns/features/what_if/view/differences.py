@@ -11,10 +11,9 @@ from icu_patterns.dashboard import state
 from icu_patterns.dashboard.text_table import paged_table, text_table
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import chart, finding, note, remembered
-from icu_patterns.display.sentences import capitalised
+from icu_patterns.display.sentences import MEASURES, capitalised
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
-from icu_patterns.features.compare.presentation.ranking import MEASURES
 from icu_patterns.study.settings import Settings
 
 from ..analysis.runs import CHANGED, Difference, Fate, difference

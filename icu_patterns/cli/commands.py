@@ -1,0 +1,84 @@
+"""A registered command as Typer takes it. Values reach the Python interface as they were typed."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+import typer
+
+from icu_patterns.cli.output import print_result, tell
+from icu_patterns.features.commands import Option
+from icu_patterns.features.options import READING
+from icu_patterns.features.registry import command_named
+from icu_patterns.interface import Study
+from icu_patterns.server.launch import Scheduler
+from icu_patterns.study.execution.executor import use_scheduler
+from icu_patterns.study.execution.jobs import Job
+
+_INPUTS = (
+    Option("outcomes", "A table of one row per patient."),
+    Option("settings", "Settings saved from the dashboard. Options override them."),
+    *READING,
+)
+_TYPES = {"value": str | None, "switch": bool | None, "repeated": list[str] | None}
+
+
+def for_typer(name: str) -> Callable[..., None]:
+    command = command_named(name)
+
+    def run(data: list[str], scheduler: str | None, format: str = "", **options: Any) -> None:
+        if scheduler:
+            use_scheduler(scheduler)
+        study = Study(data, **{own.name: options.pop(own.name) for own in _INPUTS})
+        try:
+            result = study.run(name, **options)
+        except Exception:
+            tell(*study.notices)  # they may explain the error
+            raise
+        tell(*result.notices)
+        if command.prints:
+            print_result(result, format)
+
+    def followed(**options: Any) -> None:
+        _follow(Job(lambda: run(**options)))
+
+    data = Annotated[list[str], typer.Argument(help="demo, or files, folders and archives.")]
+    parameters = [_parameter("data", data), *map(_typed, (*command.options, *_INPUTS))]
+    if command.prints:
+        formats = Annotated[Literal["table", "csv", "json"], typer.Option("--format")]
+        parameters.append(_parameter("format", formats, "table"))
+    parameters.append(_parameter("scheduler", Scheduler, None))
+    vars(followed)["__signature__"] = inspect.Signature(parameters)
+    followed.__annotations__ = {own.name: own.annotation for own in parameters}
+    followed.__doc__ = (command.function.__doc__ or "").partition("\n")[0]
+    return followed
+
+
+def _typed(option: Option) -> inspect.Parameter:
+    flag = "/".join(f"--{own.replace('_', '-')}" for own in (option.name, option.off) if own)
+    flags = [flag, *[f"-{option.short}"] * bool(option.short)]
+    text = option.help + " May be repeated." * (option.form == "repeated")
+    kind: Any = _TYPES[option.form]
+    typed = Annotated[kind, typer.Option(*flags, help=text, show_default=False, metavar="VALUE")]
+    return _parameter(option.name, typed, *[None] * (not option.short))
+
+
+def _parameter(name: str, typed: Any, default: Any = inspect.Parameter.empty) -> inspect.Parameter:
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=typed
+    )
+
+
+def _follow(job: Job[None]) -> None:
+    try:
+        while not job.finishes_within(0.5):
+            if sys.stderr.isatty() and job.control.stage and job.control.fraction < 1:
+                line = f"{job.control.stage} {job.control.fraction:.0%}"
+                print(line, end="\r", file=sys.stderr, flush=True)
+                job.finishes_within(0.45)
+                print(" " * len(line), end="\r", file=sys.stderr)
+        job.result()
+        sys.stdout.flush()  # here, where Typer takes a closed pipe quietly
+    finally:
+        job.control.cancel()

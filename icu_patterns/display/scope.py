@@ -1,0 +1,35 @@
+"""Which patients, hours and variables are studied, in words."""
+
+from collections.abc import Sequence
+
+from icu_patterns.study.cache import StudyData
+from icu_patterns.study.disclosure import EXACT, Disclosure
+from icu_patterns.study.selection import select
+from icu_patterns.study.settings import Scope
+from icu_patterns.study.slotting import cut_short, grid_of
+from icu_patterns.study.units import counted, duration, listed
+
+_MAX_LISTED = 50
+
+
+def scope_sentence(study: StudyData, scope: Scope, disclosure: Disclosure = EXACT) -> str:
+    """Which patients and hours are studied."""
+    cohort, grid, selection = study.cohort, grid_of(study, scope), select(study, scope.filters)
+    slots = counted(grid.slots, "slot")
+    text = f"The sequences have up to {slots}."
+    if not grid.preslotted:
+        text = (
+            f"The window is the first {duration(grid.window_hours)} after {cohort.time_zero}, in "
+            f"{slots} of {duration(grid.slot_hours)}."
+        )
+    if later := cut_short(study, scope):
+        text += f" It leaves out the later readings of {disclosure.total(later, 'patient')}."
+    if conditions := [own.condition for own in selection.exclusions]:
+        text += f" Filters keep {len(selection.patients):,}: {'; '.join(conditions)}."
+    return text
+
+
+def variables_sentence(labels: Sequence[str]) -> str:
+    if len(labels) > _MAX_LISTED:
+        labels = [*labels[:_MAX_LISTED], f"{len(labels) - _MAX_LISTED:,} more"]
+    return f"Variables: {listed(labels)}."

@@ -1,0 +1,119 @@
+"""The ranking of bases, for the report and the command."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from evaluation.evidence import MIN_RANKED
+from icu_patterns.display.blocks import (
+    Block,
+    Description,
+    FigureBlock,
+    TableBlock,
+    Text,
+    note,
+    without_columns,
+)
+from icu_patterns.display.sentences import MEASURES, states_phrase
+from icu_patterns.display.spreadsheets import Rows
+from icu_patterns.features.chapters import Chapter, Cite, Request
+from icu_patterns.study.disclosure import EXACT
+from icu_patterns.study.slotting import slot_table
+from icu_patterns.study.units import listed, percent
+from mining.discretization import METHODS
+
+from .analysis.comparison import RankedBase, by_rank, compare, comparison_notices, comparison_spec
+from .analysis.robustness import Bootstrap, bootstrap
+from .presentation import ranking
+from .presentation.evidence_plane import evidence_plane, plane_key
+from .settings import Comparison
+
+_GUIL = METHODS["clinical"].citation
+_YAGER = (
+    "Yager RR. Entropy and specificity in a mathematical theory of evidence. "
+    "Int J Gen Syst 1983;9:249-260."
+)
+
+
+def describe(request: Request) -> Description:
+    bases, sure, chosen = _bases(request), resampled(request), Comparison.of(request.settings)
+    rows = [ranking.ranking_row(base, sure) for base in _ranked(request)]
+    states = "leave out" if chosen.abnormal_only else "include"
+    bands = "“or worse” states" if chosen.or_worse else "exact bands"
+    blocks: list[Block] = [
+        note(ranking.BASE, MEASURES, f"These bases use {bands}, and {states} normal states."),
+        FigureBlock(
+            "evidence-plane", "E against J for each base", lambda: evidence_plane(bases, sure=sure)
+        ),
+        note(*plane_key(intervals=bool(sure)), aside=True),
+        TableBlock("The bases by Q", without_columns(rows, *ranking.COLUMNS)),
+        *(note(*own, aside=True) for own in notices(request)),
+        Text(ranking.shuffle_note(bases)),
+        TableBlock("What each Q rests on", without_columns(rows, "E", "J", "95% interval", "Wins")),
+        note(*(f"{name}: {text}." for name, text in ranking.COLUMNS.items())),
+    ]
+    return Description(ranking.ranking_finding(bases, sure), blocks)
+
+
+def notices(request: Request) -> tuple[list[str], list[str]]:
+    """On the bases, and on the resamples."""
+    bases, sure = _bases(request), resampled(request)
+    own = comparison_notices(request.study, request.settings) + ranking.unranked_notes(bases)
+    return own, ranking.resampling_notes(bases, sure) if sure else []
+
+
+def records(request: Request) -> Rows:
+    return [ranking.base_record(base, resampled(request)) for base in _ranked(request)]
+
+
+def resampled(request: Request) -> Bootstrap | None:
+    """The bootstrap, if it is wanted. A report has one only where there is a contest to settle."""
+    study, settings = request.study, request.settings
+    ranks = sum(base.rank is not None for base in _bases(request))
+    if not request.thorough or (ranks < 2 and request.disclosure is not EXACT):
+        return None
+    return bootstrap(study, comparison_spec(study, settings), Comparison.of(settings).resamples)
+
+
+def _bases(request: Request) -> tuple[RankedBase, ...]:
+    return tuple(compare(request.study, comparison_spec(request.study, request.settings)))
+
+
+def _ranked(request: Request) -> list[RankedBase]:
+    """The bases by rank, without a coverage that all but a few patients make up."""
+    everyone = request.disclosure.searched
+    return [
+        replace(base, profile=replace(base.profile, coverage=math.nan))
+        if request.disclosure.splits(np.rint(base.profile.coverage * everyone), everyone)
+        else base
+        for base in by_rank(_bases(request))
+    ]
+
+
+def _methods(request: Request, cite: Cite) -> str:
+    study, settings = request.study, request.settings
+    table = slot_table(study, settings.scope)
+    spec = comparison_spec(study, settings)
+    methods = ""
+    if not table.grid.preslotted:
+        named = [f"“{own.label}”{cite(METHODS[own.learnt_by].citation)}" for own in spec.bandings]
+        methods = f" under {listed(named)}"
+    text = (
+        f"We compared the bases of maximal patterns{methods} at "
+        f"{listed([percent(support) for support in spec.supports])} support, "
+        f"{states_phrase(spec.abnormal_only, spec.or_worse)}. Each base was taken as a body of "
+        f"evidence and scored by its entropy E, its non-specificity J and "
+        f"Q = 1/√(E² + J²){cite(_GUIL, _YAGER)}; bases of fewer than {MIN_RANKED} "
+        "patterns were not ranked."
+    )
+    if sure := resampled(request):
+        text += (
+            f" Percentile intervals and shares of wins come from {sure.resamples:,} bootstrap "
+            "resamples of the patients, in each of which the cuts were learnt again."
+        )
+    return text
+
+
+_TITLE = "Which discretization gives the highest Q"
+CHAPTERS = (Chapter(_TITLE, 3, describe, _methods, {"Ranking": records}, methods_place=4.5),)

@@ -1,0 +1,153 @@
+"""The cohort, as a section of the report."""
+
+from dataclasses import replace
+
+from icu_patterns.display.blocks import (
+    Block,
+    Cards,
+    Description,
+    FigureBlock,
+    TableBlock,
+    Text,
+    note,
+    without_columns,
+)
+from icu_patterns.display.charts import named_with_unit
+from icu_patterns.display.scope import scope_sentence
+from icu_patterns.display.sentences import giveaway_notice
+from icu_patterns.display.spreadsheets import Rows
+from icu_patterns.features.chapters import Chapter, Cite, Request
+from icu_patterns.study.disclosure import EXACT
+from icu_patterns.study.giveaways import giveaways
+from icu_patterns.study.selection import select
+from icu_patterns.study.slotting import grid_of, slot_table, variables_of
+from icu_patterns.study.units import counted, duration, listed
+
+from .analysis.inventory import Inventory, inventory
+from .analysis.table_one import table_one
+from .presentation import inventory as words
+from .presentation.cohort_tables import (
+    TABLE_ONE_TERMS,
+    flow_chart,
+    flow_of,
+    flow_rows,
+    table_one_rows,
+)
+from .presentation.measured_map import MAP_ALT, MAX_ROWS, map_terms, measured_map
+
+_SUMMARIES = {"least": "lowest", "greatest": "highest"}
+_MAX_NAMED = 40
+
+
+def inventory_of(request: Request) -> Inventory:
+    return inventory(request.study, grid_of(request.study, request.settings.scope))
+
+
+def measured_figure(request: Request) -> FigureBlock:
+    study, scope = request.study, request.settings.scope
+    names = variables_of(study, scope)
+    return FigureBlock(
+        "measured", MAP_ALT, lambda: measured_map(study, scope, names, request.disclosure)
+    )
+
+
+def left_out_blocks(request: Request) -> tuple[Text, TableBlock]:
+    finding = words.left_out_finding(inventory_of(request))
+    return Text(finding), TableBlock("Readings left out", _left_out(request))
+
+
+def variable_table(request: Request, *, mined_only: bool = False) -> Rows:
+    study, found = request.study, _described(request)
+    names = variables_of(study, request.settings.scope)
+    if mined_only:
+        mined = (own for own in found.variables if own.variable.name in names[:MAX_ROWS])
+        found = replace(found, variables=tuple(mined))
+    return words.variable_rows(found, len(study.cohort), names, request.disclosure)
+
+
+def _described(request: Request) -> Inventory:
+    """The inventory, less the variables that too few people have."""
+    found, fewest = inventory_of(request), request.disclosure.min_group
+    kept = (own for own in found.variables if own.people >= fewest or fewest == 1)
+    return replace(found, variables=tuple(kept))
+
+
+def _left_out(request: Request) -> Rows:
+    nameable = _described(request).names if request.disclosure is not EXACT else None
+    return words.left_out_rows(inventory_of(request), nameable)
+
+
+def _flow(request: Request) -> Rows:
+    stages = flow_of(request.study, request.settings.scope, request.disclosure)
+    return flow_rows(stages, request.disclosure)
+
+
+def _table_one(request: Request) -> Rows:
+    study, scope, disclosure = request.study, request.settings.scope, request.disclosure
+    table = table_one(study, scope, disclosure.min_group)
+    return table_one_rows(table, grid_of(study, scope), disclosure)
+
+
+def _describe(request: Request) -> Description:
+    study, scope, disclosure = request.study, request.settings.scope, request.disclosure
+    flow, traits = flow_chart(flow_of(study, scope, disclosure), disclosure), _table_one(request)
+    small_groups = (disclosure.min_group > 1) * (
+        f"No group of fewer than {disclosure.min_group} people is described. Such figures are "
+        "pooled or withheld, and patterns that so few show or lack are not listed."
+        + " Totals that would reveal such a group are rounded."
+        * disclosure.rounded
+    )
+    variables = without_columns(variable_table(request, mined_only=True), "Mined")
+    blocks: list[Block] = [
+        *(Text(giveaway_notice(found)) for found in giveaways(study, scope)),
+        Text(scope_sentence(study, scope, disclosure)),
+        Cards(lambda: [flow], lambda: _flow(request)),
+        note(small_groups),
+        TableBlock("Table 1. The patients searched for patterns", traits),
+        note(TABLE_ONE_TERMS if traits else ""),
+        TableBlock("The mined variables", variables),
+        note(words.VARIABLE_TERMS),
+        measured_figure(request),
+        note(map_terms(len(variables_of(study, scope)))),
+        *left_out_blocks(request),
+    ]
+    return Description(
+        words.cohort_finding(study, scope, inventory_of(request), disclosure), blocks
+    )
+
+
+def _methods(request: Request, cite: Cite) -> str:
+    study, settings = request.study, request.settings
+    table = slot_table(study, settings.scope)
+    cohort, scope, grid = study.cohort, settings.scope, table.grid
+    who = counted(len(table), "synthetic patient" if cohort.synthetic else "patient")
+    if exclusions := select(study, scope.filters).exclusions:
+        conditions = "; ".join(own.condition for own in exclusions)
+        who += f" of {request.disclosure.total(len(cohort))} ({conditions})"
+    variables = table.variables
+    if grid.preslotted:
+        return f"We studied the sequences of {who}, over {counted(len(variables), 'item')}."
+    what = counted(len(variables), "variable")
+    if len(variables) <= _MAX_NAMED:
+        what = listed([named_with_unit(variable) for variable in variables])
+    kinds = {variable.kind for variable in variables}
+    summary = _SUMMARIES.get(scope.summary, scope.summary)
+    values = {
+        "level": f"a measurement's {summary} reading",
+        "amount": "a volume's rate per hour (each entry spread over the time that it covered)",
+        "flag": "whether a yes/no held",
+        "rate": "a rate's mean",
+        "category": "the last category recorded",
+    }
+    rules = listed([text for kind, text in values.items() if kind in kinds])
+    return (
+        f"We studied {what} in {who}, over the first {duration(grid.window_hours)} after "
+        f"{cohort.time_zero}. Missing-value codes and readings outside the plausible limits, "
+        f"where a variable had any, were left out. Each stay was cut into "
+        f"{counted(grid.slots, 'slot')} of {duration(grid.slot_hours)}"
+        f"{f', represented by {rules}' if rules else ''}. No measurement was imputed."
+    )
+
+
+_TABLES = {"Flow": _flow, "Table 1": _table_one, "Variables": variable_table, "Left out": _left_out}
+CHAPTERS = (Chapter("Cohort", 1, _describe, _methods, _TABLES),)

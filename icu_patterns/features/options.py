@@ -1,0 +1,121 @@
+"""The options that several commands take, and those that need more than a setting's declaration."""
+
+import math
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from pydantic import NonNegativeInt, TypeAdapter
+
+from icu_patterns.cohort.catalogue import PARTS
+from icu_patterns.errors import Cure, InputError, warning
+from icu_patterns.features.commands import Invocation, Option, options_of
+from icu_patterns.readers.options import ReadOptions
+from icu_patterns.study.defaults import in_clinical_order
+from icu_patterns.study.settings import Banding, Scope, Search, Settings
+from icu_patterns.study.settings.crisp import CUSTOM, EditedCuts
+from icu_patterns.study.slotting import SlotTable, grid_of, variable_named
+from icu_patterns.study.units import listed, parse_hours
+
+
+def pairs(
+    name: str, help: str, example: str, apply: Callable[[Invocation, str, str], object]
+) -> Option:
+    """A repeated option of the form NAME=VALUE, which Python may give as a dict.
+
+    `apply` raises ValueError for a value that it does not understand.
+    """
+
+    def apply_each(call: Invocation, given: Any) -> None:
+        if isinstance(given, Mapping):
+            given = [f"{key}={_typed(value)}" for key, value in given.items()]
+        for text in [given] if isinstance(given, str) else given:
+            key, _, value = map(str.strip, str(text).rpartition("="))
+            try:
+                if not (key and value):
+                    raise ValueError
+                apply(call, key, value)
+            except ValueError as error:
+                if type(error) is not ValueError:  # understood, but not allowed
+                    raise
+                cure = Cure(f"Write it as {example}", name)
+                raise InputError(f"{text!r} is not understood.", cure) from None
+
+    return Option(name, f"{help} Written as {example}.", apply=apply_each, form="repeated")
+
+
+def _typed(value: Any) -> str:
+    parts = [value] if isinstance(value, str) or not hasattr(value, "__iter__") else value
+    return ",".join("" if part is None else str(part) for part in parts)
+
+
+def _correct(field: str, call: Invocation, variable: str, text: str) -> None:
+    changes: dict[str, Any] = {field: text}
+    if field == "limits":
+        low, high = (float(limit) if limit else None for limit in text.replace(",", ":").split(":"))
+        changes = {"minimum": low, "maximum": high}
+    call.set("", reading=call.settings.reading.with_variable(variable, **changes))
+
+
+def _choose_variables(call: Invocation, names: tuple[str, ...]) -> None:
+    every = [name.lower() for name in names] == ["all"]
+    call.set("scope", variables=in_clinical_order(call.study) if every else names)
+
+
+def _edit_cuts(call: Invocation, variable: str, text: str) -> None:
+    cuts = tuple(map(float, text.split(",")))
+    if not all(map(math.isfinite, cuts)):
+        raise ValueError
+    call.set("", banding=call.settings.banding.with_edit(EditedCuts(variable=variable, cuts=cuts)))
+
+
+def _limit_span(call: Invocation, text: str) -> None:
+    if call.settings.search.kind == "anchored":
+        cure = Cure("Choose the kind timed or order", "kind")
+        call.notices.append(warning("A longest span is not used with fixed times.", cure))
+    if not text.strip().isdecimal():
+        hours, grid = parse_hours(text), grid_of(call.study, call.settings.scope)
+        if grid.preslotted:
+            cure = Cure("Give the span as a number of slots", "maxspan")
+            raise InputError("This file's slots have no duration.", cure)
+        text = str(math.floor(round(hours / grid.slot_hours, 9)))
+    call.set("search", maxspan_slots=text)
+
+
+def note_unused_cuts(call: Invocation, table: SlotTable) -> None:
+    banded = {variable.name for variable in table.variables if not variable.categories}
+    banded |= {whole for whole, parts in PARTS.items() if banded >= set(parts)}  # a fuzzy sum
+    banding = call.settings.banding
+    edited = (edit.variable for edit in banding.edits if banding.method == CUSTOM)
+    if unused := {name for name in edited if variable_named(call.study.cohort, name) not in banded}:
+        text = f"The cuts of {listed(sorted(unused))} are not used"
+        call.notices.append(warning(f"{text}: only mined, numeric variables have bands."))
+
+
+READING = (
+    *options_of(ReadOptions, "reading"),
+    *(
+        pairs(name, help, example, partial(_correct, name))
+        for name, help, example in (
+            ("unit", "The unit in the file.", "Creatinine=umol/L"),
+            ("entry", "A variable's catalogue entry, or none.", "Kreatinin=creatinine"),
+            ("role", "How a column is used.", "Drain=amount"),
+            ("limits", "Plausible limits.", "CRP=0:600"),
+        )
+    ),
+)
+SCOPE = (
+    *options_of(Scope, "scope", variables=_choose_variables),
+    *options_of(Settings, "", "seed"),
+)
+CUTS = pairs("cuts", "Your own cuts.", "lactate=2,4", _edit_cuts)
+BANDING = (*options_of(Banding, "banding"), CUTS)
+RULES = options_of(
+    Search, "search", "kind", "max_length", "max_patterns", maxspan_slots=_limit_span
+)
+SEARCH = (*options_of(Search, "search", "support", "abnormal_only", "or_worse"), *RULES)
+LIMIT = Option(
+    "limit",
+    "List at most this many. By default, 25 for reading, and all as data.",
+    lambda value: TypeAdapter(NonNegativeInt).validate_python(value),
+)

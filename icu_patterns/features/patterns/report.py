@@ -1,0 +1,144 @@
+"""Maximal patterns, for the report and the command."""
+
+from collections.abc import Mapping
+
+from icu_patterns.cohort.grid import Grid
+from icu_patterns.display.blocks import Block, Description, Text, note
+from icu_patterns.display.pattern_cards import pattern_cards
+from icu_patterns.display.pattern_tables import summary_records
+from icu_patterns.display.sentences import (
+    KINDS,
+    patterns_finding,
+    risk_terms,
+    states_phrase,
+    support_notice,
+    who_counts,
+)
+from icu_patterns.display.spreadsheets import Rows
+from icu_patterns.display.text import number
+from icu_patterns.errors import InputError
+from icu_patterns.features.chapters import MAX_ROWS, Chapter, Cite, Request
+from icu_patterns.study.patterns.crisp import PREVIEW_LIMIT, evidence_of, mined
+from icu_patterns.study.patterns.pattern_set import ABNORMAL_FIRST
+from icu_patterns.study.patterns.sequences import SMALLEST_P
+from icu_patterns.study.settings import Search
+from icu_patterns.study.slotting import slot_table
+from icu_patterns.study.units import counted, gap_name, listed, percent
+
+_MANY, _FEW = 6, 3  # patterns in a list
+_TSET = (
+    "Guil F, Bosch A, Marín R. TSET: an algorithm for mining frequent temporal patterns. "
+    "Proc 1st Int Workshop on Knowledge Discovery in Data Streams 2004:65-74."
+)
+_SRIKANT = (
+    "Srikant R, Agrawal R. Mining sequential patterns: generalizations and performance "
+    "improvements. Proc EDBT 1996:3-17."
+)
+_BENJAMINI = (
+    "Benjamini Y, Hochberg Y. Controlling the false discovery rate: a practical and powerful "
+    "approach to multiple testing. J R Stat Soc B 1995;57:289-300."
+)
+_TIMINGS = {
+    "timed": ("at exact gaps from each other, starting in any slot", (_TSET,)),
+    "order": ("in a given order, with any gaps", (_SRIKANT,)),
+    "anchored": ("in fixed slots of the stay", ()),
+}
+
+
+def describe(request: Request, lists: Mapping[str, tuple[str, int]]) -> Description:
+    """`lists` gives the order and the length of the list under each heading."""
+    study, settings, disclosure = request.study, request.settings, request.disclosure
+    result, search = mined(study, settings), settings.search
+    if not len(patterns := result.findings):
+        return Description(patterns_finding(result))
+    scored = evidence_of(study, settings.scope, settings.banding, search)
+    blocks: list[Block] = [
+        note(
+            "Support is the share of patients who show a pattern, and a maximal pattern is part of "
+            f"no longer one that reaches it. Timing: {KINDS[search.kind].lower()}. Normal states "
+            f"are {'left out' if search.abnormal_only else 'included'}.",
+            "“Low or worse” holds for very low too, and likewise for high." * search.or_worse,
+            f"This base has E {number(scored.E)}, J {number(scored.J)} and Q {number(scored.Q)}.",
+            support_notice(result),
+        ),
+    ]
+    for heading, (by, limit) in lists.items():
+        cards = pattern_cards(patterns, disclosure.listed(patterns, by), limit, disclosure)
+        blocks += [Text(heading, "heading"), cards]
+    blocks.append(note(risk_terms(patterns), who_counts(patterns.context, disclosure), aside=True))
+    return Description(patterns_finding(result), blocks)
+
+
+def _chosen_kind(request: Request) -> Description:
+    patterns = mined(request.study, request.settings).findings
+    lists = {"With the greatest share of abnormal states": (ABNORMAL_FIRST, _MANY)}
+    if len(patterns) > _MANY and SMALLEST_P in patterns.sort_keys():
+        lists["With the smallest corrected p"] = SMALLEST_P, _FEW
+    return describe(request, lists)
+
+
+def _other_kinds(request: Request) -> Description:
+    settings, disclosure, blocks = request.settings, request.disclosure, list[Block]()
+    limit = min(settings.search.max_patterns, PREVIEW_LIMIT)
+    for kind in (kind for kind in KINDS if kind != settings.search.kind):
+        blocks.append(Text(KINDS[kind], "heading"))
+        try:
+            result = mined(request.study, settings.changed("search", kind=kind, max_patterns=limit))
+        except InputError as refusal:
+            blocks.append(note(refusal.notice.words()))
+        else:
+            cards = pattern_cards(
+                result.findings, disclosure.listed(result.findings), _FEW, disclosure
+            )
+            blocks += [note(patterns_finding(result)), cards]
+    return Description("", blocks)
+
+
+def _records(request: Request) -> Rows:
+    patterns, disclosure = mined(request.study, request.settings).findings, request.disclosure
+    records = summary_records(patterns, disclosure.listed(patterns)[: MAX_ROWS + 1], disclosure)
+    return [{"number": at} | record for at, record in enumerate(records, 1)]
+
+
+def _methods(request: Request, cite: Cite) -> str:
+    study, settings = request.study, request.settings
+    table = slot_table(study, settings.scope)
+    result, search = mined(study, settings), settings.search
+    context, (timing, works) = result.findings.context, _TIMINGS[search.kind]
+    text = (
+        f"We mined all maximal sets of events {timing}{cite(*works)}, that at least "
+        f"{percent(result.support)} of the patients showed{_limits(search, table.grid)}, "
+        f"{states_phrase(search.abnormal_only, search.or_worse)}."
+    )
+    if (outcomes := context.outcomes) is None:
+        return text
+    text += (
+        f" For each pattern we estimated the risk ratio of the outcome “{outcomes.name}” "
+        f"({outcomes.event}) against patients whose measurements could have shown it, but who "
+        "showed neither it nor a more severe version, among "
+        f"{request.disclosure.total(int(outcomes.counted.sum()), 'patient')} with a known outcome "
+        "who were under observation and free of it at the end of the window"
+    )
+    if outcomes.later_stays:
+        text += ", taking each person's first such stay"
+    if context.held_out:
+        text += ", and who were in the half that the cuts were not learnt from"
+    if context.in_sample:
+        return f"{text}. As the cuts were learnt from these outcomes, no tests were made."
+    return (
+        f"{text}. Its 95% interval is by the log method, and Fisher's exact p was corrected "
+        f"for the false discovery rate over all maximal patterns{cite(_BENJAMINI)}."
+    )
+
+
+def _limits(search: Search, grid: Grid) -> str:
+    limits = []
+    if search.maxspan_slots is not None and search.kind != "anchored":
+        limits.append(f"{gap_name(grid, search.maxspan_slots)} from first to last event")
+    if search.max_length:
+        limits.append(counted(search.max_length, "event"))
+    return f" (at most {listed(limits)})" if limits else ""
+
+
+PATTERNS = Chapter("Patterns", 4, _chosen_kind, _methods, {"Patterns": _records})
+CHAPTERS = (PATTERNS, Chapter("Other timings", 5, _other_kinds))

@@ -1,0 +1,46 @@
+"""The features, in the order of the navigation. Nothing of one is imported before it is needed.
+
+A feature is a folder, and `pages/` has a script of the same name. These parts are looked for:
+
+    settings.py   a `FeatureSettings` class
+    command.py    a function under `@command` for each command that is listed here
+    report.py     CHAPTERS, its sections of the report and their tables
+    fit.py        `check(study, settings)`, which refuses saved settings that do not suit a cohort
+"""
+
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from icu_patterns.features.commands import Command
+
+
+class Feature(NamedTuple):
+    name: str
+    title: str
+    commands: tuple[str, ...] = ()
+
+
+FEATURES = (
+    Feature("data", "Data", ("inspect", "table")),
+    Feature("discretization", "Discretization"),
+    Feature("patterns", "Patterns", ("mine",)),
+    Feature("fuzzy", "Fuzzy patterns", ("fuzzy",)),
+    Feature("outcome_patterns", "Outcome patterns", ("predict",)),
+    Feature("compare", "Compare", ("compare",)),
+    Feature("what_if", "What if"),
+    Feature("report", "Report", ("report",)),
+)
+COMMANDS = {command: feature.name for feature in FEATURES for command in feature.commands}
+
+
+def parts(name: str) -> list[ModuleType]:
+    """That module of each feature that has one."""
+    modules = (f"{__package__}.{feature.name}.{name}" for feature in FEATURES)
+    return [import_module(module) for module in modules if find_spec(module)]
+
+
+def command_named(name: str) -> "Command":
+    return getattr(import_module(f"{__package__}.{COMMANDS[name]}.command"), name)

@@ -1,0 +1,157 @@
+"""What crisp, fuzzy and outcome patterns all are to the rest of the program."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from icu_patterns.study.context import Context
+from icu_patterns.study.groups import Groups
+from icu_patterns.study.states import State, StateWords, with_range
+
+ABNORMAL_FIRST, MOST_PATIENTS, LONGEST = "Abnormal states first", "Most patients", "Longest"
+HIGHEST_RATE, LOWEST_RATE = "Highest outcome rate", "Lowest outcome rate"
+
+SortKeys = dict[str, Callable[[], np.ndarray]]  # the lowest comes first
+
+
+class Rate(NamedTuple):
+    events: int
+    patients: int
+
+    @property
+    def share(self) -> float:
+        return self.events / self.patients if self.patients else float("nan")
+
+
+class StepTimeline(NamedTuple):
+    """A picture with a column per step."""
+
+    headings: list[list[str]]  # the lines above each column
+    events: list[tuple[int, State]]  # with its column
+
+
+class SpanTimeline(NamedTuple):
+    """A picture with a bar per state."""
+
+    states: list[State]
+    spans: np.ndarray  # float[state, (start, end)], as shares of the window
+    alone: list[Rate]  # the outcome with each state by itself
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    """One pattern's patients. Rows are those of `context.table`."""
+
+    context: Context
+    states: tuple[State, ...]  # of each event
+    slots: np.ndarray  # int[patient, event, (first slot, last slot)]; -1 without the pattern
+    groups: Groups
+    beyond_chance: bool  # its link to the outcome stands out, given all that were searched
+
+
+@dataclass(frozen=True, eq=False)
+class PatternSet(ABC):
+    """Patterns are numbered from 0. Words and figures are made only for those asked for."""
+
+    context: Context
+    states: tuple[State, ...]
+
+    @property
+    @abstractmethod
+    def lengths(self) -> np.ndarray:
+        """The events in each pattern."""
+
+    @property
+    @abstractmethod
+    def items(self) -> np.ndarray:
+        """The state of every event, pattern after pattern."""
+
+    @abstractmethod
+    def patients_among(self, rows: np.ndarray | None = None) -> np.ndarray:
+        """How many show each pattern, of everyone or of some rows given as bool per row."""
+
+    @abstractmethod
+    def rates(self) -> np.ndarray:
+        """The outcome rate with each pattern."""
+
+    @abstractmethod
+    def sentence(self, index: int, name: StateWords = with_range) -> str: ...
+
+    @abstractmethod
+    def timeline(self, index: int) -> StepTimeline | SpanTimeline: ...
+
+    @abstractmethod
+    def columns(self, indices: np.ndarray) -> dict[str, np.ndarray]:
+        """The unrounded figures of some patterns, under their names in JSON and CSV."""
+
+    @abstractmethod
+    def parts(self, index: int) -> dict[str, Any]:
+        """What JSON holds beyond the columns."""
+
+    @abstractmethod
+    def matches(self, index: int) -> Matches: ...
+
+    def caveat(self, index: int) -> str:
+        """A few words that a card must carry."""
+        return ""
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @cached_property
+    def patients(self) -> np.ndarray:
+        return self.patients_among()
+
+    def records(self, indices: ArrayLike, *, parts: bool = False) -> list[dict[str, Any]]:
+        """A row for each of some patterns, as a data frame, CSV and JSON hold it."""
+        indices = np.asarray(indices, int)
+        columns = self.columns(indices)
+        rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+        return [
+            dict(zip(columns, row, strict=True))
+            | {"pattern": self.sentence(index)}
+            | (self.parts(index) if parts else {})
+            for index, row in zip(indices.tolist(), rows, strict=True)
+        ]
+
+    def sort_keys(self) -> SortKeys:
+        """The orders on offer, the usual one first."""
+        keys: SortKeys = {
+            ABNORMAL_FIRST: lambda: -self.abnormal_share,
+            MOST_PATIENTS: lambda: -self.patients,
+            LONGEST: lambda: -self.lengths,
+        }
+        by_outcome: SortKeys = {HIGHEST_RATE: lambda: -self.rates(), LOWEST_RATE: self.rates}
+        return keys | by_outcome if self.context.outcomes else keys
+
+    def ordered(self, by: str | None = None) -> np.ndarray:
+        """All patterns. Ties keep the set's own order, and undefined figures come last."""
+        keys = self.sort_keys()
+        return np.lexsort((self.tie_breaks(), keys[by or next(iter(keys))]()))
+
+    def tie_breaks(self) -> np.ndarray:
+        return np.arange(len(self))
+
+    def search_terms(self) -> dict[str, np.ndarray]:
+        """Each variable and each state that occurs, with its states as bool per state."""
+        terms: dict[str, np.ndarray] = {}
+        for item in np.flatnonzero(np.bincount(self.items)).tolist():
+            for term in (self.states[item].label, self.states[item].text):
+                terms.setdefault(term, np.zeros(len(self.states), bool))[item] = True
+        return terms
+
+    def events_in(self, states: np.ndarray) -> np.ndarray:
+        """How many of each pattern's events have one of some states, given as bool per state."""
+        starts = np.cumsum(self.lengths) - self.lengths
+        return np.add.reduceat(states[self.items], starts, dtype=np.int64)
+
+    @property
+    def abnormal_share(self) -> np.ndarray:
+        return (
+            self.events_in(np.array([own.level != 0 for own in self.states], bool)) / self.lengths
+        )
