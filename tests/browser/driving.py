@@ -1,26 +1,24 @@
 """Start the dashboard on loopback and drive it in Chromium. Tests and benchmarks share this."""
 
+import json
 import shutil
 import socket
 import subprocess
 import sys
-import time
 import urllib.request
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
+from playwright.sync_api import TimeoutError as BrowserTimeoutError
 from playwright.sync_api import expect, sync_playwright
 
 from tests.shared_data import shared
+from tests.waiting import until
 
 COMMAND = str(Path(sys.executable).with_name("icu-patterns"))
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("chrome")
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-_IDLE = """() =>
-    document.querySelector('[data-testid=stApp]')?.dataset.testScriptState == 'notRunning'
-    && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
-    && [...document.querySelectorAll('[data-testid=stPlotlyChart]')]
-        .every(chart => chart.querySelector('.main-svg'))"""
 expect.set_options(timeout=60_000)
 
 
@@ -31,14 +29,22 @@ def free_port():
 
 
 @contextmanager
-def dashboard(*arguments, command=(COMMAND, "--no-browser", "--port"), port=None, **options):
-    """The address of a fresh server. `command` ends with the option that takes the port."""
+def dashboard(
+    *arguments, command=(COMMAND, "--no-browser", "--port"), port=None, seconds=90, **options
+):
+    """The address of a fresh server, which has `seconds` to start.
+
+    `command` ends with the option that takes the port.
+    """
     port = port or free_port()
     server = subprocess.Popen([*command, str(port), *arguments], **options)
+
+    def is_up():
+        assert server.poll() is None, f"the dashboard ended with status {server.returncode}"
+        return _answers(f"http://127.0.0.1:{port}/_stcore/health")
+
     try:
-        while not _answers(f"http://127.0.0.1:{port}/_stcore/health"):
-            assert server.poll() is None, "the dashboard did not start"
-            time.sleep(0.05)
+        until(is_up, seconds, "the dashboard to start")
         yield f"http://127.0.0.1:{port}"
     finally:
         server.kill()
@@ -63,6 +69,25 @@ def chromium():
         browser.close()
 
 
+@cache
+def _activity_script():
+    # Imported late, since `watched` imports this module before the launcher sets Streamlit up.
+    from streamlit.proto.BackMsg_pb2 import BackMsg
+    from streamlit.proto.ClientState_pb2 import ClientState
+    from streamlit.proto.Common_pb2 import FileURLsRequest
+    from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+
+    wire = dict(ForwardMsg.ScriptFinishedStatus.items())
+    for message, names in (
+        (BackMsg, ("rerun_script", "file_urls_request")),
+        (FileURLsRequest, ("file_names",)),
+        (ClientState, ("fragment_id", "is_auto_rerun")),
+        (ForwardMsg, ("new_session", "script_finished")),
+    ):
+        wire |= {name: message.DESCRIPTOR.fields_by_name[name].number for name in names}
+    return f"({Path(__file__).with_name('activity.js').read_text()})({json.dumps(wire)})"
+
+
 class Visitor:
     """One browser at a projector's size. `page` is Playwright's."""
 
@@ -71,6 +96,7 @@ class Visitor:
         size = {"width": 1280, "height": 720}
         self.page = browser.new_context(viewport=size, color_scheme=theme).new_page()
         self.page.set_default_timeout(90_000)
+        self.page.add_init_script(_activity_script())
         self.page.on("request", lambda request: self.requests.append(request.url))
 
     @property
@@ -84,12 +110,22 @@ class Visitor:
         self.settle()
 
     def settle(self):
-        """Wait until the page has been idle twice in a row, and check that it met no fault."""
-        for _ in range(2):
-            self.page.wait_for_timeout(200)
-            self.page.wait_for_function(_IDLE)
+        """Wait until the runs that actions caused are drawn, and check that they met no fault.
+
+        Work in the background, of which the page shows the progress, is not waited for.
+        """
+        self._wait()
         assert not self.page.get_by_text("met a fault in the program").count()
         assert not self.page.get_by_test_id("stException").count()
+
+    def _wait(self, *stages):
+        """Wait for some of the stages that activity.js names, or for all."""
+        try:
+            passed = "stages => activity.passed(stages ?? undefined)"
+            self.page.wait_for_function(passed, arg=list(stages) or None)
+        except BrowserTimeoutError:
+            awaited = " and ".join(self.page.evaluate("activity.awaited()"))
+            raise AssertionError(f"gave up waiting for {awaited or 'the page to rest'}") from None
 
     def go(self, title):
         self.page.get_by_role("link", name=title, exact=True).click()
@@ -119,6 +155,8 @@ class Visitor:
         for _ in range(200):
             if slider.get_attribute("aria-valuetext") == shown:
                 return self.settle()
+            # Runs do not say which request they answer, so only one may be on its way.
+            self._wait("a widget to send its value", "a run to begin")
             slider.press("ArrowRight")
         raise AssertionError(f"{label} never shows {shown}")
 

@@ -85,7 +85,6 @@ def test_a_browser_cannot_upload_without_end(guest, tmp_path):
     for path in paths:
         path.write_bytes(b"%PDF\xff" * 1_300_000)
     guest.upload(*paths)
-    until(lambda: guest.page.wait_for_timeout(50) or len(statuses) == 3)
     assert sorted(statuses) == [204, 204, 413]
     guest.go("Patterns")
     guest.sees("80 patients")

@@ -32,7 +32,7 @@ def test_a_dropped_job_stops_and_frees_its_arrays_at_once(no_cycle_collector, in
             time.sleep(0.01)
 
     job = Job((lambda: map_runs(work, None, range(50), "")) if in_runs else work)
-    began.wait()
+    until(began.is_set)
     del job
     until(lambda: all(array() is None for array in arrays), 10)
     assert len(arrays) < 50
