@@ -1,7 +1,16 @@
+from pathlib import Path
+
 import pytest
 
 from tests.browser.driving import CHROMIUM, Visitor, chromium, dashboard
 from tests.shared_data import absent
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    for item in items:  # those of every folder
+        if item.path.is_relative_to(Path(__file__).parent):
+            item.add_marker(pytest.mark.browser)
 
 
 @pytest.fixture(scope="session")

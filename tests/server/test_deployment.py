@@ -90,6 +90,7 @@ def test_who_is_admitted(change, admitted):
     assert guarded("0.0.0.0", AUTH).sign_in.admits(claims | change) is admitted
 
 
+@pytest.mark.slow
 def test_streamlit_run_is_no_way_round(tmp_path):
     flags = "--server.address=0.0.0.0", f"--server.port={free_port()}", "--server.headless=true"
     command = sys.executable, "-m", "streamlit", "run", APP, *flags
@@ -99,6 +100,7 @@ def test_streamlit_run_is_no_way_round(tmp_path):
     assert "Traceback" not in ended.stderr
 
 
+@pytest.mark.slow
 def test_a_stated_proxy_is_served_under_its_name_alone():
     with dashboard("--behind-authenticating-proxy", "Proxy.example") as address:
         for host, status in (("proxy.example", 200), ("other.example", 400)):

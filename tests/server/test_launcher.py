@@ -10,6 +10,8 @@ import pytest
 from tests.browser.driving import COMMAND, free_port
 from tests.waiting import until
 
+pytestmark = pytest.mark.slow
+
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
 
 

@@ -25,6 +25,8 @@ from tests.cli.running import run, run_json
 from tests.study import runs
 from tests.waiting import until
 
+pytestmark = pytest.mark.slow
+
 DASK = str(Path(sys.executable).with_name("dask"))
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
