@@ -64,15 +64,20 @@ def test_the_search_can_follow_the_sidebar(visitor):
 
 def test_an_unconfirmed_pattern_is_worded_as_chance(visitor, tmp_path):
     noise = np.random.default_rng(0).normal(size=(80, 12, 4)).round(2)
-    rows = [[p, 4 * n, *noise[p, n], int(p < 20)] for p, n in np.ndindex(80, 12)]
-    (tmp_path / "noise.csv").write_text(text_of([["patient", "hours", *"abcd", "died"], *rows]))
+    header = ["patient", "hours", *"abcd", "age", "died"]  # the ratio is adjusted for age
+    rows = [[p, 4 * n, *noise[p, n], 30 + p * 7 % 50, int(p < 20)] for p, n in np.ndindex(80, 12)]
+    (tmp_path / "noise.csv").write_text(text_of([header, *rows]))
     visitor.visit("data")
     visitor.upload(tmp_path / "noise.csv")
     visitor.go("Outcome patterns")
     expect(visitor.finding).to_contain_text("Nothing could be confirmed")
     visitor.click("Open")
     visitor.page.get_by_role("radio", name="Outcome", exact=True).click()
-    visitor.sees("could be chance")
+    visitor.settle()
+    adjusted = visitor.page.get_by_test_id("stMarkdown").filter(has_text="held equal")
+    expect(adjusted).to_be_visible()
+    expect(adjusted).to_contain_text("could be chance")
+    expect(adjusted.locator("strong")).to_have_count(0)
     expect(visitor.page.get_by_text("With these held equal")).to_have_count(0)
 
 
