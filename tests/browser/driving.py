@@ -164,6 +164,16 @@ class Visitor:
         self.page.locator("input[type=file]").first.set_input_files([str(path) for path in paths])
         self.settle()
 
+    def add_row(self):
+        """Add a row to the page's editable table."""
+        grid = self.page.get_by_test_id("stDataFrame")
+        grid.hover()
+        # The toolbar slides in. A click that misses it is tried again after a scroll, which takes
+        # the table from under the pointer and so hides the toolbar for good.
+        expect(grid.get_by_test_id("stElementToolbar")).to_have_css("opacity", "1")
+        grid.get_by_role("button", name="Add row").click()
+        self.settle()
+
     def load_set_a(self):
         self.visit("data")
         self.upload(shared("physionet2012/set-a.tar.gz"), shared("physionet2012/Outcomes-a.txt"))

@@ -44,9 +44,7 @@ def test_an_action_that_causes_no_run_waits_for_none(visitor):
 def test_values_that_are_sent_late_are_waited_for(visitor):
     visitor.slide("Level", "7")
     assert "level 7" in shown(visitor)
-    visitor.page.get_by_test_id("stDataFrame").hover()
-    visitor.page.get_by_role("button", name="Add row").click()
-    visitor.settle()
+    visitor.add_row()
     assert "rows 2" in shown(visitor)
 
 

@@ -81,8 +81,7 @@ def test_loading_and_editing_a_hierarchy(visitor, tmp_path):
         keyboard.press("Tab")
         visitor.settle()
 
-    grid.hover()
-    visitor.page.get_by_role("button", name="Add row").click()
+    visitor.add_row()
     enter(300, 4, "kidney")
     visitor.click("Use this hierarchy")
     visitor.sees("row 4 (child “”, parent “kidney”): the child has no name")
