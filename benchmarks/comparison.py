@@ -28,6 +28,6 @@ def measure(name, cohort):
     report(f"{RESAMPLES} resamples of the nine bases, {name}", taken, "s", at_most=15)
     pinned = settings.changed("search", support=0.1)
     now = pinned.changed("banding", method="mean-sd")
-    patterns = sum(len(run_of(study, own).findings.base) for own in (pinned, now))
+    patterns = sum(len(run_of(study, own).patterns.base) for own in (pinned, now))
     taken = seconds(lambda: difference(study, pinned, now), repeats=1, warm_up=False)
     report(f"Kept, lost and gained between two runs of {patterns:,} patterns, {name}", taken, "s")

@@ -1,4 +1,4 @@
-"""Bootstrap resamples of people, and what a contest replayed on them says."""
+"""Bootstrap resamples of people, and what a comparison replayed on them says."""
 
 import math
 from collections.abc import Sequence

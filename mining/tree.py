@@ -163,7 +163,7 @@ class PatternTree:
         The item of each rank.
     longest : int
         The events in the longest pattern.
-    least : int
+    min_weight : int
         The threshold of the search, as a weight.
     kind, maxspan
         As in `PatternBase`.
@@ -181,7 +181,7 @@ class PatternTree:
     nodes: np.ndarray
     items: np.ndarray
     longest: int
-    least: int
+    min_weight: int
     kind: Kind
     maxspan: int | None
 
@@ -199,9 +199,9 @@ class PatternTree:
         -------
         PatternBase
         """
-        min_weight = self.least if min_weight is None else min_weight
-        if min_weight < self.least:
-            raise ValueError(f"min_weight must be at least {self.least}, got {min_weight}")
+        min_weight = self.min_weight if min_weight is None else min_weight
+        if min_weight < self.min_weight:
+            raise ValueError(f"min_weight must be at least {self.min_weight}, got {min_weight}")
         control = current()
         # Each branch is first measured, then written where the branches before it end.
         sizes = np.zeros((self.nodes[ROOT, CHILDREN] + 1, 3), np.int64)

@@ -75,6 +75,6 @@ elif view == "Rules":
     rule_list(level, KEY)
 else:
     maximal = remembered(switches.toggle, "Maximal only", "fuzzy.maximal", True)
-    findings = level.maximal if maximal else level.large
-    wait_for("fuzzy.risks", lambda: findings.risks)
-    (browser.pattern_list if view == "Patterns" else browser.risk_plot)(findings, KEY)
+    patterns = level.maximal if maximal else level.large
+    wait_for("fuzzy.risks", lambda: patterns.risks)
+    (browser.pattern_list if view == "Patterns" else browser.risk_plot)(patterns, KEY)

@@ -7,10 +7,7 @@ from icu_patterns.dashboard.giveaways import giveaway_warnings
 from icu_patterns.dashboard.waiting import in_background, wait_for
 from icu_patterns.dashboard.widgets import finding, note, view_switch
 from icu_patterns.errors import InputError
-from icu_patterns.features.outcome_patterns.analysis.confirmed import (
-    candidates,
-    confirmed_patterns,
-)
+from icu_patterns.features.outcome_patterns.analysis.confirmed import candidates, confirmed_patterns
 from icu_patterns.features.outcome_patterns.analysis.search import outcome_patterns
 from icu_patterns.features.outcome_patterns.analysis.spec import prediction_spec
 from icu_patterns.features.outcome_patterns.presentation.text import (
@@ -47,7 +44,7 @@ confirmed = None
 with st.container():
     if Prediction.of(settings).confirm:
         confirmed = in_background("confirmation", spec, lambda: confirmed_patterns(study, settings))
-result = confirmed or candidates(study, spec)
+result = candidates(study, spec) if confirmed is None else confirmed
 
 with headline:
     giveaway_warnings(spec.scope)

@@ -32,11 +32,11 @@ KEY = "patterns"
 study, settings = state.study(), state.settings()
 search = settings.search
 if opened := browser.opened(KEY):
-    findings, index = opened
-    finding(opened_finding(findings, index))
-    sensitivity = partial(pattern_sensitivity, findings, index, mined(study, settings).support)
+    patterns, index = opened
+    finding(opened_finding(patterns, index))
+    sensitivity = partial(pattern_sensitivity, patterns, index, mined(study, settings).support)
     browser.show_opened(
-        findings, KEY, index, views={"Other discretizations": lambda *_: sensitivity()}
+        patterns, KEY, index, views={"Other discretizations": lambda *_: sensitivity()}
     )
     st.stop()
 
@@ -55,8 +55,8 @@ finally:
 with preview:
     support_preview(wait_for("preview", lambda: patterns_by_support(study, settings)))
 result = wait_for("mining", lambda: mined(study, settings))
-findings = result.findings
-wait_for("risks", lambda: findings.risks)
+patterns = result.patterns
+wait_for("risks", lambda: patterns.risks)
 
 with headline:
     giveaway_warnings(settings.scope)
@@ -68,17 +68,17 @@ with headline:
         or f"Support starts at the highest of 20% and 10% to give {AUTO_PATTERNS} maximal "
         "patterns, else at 5%."
         * (search.support == "auto"),
-        *band_notices(findings.context),
+        *band_notices(patterns.context),
     )
 
 views = {"All patterns": browser.pattern_list, "Short list": browser.pattern_short_list}
-views |= {"Support and risk": browser.risk_plot} if findings.risks else {}
+views |= {"Support and risk": browser.risk_plot} if patterns.risks else {}
 view = view_switch("patterns.view", [*views, "Build your own"])
 if view not in views:
-    pattern_builder(findings.context)
-elif len(findings.base):
-    views[view](findings, KEY)
+    pattern_builder(patterns.context)
+elif len(patterns):
+    views[view](patterns, KEY)
     scored = wait_for("Q", lambda: evidence_of(study, settings.scope, settings.banding, search))
     note(q_note(scored), MEASURES)
 else:
-    browser.hold_out_switch(findings.context)  # half of the patients may give no cuts
+    browser.hold_out_switch(patterns.context)  # half of the patients may give no cuts

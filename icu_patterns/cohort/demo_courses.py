@@ -47,11 +47,7 @@ FLUID_CREEP = Course(
         (2, "fluid_intake", 4.4, 0.45),
         (2, "urine_output", 1.1, 0.25),
     ),
-    events=(
-        (0, "fluid_intake", "high"),
-        (0, "urine_output", "high"),
-        (2, "fluid_balance", "high"),
-    ),
+    events=((0, "fluid_intake", "high"), (0, "urine_output", "high"), (2, "fluid_balance", "high")),
     death_log_odds=0.5,
 )
 
@@ -65,11 +61,7 @@ DIURESIS = Course(
         (0, "urine_output", 2.85, 0.2),
         (1, "base_excess", 4.0, 0.8),
     ),
-    events=(
-        (0, "urine_output", "high"),
-        (0, "fluid_balance", "low"),
-        (1, "base_excess", "high"),
-    ),
+    events=((0, "urine_output", "high"), (0, "fluid_balance", "low"), (1, "base_excess", "high")),
     death_log_odds=0.0,
 )
 

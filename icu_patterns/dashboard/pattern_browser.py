@@ -77,36 +77,36 @@ def pattern_list(patterns: SequencePatterns, key: str) -> None:
     outcome_notes(patterns)
 
 
-def pattern_short_list(findings: SequencePatterns, key: str) -> None:
-    chosen, covered = short_list(findings)
+def pattern_short_list(patterns: SequencePatterns, key: str) -> None:
+    chosen, covered = short_list(patterns)
     note(
         f"These {len(chosen)} differ from each other, and {share(covered)} of the patients show at "
         "least one. Each adds as many new patients as it can."
     )
     with st.container(gap="xsmall"):
-        pattern_rows(findings, key, chosen)
-    outcome_notes(findings)
+        pattern_rows(patterns, key, chosen)
+    outcome_notes(patterns)
 
 
-def risk_plot(findings: SequencePatterns, key: str) -> None:
-    shown = plotted(findings)
+def risk_plot(patterns: SequencePatterns, key: str) -> None:
+    shown = plotted(patterns)
     clickable_chart(
-        support_against_risk(findings, shown),
+        support_against_risk(patterns, shown),
         "Each pattern's risk ratio against its support",
         f"{key}.risk",
-        lambda index: open_pattern(findings, key, index),
+        lambda index: open_pattern(patterns, key, index),
     )
     sample = (
-        f"It shows {len(shown):,} of {len(findings.base):,}, spread evenly from the lowest risk "
+        f"It shows {len(shown):,} of {len(patterns):,}, spread evenly from the lowest risk "
         "ratio to the highest; ratios of 0 or infinity cannot be drawn."
     )
-    note("Each point is a pattern; click to open it.", sample * (len(shown) < len(findings.base)))
-    outcome_notes(findings)
+    note("Each point is a pattern; click to open it.", sample * (len(shown) < len(patterns)))
+    outcome_notes(patterns)
 
 
-def outcome_notes(findings: SequencePatterns) -> None:
-    note(risk_terms(findings), who_counts(findings.context))
-    hold_out_switch(findings.context)
+def outcome_notes(patterns: SequencePatterns) -> None:
+    note(risk_terms(patterns), who_counts(patterns.context))
+    hold_out_switch(patterns.context)
 
 
 def hold_out_switch(context: Context) -> None:

@@ -29,12 +29,7 @@ def state_switches(section: str) -> None:
     if not state.study().cohort.preslotted:  # such a file does not say which states are normal
         with st.container(width="content", gap=None):
             setting(st.toggle, "Hide normal states", f"{section}.abnormal_only")
-            setting(
-                st.toggle,
-                "“Or worse” states",
-                f"{section}.or_worse",
-                help=True,
-            )
+            setting(st.toggle, "“Or worse” states", f"{section}.or_worse", help=True)
 
 
 def support_slider(support: float) -> None:

@@ -44,31 +44,31 @@ def base_figure(patterns: SequencePatterns) -> go.Figure:
     )
 
 
-def plotted(findings: SequencePatterns) -> np.ndarray:
+def plotted(patterns: SequencePatterns) -> np.ndarray:
     """The patterns to plot: all with a ratio, or an even sample by ratio that keeps both ends."""
-    assert findings.risks is not None
-    ratio = findings.risks.ratio
+    assert patterns.risks is not None
+    ratio = patterns.risks.ratio
     shown = np.flatnonzero(np.isfinite(ratio) & (ratio > 0))
     shown = shown[np.argsort(ratio[shown], kind="stable")]
     places = np.linspace(0, len(shown) - 1, min(len(shown), MAX_POINTS))
     return shown[places.round().astype(int)]
 
 
-def support_against_risk(findings: SequencePatterns, shown: np.ndarray) -> go.Figure:
-    risks, traces = findings.risks, []
+def support_against_risk(patterns: SequencePatterns, shown: np.ndarray) -> go.Figure:
+    risks, traces = patterns.risks, []
     assert risks is not None
     clear = risks.adjusted_p[shown] < SIGNIFICANT
-    others = "not tested" if findings.context.in_sample else "could be chance"
+    others = "not tested" if patterns.context.in_sample else "could be chance"
     for name, points, colour, symbol in (
         (others, shown[~clear], WITHOUT, "circle-open"),
         ("corrected p under 0.05", shown[clear], WITH, "circle"),
     ):
-        words = (findings.sentence(point, lambda s, _: chart_text(s.text)) for point in points)
+        words = (patterns.sentence(point, lambda s, _: chart_text(s.text)) for point in points)
         traces.append(
             {
                 "name": name,
                 "mode": "markers",
-                "x": findings.patients[points] / findings.database.patients,
+                "x": patterns.patients[points] / patterns.database.patients,
                 "y": risks.ratio[points],
                 "customdata": points.tolist(),
                 "text": [text.replace(", then", ",<br>then") for text in words],
@@ -81,7 +81,7 @@ def support_against_risk(findings: SequencePatterns, shown: np.ndarray) -> go.Fi
     return figure(
         traces,
         height=380,
-        groups=findings.patients[shown],
+        groups=patterns.patients[shown],
         showlegend=True,
         xaxis=axis("Support: the share of patients who show the pattern", tickformat=".0%"),
         yaxis=axis("Risk ratio (1: no difference)", type="log", tickvals=ticks),

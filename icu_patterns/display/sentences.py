@@ -42,12 +42,12 @@ def capitalised(text: str) -> str:
 
 
 def patterns_finding(result: CrispResult) -> str:
-    found, patients = len(result.findings.base), result.findings.database.patients
+    found, patients = len(result.patterns), result.patterns.database.patients
     among = f"at least {percent(result.support)} of {counted(patients, 'patient')}"
     if not found:
-        all_states = any(state.level == 0 for state in result.findings.states)
+        all_states = any(state.level == 0 for state in result.patterns.states)
         cure = "choose other variables" if all_states else "show normal states"
-        if (table := result.findings.context.table).cut_short:
+        if (table := result.patterns.context.table).cut_short:
             window = duration(table.grid.window_hours)
             among += f" within the window of {window}. Choose a longer window, lower"
         else:
@@ -70,10 +70,10 @@ def giveaway_notice(found: Giveaway) -> str:
     )
 
 
-def opened_finding(findings: SequencePatterns, index: int) -> str:
-    patients, risks = int(findings.patients[index]), findings.risks
+def opened_finding(patterns: SequencePatterns, index: int) -> str:
+    patients, risks = int(patterns.patients[index]), patterns.risks
     text = f"{counted(patients, 'patient')} {'shows' if patients == 1 else 'show'} this pattern"
-    outcomes = findings.context.outcomes
+    outcomes = patterns.context.outcomes
     if not (risks and outcomes and risks.adjusted_p[index] >= 0 and risks.ratio[index] >= 0):
         return f"{text}."
     if risks.adjusted_p[index] >= SIGNIFICANT:
@@ -82,17 +82,17 @@ def opened_finding(findings: SequencePatterns, index: int) -> str:
     return f"{text}. It is associated with a {side} risk of the outcome ({outcomes.event})."
 
 
-def risk_terms(findings: SequencePatterns) -> str:
+def risk_terms(patterns: SequencePatterns) -> str:
     """What the figures beside each pattern mean."""
-    if findings.context.outcomes is None:
+    if patterns.context.outcomes is None:
         return ""
     text = (
         "The risk ratio is the outcome rate with the pattern over the rate without it. “Without” "
         "means measured often enough to show it, and showing neither it nor a more severe version."
     )
-    if findings.fuzzy:
+    if patterns.fuzzy:
         text += " Here a patient has a pattern from a degree of 50%."
-    if not findings.context.in_sample:
+    if not patterns.context.in_sample:
         text += (
             " The 95% interval follows the ratio, and the p-value is corrected for the number of "
             "patterns in the base."

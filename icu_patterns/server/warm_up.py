@@ -14,7 +14,7 @@ from icu_patterns.study.settings import Settings
 def warm_up() -> None:
     study, settings = StudyData(demo_cohort(patients=60)), Settings()
     settings = settings.changed("search", max_length=3)
-    _ = mined(study, settings).findings.risks
+    _ = mined(study, settings).patterns.risks
     compare(study, comparison_spec(study, settings))
     _ = [own.level.rules for own in fuzzy_result(study, settings).levels]
     confirmed_patterns(study, settings.changed("prediction", max_states=2))

@@ -14,7 +14,7 @@ from icu_patterns.study.settings import Banding, Scope
 from icu_patterns.study.settings.crisp import CUSTOM
 from icu_patterns.study.slotting import SlotTable, slot_table, variable_named
 from mining.bands import Bands, PhaseCuts
-from mining.discretization import Sample, edited, learn
+from mining.discretization import METHODS, Sample, edited, learn
 
 _HOLD_OUT_SEED = 0  # fixed, so that nobody can shop for a lucky half
 
@@ -49,9 +49,11 @@ def learn_bands(
     return tuple(r.learn(column, outcome) for r, column in zip(recipes, values, strict=True))
 
 
-def can_learn_from_outcome(study: StudyData, scope: Scope) -> bool:
+def usable_methods(study: StudyData, scope: Scope) -> list[str]:
+    """Some learn from the outcome, and so need one with two values."""
     outcomes = outcomes_of(study, scope)
-    return outcomes is not None and len(np.unique(outcomes.recorded[outcomes.recorded >= 0])) > 1
+    supervised = outcomes and len(np.unique(outcomes.recorded[outcomes.recorded >= 0])) > 1
+    return [name for name, method in METHODS.items() if supervised or not method.needs_outcome]
 
 
 def held_out(study: StudyData, scope: Scope) -> np.ndarray:
@@ -63,7 +65,7 @@ def held_out(study: StudyData, scope: Scope) -> np.ndarray:
 def learning_outcome(study: StudyData, scope: Scope, banding: Banding) -> np.ndarray | None:
     """The classes that the cuts may be learnt from."""
     outcomes = outcomes_of(study, scope)
-    if banding.needs_outcome and not can_learn_from_outcome(study, scope):
+    if banding.learnt_by not in usable_methods(study, scope):
         found = "only one outcome value" if outcomes else "no outcome"
         raise InputError(
             f"The {banding.learnt_by} discretization learns its cuts from the outcome, and these "

@@ -162,7 +162,7 @@ def strong_rules(
         large.weights[sequence[strong]] / FULL,
         paired_weights(database, pairing, large, bounds[strong], halves[strong, 1]) / FULL,
         halves_weights / FULL,
-        np.maximum(tree.least, min_confidence * halves_weights[:, 0]) / FULL,
+        np.maximum(tree.min_weight, min_confidence * halves_weights[:, 0]) / FULL,
         database.patients,
         _candidates(large),
     )

@@ -104,11 +104,7 @@ def step_code(graph: Graph, chains: np.ndarray, row: int, interval: int) -> int:
 
 @kernel
 def _follow(
-    graph: Graph,
-    chains: np.ndarray,
-    child_of: np.ndarray,
-    places: np.ndarray,
-    longer: np.ndarray,
+    graph: Graph, chains: np.ndarray, child_of: np.ndarray, places: np.ndarray, longer: np.ndarray
 ) -> None:
     """Write each child's chains from its place on; with no room in `longer`, only count them."""
     for row in range(len(chains)):

@@ -11,7 +11,7 @@ STUDY = StudyData(demo_cohort())
 
 def patterns_holding(course, study):
     """The findings at 10% support, and those of their patterns that contain the course."""
-    findings = mined(study, Settings(search=Search(support=0.1, abnormal_only=True))).findings
+    findings = mined(study, Settings(search=Search(support=0.1, abnormal_only=True))).patterns
     holding = []
     for index in range(len(findings.base)):
         states = [(day, findings.states[item]) for day, item in findings.base[index]]
@@ -37,6 +37,6 @@ def test_burn_shock_is_clearly_associated_with_death():
 @pytest.mark.parametrize("support", [0.2, 0.3, 0.5])
 def test_the_default_bases_can_be_ranked_and_resampled(method, support):
     settings = Settings(banding=Banding(method=method), search=Search(support=support))
-    base = mined(STUDY, settings).findings.base
+    base = mined(STUDY, settings).patterns.base
     assert len(base) >= 5
     assert base.frequent < 100_000

@@ -23,7 +23,7 @@ def test_counts_are_exact_and_measures_agree_to_nine_places(name):
             kind=row["kind"], maxspan_slots=row["maxspan"] or None, support=float(row["support"])
         )
         settings = Settings(search=search)
-        base = mined(study, settings).findings.base
+        base = mined(study, settings).patterns.base
         evidence = evidence_of(study, settings.scope, settings.banding, search)
         counts = len(study.cohort), base.frequent, len(base)
         assert counts == tuple(int(row[key]) for key in ("patients", "frequent", "maximal"))

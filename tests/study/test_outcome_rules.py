@@ -59,7 +59,7 @@ def index_of(findings, start):
 def test_a_low_gcs_is_harmful_in_set_a(set_a, or_worse, start, groups, ratio):
     search = Search(support=0.5 if or_worse else 0.05, abnormal_only=True, max_length=1)
     settings = Settings(scope=Scope(variables=("GCS",)), search=search.but(or_worse=or_worse))
-    findings = mined(set_a, settings).findings
+    findings = mined(set_a, settings).patterns
     index = index_of(findings, start)
     assert list(counts(findings.matches(index)).values())[:-1] == groups
     assert findings.risks.ratio[index] == pytest.approx(ratio, abs=5e-4)
@@ -91,7 +91,7 @@ def test_nobody_who_has_it_worse_is_without_a_pattern_of_any_kind():
     settings = Settings(scope=TWO_DAYS, search=Search(max_length=1))
     settings = settings.changed("fuzzy", max_length=1)
     for findings in (
-        mined(study, settings).findings,
+        mined(study, settings).patterns,
         by_hand(study, [(0, "GCS low")], "timed", TWO_DAYS),
         fuzzy_result(study, settings).levels[-1].large,
     ):
@@ -117,7 +117,7 @@ def test_a_subgroup_in_coma_is_not_said_to_have_less_low_gcs():
     ward.values[200:] = 1
     settings = Settings(scope=TWO_DAYS, search=Search(max_length=1))
     split = subgroups(graded_study(traits={"ward": ward}), settings, "ward", 1)
-    assert split.rates.ratio[index_of(split.findings, "GCS low")] == 1
+    assert split.rates.ratio[index_of(split.patterns, "GCS low")] == 1
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -130,7 +130,7 @@ def test_the_groups_equal_their_definition(kind):
         for row in bands
     ]
     search = Search(kind=kind, support=0.05, maxspan_slots=2)
-    findings = mined(study_of(stays), Settings(scope=TWO_DAYS, search=search)).findings
+    findings = mined(study_of(stays), Settings(scope=TWO_DAYS, search=search)).patterns
     groups = findings.groups(np.arange(len(findings.base)))
     for patient, row in enumerate(bands):
         shown = twin.shown({(at, b) for at, b in enumerate(row) if b < 3}, kind, 2)
@@ -182,7 +182,7 @@ def test_each_person_counts_with_their_first_stay_that_lasts():
     outcomes = outcomes_of(study, TWO_DAYS)
     assert outcomes.counted.tolist() == [False, True, False, True]
     assert (outcomes.left_early, outcomes.later_stays) == ((1, 0), 1)
-    text = who_counts(mined(study, Settings(scope=TWO_DAYS)).findings.context)
+    text = who_counts(mined(study, Settings(scope=TWO_DAYS)).patterns.context)
     assert "Only each person's first stay counts, which leaves out 1 later stay" in text
 
 
@@ -219,7 +219,7 @@ def test_an_unrelated_outcome_seldom_gives_a_finding(stays_each, early_deaths):
         study = null_cohort(random, stays_each, early_deaths)
         for or_worse in findings:
             search = Search(support=0.1, abnormal_only=True, or_worse=or_worse)
-            risks = mined(study, Settings(scope=TWO_DAYS, search=search)).findings.risks
+            risks = mined(study, Settings(scope=TWO_DAYS, search=search)).patterns.risks
             findings[or_worse] += bool((risks.adjusted_p < 0.05).any())
     print(findings)
     assert max(findings.values()) <= 0.08 * 400

@@ -61,20 +61,20 @@ def test_an_unknown_outcome_is_not_survival():
 
 def test_cuts_learnt_from_the_outcome_are_tested_only_on_other_patients(demo):
     settings = Settings(banding=Banding(method="entropy"), search=Search(support=0.5))
-    assert np.isnan(mined(demo, settings).findings.risks.adjusted_p).all()
-    halved = mined(demo, settings.changed("banding", hold_out=True)).findings
+    assert np.isnan(mined(demo, settings).patterns.risks.adjusted_p).all()
+    halved = mined(demo, settings.changed("banding", hold_out=True)).patterns
     assert np.isfinite(halved.risks.adjusted_p).all()
     tested, cohort = halved.context.outcomes.counted, demo_cohort()
     assert 150 < tested.sum() < 200
     cohort.outcomes[0].codes[tested] ^= 1
-    again = mined(StudyData(cohort), settings.changed("banding", hold_out=True)).findings
+    again = mined(StudyData(cohort), settings.changed("banding", hold_out=True)).patterns
     assert again.context.bands == halved.context.bands
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_drill_down_agrees_with_the_table_and_marks_real_matches(demo, kind):
     search = Search(kind=kind, support=0.1, abnormal_only=True, maxspan_slots=2)
-    findings = mined(demo, Settings(search=search)).findings
+    findings = mined(demo, Settings(search=search)).patterns
     table, bands = findings.context.table, findings.context.bands
     for index in np.random.default_rng(0).choice(len(findings.base), 15):
         matches = findings.matches(index)
@@ -102,13 +102,13 @@ def test_a_pattern_built_by_hand_reads_as_a_sentence_and_may_say_or_worse():
 
 def test_a_constant_variable_is_left_out_with_a_notice():
     study = study_of([[("ph", 1, ph), ("x", 1, 5)] for ph in (7.3, 7.4)])
-    findings = mined(study, Settings()).findings
+    findings = mined(study, Settings()).patterns
     assert {state.variable for state in findings.states} == {"ph"}
     assert "of x: left out" in band_notices(findings.context)[0]
 
 
 def test_searching_sorting_and_the_short_list(demo):
-    findings = mined(demo, Settings(search=Search(support=0.3))).findings
+    findings = mined(demo, Settings(search=Search(support=0.3))).patterns
     base, terms = findings.base, findings.search_terms()
     states = [[findings.states[item] for _, item in base[index]] for index in range(len(base))]
     found = np.all([findings.events_in(terms[term]) for term in ("urine", "pH normal")], axis=0)

@@ -68,7 +68,7 @@ def records(request: Request) -> Rows:
 
 
 def resampled(request: Request) -> Bootstrap | None:
-    """The bootstrap, if it is wanted. A report has one only where there is a contest to settle."""
+    """The bootstrap, if it is wanted. A report has one only where two bases are ranked."""
     study, settings = request.study, request.settings
     ranks = sum(base.rank is not None for base in _bases(request))
     if not request.thorough or (ranks < 2 and request.disclosure is not EXACT):

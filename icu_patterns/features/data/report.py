@@ -82,7 +82,7 @@ def _flow(request: Request) -> Rows:
     return flow_rows(stages, request.disclosure)
 
 
-def _table_one(request: Request) -> Rows:
+def table_one_of(request: Request) -> Rows:
     study, scope, disclosure = request.study, request.settings.scope, request.disclosure
     table = table_one(study, scope, disclosure.min_group)
     return table_one_rows(table, grid_of(study, scope), disclosure)
@@ -90,7 +90,7 @@ def _table_one(request: Request) -> Rows:
 
 def _describe(request: Request) -> Description:
     study, scope, disclosure = request.study, request.settings.scope, request.disclosure
-    flow, traits = flow_chart(flow_of(study, scope, disclosure), disclosure), _table_one(request)
+    flow, traits = flow_chart(flow_of(study, scope, disclosure), disclosure), table_one_of(request)
     small_groups = (disclosure.min_group > 1) * (
         f"No group of fewer than {disclosure.min_group} people is described. Such figures are "
         "pooled or withheld, and patterns that so few show or lack are not listed."
@@ -149,5 +149,10 @@ def _methods(request: Request, cite: Cite) -> str:
     )
 
 
-_TABLES = {"Flow": _flow, "Table 1": _table_one, "Variables": variable_table, "Left out": _left_out}
+_TABLES = {
+    "Flow": _flow,
+    "Table 1": table_one_of,
+    "Variables": variable_table,
+    "Left out": _left_out,
+}
 CHAPTERS = (Chapter("Cohort", 1, _describe, _methods, _TABLES),)

@@ -21,11 +21,11 @@ def _describe(request: Request) -> Description:
         METHODS[banding.learnt_by].description,
         *band_notices(context_of(request.study, request.settings.scope, banding)),
     )
-    cuts = TableBlock("The cuts between the bands", without_columns(_cuts(request), "Note"))
+    cuts = TableBlock("The cuts between the bands", without_columns(cut_table(request), "Note"))
     return Description(f"Discretization: {banding.label}.", [terms, cuts])
 
 
-def _cuts(request: Request) -> Rows:
+def cut_table(request: Request) -> Rows:
     study, scope, is_small = request.study, request.settings.scope, request.disclosure.is_small
     variables = (
         banded(study, scope, request.settings.banding, n) for n in variables_of(study, scope)
@@ -45,10 +45,7 @@ def _methods(request: Request, cite: Cite) -> str:
     study, settings = request.study, request.settings
     table = slot_table(study, settings.scope)
     banding = settings.banding
-    method, context = (
-        METHODS[banding.learnt_by],
-        context_of(study, settings.scope, banding),
-    )
+    method, context = (METHODS[banding.learnt_by], context_of(study, settings.scope, banding))
     text = (
         f"Values were put into bands by the method “{method.label}”{cite(method.citation)}"
         f". {method.description}"
@@ -66,4 +63,4 @@ def _methods(request: Request, cite: Cite) -> str:
     return text
 
 
-CHAPTERS = (Chapter("Bands", 2, _describe, _methods, {"Cuts": _cuts}, needs_bands=True),)
+CHAPTERS = (Chapter("Bands", 2, _describe, _methods, {"Cuts": cut_table}, needs_bands=True),)

@@ -29,7 +29,7 @@ def mine(call: Invocation, limit: int | None = None) -> Result:
     call.state_scope(settings.scope, judged=True)
     load_kernels()
     result = mined(study, settings)
-    patterns, context = result.findings, result.findings.context
+    patterns, context = result.patterns, result.patterns.context
     evidence = evidence_of(study, settings.scope, settings.banding, settings.search)
     note_unused_cuts(call, context.table)
     call.notices += [support_notice(result), *band_notices(context)]

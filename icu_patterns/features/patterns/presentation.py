@@ -29,7 +29,7 @@ def sensitivity_finding(survivals: Sequence[Sensitivity], support: float, patien
 
 def sensitivity_row(sensitivity: Sensitivity, patients: int) -> dict[str, str]:
     """`patients` show the pattern under the discretization that it was found with."""
-    there, row = sensitivity.findings, {"Discretization": sensitivity.banding.label}
+    there, row = sensitivity.patterns, {"Discretization": sensitivity.banding.label}
     if there is None:
         reason = f"No band for {listed([state.text for state in sensitivity.missing])}"
         return row | {"Frequent": "✗ no", "Patients": "–", "Same patients": "–", "Read as": reason}

@@ -49,7 +49,7 @@ def describe(request: Request, lists: Mapping[str, tuple[str, int]]) -> Descript
     """`lists` gives the order and the length of the list under each heading."""
     study, settings, disclosure = request.study, request.settings, request.disclosure
     result, search = mined(study, settings), settings.search
-    if not len(patterns := result.findings):
+    if not len(patterns := result.patterns):
         return Description(patterns_finding(result))
     scored = evidence_of(study, settings.scope, settings.banding, search)
     blocks: list[Block] = [
@@ -60,7 +60,7 @@ def describe(request: Request, lists: Mapping[str, tuple[str, int]]) -> Descript
             "“Low or worse” holds for very low too, and likewise for high." * search.or_worse,
             f"This base has E {number(scored.E)}, J {number(scored.J)} and Q {number(scored.Q)}.",
             support_notice(result),
-        ),
+        )
     ]
     for heading, (by, limit) in lists.items():
         cards = pattern_cards(patterns, disclosure.listed(patterns, by), limit, disclosure)
@@ -70,7 +70,7 @@ def describe(request: Request, lists: Mapping[str, tuple[str, int]]) -> Descript
 
 
 def _chosen_kind(request: Request) -> Description:
-    patterns = mined(request.study, request.settings).findings
+    patterns = mined(request.study, request.settings).patterns
     lists = {"With the greatest share of abnormal states": (ABNORMAL_FIRST, _MANY)}
     if len(patterns) > _MANY and SMALLEST_P in patterns.sort_keys():
         lists["With the smallest corrected p"] = SMALLEST_P, _FEW
@@ -88,14 +88,14 @@ def _other_kinds(request: Request) -> Description:
             blocks.append(note(refusal.notice.words()))
         else:
             cards = pattern_cards(
-                result.findings, disclosure.listed(result.findings), _FEW, disclosure
+                result.patterns, disclosure.listed(result.patterns), _FEW, disclosure
             )
             blocks += [note(patterns_finding(result)), cards]
     return Description("", blocks)
 
 
 def _records(request: Request) -> Rows:
-    patterns, disclosure = mined(request.study, request.settings).findings, request.disclosure
+    patterns, disclosure = mined(request.study, request.settings).patterns, request.disclosure
     records = summary_records(patterns, disclosure.listed(patterns)[: MAX_ROWS + 1], disclosure)
     return [{"number": at} | record for at, record in enumerate(records, 1)]
 
@@ -104,7 +104,7 @@ def _methods(request: Request, cite: Cite) -> str:
     study, settings = request.study, request.settings
     table = slot_table(study, settings.scope)
     result, search = mined(study, settings), settings.search
-    context, (timing, works) = result.findings.context, _TIMINGS[search.kind]
+    context, (timing, works) = result.patterns.context, _TIMINGS[search.kind]
     text = (
         f"We mined all maximal sets of events {timing}{cite(*works)}, that at least "
         f"{percent(result.support)} of the patients showed{_limits(search, table.grid)}, "

@@ -47,19 +47,19 @@ def matrix_columns(patients: int) -> int:
 
 def pattern_matrix(study: StudyData, settings: Settings) -> bytes:
     """A CSV row per patient: 1 with a pattern, 0 without, and empty in neither group."""
-    findings = mined(study, settings).findings
-    table, outcomes = findings.context.table, findings.context.outcomes
+    patterns = mined(study, settings).patterns
+    table, outcomes = patterns.context.table, patterns.context.outcomes
     # In the order of the Patterns table, with those that it may not list at the end.
-    indices = findings.ordered().tolist()
-    indices.sort(key=(~disclosure_of(study, settings).listable(findings)).__getitem__)
+    indices = patterns.ordered().tolist()
+    indices.sort(key=(~disclosure_of(study, settings).listable(patterns)).__getitem__)
     indices = indices[: matrix_columns(len(table))]
-    groups = findings.groups(np.array(indices, int))
+    groups = patterns.groups(np.array(indices, int))
     codes = (2 * groups.shown.astype(np.int8) + groups.without).T
     columns: dict[str, list[object]] = {"patient": [study.cohort.ids[p] for p in table.patients]}
     if outcomes:
         columns["outcome"] = [(*outcomes.classes, "")[code] for code in outcomes.recorded]
         columns["in_outcome_figures"] = outcomes.counted.astype(int).tolist()
-    names = [f"{at}: {findings.sentence(index)}" for at, index in enumerate(indices, 1)]
+    names = [f"{at}: {patterns.sentence(index)}" for at, index in enumerate(indices, 1)]
     marks = np.array([None, 0, 1])
     rows = ([*own, *marks[row]] for *own, row in zip(*columns.values(), codes, strict=True))
     return csv_file(chain([[*columns, *names]], rows))

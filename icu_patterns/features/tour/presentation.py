@@ -57,37 +57,37 @@ def _bands(study: StudyData, settings: Settings) -> str:
     )
 
 
-def _in_short(findings: SequencePatterns, index: int) -> str:
-    return findings.sentence(index, lambda state, _: state.text)
+def _in_short(patterns: SequencePatterns, index: int) -> str:
+    return patterns.sentence(index, lambda state, _: state.text)
 
 
 def _with_patterns(study: StudyData, settings: Settings) -> CrispResult:
     result = mined(study, settings)
-    if not len(result.findings.base):
+    if not len(result.patterns):
         raise InputError(patterns_finding(result))
     return result
 
 
 def _patterns(study: StudyData, settings: Settings) -> str:
     result = _with_patterns(study, settings)
-    findings, risks = result.findings, result.findings.risks
-    assert risks is not None and findings.context.outcomes is not None
-    top = int(findings.ordered(HIGHEST_RATIO)[0])
+    patterns, risks = result.patterns, result.patterns.risks
+    assert risks is not None and patterns.context.outcomes is not None
+    top = int(patterns.ordered(HIGHEST_RATIO)[0])
     return (
         f"A pattern is a course that at least {percent(result.support)} of the patients share; "
-        f"that share is the support. {findings.patients[top]:,} patients had "
-        f"“{_in_short(findings, top)}”, and "
+        f"that share is the support. {patterns.patients[top]:,} patients had "
+        f"“{_in_short(patterns, top)}”, and "
         f"{rate(risks.events_with[top], risks.patients_with[top])} of them "
-        f"{findings.context.outcomes.event}, against "
+        f"{patterns.context.outcomes.event}, against "
         f"{rate(risks.events_without[top], risks.patients_without[top])} of those without it. "
-        f"Together the {len(findings.base):,} patterns are called a base. Is it a clear summary? "
+        f"Together the {len(patterns):,} patterns are called a base. Is it a clear summary? "
         "Two numbers say."
     )
 
 
 def _conflict(study: StudyData, settings: Settings) -> str:
-    findings = _with_patterns(study, settings).findings
-    base, first = findings.base, int(findings.ordered()[0])
+    patterns = _with_patterns(study, settings).patterns
+    base, first = patterns.base, int(patterns.ordered()[0])
     shared = np.zeros(len(base.items), bool)
     for position, item in base[first]:
         shared |= (base.positions == position) & (base.items == item)
@@ -95,7 +95,7 @@ def _conflict(study: StudyData, settings: Settings) -> str:
     evidence = evidence_of(study, settings.scope, settings.banding, settings.search)
     return (
         "Think of the patterns as witnesses. Two agree if they have an event in common: the same "
-        f"state at the same step. “{capitalised(_in_short(findings, first))}” "
+        f"state at the same step. “{capitalised(_in_short(patterns, first))}” "
         f"agrees with {agreeing:,} of the other {len(base) - 1:,}. E sums this up, and listens "
         "more to patterns with more patients. It is 0 if all agree, and grows as they tell "
         f"unrelated stories. Here E is {number(evidence.E)}."
@@ -105,7 +105,7 @@ def _conflict(study: StudyData, settings: Settings) -> str:
 def _vagueness(study: StudyData, settings: Settings) -> str:
     def measures(abnormal_only: bool) -> str:
         own = settings.changed("search", abnormal_only=abnormal_only)
-        length = _with_patterns(study, own).findings.base.lengths.mean()
+        length = _with_patterns(study, own).patterns.base.lengths.mean()
         evidence = evidence_of(study, own.scope, own.banding, own.search)
         return f"{length:.1f} events, J is {number(evidence.J)} and E {number(evidence.E)}"
 

@@ -31,7 +31,7 @@ class Coded:
 
 @dataclass(frozen=True, eq=False)
 class CrispResult:
-    findings: SequencePatterns
+    patterns: SequencePatterns
     support: float
     seconds: float  # from the discretized database to the maximal base
     raised: bool = False  # the default support was too low to search
@@ -79,9 +79,7 @@ def _mined(study: StudyData, scope: Scope, banding: Banding, search: Search) -> 
             raise InputError(too_large(result, support))
         return replace(_mined(study, scope, banding, search.but(support=result.fits)), raised=True)
     for support in AUTO_SUPPORTS if search.support == "auto" else ():
-        if len(result.findings.base) < AUTO_PATTERNS and isinstance(
-            lower := at(support), CrispResult
-        ):
+        if len(result.patterns) < AUTO_PATTERNS and isinstance(lower := at(support), CrispResult):
             result = lower
         else:
             break
@@ -98,15 +96,15 @@ def _attempt(
         base = mine(events.database, search.support, rules_of(search))
     except SearchTooLarge as refusal:
         return SearchTooLarge(*refusal.args)  # without the frames, which hold large arrays
-    findings = SequencePatterns(
+    patterns = SequencePatterns(
         events.context, events.states, base, events.database, events.or_worse
     )
-    return CrispResult(findings, search.support, time.perf_counter() - start)
+    return CrispResult(patterns, search.support, time.perf_counter() - start)
 
 
 @step
 def evidence_of(study: StudyData, scope: Scope, banding: Banding, search: Search) -> Evidence:
-    return evaluate(_mined(study, scope, banding, search).findings.base)
+    return evaluate(_mined(study, scope, banding, search).patterns.base)
 
 
 def patterns_by_support(study: StudyData, settings: Settings) -> dict[float, int]:

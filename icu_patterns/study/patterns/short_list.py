@@ -9,14 +9,14 @@ from .sequences import SequencePatterns
 SHORT_LIST = 8
 
 
-def short_list(findings: SequencePatterns, most: int = SHORT_LIST) -> tuple[list[int], float]:
+def short_list(patterns: SequencePatterns, most: int = SHORT_LIST) -> tuple[list[int], float]:
     """A few unlike patterns that together cover most patients, and the share that they cover.
 
     Each is the one that adds most patients, among those that share at most half of their states
     with any before it. Patterns of normal states alone are taken only if there are no others.
     """
-    base, database = findings.base, findings.database
-    open_ = findings.abnormal_share > 0
+    base, database = patterns.base, patterns.database
+    open_ = patterns.abnormal_share > 0
     open_ |= not open_.any()
     uncovered, chosen = np.ones(database.patients, bool), list[int]()
     while len(chosen) < most and open_.any():
@@ -28,5 +28,5 @@ def short_list(findings: SequencePatterns, most: int = SHORT_LIST) -> tuple[list
         chosen.append(best)
         uncovered &= ~patients_of(database, base.take(np.array([best])))[0]
         own = np.isin(np.arange(database.items), [item for _, item in base[best]])
-        open_ &= 2 * findings.events_in(own) <= base.lengths
+        open_ &= 2 * patterns.events_in(own) <= base.lengths
     return chosen, float(1 - uncovered.mean())

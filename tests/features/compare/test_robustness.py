@@ -138,7 +138,7 @@ def test_each_base_with_patterns_gets_an_auroc_beside_its_q():
     study = StudyData(demo_cohort())
     settings = Settings().changed("comparison", methods=("clinical",), supports=(0.5, 1))
     _, bases = contest_on(study, settings)
-    found = aurocs(study, settings)
+    found = aurocs(study, comparison_spec(study, settings))
     assert set(found) == {base.key for base in bases if base.evidence.patterns}
     first = ranking_checks.auroc_rows(bases, found)[0]
     assert first["AUROC (95% interval)"].startswith(f"{found[by_rank(bases)[0].key].auroc:.2f}")

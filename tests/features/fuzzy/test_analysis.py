@@ -161,7 +161,7 @@ def test_at_fuzziness_0_the_variable_level_is_the_crisp_base(demo, method):
         fuzzy_supports=(0.9, 0.9, 0.4),
     )
     sharp = fuzzy_result(demo, settings.changed("fuzzy", fuzziness=0)).levels[2]
-    assert worded(sharp.maximal) == worded(mined(demo, settings).findings)
+    assert worded(sharp.maximal) == worded(mined(demo, settings).patterns)
     assert len(sharp.maximal.base) > 20
     assert crisp_evidence(demo, settings)[2] == sharp.evidence
 

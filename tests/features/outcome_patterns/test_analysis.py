@@ -7,6 +7,7 @@ import pytest
 from icu_patterns.cohort.model import Series, Trait, Variable
 from icu_patterns.errors import InputError
 from icu_patterns.features.compare.analysis.base_auroc import base_auroc
+from icu_patterns.features.compare.analysis.comparison import comparison_spec
 from icu_patterns.features.outcome_patterns.analysis.confirmation import confirmation
 from icu_patterns.features.outcome_patterns.analysis.contrast import contrast
 from icu_patterns.features.outcome_patterns.analysis.search import outcome_patterns
@@ -24,6 +25,10 @@ from mining.control import Control
 from tests.features.outcome_patterns.cohorts import asked, cohort_of, noise, planted, texts
 
 ENTROPY = Banding(method="entropy")
+
+
+def auroc_of(study, settings, *base):
+    return base_auroc(study, comparison_spec(study, settings), *base)
 
 
 @pytest.mark.parametrize(
@@ -67,7 +72,7 @@ def test_cuts_are_learnt_again_in_every_shuffle_and_from_the_training_part_only(
     assert len(set(seen)) == 100
     seen.clear()
     validation(study, spec)
-    base_auroc(study, Settings(), ENTROPY, 0.5)
+    auroc_of(study, Settings(), ENTROPY, 0.5)
     assert [len(labels) for labels in seen] == [80] * 10
 
 
@@ -208,9 +213,9 @@ def test_a_second_cohort_is_matched_by_category_names_and_refused_in_other_units
 
 def test_a_crisp_base_predicts_only_where_there_is_a_link():
     settings = Settings(search=Search(kind="anchored")).changed("comparison", abnormal_only=True)
-    linked = base_auroc(StudyData(cohort_of(*planted())), settings, Banding(), 0.1)
-    unlinked = base_auroc(StudyData(cohort_of(*noise(300))), settings, ENTROPY, 0.1)
+    linked = auroc_of(StudyData(cohort_of(*planted())), settings, Banding(), 0.1)
+    unlinked = auroc_of(StudyData(cohort_of(*noise(300))), settings, ENTROPY, 0.1)
     assert linked.auroc > 0.85
     assert unlinked.low < 0.5 < unlinked.high
     with pytest.raises(InputError, match="at least 10"):
-        base_auroc(StudyData(cohort_of(*noise(15))), settings, Banding(), 0.1)
+        auroc_of(StudyData(cohort_of(*noise(15))), settings, Banding(), 0.1)

@@ -35,7 +35,7 @@ def test_the_workbook_and_the_csv_files_hold_every_pattern():
     assert book.sheet_names == list(tables) and len(tables) == 10
     sheet = book.get_sheet_by_name("Patterns", load_merged_cells=False).to_python()
     file = lines(members(csv_archive(tables))["patterns.csv"])
-    weights = sorted(mined(DEMO, ABNORMAL).findings.base.weights)
+    weights = sorted(mined(DEMO, ABNORMAL).patterns.base.weights)
     assert sheet[0] == file[0] and sheet[0][1] == "patients"
     assert sorted(row[1] for row in sheet[1:]) == sorted(int(row[1]) for row in file[1:]) == weights
     assert "Synthetic" in tables["About"][1]["Text"]
@@ -99,7 +99,7 @@ def test_mining_the_spmf_export_gives_the_same_patterns(file, kind, abnormal_onl
     again = StudyData(load([Source.from_bytes(file, files[file])]))
 
     def patterns(study, own, meaning):
-        found = mined(study, own).findings
+        found = mined(study, own).patterns
         counts = {
             frozenset((at, meaning(found.states[item])) for at, item in found.base[index]): weight
             for index, weight in enumerate(found.base.weights)

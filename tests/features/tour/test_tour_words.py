@@ -17,7 +17,7 @@ def test_the_words_follow_the_data_and_the_settings(stop):
 
 def test_the_example_of_agreement_is_counted_right():
     stop = STOPS[3]
-    findings = mined(DEMO, stop.settings).findings
+    findings = mined(DEMO, stop.settings).patterns
     patterns = [set(findings.base[index]) for index in findings.ordered()]
     agreeing = sum(bool(patterns[0] & other) for other in patterns[1:])
     assert f"agrees with {agreeing} of the other {len(patterns) - 1}" in stop.words(

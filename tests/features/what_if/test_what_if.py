@@ -61,17 +61,17 @@ def meaning(findings, item):
 
 
 def in_hours(run, index):
-    base = run.findings.base
+    base = run.patterns.base
     hours = 1 if base.kind == "order" else run.settings.scope.slot_hours
-    return tuple(sorted((at * hours, meaning(run.findings, item)) for at, item in base[index]))
+    return tuple(sorted((at * hours, meaning(run.patterns, item)) for at, item in base[index]))
 
 
 def stays_in_hours(run):
-    database, hours = run.findings.database, run.settings.scope.slot_hours
+    database, hours = run.patterns.database, run.settings.scope.slot_hours
     stays = [set() for _ in range(database.patients)]
     for item in range(database.items):
         for patient, slot in np.argwhere(database.flags(item)).tolist():
-            stays[patient].add((slot * hours, meaning(run.findings, item)))
+            stays[patient].add((slot * hours, meaning(run.patterns, item)))
     return stays
 
 
@@ -102,7 +102,7 @@ def test_a_gap_of_one_day_is_the_same_pattern_in_slots_of_12_hours():
     study = study_of([[("pH", 1, 7.3), ("pH", 25, 7.1)]] * 3)
     result = difference(study, DAYS, DAYS.changed("scope", slot_hours=12))
     assert (result.kept, result.lost, result.gained) == (1, 0, 0)
-    assert result.pinned.run.findings.base[0] != result.now.run.findings.base[0]
+    assert result.pinned.run.patterns.base[0] != result.now.run.patterns.base[0]
 
 
 def test_a_pattern_that_grows_is_lost_but_said_to_be_still_frequent():
@@ -117,7 +117,7 @@ def test_a_pattern_that_grows_is_lost_but_said_to_be_still_frequent():
 
 def test_across_kinds_only_states_that_coincide_can_match(demo):
     result = difference(demo, ABNORMAL, ABNORMAL.changed("search", kind="order"))
-    base = result.pinned.run.findings.base
+    base = result.pinned.run.patterns.base
     one_step = base.sum_over_events(base.positions) == 0
     assert one_step.any()
     assert np.array_equal(result.pinned.fate != Fate.IMPOSSIBLE, one_step)
@@ -168,8 +168,8 @@ def test_each_change_is_put_in_words(demo, now, said):
 def test_subgroups_count_assessable_patients_and_agree_with_scipy(demo):
     split = subgroups(demo, ABNORMAL, "burned_area", 40)
     large, p = demo.cohort.traits["burned_area"].values >= 40, []
-    for index in range(len(split.findings.base)):
-        own = split.findings.matches(index).groups
+    for index in range(len(split.patterns.base)):
+        own = split.patterns.matches(index).groups
         table = [[(who & g).sum() for who in (own.shown, own.without)] for g in (large, ~large)]
         assert split.rates.patients_with[index] == sum(table[0])
         p.append(fisher_exact(table).pvalue)
@@ -193,7 +193,7 @@ def test_a_split_that_leaves_a_subgroup_empty_is_refused(demo):
 
 
 def test_survival_agrees_with_mining_under_the_other_discretization(demo):
-    findings = mined(demo, ABNORMAL).findings
+    findings = mined(demo, ABNORMAL).patterns
     fates = difference(demo, ABNORMAL, ABNORMAL.changed("banding", method="percentiles")).pinned
     assert 0 < fates.count(Fate.RARE) < len(findings.base)
     for index in range(0, len(findings.base), 4):
@@ -201,15 +201,15 @@ def test_survival_agrees_with_mining_under_the_other_discretization(demo):
         own = results["percentiles"]
         assert "clinical" not in results
         assert own.frequent == (fates.fate[index] <= Fate.ABSORBED), findings.sentence(index)
-        assert own.findings.patients[0] / 363 == fates.share_there[index]
-        assert own.shared <= min(own.findings.patients[0], findings.patients[index])
+        assert own.patterns.patients[0] / 363 == fates.share_there[index]
+        assert own.shared <= min(own.patterns.patients[0], findings.patients[index])
 
 
 def test_a_state_is_read_as_the_furthest_band_on_its_side_and_never_on_the_other():
     values = [7.1] * 5 + [7.4] * 5
     study = study_of([[("pH", 1, value)] for value in values], died=[1] * 5 + [0] * 5)
     settings = DAYS.changed("search", abnormal_only=True)
-    findings = mined(study, settings).findings
+    findings = mined(study, settings).patterns
     rows = [sensitivity_row(s, 5) for s in sensitivities(study, settings, findings, 0, 0.5)]
     entropy = next(row for row in rows if row["Discretization"] == "Entropy")
     assert findings.sentence(0).startswith("pH very low")

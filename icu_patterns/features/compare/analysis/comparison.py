@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -11,10 +12,10 @@ from evaluation.evidence import Evidence, evaluate, ranks
 from icu_patterns.errors import InputError
 from icu_patterns.study.banding import (
     Recipe,
-    can_learn_from_outcome,
     learn_bands,
     learning_outcome,
     recipes_of,
+    usable_methods,
 )
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.execution.executor import map_runs
@@ -22,9 +23,9 @@ from icu_patterns.study.patterns.crisp import rules_of, too_large
 from icu_patterns.study.settings import Banding, Scope, Settings
 from icu_patterns.study.settings.crisp import CUSTOM
 from icu_patterns.study.slotting import slot_table
+from mining.bands import Bands
 from mining.crisp.matching import matched_by_any
 from mining.crisp.search import Rules, search, try_search
-from mining.discretization import METHODS
 from mining.events import EventDatabase, encode
 from mining.patterns import PatternBase, support_count
 from mining.tree import SearchTooLarge
@@ -49,19 +50,28 @@ class ComparisonSpec:
     or_worse: bool
     seed: int
 
+    @property
+    def states(self) -> dict[str, bool]:
+        return {"abnormal_only": self.abnormal_only, "or_worse": self.or_worse}
+
 
 @dataclass(frozen=True, eq=False)
 class ComparisonData:
-    """A contest's data, without ids, as the executor sends it."""
+    """What the executor sends. It holds no ids."""
 
+    spec: ComparisonSpec
     values: tuple[np.ndarray, ...]
     outcome: np.ndarray | None
     recipes: tuple[tuple[Recipe, ...], ...]  # per banding, per variable
-    supports: tuple[float, ...]
-    rules: Rules
-    abnormal_only: bool
-    or_worse: bool
-    seed: int
+
+    def of_rows(self, rows: np.ndarray) -> Self:
+        values = tuple(column.take(rows, axis=0) for column in self.values)
+        return replace(
+            self, values=values, outcome=None if self.outcome is None else self.outcome[rows]
+        )
+
+    def bands(self, banding: int) -> tuple[Bands, ...]:
+        return learn_bands(self.recipes[banding], self.values, self.outcome)
 
 
 @dataclass(frozen=True)
@@ -100,8 +110,7 @@ def methods_of(study: StudyData, settings: Settings) -> tuple[str, ...]:
         return PAPER_METHODS[:1]
     if (chosen := Comparison.of(settings).methods) is not None:
         return tuple(dict.fromkeys(chosen))
-    supervised = can_learn_from_outcome(study, settings.scope)
-    methods = [name for name in PAPER_METHODS if supervised or not METHODS[name].needs_outcome]
+    methods = [name for name in PAPER_METHODS if name in usable_methods(study, settings.scope)]
     return (*methods, CUSTOM) if settings.banding.edits else tuple(methods)
 
 
@@ -109,9 +118,7 @@ def comparison_notices(study: StudyData, settings: Settings) -> list[str]:
     if study.cohort.preslotted:
         return ["This file is discretized already, so only supports are compared."]
     notices = list(slot_table(study, settings.scope).notices)
-    if Comparison.of(settings).methods is None and not can_learn_from_outcome(
-        study, settings.scope
-    ):
+    if Comparison.of(settings).methods is None and "entropy" not in methods_of(study, settings):
         notices += ["The entropy discretization is skipped: it needs an outcome with two values."]
     return notices
 
@@ -131,8 +138,7 @@ def comparison_data(study: StudyData, spec: ComparisonSpec) -> ComparisonData:
     scope = spec.scope
     outcomes = [learning_outcome(study, scope, banding) for banding in spec.bandings]
     recipes = tuple(recipes_of(study, scope, banding) for banding in spec.bandings)
-    plan = spec.supports, spec.rules, spec.abnormal_only, spec.or_worse, spec.seed
-    return ComparisonData(slot_table(study, scope).values, outcomes[0], recipes, *plan)
+    return ComparisonData(spec, slot_table(study, scope).values, outcomes[0], recipes)
 
 
 def opening(settings: Settings, base: RankedBase) -> Settings:
@@ -158,13 +164,13 @@ def bases_by_support(
         with suppress(SearchTooLarge):
             for support in reversed(supports[1:]):
                 tree = try_search(database, support, rules)
-    for least in (support_count(support, database.patients) for support in supports):
-        yield tree.base(least) if tree and least >= tree.least else refusal
+    for min_count in (support_count(support, database.patients) for support in supports):
+        yield tree.base(min_count) if tree and min_count >= tree.min_weight else refusal
 
 
 @step
 def compare(study: StudyData, spec: ComparisonSpec) -> tuple[RankedBase, ...]:
-    """Every base of a contest, by discretization and then support."""
+    """Every base, by discretization and then support."""
     methods, supports = len(spec.bandings), len(spec.supports)
     tasks = [(method, shuffled) for shuffled in (False, True) for method in range(methods)]
     runs = map_runs(_profiles, comparison_data(study, spec), tasks, "Comparing discretizations")
@@ -196,16 +202,14 @@ def leaders(bases: Sequence[RankedBase]) -> list[RankedBase]:
 
 
 def _profiles(problem: ComparisonData, task: tuple[int, bool]) -> list[BaseProfile]:
-    method, shuffled = task
-    bands = learn_bands(problem.recipes[method], problem.values, problem.outcome)
-    values = _shuffled(problem.values, problem.seed) if shuffled else problem.values
-    database, items = encode(
-        values, bands, abnormal_only=problem.abnormal_only, or_worse=problem.or_worse
-    )
+    (method, shuffled), spec = task, problem.spec
+    bands = problem.bands(method)
+    values = _shuffled(problem.values, spec.seed) if shuffled else problem.values
+    database, items = encode(values, bands, **spec.states)
     normal = np.array([band == bands[variable].usual for variable, band in items])
     profiles = []
-    bases = bases_by_support(database, problem.supports, problem.rules)
-    for support, base in zip(problem.supports, bases, strict=True):
+    bases = bases_by_support(database, spec.supports, spec.rules)
+    for support, base in zip(spec.supports, bases, strict=True):
         if isinstance(base, SearchTooLarge):
             profiles.append(BaseProfile(refusal=too_large(base, support)))
         elif shuffled or not len(base):

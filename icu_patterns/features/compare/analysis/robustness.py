@@ -8,11 +8,10 @@ from evaluation.evidence import Evidence, evaluate, ranks
 from evaluation.prediction import Performance
 from evaluation.resampling import Spread, resample, spreads
 from icu_patterns.errors import InputError
-from icu_patterns.study.banding import learn_bands
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.execution.executor import map_runs
 from icu_patterns.study.outcomes import people_of
-from icu_patterns.study.settings import Banding, Settings
+from icu_patterns.study.settings import Banding
 from icu_patterns.study.slotting import slot_table
 from mining.control import Control, current
 from mining.events import encode
@@ -27,7 +26,6 @@ from .comparison import (
     bases_by_support,
     compare,
     comparison_data,
-    comparison_spec,
 )
 
 CLEAR_WINS = 0.95  # the share of resamples that a leader must win to be clearly the highest
@@ -49,7 +47,7 @@ class Bootstrap:
 
 @dataclass(frozen=True)
 class Omission:
-    """The contest without one variable. Both tuples follow the order of `compare`."""
+    """The comparison without one variable. Both tuples follow the order of `compare`."""
 
     variable: str  # as shown
     evidence: tuple[Evidence | None, ...]
@@ -65,7 +63,7 @@ class _Replay:
 
 @step
 def bootstrap(study: StudyData, spec: ComparisonSpec, resamples: int) -> Bootstrap:
-    """Replay a contest, cuts and all, on resamples of the people that every base shares."""
+    """Replay a comparison, cuts and all, on resamples of the people that every base shares."""
     replay = _replay_of(study, spec)
     runs = map_runs(_on_resample, replay, range(resamples), "Resampling the patients")
     keys = (base.key for base in compare(study, spec))
@@ -74,7 +72,7 @@ def bootstrap(study: StudyData, spec: ComparisonSpec, resamples: int) -> Bootstr
 
 @step
 def omissions(study: StudyData, spec: ComparisonSpec) -> tuple[Omission, ...]:
-    """Replay a contest without each variable in turn."""
+    """Replay a comparison without each variable in turn."""
     variables = slot_table(study, spec.scope).variables
     if len(variables) < 2:
         raise InputError("Only one variable is chosen, so none can be dropped. Add another.")
@@ -87,21 +85,19 @@ def omissions(study: StudyData, spec: ComparisonSpec) -> tuple[Omission, ...]:
 
 
 def across_supports(study: StudyData, spec: ComparisonSpec) -> tuple[RankedBase, ...]:
-    """The contest at every round support from its lowest up, which needs no deeper search."""
+    """The comparison at every round support from its lowest up, which needs no deeper search."""
     higher = (support for support in _CURVE_SUPPORTS if support > spec.supports[0])
     return compare(study, replace(spec, supports=tuple(sorted({*spec.supports, *higher}))))
 
 
-def aurocs(study: StudyData, settings: Settings) -> dict[BaseKey, Performance]:
+def aurocs(study: StudyData, spec: ComparisonSpec) -> dict[BaseKey, Performance]:
     """The held-out performance of each base that has patterns."""
-    bases = [
-        base for base in compare(study, comparison_spec(study, settings)) if base.evidence.patterns
-    ]
+    bases = [base for base in compare(study, spec) if base.evidence.patterns]
     control, found = current(), {}
     control.begin("Cross-validating each base", len(bases))
     for base in bases:
         with Control(threads=control.threads, stop=control.stop).active():
-            found[base.key] = base_auroc(study, settings, base.banding, base.support)
+            found[base.key] = base_auroc(study, spec, base.banding, base.support)
         control.advance()
     return found
 
@@ -113,11 +109,8 @@ def _replay_of(study: StudyData, spec: ComparisonSpec) -> _Replay:
 
 
 def _on_resample(replay: _Replay, number: int) -> list[Evidence | None]:
-    problem = replay.problem
-    rows = resample(replay.people, problem.seed, number)
-    values = tuple(column.take(rows, axis=0) for column in problem.values)
-    outcome = None if problem.outcome is None else problem.outcome[rows]
-    return _evidence(replace(problem, values=values, outcome=outcome), replay.refused)
+    rows = resample(replay.people, replay.problem.spec.seed, number)
+    return _evidence(replay.problem.of_rows(rows), replay.refused)
 
 
 def _without(replay: _Replay, variable: int) -> list[Evidence | None]:
@@ -129,12 +122,9 @@ def _without(replay: _Replay, variable: int) -> list[Evidence | None]:
 
 def _evidence(problem: ComparisonData, refused: tuple[int, ...]) -> list[Evidence | None]:
     found: list[Evidence | None] = []
-    for recipes, skipped in zip(problem.recipes, refused, strict=True):
-        bands = learn_bands(recipes, problem.values, problem.outcome)
-        database = encode(
-            problem.values, bands, abnormal_only=problem.abnormal_only, or_worse=problem.or_worse
-        )[0]
-        bases = bases_by_support(database, problem.supports[skipped:], problem.rules)
+    for banding, skipped in enumerate(refused):
+        database, _ = encode(problem.values, problem.bands(banding), **problem.spec.states)
+        bases = bases_by_support(database, problem.spec.supports[skipped:], problem.spec.rules)
         found += [None] * skipped
         found += [None if isinstance(base, SearchTooLarge) else evaluate(base) for base in bases]
     return found

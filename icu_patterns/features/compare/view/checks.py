@@ -51,7 +51,7 @@ def prediction(spec: ComparisonSpec, bases: Sequence[RankedBase]) -> None:
     _need_a_leader(bases)
     note(ranking_checks.AUROC)
     usable_outcomes(state.study(), spec.scope)
-    work = partial(robustness.aurocs, state.study(), state.settings())
+    work = partial(robustness.aurocs, state.study(), spec)
     if found := on_request("Measure each base's AUROC", "aurocs", spec, work):
         st.markdown(f"**{markdown(ranking_checks.aurocs_finding(bases, found))}**")
         text_table(ranking_checks.auroc_rows(bases, found), "Each base's Q and held-out AUROC")

@@ -5,21 +5,22 @@ import streamlit as st
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.widgets import chart, note, remembered
+from icu_patterns.features.chapters import Request
 from icu_patterns.study.defaults import in_clinical_order
-from icu_patterns.study.slotting import grid_of, variables_of
+from icu_patterns.study.slotting import variables_of
 
-from ..analysis.inventory import inventory
-from ..analysis.table_one import table_one
-from ..presentation.cohort_tables import TABLE_ONE_TERMS, table_one_rows
-from ..presentation.inventory import VARIABLE_TERMS, left_out_finding, left_out_rows, variable_rows
+from ..presentation.cohort_tables import TABLE_ONE_TERMS
+from ..presentation.inventory import VARIABLE_TERMS
 from ..presentation.measured_map import MAP_ALT, map_terms, measured_map
+from ..report import left_out_blocks, table_one_of, variable_table
+
+
+def _request() -> Request:
+    return Request(state.study(), state.settings())
 
 
 def variables_view() -> None:
-    study, scope = state.study(), state.settings().scope
-    found = inventory(study, grid_of(study, scope))
-    rows = variable_rows(found, len(study.cohort), variables_of(study, scope))
-    st.dataframe(rows, hide_index=True, row_height=28, alt="The variables")
+    st.dataframe(variable_table(_request()), hide_index=True, row_height=28, alt="The variables")
     note(VARIABLE_TERMS, "Choose the mined variables in the sidebar.")
 
 
@@ -34,16 +35,14 @@ def measured_view() -> None:
 
 
 def left_out_view() -> None:
-    study = state.study()
-    found = inventory(study, grid_of(study, state.settings().scope))
-    st.markdown(left_out_finding(found))
-    if rows := left_out_rows(found):
-        text_table(rows, "Readings left out, by reason")
+    finding, table = left_out_blocks(_request())
+    st.markdown(finding.text)
+    if table.rows:
+        text_table(table.rows, "Readings left out, by reason")
 
 
 def table_one_view() -> None:
-    study, scope = state.study(), state.settings().scope
-    if rows := table_one_rows(table_one(study, scope), grid_of(study, scope)):
+    if rows := table_one_of(_request()):
         note(TABLE_ONE_TERMS)
         text_table(rows, "Table 1: the patients by outcome")
     else:

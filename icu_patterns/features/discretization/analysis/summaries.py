@@ -8,7 +8,7 @@ import numpy as np
 
 from evaluation.outcomes import Z_95
 from icu_patterns.cohort.model import Variable
-from icu_patterns.study.banding import can_learn_from_outcome
+from icu_patterns.study.banding import usable_methods
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.context import Context, context_of
 from icu_patterns.study.groups import Groups
@@ -16,7 +16,6 @@ from icu_patterns.study.settings import Banding, Scope
 from icu_patterns.study.settings.crisp import CUSTOM
 from icu_patterns.study.states import State, state_of
 from mining.bands import UNMEASURED, Bands
-from mining.discretization import METHODS
 
 _BINS = 90  # at most, before the width is rounded up
 _TAIL = 0.5  # per cent of the values, at each end, that may join the outermost bar
@@ -142,8 +141,7 @@ def under_each_method(
     study: StudyData, scope: Scope, banding: Banding, name: str
 ) -> dict[str, Banded]:
     """A variable under every discretization that these data allow, by the method's label."""
-    supervised = can_learn_from_outcome(study, scope)
-    methods = [method for method in METHODS if supervised or not METHODS[method].needs_outcome]
+    methods = usable_methods(study, scope)
     bandings = [Banding(method=method, hold_out=banding.hold_out) for method in methods]
     if banding.method == CUSTOM:
         bandings.insert(0, banding)

@@ -8,14 +8,15 @@ from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import chart, note, remembered
 from icu_patterns.display.sentences import who_counts
 from icu_patterns.display.text import markdown
-from icu_patterns.study.slotting import variables_of
+from icu_patterns.features.chapters import Request
 from icu_patterns.study.units import counted, slot_name
 from mining.discretization import METHODS
 
-from ..analysis.summaries import Banded, banded, histogram, outcome_groups, under_each_method
+from ..analysis.summaries import Banded, histogram, outcome_groups, under_each_method
 from ..presentation import figures as band_figures
 from ..presentation import flows as band_flows
 from ..presentation import text as band_words
+from ..report import cut_table
 from .cut_editor import cut_editor
 
 _EVER = "A patient counts once in every band that they were ever in."
@@ -117,14 +118,11 @@ def slot_to_slot(one: Banded) -> None:
 
 
 def all_variables(_: Banded) -> None:
-    study, settings = state.study(), state.settings()
-    names = variables_of(study, settings.scope)
-    every = [banded(study, settings.scope, settings.banding, name) for name in names]
-    rows = band_words.cut_rows(every)
+    rows = cut_table(Request(state.study(), state.settings()))
     st.dataframe(rows, hide_index=True, height="content", alt="The cuts of every variable")
     note(
         "Normal or typical: the share of measured slots in the band that “Hide normal states” "
-        "leaves out. Only a clinical band is called normal.",
+        "leaves out. Only a clinical band is called normal."
     )
 
 

@@ -36,11 +36,11 @@ class LevelResult:
 
     @cached_property
     def maximal(self) -> SequencePatterns:
-        return self._findings(self.level.maximal)
+        return self._patterns(self.level.maximal)
 
     @cached_property
     def large(self) -> SequencePatterns:
-        return self._findings(self.level.large)
+        return self._patterns(self.level.large)
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -48,9 +48,9 @@ class LevelResult:
 
     def halves(self, rule: Rule) -> SequencePatterns:
         """A rule's antecedent and consequent, as patterns 0 and 1 to put into words."""
-        return self._findings(PatternBase.of([rule.antecedent, rule.consequent], "order"))
+        return self._patterns(PatternBase.of([rule.antecedent, rule.consequent], "order"))
 
-    def _findings(self, base: PatternBase) -> SequencePatterns:
+    def _patterns(self, base: PatternBase) -> SequencePatterns:
         events = self.level.database.events
         return SequencePatterns(self.graded.context, self.states, base, events, *self._from_half)
 

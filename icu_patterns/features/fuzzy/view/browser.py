@@ -28,11 +28,11 @@ def show_if_opened(result: FuzzyResult, key: str) -> bool:
     """Show the opened pattern or, if the user went on from it, the deepest one opened."""
     if (opened := browser.opened(key)) is None:
         return False
-    findings, index = opened
-    level = next((own for own in result.levels if own.states is findings.states), None)
+    patterns, index = opened
+    level = next((own for own in result.levels if own.states is patterns.states), None)
     if level is None:
         return False
-    pattern = findings.base[index]
+    pattern = patterns.base[index]
     trail = f"{key}.{level.level.number}.{hash(pattern)}"
     below = {f"{trail}.{own.level.number}": own for own in result.levels[level.level.number :]}
     if any(show_if_opened(result, inner) for inner in below):
@@ -44,32 +44,32 @@ def show_if_opened(result: FuzzyResult, key: str) -> bool:
 
     def degrees(*_: object) -> None:
         st.dataframe(degree_rows(level, pattern), hide_index=True, alt="The patients by degree")
-        note(DEGREE_TERMS, who_counts(findings.context))
+        note(DEGREE_TERMS, who_counts(patterns.context))
 
     views = {"Degrees": degrees} | ({_REFINED: refinements} if below else {})
     if below:
         state.memory().setdefault(f"{key}.detail", _REFINED)
-    finding(opened_finding(findings, index))
+    finding(opened_finding(patterns, index))
     least = percent(min_grade(Fuzzy.of(state.settings()).epsilon) / FULL)
     note(
         f"That counts every patient from a degree of {least}. The curves, the list of patients and "
         "the outcome figures take those from a degree of 50%."
     )
-    browser.show_opened(findings, key, index, views=views)
+    browser.show_opened(patterns, key, index, views=views)
     return True
 
 
 def _refinements(lower: LevelResult, rows: np.ndarray, key: str) -> None:
-    least, findings = percent(lower.level.thresholds.fuzzy_support), lower.large
+    least, patterns = percent(lower.level.thresholds.fuzzy_support), lower.large
     title = f"{counted(len(rows), 'pattern')} of {lower.name} with at least {least} fuzzy support"
     st.markdown(f"**{markdown(title)}**")
     if not len(rows):
         note("Lower the fuzzy support of that level to see rarer ones.")
         return
-    wait_for(key, lambda: findings.risks)
-    rows = rows[np.argsort(-findings.base.weights[rows], kind="stable")]
+    wait_for(key, lambda: patterns.risks)
+    rows = rows[np.argsort(-patterns.base.weights[rows], kind="stable")]
     with page_of(rows, key, size=_REFINEMENTS_SHOWN) as shown:
-        browser.pattern_rows(findings, key, shown)
+        browser.pattern_rows(patterns, key, shown)
 
 
 def rule_list(level: LevelResult, key: str) -> None:

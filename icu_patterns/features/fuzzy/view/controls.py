@@ -27,19 +27,8 @@ def fuzzy_controls(level_names: Sequence[str]) -> int:
             required=True,
             help="Open a pattern to see the patterns of the levels below that refine it.",
         )
-        _threshold(
-            "Fuzzy support",
-            "fuzzy_supports",
-            level,
-            len(level_names),
-        )
-        setting(
-            st.slider,
-            "Fuzziness",
-            "fuzzy.fuzziness",
-            step=0.05,
-            help=True,
-        )
+        _threshold("Fuzzy support", "fuzzy_supports", level, len(level_names))
+        setting(st.slider, "Fuzziness", "fuzzy.fuzziness", step=0.05, help=True)
         # Drawn only while open: widgets that the browser mounts late lose the values set for them.
         with (more := st.popover("More", key="fuzzy.more", on_change="rerun")):
             if more.open:
@@ -68,12 +57,7 @@ def _more(level: int, levels: int) -> None:
     own, everywhere = st.columns(2, gap="medium", width=560)
     with own:
         st.caption("At this level")
-        _threshold(
-            "Support",
-            "supports",
-            level,
-            levels,
-        )
+        _threshold("Support", "supports", level, levels)
         _threshold("Confidence", "confidences", level, levels)
     with everywhere:
         st.caption("At every level")

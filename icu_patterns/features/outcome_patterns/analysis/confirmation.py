@@ -26,10 +26,7 @@ class Confirmation:
 @step
 def confirmation(study: StudyData, spec: PredictionSpec) -> Confirmation:
     found, problem = outcome_patterns(study, spec), training_data(study, spec)
-    labellings, stage = (
-        shuffled(problem.labels, spec.seed),
-        "Shuffling outcomes",
-    )
+    labellings, stage = (shuffled(problem.labels, spec.seed), "Shuffling outcomes")
     with within_limits():
         if spec.banding.needs_outcome:
             shuffles = map_runs(_with_new_cuts, problem, list(labellings), stage)

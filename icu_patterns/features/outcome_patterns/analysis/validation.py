@@ -62,10 +62,7 @@ def _tested(test: StudyData, study: StudyData, spec: PredictionSpec) -> Validati
     """Kept with the second cohort, so that it goes when that does."""
     problem, second = training_data(study, spec), second_cohort(test, study, spec)
     name = test.cohort.name
-    for cohort, event in (
-        (study.cohort.name, problem.labels == problem.bad),
-        (name, second.event),
-    ):
+    for cohort, event in ((study.cohort.name, problem.labels == problem.bad), (name, second.event)):
         if not has_enough_events(event):
             notice = too_few(cohort, usable_outcomes(study, spec.scope).event, event)
             return Validation({}, name, (*second.notices, notice))

@@ -30,7 +30,7 @@ def _list(result: ConfirmedPatterns) -> None:
     }
     classes = {f"More often “{name}”": n for n, name in enumerate(result.found.outcomes.classes)}
     with st.container(horizontal=True, vertical_alignment="center"):
-        status = groups[choice("Standing", f"{KEY}.standing", groups, 250)]
+        status = groups[choice("Status", f"{KEY}.status", groups, 250)]
         label = classes.get(choice("Goes with", f"{KEY}.class", ["Any outcome", *classes], 180))
         order = browser.search_and_sort(result, KEY, 215)
     if confirmed := status == ConfirmationStatus.CONFIRMED:

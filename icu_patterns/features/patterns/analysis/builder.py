@@ -31,7 +31,7 @@ def choices(context: Context) -> dict[Choice, State]:
 def build(
     context: Context, events: Sequence[tuple[int, Choice]], kind: Kind, maxspan: int | None = None
 ) -> SequencePatterns:
-    """The findings for one pattern, given as (position, choice).
+    """A set of one pattern, given as (position, choice).
 
     Only the order of the positions matters for `order`, and only their differences for `timed`.
     """

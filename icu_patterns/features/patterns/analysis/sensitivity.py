@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from icu_patterns.study.banding import can_learn_from_outcome
+from icu_patterns.study.banding import usable_methods
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.context import Context, context_of
 from icu_patterns.study.patterns.sequences import SequencePatterns
 from icu_patterns.study.settings import Banding, Settings
 from icu_patterns.study.states import State
 from mining.crisp.matching import patients_of
-from mining.discretization import METHODS
 from mining.patterns import support_count
 
 from .builder import Choice, build, choices
@@ -20,22 +19,23 @@ from .builder import Choice, build, choices
 @dataclass(frozen=True, eq=False)
 class Sensitivity:
     banding: Banding
-    findings: SequencePatterns | None  # of this one pattern; None where a state has no counterpart
+    patterns: SequencePatterns | None  # of this one pattern; None where a state has no counterpart
     missing: tuple[State, ...] = ()
     shared: int = 0  # patients who show it under both discretizations
     frequent: bool = False
 
 
 def sensitivities(
-    study: StudyData, settings: Settings, findings: SequencePatterns, index: int, support: float
+    study: StudyData, settings: Settings, patterns: SequencePatterns, index: int, support: float
 ) -> list[Sensitivity]:
     """A pattern mined under `settings`, under each other discretization that the data allow."""
-    supervised = can_learn_from_outcome(study, settings.scope)
-    others = [Banding(method=name) for name in METHODS if name != settings.banding.method]
-    base, results = findings.base, []
-    events = [(position, findings.states[item]) for position, item in base[index]]
-    matched = findings.groups(np.array([index])).shown[0]
-    for banding in (other for other in others if supervised or not other.needs_outcome):
+    others = (
+        name for name in usable_methods(study, settings.scope) if name != settings.banding.method
+    )
+    base, results = patterns.base, []
+    events = [(position, patterns.states[item]) for position, item in base[index]]
+    matched = patterns.groups(np.array([index])).shown[0]
+    for banding in (Banding(method=name) for name in others):
         context = context_of(study, settings.scope, banding)
         found = {state: _counterpart(context, state) for _, state in events}
         known = {state: choice for state, choice in found.items() if choice}

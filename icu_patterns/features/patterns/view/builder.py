@@ -48,8 +48,8 @@ def pattern_builder(context: Context) -> None:
     if not events:
         note("Any pattern will do, frequent or not. Its patients and outcome appear at once.")
         return
-    findings = build(context, events, search.kind, search.maxspan_slots)
-    st.html(card(findings, 0))
-    if findings.risks:
+    patterns = build(context, events, search.kind, search.maxspan_slots)
+    st.html(card(patterns, 0))
+    if patterns.risks:
         note("This p-value is not corrected for the other patterns that you have looked at.")
-    pattern_detail(findings.matches(0), "builder")
+    pattern_detail(patterns.matches(0), "builder")

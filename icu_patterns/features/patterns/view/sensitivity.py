@@ -13,14 +13,14 @@ from ..analysis.sensitivity import sensitivities
 from ..presentation import SENSITIVITY_TERMS, sensitivity_finding, sensitivity_row
 
 
-def pattern_sensitivity(findings: SequencePatterns, index: int, support: float) -> None:
-    """`findings` are crisp, and mined under the current settings."""
+def pattern_sensitivity(patterns: SequencePatterns, index: int, support: float) -> None:
+    """`patterns` are crisp, and mined under the current settings."""
     study, settings = state.study(), state.settings()
     if study.cohort.preslotted:
         note("This file is discretized already, so there is no other discretization to try.")
         return
-    results = wait_for("survival", lambda: sensitivities(study, settings, findings, index, support))
-    patients = int(findings.patients[index])
+    results = wait_for("survival", lambda: sensitivities(study, settings, patterns, index, support))
+    patients = int(patterns.patients[index])
     st.markdown(f"**{markdown(sensitivity_finding(results, support, patients))}**")
     rows = [sensitivity_row(result, patients) for result in results]
     text_table(rows, "This pattern under each other discretization")

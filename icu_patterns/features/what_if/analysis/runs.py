@@ -30,7 +30,7 @@ class Fate(IntEnum):
 class Run:
     settings: Settings  # with a support that is a number
     support: float
-    findings: SequencePatterns
+    patterns: SequencePatterns
     evidence: Evidence
 
 
@@ -44,7 +44,7 @@ class Fates:
 
     @cached_property
     def share(self) -> np.ndarray:
-        return self.run.findings.patients / self.run.findings.database.patients
+        return self.run.patterns.patients / self.run.patterns.database.patients
 
     def count(self, *fates: Fate) -> int:
         return int(np.isin(self.fate, fates).sum())
@@ -80,7 +80,7 @@ def run_of(study: StudyData, settings: Settings) -> Run:
     result = mined(study, settings)
     settings = settings.changed("search", support=result.support)
     evidence = evidence_of(study, settings.scope, settings.banding, settings.search)
-    return Run(settings, result.support, result.findings, evidence)
+    return Run(settings, result.support, result.patterns, evidence)
 
 
 @step
@@ -95,8 +95,8 @@ def difference(study: StudyData, pinned: Settings, now: Settings) -> Difference:
 
 def fates_in(run: Run, other: Run) -> Fates:
     """Patterns match by meaning: the same variables and band names, the same hours apart."""
-    there = other.findings
-    possible, translated = _translated(run.findings, other)
+    there = other.patterns
+    possible, translated = _translated(run.patterns, other)
     everyone = np.ones((1, there.database.patients), bool)
     patients = count_by_group(there.database, translated, everyone)[:, 0]
     frequent = patients >= support_count(other.support, there.database.patients)
@@ -108,14 +108,14 @@ def fates_in(run: Run, other: Run) -> Fates:
     return Fates(run, fate, share)
 
 
-def _translated(findings: SequencePatterns, other: Run) -> tuple[np.ndarray, PatternBase]:
+def _translated(patterns: SequencePatterns, other: Run) -> tuple[np.ndarray, PatternBase]:
     """Which patterns the other run could have found, and those in its items and slots."""
-    base, there = findings.base, other.findings
+    base, there = patterns.base, other.patterns
     known = {_meaning(state): item for item, state in enumerate(there.states)}
-    items = np.array([known.get(_meaning(s), -1) for s in findings.states], np.int32)[base.items]
+    items = np.array([known.get(_meaning(s), -1) for s in patterns.states], np.int32)[base.items]
     grid = there.context.table.grid
     stretch = (
-        1 if base.kind == "order" else findings.context.table.grid.slot_hours / grid.slot_hours
+        1 if base.kind == "order" else patterns.context.table.grid.slot_hours / grid.slot_hours
     )
     exact = base.positions * stretch
     positions = np.rint(exact).astype(np.int32)

@@ -20,7 +20,7 @@ _CUSTOMARY = {"burned_area": 40.0}
 
 @dataclass(frozen=True, eq=False)
 class Subgroups:
-    findings: SequencePatterns
+    patterns: SequencePatterns
     support: float
     names: tuple[str, str]
     patients: tuple[int, int]
@@ -52,8 +52,8 @@ def subgroups(study: StudyData, settings: Settings, trait_name: str, at: float) 
     The patterns are mined in everyone, since picking them in one subgroup would favour it.
     """
     result, trait = mined(study, settings), trait_named(study.cohort, trait_name)
-    findings = result.findings
-    values = trait.values[findings.context.table.patients]
+    patterns = result.patterns
+    values = trait.values[patterns.context.table.patients]
     first = values == at if trait.categories else values >= at
     counted = first_stays(study, settings.scope, lasted(study, settings.scope))
     groups, names = np.array([first, ~first & ~np.isnan(values)]) & counted, _names(trait, at)
@@ -63,11 +63,11 @@ def subgroups(study: StudyData, settings: Settings, trait_name: str, at: float) 
             f"No patient who lasted the window has {names[sizes.index(0)]}. Split the patients "
             "another way, or choose a shorter window."
         )
-    counts = findings.counts(groups)
+    counts = patterns.counts(groups)
     shown, compared = counts.shown.T, (counts.shown + counts.without).T
     rates = risks(shown[0], compared[0], shown[1], compared[1])
     unknown, left_out = int(counted.sum()) - sum(sizes), int((~counted).sum())
-    return Subgroups(findings, result.support, names, tuple(sizes), unknown, left_out, rates)
+    return Subgroups(patterns, result.support, names, tuple(sizes), unknown, left_out, rates)
 
 
 def _names(trait: Trait, at: float) -> tuple[str, str]:

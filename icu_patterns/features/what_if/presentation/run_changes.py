@@ -31,7 +31,7 @@ def changes(study: StudyData, pinned: Run, now: Run) -> list[str]:
 
 def _described(study: StudyData, run: Run) -> dict[str, str]:
     scope, banding, search = run.settings.scope, run.settings.banding, run.settings.search
-    context, span = run.findings.context, run.findings.base.maxspan
+    context, span = run.patterns.context, run.patterns.base.maxspan
     grid = context.table.grid
     conditions = [exclusion.condition for exclusion in select(study, scope.filters).exclusions]
     phases = [f"{p.name} {p.start_hours:g}–{p.end_hours:g} h" for p in context.table.phases]
@@ -54,7 +54,7 @@ def _described(study: StudyData, run: Run) -> dict[str, str]:
 
 
 def _bands(run: Run) -> dict[str, tuple[Variable, Bands]]:
-    context = run.findings.context
+    context = run.patterns.context
     return {v.name: (v, own) for v, own in zip(context.table.variables, context.bands, strict=True)}
 
 

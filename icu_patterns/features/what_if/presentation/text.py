@@ -74,7 +74,7 @@ def fate_row(difference: Difference, fates: Fates, index: int) -> dict[str, str]
     """A pattern of either run, worded with that run's cuts."""
     lost = fates is difference.pinned
     here, there = _support(fates.share[index]), _support(fates.share_there[index])
-    row = {"Pattern": capitalised(fates.run.findings.sentence(index))}
+    row = {"Pattern": capitalised(fates.run.patterns.sentence(index))}
     row |= {"Pinned": here, "Now": there} if lost else {"Pinned": there, "Now": here}
     why = (LOST if lost else GAINED).get(Fate(fates.fate[index]))
     return row | ({"Why": why} if why else {})
@@ -98,14 +98,14 @@ def move_on_plane(difference: Difference, height: int = 300) -> go.Figure:
 
 
 def subgroups_finding(split: Subgroups) -> str:
-    patterns, differing = len(split.findings.base), split.differing
+    count, differing = len(split.patterns), split.differing
     between = f"between {listed(split.names)}"
-    if not patterns:
+    if not count:
         return "There is no pattern to compare. Lower the support, or show normal states."
     if not differing:
-        return f"None of {counted(patterns, 'pattern')} is shown to differ {between}."
+        return f"None of {counted(count, 'pattern')} is shown to differ {between}."
     verb = "differs" if differing == 1 else "differ"
-    return f"{differing:,} of {counted(patterns, 'pattern')} {verb} {between}."
+    return f"{differing:,} of {counted(count, 'pattern')} {verb} {between}."
 
 
 def subgroups_notes(split: Subgroups) -> list[str]:
@@ -128,7 +128,7 @@ def subgroup_row(split: Subgroups, index: int) -> dict[str, str]:
         (rates.events_with, rates.patients_with),
         (rates.events_without, rates.patients_without),
     )
-    row = {"Pattern": capitalised(split.findings.sentence(index))}
+    row = {"Pattern": capitalised(split.patterns.sentence(index))}
     for name, (shown, assessable) in zip(split.names, counts, strict=True):
         row[name] = f"{rate(shown[index], assessable[index])} of {assessable[index]:,}"
     return row | {
@@ -143,11 +143,11 @@ def _support(share: float) -> str:
 
 
 def _figures(run: Run) -> dict[str, str]:
-    evidence, given = run.evidence, run.findings.context.table.grid.preslotted
+    evidence, given = run.evidence, run.patterns.context.table.grid.preslotted
     normal = "hidden" if run.settings.search.abnormal_only else "shown"
     return {
         "Discretization": AS_GIVEN if given else run.settings.banding.label,
-        "Patients": f"{run.findings.database.patients:,}",
+        "Patients": f"{run.patterns.database.patients:,}",
         "Support": percent(run.support),
         **({} if given else {"Normal states": normal}),
         "Patterns": f"{evidence.patterns:,}",
