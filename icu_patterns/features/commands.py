@@ -14,7 +14,7 @@ from icu_patterns.features.chapters import Request
 from icu_patterns.features.results import Result
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.giveaways import giveaways
-from icu_patterns.study.settings import Scope, Settings
+from icu_patterns.study.settings import Scope, Settings, section_name
 from icu_patterns.study.settings.syntax import Keyword
 from icu_patterns.study.slotting import grid_of, variables_of
 
@@ -71,7 +71,7 @@ class Option:
 
 
 def options_of(
-    model: type[BaseModel], section: str, *names: str, **custom: Callable[[Invocation, Any], object]
+    model: type[BaseModel], *names: str, **custom: Callable[[Invocation, Any], object]
 ) -> list[Option]:
     """The options that follow from a section's described fields, or from some of them.
 
@@ -79,17 +79,17 @@ def options_of(
     """
     described = [name for name, own in model.model_fields.items() if own.description]
     plain = [name for name in names or described if name not in custom]
-    options = [_option(model, section, name) for name in plain]
-    return options + [replace(_option(model, section, n), apply=own) for n, own in custom.items()]
+    options = [_option(model, name) for name in plain]
+    return options + [replace(_option(model, n), apply=own) for n, own in custom.items()]
 
 
-def _option(model: type[BaseModel], section: str, name: str) -> Option:
+def _option(model: type[BaseModel], name: str) -> Option:
     info = model.model_fields[name]
     keyword = next((own for own in info.metadata if isinstance(own, Keyword)), Keyword())
     option, syntax, text = keyword.name or name, keyword.syntax, info.description or ""
 
     def apply(call: Invocation, value: Any) -> None:
-        call.set(section, **{name: value})
+        call.set(section_name(model), **{name: value})
 
     if info.annotation in (bool, bool | None):
         text += " On by default." * (info.default is True)

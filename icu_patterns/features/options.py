@@ -93,7 +93,7 @@ def note_unused_cuts(call: Invocation, table: SlotTable) -> None:
 
 
 READING = (
-    *options_of(ReadOptions, "reading"),
+    *options_of(ReadOptions),
     *(
         pairs(name, help, example, partial(_correct, name))
         for name, help, example in (
@@ -105,15 +105,13 @@ READING = (
     ),
 )
 SCOPE = (
-    *options_of(Scope, "scope", variables=_choose_variables),
-    *options_of(Settings, "", "seed"),
+    *options_of(Scope, variables=_choose_variables),
+    *options_of(Settings, "seed"),
 )
 CUTS = pairs("cuts", "Your own cuts.", "lactate=2,4", _edit_cuts)
-BANDING = (*options_of(Banding, "banding"), CUTS)
-RULES = options_of(
-    Search, "search", "kind", "max_length", "max_patterns", maxspan_slots=_limit_span
-)
-SEARCH = (*options_of(Search, "search", "support", "abnormal_only", "or_worse"), *RULES)
+BANDING = (*options_of(Banding), CUTS)
+RULES = options_of(Search, "kind", "max_length", "max_patterns", maxspan_slots=_limit_span)
+SEARCH = (*options_of(Search, "support", "abnormal_only", "or_worse"), *RULES)
 LIMIT = Option(
     "limit",
     "List at most this many. By default, 25 for reading, and all as data.",

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from icu_patterns.display.blocks import Block, Description, FigureBlock, Text, note
 from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.display.terminal import blocks_text
-from icu_patterns.errors import Notice
+from icu_patterns.errors import InputError, Notice
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -94,7 +94,9 @@ class Result:
         'E: conflict between patterns'
         """
         figures = (block.make for block in self.blocks() if isinstance(block, FigureBlock))
-        return (self.figure or next(figures))()
+        if make := self.figure or next(figures, None):
+            return make()
+        raise InputError("This result has no figure.")
 
     def blocks(self) -> list[Block]:
         """What is shown of it.

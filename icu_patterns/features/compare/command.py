@@ -11,7 +11,7 @@ from . import report
 from .settings import Comparison
 
 
-@command(*SCOPE, *options_of(Comparison, "comparison"), CUTS, *RULES)
+@command(*SCOPE, *options_of(Comparison), CUTS, *RULES)
 def compare(call: Invocation) -> Result:
     """E, J and Q by discretization and support.
 

@@ -39,7 +39,7 @@ def _read_hierarchy(call: Invocation, table: Any) -> None:
 @command(
     *SCOPE,
     *BANDING,
-    *options_of(Fuzzy, "fuzzy", supports=_set_supports),
+    *options_of(Fuzzy, supports=_set_supports),
     pairs("top", "Where a concept's last triangle peaks.", "urine=200", _add_top),
     Option("hierarchy", "A table of child, parent and, if wanted, sum.", apply=_read_hierarchy),
     Option("large", "List all large patterns, not only the maximal ones.", form="switch"),

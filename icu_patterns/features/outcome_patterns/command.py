@@ -24,7 +24,7 @@ from .settings import Prediction
 @command(
     *SCOPE,
     *BANDING,
-    *options_of(Prediction, "prediction"),
+    *options_of(Prediction),
     Option("test", "The readings of a second cohort to test on.", form="repeated"),
     Option("test_outcomes", "The second cohort's outcomes."),
     LIMIT,

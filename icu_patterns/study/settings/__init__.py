@@ -10,7 +10,7 @@ from .crisp import Banding, Search
 from .scope import Scope
 from .section import Section, validated_at
 
-__all__ = ["Banding", "FeatureSettings", "Scope", "Search", "Settings"]
+__all__ = ["Banding", "FeatureSettings", "Scope", "Search", "Settings", "section_name"]
 
 _FEATURE_SECTIONS: dict[str, type["FeatureSettings"]] = {}
 
@@ -21,6 +21,7 @@ class FeatureSettings(Section):
     section: ClassVar[str]
 
     def __init_subclass__(cls) -> None:
+        assert cls.section not in {*_FEATURE_SECTIONS, *Settings.model_fields}, "name is taken"
         _FEATURE_SECTIONS[cls.section] = cls
 
     @classmethod
@@ -74,3 +75,8 @@ class Settings(Section):
         """With every default written out, so that a saved file outlasts a change of defaults."""
         full = self.model_copy(update={name: self.section(name) for name in _FEATURE_SECTIONS})
         return full.model_dump(mode="json", exclude_none=True)
+
+
+def section_name(model: type[Any]) -> str:
+    held = {field.annotation: name for name, field in Settings.model_fields.items()}
+    return model.section if issubclass(model, FeatureSettings) else held.get(model, "")
