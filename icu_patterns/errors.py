@@ -81,6 +81,7 @@ class InputError(Exception):
     def __init__(self, cause: str, *cures: Cure) -> None:
         super().__init__(cause, *cures)
         self.notice = Notice(cause, cures, Severity.ERROR)
+        self.notices: list[Notice] = []  # what was noticed before it, which may explain it
 
     def __str__(self) -> str:
         return str(self.notice)

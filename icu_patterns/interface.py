@@ -3,10 +3,11 @@
 import inspect
 import textwrap
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from icu_patterns.errors import Notice, gravest_first
+from icu_patterns.errors import InputError, Notice, gravest_first
 from icu_patterns.features.commands import Invocation, Option, apply_options
 from icu_patterns.features.options import READING, SCOPE
 from icu_patterns.features.registry import COMMANDS, command_named
@@ -15,6 +16,8 @@ from icu_patterns.features.settings_file import data_notice, open_settings_file
 from icu_patterns.readers.inputs import read_cohort
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Settings
+
+_READING = ("outcomes", "settings", *(option.name for option in READING))
 
 
 class Study:
@@ -39,11 +42,14 @@ class Study:
         settings: str | PathLike[str] | None = None,
         **options: Any,
     ) -> None:
-        self._inputs, self._saved = (data, outcomes), settings is not None
+        # A copy, so that changing a frame later changes nothing here.
+        self._given = deepcopy({"data": data, "outcomes": outcomes, "settings": settings} | options)
         self._data: StudyData | None = None
         #: What was noticed while the data were read, the gravest first.
         self.notices: list[Notice] = []
-        saved, self._digest = open_settings_file(settings) if settings else (Settings(), None)
+        saved, self._digest = (
+            open_settings_file(settings) if settings is not None else (Settings(), None)
+        )
         call = Invocation(saved, self._read)
         apply_options(call, (*READING, *SCOPE), options)
         self._settings = call.settings
@@ -53,13 +59,17 @@ class Study:
             settings = settings or self._settings
             scope = settings.scope
             cohort = read_cohort(
-                *self._inputs, settings.reading, scope.variables, scope.window_hours
+                self._given["data"],
+                self._given["outcomes"],
+                settings.reading,
+                scope.variables,
+                scope.window_hours,
             )
             synthetic = "These data are synthetic." * cohort.synthetic
             self.notices = gravest_first(
                 [data_notice(cohort, self._digest), *cohort.notices, synthetic]
             )
-            self._data, self._inputs = StudyData(cohort), (None, None)
+            self._data = StudyData(cohort)
         return self._data
 
     def run(self, command: str, /, **options: Any) -> Result:
@@ -70,7 +80,7 @@ class Study:
         command : str
             Such as "mine". `study.run("mine")` is `study.mine()`.
         **options
-            The command's options.
+            The command's options. With one that says how to read, the data are read again.
 
         Returns
         -------
@@ -82,9 +92,16 @@ class Study:
         >>> icu_patterns.load("demo").run("table", slot="1d").to_frame().shape
         (1815, 11)
         """
-        call = Invocation(self._settings, self._read, self._saved)
-        result = command_named(command)(call, options)
-        result.notices = gravest_first([*self.notices, *result.notices])
+        reading = {name: options.pop(name) for name in _READING if name in options}
+        if reading := {name: value for name, value in reading.items() if value is not None}:
+            return Study(**self._given | reading).run(command, **options)
+        call = Invocation(self._settings, self._read, self._given["settings"] is not None)
+        try:
+            result = command_named(command)(call, options)
+        except InputError as error:
+            error.notices = gravest_first([*self.notices, *call.notices])
+            raise
+        result.notices = gravest_first([*self.notices, *call.notices])
         return result
 
     @property

@@ -107,13 +107,50 @@ def test_options_hold_for_one_call_and_those_of_load_for_all(frames):
         ({"suport": 0.2}, "no option suport. Did you mean support"),
         ({"support": 20}, "20 is not a share"),
         ({"slot": 12}, "12 is not a duration"),
-        ({"kind": "any"}, "'any' is not allowed"),
-        ({"abnormal_only": "perhaps"}, "'perhaps' is not allowed"),
+        ({"kind": "any"}, "'any' should be 'timed'"),
+        ({"abnormal_only": "perhaps"}, "'perhaps' should be"),
+        ({"cuts": 2}, "'2' is not understood"),
+        ({"settings": ""}, "cannot be read"),
     ],
 )
 def test_a_wrong_keyword_is_an_input_error(frames, keywords, message):
     with pytest.raises(icu_patterns.InputError, match=message):
         icu_patterns.load(*frames).mine(**keywords)
+
+
+def test_filtered_row_numbers_are_never_taken_for_patients(frames):
+    readings, outcomes = frames
+    for unnamed in (outcomes[outcomes.patient > 1].died, outcomes[["died"]][1:]):
+        with pytest.raises(icu_patterns.InputError, match="may be row numbers"):
+            icu_patterns.load(readings, unnamed)
+    study = icu_patterns.load(readings, outcomes.set_index("patient").died)
+    assert study.inspect().to_dict()["outcome"]["positive"] == outcomes.died.sum()
+
+
+def test_a_method_takes_the_options_for_reading_and_later_edits_of_a_frame_change_nothing(frames):
+    readings = frames[0].copy()
+    study = icu_patterns.load(readings)
+    readings["pH"] = np.nan
+    assert study.mine(role={"lactate": "ignore"}).to_dict()["variables"] == ["ph"]
+    assert sorted(study.mine().to_dict()["variables"]) == ["lactate", "ph"]
+
+
+def test_a_timedelta_is_a_duration(frames):
+    study, half_a_day = icu_patterns.load(*frames), pd.Timedelta("12h")
+    given = study.mine(slot=half_a_day, maxspan=half_a_day).to_frame()
+    assert given.equals(study.mine(slot="12h", maxspan=1).to_frame())
+
+
+@pytest.mark.parametrize("command", ["mine", "fuzzy"])
+def test_an_empty_result_keeps_its_columns(frames, command):
+    method = getattr(icu_patterns.load(*frames), command)
+    empty, full = (method(support=own, abnormal_only=True).to_frame() for own in (1, 0.1))
+    assert empty.empty and len(full) and list(empty) == list(full)
+
+
+def test_an_error_comes_with_what_was_noticed_before_it():
+    status, _, err = run("mine", "demo", "--max-patterns", 5, "--support", "20%")
+    assert status == 2 and err.index("The window is") < err.index("Error:")
 
 
 def test_names_stay_text_in_a_notebook(frames):

@@ -21,7 +21,7 @@ def main() -> None:
     except InputError as error:
         from icu_patterns.cli.output import tell
 
-        tell(f"Error: {error}")
+        tell(*error.notices, f"Error: {error}")
         sys.exit(2)
     finally:
         signal.signal(signal.SIGINT, handler)

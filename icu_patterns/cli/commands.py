@@ -30,12 +30,7 @@ def for_typer(name: str) -> Callable[..., None]:
     def run(data: list[str], scheduler: str | None, format: str = "", **options: Any) -> None:
         if scheduler:
             use_scheduler(scheduler)
-        study = Study(data, **{own.name: options.pop(own.name) for own in _INPUTS})
-        try:
-            result = study.run(name, **options)
-        except Exception:
-            tell(*study.notices)  # they may explain the error
-            raise
+        result = Study(data).run(name, **options)
         tell(*result.notices)
         if command.prints:
             print_result(result, format)

@@ -14,7 +14,7 @@ from icu_patterns.study.units import listed, slot_name
 
 Figures = Mapping[str, Any]  # one pattern's record, or the columns of many
 _EXACT_FIGURES = ("events_", "patients_", "log_odds")  # how their names start
-_ESTIMATES = ("risk_ratio", "adjusted_p", "score")
+_ESTIMATES = ("risk_ratio", "adjusted_p")
 
 
 def pattern_row(patterns: PatternSet, index: int, record: Figures) -> dict[str, str]:
@@ -65,6 +65,8 @@ def summary_records(
                 record[name] = WITHHELD
             elif name.startswith(_ESTIMATES):
                 record[name] = WITHHELD if small[row] else float(f"{value:.2g}")
+            elif name == "score":
+                record[name] = round(value, 2)
     return records
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from icu_patterns.display.scope import scope_sentence, variables_sentence
 from icu_patterns.display.sentences import capitalised, giveaway_notice
-from icu_patterns.errors import Cure, InputError, Notice, gravest_first, warning
+from icu_patterns.errors import Cure, InputError, Notice, warning
 from icu_patterns.features.chapters import Request
 from icu_patterns.features.results import Result
 from icu_patterns.study.cache import StudyData
@@ -125,9 +125,11 @@ def apply_options(
             else:
                 arguments[option.name] = value
         except ValidationError as error:
-            problem = capitalised(error.errors()[0]["msg"].removeprefix("Value error, "))
-            cause = f"{call.given[option.name]!r} is not allowed. {problem.rstrip('.')}."
-            raise InputError(cause, Cure("Give another value", option.name)) from None
+            first = error.errors()[0]
+            problem = first["msg"].removeprefix("Value error, ")
+            problem = capitalised(problem.replace("Input should", f"{first['input']!r} should"))
+            cure = Cure("Give another value", option.name)
+            raise InputError(f"{problem.rstrip('.')}.", cure) from None
     return arguments
 
 
@@ -141,7 +143,6 @@ class Command:
         arguments = apply_options(call, self.options, given)
         result = self.function(call, **arguments)
         result.used, result.limit = call.used, arguments.get("limit")
-        result.notices = gravest_first(call.notices)
         return result
 
 

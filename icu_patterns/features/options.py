@@ -29,7 +29,7 @@ def pairs(
     def apply_each(call: Invocation, given: Any) -> None:
         if isinstance(given, Mapping):
             given = [f"{key}={_typed(value)}" for key, value in given.items()]
-        for text in [given] if isinstance(given, str) else given:
+        for text in given if isinstance(given, list | tuple) else [given]:
             key, _, value = map(str.strip, str(text).rpartition("="))
             try:
                 if not (key and value):
@@ -69,17 +69,17 @@ def _edit_cuts(call: Invocation, variable: str, text: str) -> None:
     call.set("", banding=call.settings.banding.with_edit(EditedCuts(variable=variable, cuts=cuts)))
 
 
-def _limit_span(call: Invocation, text: str) -> None:
+def _limit_span(call: Invocation, span: object) -> None:
     if call.settings.search.kind == "anchored":
         cure = Cure("Choose the kind timed or order", "kind")
         call.notices.append(warning("A longest span is not used with fixed times.", cure))
-    if not text.strip().isdecimal():
-        hours, grid = parse_hours(text), grid_of(call.study, call.settings.scope)
+    if not str(span).strip().isdecimal():
+        hours, grid = parse_hours(span), grid_of(call.study, call.settings.scope)
         if grid.preslotted:
             cure = Cure("Give the span as a number of slots", "maxspan")
             raise InputError("This file's slots have no duration.", cure)
-        text = str(math.floor(round(hours / grid.slot_hours, 9)))
-    call.set("search", maxspan_slots=text)
+        span = math.floor(round(hours / grid.slot_hours, 9))
+    call.set("search", maxspan_slots=span)
 
 
 def note_unused_cuts(call: Invocation, table: SlotTable) -> None:

@@ -13,6 +13,8 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
 
+from icu_patterns.errors import InputError
+
 if TYPE_CHECKING:
     from icu_patterns.features.commands import Command
 
@@ -43,4 +45,6 @@ def parts(name: str) -> list[ModuleType]:
 
 
 def command_named(name: str) -> "Command":
+    if name not in COMMANDS:
+        raise InputError(f"There is no command {name!r}. Choose from {', '.join(COMMANDS)}.")
     return getattr(import_module(f"{__package__}.{COMMANDS[name]}.command"), name)

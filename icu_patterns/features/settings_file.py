@@ -29,7 +29,8 @@ def write_settings(settings: Settings, cohort: Cohort) -> str:
 
 def open_settings_file(path: str | PathLike[str]) -> tuple[Settings, str | None]:
     try:
-        return read_settings(Path(path).expanduser().read_bytes(), Path(path).name)
+        file = Path(str(path)).expanduser()
+        return read_settings(file.read_bytes(), file.name)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
 

@@ -23,16 +23,17 @@ def read_cohort(
     options: ReadOptions,
     variables: Collection[str] | None = None,
     window_hours: float | None = None,
+    frame: str = "data frame",
 ) -> Cohort:
-    """`data` is "demo", a path, a data frame, a list of these, or a dict of frames by name."""
+    """`data` is "demo", a path, a data frame, a list of these, or a dict of frames by name.
+
+    `frame` is what messages call a frame that has no name.
+    """
     if isinstance(data, Mapping):
         named = list(data.items())
     else:
         parts = data if isinstance(data, list | tuple) else [data]
-        named = [
-            (f"data frame {n}" if parts[1:] else "data frame", own)
-            for n, own in enumerate(parts, 1)
-        ]
+        named = [(f"{frame} {n}" if parts[1:] else frame, own) for n, own in enumerate(parts, 1)]
     if [own if isinstance(own, str) else None for _, own in named] == ["demo"]:
         if outcomes is not None:
             raise InputError("The demo has its own outcome.", Cure("Give none", "outcomes"))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import timedelta
 from decimal import Decimal
 
 import numpy as np
@@ -27,6 +28,8 @@ def parse_share(given: object, *, or_zero: bool = False) -> float:
 
 def parse_hours(text: object) -> float:
     """`30min`, `12h`, `2d` or `1 week`."""
+    if isinstance(text, timedelta):
+        return text / timedelta(hours=1)
     match = re.fullmatch(rf"\s*{_NUMBER}\s*([a-z]+?)s?\s*", str(text).lower())
     if not match or match[2] not in _HOURS:
         raise InputError(f"{text!r} is not a duration. Write it as 30min, 12h or 2d.")

@@ -110,7 +110,7 @@ def test_columns_with_repeated_names_or_without_text(names):
     "outcomes",
     [
         pd.Series([True, False], pd.Index([12, 11], name="patient"), name="died"),
-        pd.Series({11: 0, 12: 1}),
+        pd.Series({11: 0, 12: 1}).rename_axis("patient"),
         pd.Series({"11": "alive", "12": "dead"}, name="status"),
         pd.DataFrame({"patient": [11, 12], "died": [0, 1]}),
     ],
@@ -120,7 +120,7 @@ def test_outcomes_join_by_patient(outcomes):
 
 
 def test_row_numbers_are_not_taken_for_the_ids_of_outcomes():
-    with pytest.raises(InputError, match="outcomes is indexed by row numbers"):
+    with pytest.raises(InputError, match="outcomes is indexed by what may be row numbers"):
         Source.from_frame(pd.Series([0, 1], name="died"), "outcomes")
 
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from icu_patterns.display.blocks import Description, TableBlock
 from icu_patterns.display.sentences import who_counts
 from icu_patterns.features.commands import Invocation, Option, command, options_of
@@ -18,6 +20,8 @@ from .analysis.results import LevelResult, crisp_evidence, fuzzy_result
 from .presentation import text
 from .presentation.figures import hierarchy_picture
 from .settings import Fuzzy, Top
+
+_RULE_COLUMNS = ("confidence", "lift", "reverse_fuzzy_support", "repeats")
 
 
 def _set_supports(call: Invocation, supports: tuple[float, ...]) -> None:
@@ -65,6 +69,9 @@ def fuzzy(call: Invocation, large: bool = False, limit: int | None = None) -> Re
     call.notices += [*result.graded.outline.notices, *band_notices(context)]
     call.notices += [*text.filter_notices(result), who_counts(context) if context.outcomes else ""]
 
+    figures = result.levels[0].maximal.columns(np.empty(0, int))
+    header = ("level", "kind", *figures, "pattern", *_RULE_COLUMNS)
+
     def describe(most: int) -> Description:
         finding, blocks = report.describe(call.request, most, most, large)
         quality = text.quality_rows(result, crisp_evidence(study, settings))
@@ -87,12 +94,9 @@ def fuzzy(call: Invocation, large: bool = False, limit: int | None = None) -> Re
             for kind, listed in _lists(own, large, limit, parts=False).items()
             for record in listed
         ]
-        blank = dict.fromkeys(key for record in records for key in record)
-        return [blank | record for record in records]
+        return [dict.fromkeys(header) | record for record in records]
 
-    return Result(
-        describe, data, rows, ("level", "kind", "pattern"), lambda: hierarchy_picture(result)
-    )
+    return Result(describe, data, rows, header, lambda: hierarchy_picture(result))
 
 
 def _lists(result: LevelResult, large: bool, limit: int | None, parts: bool) -> dict[str, Any]:

@@ -42,7 +42,7 @@ def predict(
     """
     study, settings, second = call.study, call.settings, None
     if test is not None:
-        second = StudyData(read_cohort(test, test_outcomes, settings.reading))
+        second = StudyData(read_cohort(test, test_outcomes, settings.reading, frame="test frame"))
         call.notices += [own.about("Second cohort.") for own in second.cohort.notices]
     elif test_outcomes is not None:
         cure = Cure("Give its readings too", "test")

@@ -42,7 +42,7 @@ def mine(call: Invocation, limit: int | None = None) -> Result:
         lambda most: describe(call.request, {"The commonest first": (MOST_PATIENTS, most)}),
         lambda: data | {"patterns": patterns.records(listed, parts=True)},
         lambda: patterns.records(listed),
-        ("patients", "support", "pattern"),
+        (*patterns.columns(listed[:0]), "pattern"),
         lambda: base_figure(patterns),
         () if len(patterns) else (patterns_finding(result),),
     )

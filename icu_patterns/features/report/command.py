@@ -16,7 +16,9 @@ from .document import is_report, report_html, report_of
 
 
 @command(
-    Option("output", "The HTML file to write.", lambda name: Path(name).expanduser(), short="o"),
+    Option(
+        "output", "The HTML file to write.", lambda name: Path(str(name)).expanduser(), short="o"
+    ),
     Option("quick", "Leave out the resamples and the outcome patterns.", form="switch"),
     *options_of(Settings, "min_group"),
     *SCOPE,

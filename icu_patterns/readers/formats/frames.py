@@ -9,8 +9,8 @@ from ..parsing.names import time_unit
 
 
 def as_csv(frame: pd.DataFrame | pd.Series, name: str) -> bytes:
-    if isinstance(frame, pd.Series):
-        frame = _by_patient(frame, name)
+    if isinstance(column := frame if frame.ndim == 1 else frame.squeeze("columns"), pd.Series):
+        frame = _by_patient(column, name)
     if frame.empty:
         raise InputError(f"{name} is empty. Check the steps that made it.")
     headers = _headers(frame.columns)
@@ -28,10 +28,10 @@ def _by_patient(series: pd.Series, name: str) -> pd.DataFrame:
     frame = series.to_frame("outcome" if series.name is None else series.name)
     if series.index.names != [None]:
         return frame
-    if len(series) and set(series.index) == set(range(len(series))):
+    if series.index.inferred_type == "integer":  # filtered row numbers look just like ids
         raise InputError(
-            f"{name} is indexed by row numbers, so its patients are unknown. Index it by their "
-            'ids, or if these are the ids, say so with .rename_axis("patient").'
+            f"{name} is indexed by what may be row numbers, so its patients are unknown. Index it "
+            'by their ids, or if these are the ids, say so with .rename_axis("patient").'
         )
     return frame.rename_axis("patient")
 

@@ -89,7 +89,8 @@ class Search(Section):
     )
     kind: Kind = Field("timed", description="How the timing of events counts.")
     maxspan_slots: Annotated[
-        int | None, Keyword("maxspan", Syntax(example="12h, or a number of slots"))
+        int | None,
+        Keyword("maxspan", Syntax(lambda span: span, example="12h, or a number of slots")),
     ] = Field(None, ge=0, description="The longest time from a pattern's first event to its last.")
     max_length: int | None = Field(None, ge=1, description="The most events in a pattern.")
     abnormal_only: AbnormalOnly = False
