@@ -46,7 +46,7 @@ def test_a_second_cohort_replaces_cross_validation_until_it_is_removed(visitor, 
     visitor.click("Test on a second cohort")
     readings, outcomes = written(tmp_path, "q", 120, 7)
     visitor.upload(readings)
-    visitor.sees("q.csv has no outcome")
+    visitor.sees("q.csv. These data have no outcome")
     visitor.upload(outcomes)
     visitor.sees("Tested on q")
     visitor.page.keyboard.press("Escape")

@@ -81,7 +81,7 @@ def test_settings_that_do_not_fit_change_nothing_and_wait_for_their_data(visitor
         'time_unit = "hours"\nvariables = [{name = "c3", entry = "lactate"}]'
     )
     open_settings(visitor, saved)
-    visitor.sees("has no variable 'lactate'")
+    visitor.sees("have no variable 'lactate'")
     visitor.sees("in 5 slots of 1 day")
     visitor.upload(export)
     visitor.sees("Opened monthly.toml.")

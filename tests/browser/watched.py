@@ -114,7 +114,8 @@ def _serve():
         weakref.finalize(cohort, _note, "freed", cohort.name)
         open_cohort(cohort, *arguments)
 
-    frame.sidebar, state.open_cohort = lambda: (_provocations(), sidebar()), open_and_watch
+    frame.sidebar = lambda button: (_provocations(), sidebar(button))
+    state.open_cohort = open_and_watch
     gc.disable()  # so that nothing is freed by luck
     _note("process", os.getpid())
     main()
