@@ -69,7 +69,9 @@ def _mining(what, study, slot_hours, abnormal_only, least):
 def _baseline(level):
     database = level.database
     grades = [database.grades(item).T for item in range(len(level.items))]
-    return level_wise(np.array(grades, order="C"), database.concepts.tolist(), level.tree.least)
+    return level_wise(
+        np.array(grades, order="C"), database.concepts.tolist(), level.tree.min_weight
+    )
 
 
 def _sliders():

@@ -109,7 +109,7 @@ def test_options_hold_for_one_call_and_those_of_load_for_all(frames):
         ({"slot": 12}, "12 is not a duration"),
         ({"kind": "any"}, "'any' should be 'timed'"),
         ({"abnormal_only": "perhaps"}, "'perhaps' should be"),
-        ({"cuts": 2}, "'2' is not understood"),
+        ({"cuts": 2}, "2 is not understood"),
         ({"settings": ""}, "cannot be read"),
     ],
 )

@@ -87,7 +87,8 @@ def test_no_frequent_pattern_is_a_result_without_measures():
     result = run_json("mine", "demo", "--support", "100%", "--abnormal-only")
     assert [result[key] for key in ("maximal", *"EJQ", "patterns")] == [0, None, None, None, []]
     as_csv = run("mine", "demo", "--support", "100%", "--abnormal-only", "--format", "csv")[1]
-    assert as_csv == "patients,support,pattern\n"
+    with_patterns = run("mine", "demo", "--limit", 1, "--format", "csv")[1]
+    assert as_csv.splitlines() == with_patterns.splitlines()[:1]
     assert "Lower the support" in run("mine", "demo", "--support", "100%", "--abnormal-only")[1]
 
 

@@ -23,7 +23,7 @@ def test_equals_brute_force_at_every_threshold(kind):
         tree = search(
             database_of(flags), support, Rules(kind=kind, maxspan=maxspan, max_length=cap)
         )
-        for min_count in range(tree.least, min(tree.least + 3, flags.shape[1] + 1)):
+        for min_count in range(tree.min_weight, min(tree.min_weight + 3, flags.shape[1] + 1)):
             frequent = twin.frequent(stays_of(flags), min_count, kind, maxspan, cap)
             maximal = twin.maximal(frequent, kind)
             assert as_dict(tree.base(min_count, maximal=False)) == frequent

@@ -9,10 +9,10 @@ from ..parsing.names import time_unit
 
 
 def as_csv(frame: pd.DataFrame | pd.Series, name: str) -> bytes:
-    if isinstance(column := frame if frame.ndim == 1 else frame.squeeze("columns"), pd.Series):
-        frame = _by_patient(column, name)
     if frame.empty:
         raise InputError(f"{name} is empty. Check the steps that made it.")
+    if isinstance(column := frame if frame.ndim == 1 else frame.squeeze("columns"), pd.Series):
+        frame = _by_patient(column, name)
     headers = _headers(frame.columns)
     levels = [frame.index.get_level_values(at) for at in range(frame.index.nlevels)]
     # Whole numbers without a name are row numbers, also after filtering or sorting.
