@@ -1,5 +1,7 @@
 """The `icu-patterns` command."""
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -14,6 +16,7 @@ from icu_patterns.server.launch import launch
 def main() -> None:
     # Nothing needs tidying after Ctrl-C, and Python's own handler would wait for the threads.
     handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    atexit.register(gc.freeze)  # or Python spends its last moments searching for garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

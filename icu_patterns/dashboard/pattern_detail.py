@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-import plotly.graph_objects as go
 import streamlit as st
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import chart, note, remembered, view_switch
+from icu_patterns.display.charts import Figure
 from icu_patterns.display.pattern_figures import group_curves, onset_bars, patient_curve
 from icu_patterns.display.pattern_tables import group_rows, patient_columns, patient_story
 from icu_patterns.display.sentences import who_counts
@@ -127,7 +127,7 @@ def _outcome(matches: Matches, key: str) -> None:
     )
 
 
-def _side_by_side(figures: Sequence[tuple[go.Figure, str]], key: str) -> None:
+def _side_by_side(figures: Sequence[tuple[Figure, str]], key: str) -> None:
     columns = st.columns(min(2, len(figures)))
     for at, (figure, alt) in enumerate(figures):
         with columns[at % 2]:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from icu_patterns.dashboard import state
+from icu_patterns.display.charts import Figure
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import Notice, gravest_first
 
@@ -93,7 +93,7 @@ def notices(found: Iterable[Notice | str]) -> None:
         st.caption("  \n".join(lines))
 
 
-def chart(figure: go.Figure, alt: str, key: str, **options: Any) -> Any:
+def chart(figure: Figure, alt: str, key: str, **options: Any) -> Any:
     smallest = (figure.layout.meta or {}).get("smallest_group")
     can_leave = smallest is None or smallest >= state.settings().min_group
     config = {
@@ -104,9 +104,7 @@ def chart(figure: go.Figure, alt: str, key: str, **options: Any) -> Any:
     return st.plotly_chart(figure, alt=alt, key=key, config=config, **options)
 
 
-def clickable_chart(
-    figure: go.Figure, alt: str, key: str, on_click: Callable[[int], object]
-) -> None:
+def clickable_chart(figure: Figure, alt: str, key: str, on_click: Callable[[int], object]) -> None:
     """A chart that hands the `customdata` of a clicked point to `on_click`."""
     # A new key clears the selection, so that the same point can be clicked again.
     own_key = f"{key}.{state.memory().get(key, 0)}"

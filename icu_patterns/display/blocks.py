@@ -4,12 +4,10 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from icu_patterns.display.charts import Figure
 from icu_patterns.display.spreadsheets import Rows
-
-if TYPE_CHECKING:
-    import plotly.graph_objects as go
 
 _WIDTH = 680  # pixels; fits A4 and US Letter
 _AXIS = {"gridcolor": "#e8e8e8", "linecolor": "#888888", "showline": True, "ticks": "outside"}
@@ -52,11 +50,11 @@ class References:
 class FigureBlock:
     name: str  # of its file
     alt: str
-    make: "Callable[[], go.Figure]"  # a terminal never asks
+    make: Callable[[], Figure]  # a terminal never asks
     kind = "figure"
 
     @cached_property
-    def figure(self) -> "go.Figure":
+    def figure(self) -> Figure:
         return self.make()
 
     def for_paper(self, synthetic: bool) -> dict[str, Any]:

@@ -1,10 +1,9 @@
 """What the figures share."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
 from icu_patterns.cohort.grid import Grid
@@ -13,13 +12,18 @@ from icu_patterns.display.colours import FAINT
 from icu_patterns.display.text import chart_text
 from icu_patterns.study.slotting import SlotTable
 
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+else:
+    Figure = Any  # Plotly is slow to import, and most commands draw nothing
+
 Spec = dict[str, Any]
 
 
-def figure(
-    traces: Sequence[Spec], *, height: int, groups: ArrayLike = (), **layout: Any
-) -> go.Figure:
+def figure(traces: Sequence[Spec], *, height: int, groups: ArrayLike = (), **layout: Any) -> Figure:
     """`groups` are the sizes of the groups of people that can be read off it."""
+    import plotly.graph_objects as go
+
     sizes = np.ravel(groups)
     defaults = {
         "meta": {"smallest_group": int(sizes[sizes > 0].min()) if sizes.any() else None},

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
 from evaluation.outcomes import SIGNIFICANT
 from icu_patterns.cohort.model import Cohort
 from icu_patterns.display.charts import (
+    Figure,
     Spec,
     axis,
     figure,
@@ -29,7 +29,7 @@ MAX_POINTS, _BARS = 600, 15
 _LEGEND_BELOW = {"orientation": "h", "yref": "container", "yanchor": "bottom", "y": 0, "x": 0}
 
 
-def base_figure(patterns: SequencePatterns) -> go.Figure:
+def base_figure(patterns: SequencePatterns) -> Figure:
     """Risk against support or, without an outcome, the commonest patterns."""
     if patterns.risks:
         return support_against_risk(patterns, plotted(patterns))
@@ -54,7 +54,7 @@ def plotted(patterns: SequencePatterns) -> np.ndarray:
     return shown[places.round().astype(int)]
 
 
-def support_against_risk(patterns: SequencePatterns, shown: np.ndarray) -> go.Figure:
+def support_against_risk(patterns: SequencePatterns, shown: np.ndarray) -> Figure:
     risks, traces = patterns.risks, []
     assert risks is not None
     clear = risks.adjusted_p[shown] < SIGNIFICANT
@@ -89,7 +89,7 @@ def support_against_risk(patterns: SequencePatterns, shown: np.ndarray) -> go.Fi
     )
 
 
-def group_curves(matches: Matches, variable: int) -> go.Figure:
+def group_curves(matches: Matches, variable: int) -> Figure:
     """Median and quartiles of a variable, with and without the pattern."""
     table, traces, groups = matches.context.table, [], []
     hours = middles(table.grid)
@@ -115,13 +115,13 @@ def group_curves(matches: Matches, variable: int) -> go.Figure:
     return _over_time(matches, traces, named_with_unit(table.variables[variable]), groups)
 
 
-def onset_bars(matches: Matches) -> go.Figure:
+def onset_bars(matches: Matches) -> Figure:
     bars = {"type": "bar", "x": middles(matches.context.table.grid), "y": onsets(matches)}
     bars |= {"name": "patients in whom it first starts", "marker": {"color": WITH}}
     return _over_time(matches, [bars], "Patients", onsets(matches))
 
 
-def patient_curve(cohort: Cohort, matches: Matches, row: int, variable: int) -> go.Figure:
+def patient_curve(cohort: Cohort, matches: Matches, row: int, variable: int) -> Figure:
     """A patient's readings and slot values over the bands, with the matching slots marked."""
     table, bands = matches.context.table, matches.context.bands[variable]
     edges, slot_values = table.grid.edges, table.values[variable][row]
@@ -185,7 +185,7 @@ def _over_time(
     shapes: Sequence[Spec] = (),
     labels: Sequence[Spec] = (),
     **y_options: object,
-) -> go.Figure:
+) -> Figure:
     phase_lines, phase_names = phase_marks(matches.context.table)
     return figure(
         traces,

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from icu_patterns.display.blocks import Block, Description, FigureBlock, Text, note
+from icu_patterns.display.charts import Figure
 from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.display.terminal import blocks_text
 from icu_patterns.errors import InputError, Notice
 
 if TYPE_CHECKING:
     import pandas as pd
-    import plotly.graph_objects as go
 
 SHOWN = 25  # rows of a list that is read, unless a limit is given
 
@@ -38,7 +38,7 @@ class Result:
     data: Callable[[], dict[str, Any]]
     rows: Callable[[], Rows]
     columns: Sequence[str] = ()  # the header where there are no rows
-    figure: "Callable[[], go.Figure] | None" = None  # if not the description's first
+    figure: Callable[[], Figure] | None = None  # if not the description's first
     verdict: Sequence[str] = ()  # what must be said where only the rows are shown
     limit: int | None = None
     used: dict[str, Any] = field(default_factory=dict)  # the window, slot and variables
@@ -80,7 +80,7 @@ class Result:
         rows = self.rows()
         return pd.DataFrame(rows, columns=None if rows else list(self.columns))
 
-    def plot(self) -> "go.Figure":
+    def plot(self) -> Figure:
         """The result's main figure.
 
         Returns

@@ -4,11 +4,10 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-import plotly.graph_objects as go
 
 from evaluation.evidence import quality
 from evaluation.published import GUIL_2010
-from icu_patterns.display.charts import Spec, axis, figure
+from icu_patterns.display.charts import Figure, Spec, axis, figure
 from icu_patterns.display.colours import FAINT, SERIES, SYMBOLS, WITHOUT, translucent
 from icu_patterns.display.text import number
 from icu_patterns.study.units import counted, percent
@@ -38,7 +37,7 @@ def evidence_plane(
     published: bool = False,
     zoomed: bool = True,
     height: int = 420,
-) -> go.Figure:
+) -> Figure:
     """Each point's `customdata` is its place in `bases`."""
     lines = _lines({at: base for at, base in enumerate(bases) if base.evidence.patterns})
     traces = [_intervals(line, sure) for line in lines] if sure else []
@@ -66,7 +65,7 @@ def plane_key(*, intervals: bool = False, published: bool = False) -> list[str]:
     return key
 
 
-def q_against_support(bases: Sequence[RankedBase]) -> go.Figure:
+def q_against_support(bases: Sequence[RankedBase]) -> Figure:
     """A curve per discretization through its ranked bases, with `customdata` as in the plane."""
     traces = [
         _method_line(line, None)
@@ -77,7 +76,7 @@ def q_against_support(bases: Sequence[RankedBase]) -> go.Figure:
     return figure(traces, height=360, showlegend=True, xaxis=support, yaxis=axis("Q"))
 
 
-def plane(traces: Sequence[Spec], *, zoomed: bool, height: int = 420) -> go.Figure:
+def plane(traces: Sequence[Spec], *, zoomed: bool, height: int = 420) -> Figure:
     """Traces of (E, J) over arcs of equal Q, with the ideal corner or the way to it."""
     e, j = (
         [value for trace in traces for value in trace[name] if not math.isnan(value)] or [0.5]

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-import plotly.graph_objects as go
 
-from icu_patterns.display.charts import figure, phase_marks, time_axis
+from icu_patterns.display.charts import Figure, figure, phase_marks, time_axis
 from icu_patterns.display.text import chart_text, share
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import EXACT, Disclosure
@@ -30,7 +29,7 @@ def map_terms(variables: int) -> str:
 
 def measured_map(
     study: StudyData, scope: Scope, names: Sequence[str], disclosure: Disclosure = EXACT
-) -> go.Figure:
+) -> Figure:
     table, names = slot_table(study, scope), names[:MAX_ROWS]
     grid, labelled = table.grid, table.grid.slots <= _LABELLED_SLOTS
     shares = np.array([measured_shares(study, name, grid, scope.filters) for name in names])

@@ -3,9 +3,8 @@
 from itertools import pairwise
 
 import numpy as np
-import plotly.graph_objects as go
 
-from icu_patterns.display.charts import Spec, axis, figure, named_with_unit
+from icu_patterns.display.charts import Figure, Spec, axis, figure, named_with_unit
 from icu_patterns.display.colours import FAINT, WITHOUT, band_colour, band_mark, ink_on
 from icu_patterns.display.text import chart_text, share
 from icu_patterns.study.states import State
@@ -22,7 +21,7 @@ def marked_name(state: State) -> str:
     return chart_text(f"{state.name} {mark}".strip())
 
 
-def value_histogram(one: Banded, bars: Histogram) -> go.Figure:
+def value_histogram(one: Banded, bars: Histogram) -> Figure:
     """One panel for each part of the stay that has its own cuts."""
     parts, (low, high) = one.parts, bars.limits
     traces, shapes, labels, axes = [], [], [], {}
@@ -68,7 +67,7 @@ def _cut_labels(cuts: tuple[float, ...], low: float, high: float) -> list[Spec]:
     return labels
 
 
-def patients_by_band(one: Banded) -> go.Figure:
+def patients_by_band(one: Banded) -> Figure:
     """The outcome rate of those who were ever in each band; without an outcome, their share."""
     groups, outcomes = one.ever(), one.context.outcomes
     names, colours = list(map(marked_name, one.states)), [band_colour(s.level) for s in one.states]
@@ -103,7 +102,7 @@ def patients_by_band(one: Banded) -> go.Figure:
     )
 
 
-def methods_side_by_side(methods: dict[str, Banded], chosen: str) -> go.Figure:
+def methods_side_by_side(methods: dict[str, Banded], chosen: str) -> Figure:
     """Each method's bands as a strip under the histogram, with the outcome rate in each."""
     bars = histogram(methods[chosen])
     low, high = bars.limits

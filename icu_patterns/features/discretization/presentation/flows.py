@@ -1,9 +1,8 @@
 """Figures of a variable's bands over the stay: their shares, and the moves between them."""
 
 import numpy as np
-import plotly.graph_objects as go
 
-from icu_patterns.display.charts import Spec, axis, figure, middles, phase_marks, time_axis
+from icu_patterns.display.charts import Figure, Spec, axis, figure, middles, phase_marks, time_axis
 from icu_patterns.display.colours import (
     SERIES,
     WITHOUT,
@@ -24,14 +23,14 @@ _ALONG = np.linspace(0, 1, 11)
 _EASED = _ALONG**2 * (3 - 2 * _ALONG)
 
 
-def shares_over_time(one: Banded) -> go.Figure:
+def shares_over_time(one: Banded) -> Figure:
     slots = range(one.context.table.grid.slots)
     return _on_the_stay(
         one, _columns(one, one.counts_by_slot(), slots, 0.94), slots, len(one.codes)
     )
 
 
-def flow(one: Banded, rows: np.ndarray, slots: range) -> go.Figure:
+def flow(one: Banded, rows: np.ndarray, slots: range) -> Figure:
     """A column per slot, joined by ribbons as thick as the share of patients who make that move."""
     counts, moves = one.counts_by_slot(rows), one.moves(rows)
     grid, names, total = one.context.table.grid, _names(one), int(rows.sum())
@@ -93,7 +92,7 @@ def _columns(
     return traces
 
 
-def _on_the_stay(one: Banded, traces: list[Spec], slots: range, patients: int) -> go.Figure:
+def _on_the_stay(one: Banded, traces: list[Spec], slots: range, patients: int) -> Figure:
     table = one.context.table
     start, end = table.grid.edges[[slots.start, slots.stop]]
     hours = time_axis(table.grid) | {"range": [start, end]}

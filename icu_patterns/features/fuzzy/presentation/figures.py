@@ -5,9 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import plotly.graph_objects as go
 
-from icu_patterns.display.charts import Spec, axis, figure, named_with_unit
+from icu_patterns.display.charts import Figure, Spec, axis, figure, named_with_unit
 from icu_patterns.display.colours import FAINT, WITHOUT, band_colour, ink_on
 from icu_patterns.display.text import chart_text, share
 from icu_patterns.features.discretization.analysis.summaries import Banded, histogram
@@ -20,7 +19,7 @@ _MINED, _TOO_RARE, _CUT_OFF = "mined", "dropped: too rare", "dropped with its pa
 _LOOKS = {_MINED: ("✓", "#b3e2d5"), _TOO_RARE: ("✗", "#f6d9a0"), _CUT_OFF: ("–", "#dcdcdc")}
 
 
-def membership_curves(one: Banded, partition: Partition, phase: str = "") -> go.Figure:
+def membership_curves(one: Banded, partition: Partition, phase: str = "") -> Figure:
     """A variable's or sum's labels over its histogram, in one phase if its cuts differ by phase."""
     part = next((number for number, own in enumerate(one.parts) if own.name == phase), 0)
     values, bands = histogram(one), one.bands
@@ -62,7 +61,7 @@ def membership_curves(one: Banded, partition: Partition, phase: str = "") -> go.
     )
 
 
-def hierarchy_picture(result: FuzzyResult) -> go.Figure:
+def hierarchy_picture(result: FuzzyResult) -> Figure:
     """A column per level, in which each concept is as tall as its variables."""
     boxes = list(_boxes(result))
     traces = []

@@ -3,9 +3,8 @@
 import textwrap
 
 import numpy as np
-import plotly.graph_objects as go
 
-from icu_patterns.display.charts import Spec, axis, figure
+from icu_patterns.display.charts import Figure, Spec, axis, figure
 from icu_patterns.display.colours import FAINT, SERIES, SYMBOLS, WITH, WITHOUT
 from icu_patterns.display.text import chart_text, share
 
@@ -19,7 +18,7 @@ _DIAGONAL = {"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1, "line": {"color
 _CORNER = {"x": 1, "xanchor": "right", "y": 0.02, "yanchor": "bottom", "bgcolor": "rgba(0,0,0,0)"}
 
 
-def parts_chart(found: OutcomePatterns, index: int) -> go.Figure:
+def parts_chart(found: OutcomePatterns, index: int) -> Figure:
     """The outcome rate with a pattern, with each of its suffixes, and with each state alone."""
     pattern = found.findings[index].pattern
     rows = {"The whole pattern": found.rate(index)}
@@ -53,7 +52,7 @@ def parts_chart(found: OutcomePatterns, index: int) -> go.Figure:
     )
 
 
-def roc_chart(result: Validation) -> go.Figure:
+def roc_chart(result: Validation) -> Figure:
     traces = []
     for number, (name, model) in enumerate(result.models.items()):
         kept = np.linspace(0, len(model.roc) - 1, min(len(model.roc), _MAX_POINTS))
@@ -64,7 +63,7 @@ def roc_chart(result: Validation) -> go.Figure:
     return _square(traces, "False alarms (1 − specificity)", "Outcomes caught (sensitivity)", 1)
 
 
-def calibration_chart(result: Validation) -> go.Figure:
+def calibration_chart(result: Validation) -> Figure:
     traces, top = [], 0.0
     for number, (name, model) in enumerate(result.models.items()):
         if len(model.calibration):
@@ -79,7 +78,7 @@ def calibration_chart(result: Validation) -> go.Figure:
     return _square(traces, "Predicted risk", "Observed rate", min(1, 1.1 * top))
 
 
-def _square(traces: list[Spec], across: str, up: str, top: float) -> go.Figure:
+def _square(traces: list[Spec], across: str, up: str, top: float) -> Figure:
     scale = {"range": [-0.01 * top, 1.01 * top], "tickformat": ".0%"}
     return figure(
         traces,

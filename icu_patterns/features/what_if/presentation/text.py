@@ -2,10 +2,8 @@
 
 import math
 
-import plotly.graph_objects as go
-
 from evaluation.outcomes import SIGNIFICANT
-from icu_patterns.display.charts import Spec
+from icu_patterns.display.charts import Figure, Spec
 from icu_patterns.display.colours import WITH, WITHOUT
 from icu_patterns.display.sentences import FEW, capitalised
 from icu_patterns.display.text import number, p_value, rate, ratio
@@ -80,7 +78,7 @@ def fate_row(difference: Difference, fates: Fates, index: int) -> dict[str, str]
     return row | ({"Why": why} if why else {})
 
 
-def move_on_plane(difference: Difference, height: int = 300) -> go.Figure:
+def move_on_plane(difference: Difference, height: int = 300) -> Figure:
     styles: tuple[tuple[str, Fates, Spec], ...] = (
         ("Pinned", difference.pinned, {"symbol": "circle-open", "size": 17, "color": WITHOUT}),
         ("Now", difference.now, {"symbol": "circle", "size": 10, "color": WITH}),
