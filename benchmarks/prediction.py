@@ -111,7 +111,8 @@ def drawn(cohort, random, shuffle=False):
         if (own := kept[one.patient]).any():
             cuff = None if one.cuff is None else one.cuff[own]
             readings = rows[one.patient[own]], one.hours[own], one.value[own], cuff
-            series[name] = type(one)(one.variable, *readings)
+            spans = None if one.spans is None else one.spans[:, own]
+            series[name] = type(one)(one.variable, *readings, spans, one.given)
     codes = cohort.outcomes[0].codes[kept]
     outcome = replace(cohort.outcomes[0], codes=random.permutation(codes) if shuffle else codes)
     ids = tuple(np.array(cohort.ids)[kept])

@@ -41,7 +41,7 @@ def spmf(algorithm, path, support, *options, patience=None):
 
 
 def database_in(path):
-    return coded(StudyData(loaded(path)), Scope(), Banding(), False).database
+    return coded(StudyData(loaded(path)), Scope(), Banding(), Search()).database
 
 
 def race(name, plain, timed, kind, support, goal):

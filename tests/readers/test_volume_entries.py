@@ -216,6 +216,13 @@ def test_unclear_steps_of_a_running_total_are_left_out():
     assert (values(cohort, "urine_output"), spans(cohort)) == ([400, 100], [[0, 2], [4, 6]])
 
 
+def test_rare_transfusions_in_a_large_cohort_are_no_running_total():
+    rng = np.random.default_rng(0)
+    patient, hours = np.repeat(np.arange(20_000), 60), np.tile(np.arange(1.0, 61) * 2, 20_000)
+    volumes = rng.choice([150.0, 300.0], len(hours)) * (rng.random(len(hours)) < 0.003)
+    assert not only_rises(patient, hours, volumes)
+
+
 def test_small_cohorts_do_not_rise_by_chance():
     rng = np.random.default_rng(0)
     for _ in range(3000):

@@ -65,7 +65,7 @@ def only_rises(entries):
 
 
 def _only_rises(entries, shift):
-    rises, slips, orders = 0, 0, 1
+    rises, slips, orders, telling = 0, 0, 1, 0
     for _, own in groupby(entries, lambda entry: entry[0]):
         run, last_fall, before_fall = 0, -math.inf, -math.inf
         own = [(0, 0, 0), *own]
@@ -76,11 +76,13 @@ def _only_rises(entries, shift):
                 daily = at - last_fall >= 20 and volume < before * 2 / 3 and gap < 24
                 slips += not (on_time or daily)
                 orders *= math.factorial(run + on_time)
+                telling += run if on_time or run > 1 else 0
                 run, last_fall, before_fall = 0, at, at - gap
             elif volume > before and volume * gap_before > before * gap:
                 run, rises = run + 1, rises + 1
         orders *= math.factorial(run + 1) if run > 1 else 1
-    return slips <= rises / 20 and orders >= 10**6
+        telling += run if run > 1 else 0
+    return slips <= rises / 20 and orders >= 10**6 and telling >= rises / 2
 
 
 def keeps_pace(rows, precision):

@@ -71,7 +71,8 @@ def _only_rises(patient: np.ndarray, hours: np.ndarray, value: np.ndarray, shift
     counts = length > 1
     counts[run[fell[on_time]] - 1] = True
     log_odds = sum(math.lgamma(n + 1) for n in ordered[counts].tolist())
-    return log_odds >= _MIN_LOG_ODDS
+    # A large cohort has some such runs by chance, so they must also hold many of its rises.
+    return log_odds >= _MIN_LOG_ODDS and 2 * length[counts].sum() >= length.sum()
 
 
 def differences(raw: RawVariable, totals: Readings) -> Readings:
