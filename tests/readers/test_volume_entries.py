@@ -218,8 +218,8 @@ def test_unclear_steps_of_a_running_total_are_left_out():
 
 def test_rare_transfusions_in_a_large_cohort_are_no_running_total():
     rng = np.random.default_rng(0)
-    patient, hours = np.repeat(np.arange(20_000), 60), np.tile(np.arange(1.0, 61) * 2, 20_000)
-    volumes = rng.choice([150.0, 300.0], len(hours)) * (rng.random(len(hours)) < 0.003)
+    patient, hours = np.repeat(np.arange(40_000), 60), np.tile(np.arange(1.0, 61) * 2, 40_000)
+    volumes = rng.choice([150.0, 300.0], len(hours)) * (rng.random(len(hours)) < 0.004)
     assert not only_rises(patient, hours, volumes)
 
 
