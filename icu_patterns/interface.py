@@ -9,15 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from icu_patterns.errors import InputError, Notice, gravest_first
 from icu_patterns.features.commands import Invocation, Option, apply_options
-from icu_patterns.features.options import READING, SCOPE
+from icu_patterns.features.options import INPUTS, READING, SCOPE
 from icu_patterns.features.registry import COMMANDS, command_named
 from icu_patterns.features.results import Result
 from icu_patterns.features.settings_file import data_notice, open_settings_file
 from icu_patterns.readers.inputs import read_cohort
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Settings
-
-_READING = ("outcomes", "settings", *(option.name for option in READING))
 
 
 class Study:
@@ -92,7 +90,7 @@ class Study:
         >>> icu_patterns.load("demo").run("table", slot="1d").to_frame().shape
         (1815, 11)
         """
-        reading = {name: options.pop(name) for name in _READING if name in options}
+        reading = {option.name: options.pop(option.name, None) for option in INPUTS}
         if reading := {name: value for name, value in reading.items() if value is not None}:
             return Study(**self._given | reading).run(command, **options)
         call = Invocation(self._settings, self._read, self._given["settings"] is not None)

@@ -9,18 +9,13 @@ import typer
 
 from icu_patterns.cli.output import print_result, tell
 from icu_patterns.features.commands import Option
-from icu_patterns.features.options import READING
+from icu_patterns.features.options import INPUTS
 from icu_patterns.features.registry import command_named
 from icu_patterns.interface import Study
 from icu_patterns.server.launch import Scheduler
 from icu_patterns.study.execution.executor import use_scheduler
 from icu_patterns.study.execution.jobs import Job
 
-_INPUTS = (
-    Option("outcomes", "A table of one row per patient."),
-    Option("settings", "Settings saved from the dashboard. Options override them."),
-    *READING,
-)
 _TYPES = {"value": str | None, "switch": bool | None, "repeated": list[str] | None}
 
 
@@ -39,7 +34,7 @@ def for_typer(name: str) -> Callable[..., None]:
         _follow(Job(lambda: run(**options)))
 
     data = Annotated[list[str], typer.Argument(help="demo, or files, folders and archives.")]
-    parameters = [_parameter("data", data), *map(_typed, (*command.options, *_INPUTS))]
+    parameters = [_parameter("data", data), *map(_typed, (*command.options, *INPUTS))]
     if command.prints:
         formats = Annotated[Literal["table", "csv", "json"], typer.Option("--format")]
         parameters.append(_parameter("format", formats, "table"))

@@ -2,13 +2,12 @@
 
 import csv
 import json
-import math
 import sys
 
 from icu_patterns.display.terminal import blocks_text, printable
 from icu_patterns.display.text import cell
 from icu_patterns.errors import Notice
-from icu_patterns.features.results import Result
+from icu_patterns.features.results import Result, finite
 
 
 def tell(*notices: Notice | str) -> None:
@@ -26,8 +25,4 @@ def print_result(result: Result, format: str) -> None:
     elif format == "csv":
         rows, writer = result.rows(), csv.writer(sys.stdout, lineterminator="\n")
         writer.writerows(filter(None, [list(map(cell, rows[0] if rows else result.columns))]))
-        writer.writerows(map(_cell, row.values()) for row in rows)
-
-
-def _cell(value: object) -> object:
-    return None if isinstance(value, float) and not math.isfinite(value) else cell(value)
+        writer.writerows(map(cell, map(finite, row.values())) for row in rows)

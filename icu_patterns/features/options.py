@@ -104,6 +104,11 @@ READING = (
         )
     ),
 )
+INPUTS = (
+    Option("outcomes", "A table of one row per patient."),
+    Option("settings", "Settings saved from the dashboard. Options override them."),
+    *READING,
+)
 SCOPE = (
     *options_of(Scope, variables=_choose_variables),
     *options_of(Settings, "seed"),

@@ -58,7 +58,7 @@ class Result:
         >>> icu_patterns.load("demo").inspect().to_dict()["patients"]
         363
         """
-        return _plain(self.used | self.data())
+        return finite(self.used | self.data())
 
     def to_frame(self) -> "pd.DataFrame":
         """The command's CSV.
@@ -124,9 +124,10 @@ class Result:
         return f"<style>{STYLE}</style>{blocks_html(self._shown())}"
 
 
-def _plain(value: Any) -> Any:
+def finite(value: Any) -> Any:
+    """As JSON and CSV hold it, with None for an undefined or infinite number."""
     if isinstance(value, dict):
-        return {key: _plain(part) for key, part in value.items()}
+        return {key: finite(part) for key, part in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(part) for part in value]
+        return [finite(part) for part in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value

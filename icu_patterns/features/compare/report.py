@@ -64,7 +64,8 @@ def notices(request: Request) -> tuple[list[str], list[str]]:
 
 
 def records(request: Request) -> Rows:
-    return [ranking.base_record(base, resampled(request)) for base in _ranked(request)]
+    sure = resampled(request)
+    return [ranking.base_record(base, sure) for base in _ranked(request)]
 
 
 def resampled(request: Request) -> Bootstrap | None:
@@ -77,7 +78,7 @@ def resampled(request: Request) -> Bootstrap | None:
 
 
 def _bases(request: Request) -> tuple[RankedBase, ...]:
-    return tuple(compare(request.study, comparison_spec(request.study, request.settings)))
+    return compare(request.study, comparison_spec(request.study, request.settings))
 
 
 def _ranked(request: Request) -> list[RankedBase]:
