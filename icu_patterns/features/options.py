@@ -10,7 +10,9 @@ from pydantic import NonNegativeInt, TypeAdapter
 from icu_patterns.cohort.catalogue import PARTS
 from icu_patterns.errors import Cure, InputError, warning
 from icu_patterns.features.commands import Invocation, Option, options_of
+from icu_patterns.readers.inputs import read_cohort
 from icu_patterns.readers.options import ReadOptions
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.defaults import in_clinical_order
 from icu_patterns.study.settings import Banding, Scope, Search, Settings
 from icu_patterns.study.settings.crisp import CUSTOM, EditedCuts
@@ -92,6 +94,18 @@ def note_unused_cuts(call: Invocation, table: SlotTable) -> None:
         call.notices.append(warning(f"{text}: only mined, numeric variables have bands."))
 
 
+def read_second_cohort(call: Invocation, test: Any, test_outcomes: Any) -> StudyData | None:
+    """From the values of the `SECOND_COHORT` options. It is read as the first cohort was."""
+    if test is None:
+        if test_outcomes is None:
+            return None
+        cure = Cure("Give its readings too", "test")
+        raise InputError("There are outcomes of a second cohort, but no second cohort.", cure)
+    cohort = read_cohort(test, test_outcomes, call.settings.reading, frame="test frame")
+    call.notices += [own.about("Second cohort.") for own in cohort.notices]
+    return StudyData(cohort)
+
+
 READING = (
     *options_of(ReadOptions),
     *(
@@ -117,6 +131,10 @@ CUTS = pairs("cuts", "Your own cuts.", "lactate=2,4", _edit_cuts)
 BANDING = (*options_of(Banding), CUTS)
 RULES = options_of(Search, "kind", "max_length", "max_patterns", maxspan_slots=_limit_span)
 SEARCH = (*options_of(Search, "support", "abnormal_only", "or_worse"), *RULES)
+SECOND_COHORT = (
+    Option("test", "The readings of a second cohort to test on.", form="repeated"),
+    Option("test_outcomes", "The second cohort's outcomes."),
+)
 LIMIT = Option(
     "limit",
     "List at most this many. By default, 25 for reading, and all as data.",

@@ -12,6 +12,7 @@ from icu_patterns.study.defaults import last_reading_hours
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Scope
 from icu_patterns.study.slotting import grid_of
+from icu_patterns.study.units import counted, duration
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,3 +105,45 @@ def outcomes_of(study: StudyData, scope: Scope) -> Outcomes | None:
     recorded = outcome.codes[select(study, scope.filters).patients]
     codes = np.where(first, recorded, -1).astype(np.int8)
     return Outcomes(outcome.name, outcome.classes, outcome.bad, recorded, codes, stayed & ~first)
+
+
+def usable_outcomes(study: StudyData, scope: Scope) -> Outcomes:
+    """The outcomes, or an InputError that says why nothing can be compared against them."""
+    outcomes = outcomes_of(study, scope)
+    still = "Patterns, fuzzy patterns and the comparison of discretizations work without one."
+    if outcomes is None:
+        raise InputError(
+            "These data have no outcome, so there is nothing to predict. Add a table with one row "
+            f"per patient and a column such as death. {still}"
+        )
+    present = np.unique(outcomes.codes[outcomes.counted])
+    if len(present) > 1:
+        return outcomes
+    found = f"No patient counts for {outcomes.name}."
+    if len(present):
+        patients = counted(int(outcomes.counted.sum()), "patient")
+        value = outcomes.classes[present[0]]
+        found = f"{outcomes.name} has only the value “{value}” in the {patients} who count."
+    cure = (
+        "Choose a shorter window." if outcomes.left_early[0] else "Check the outcomes and filters."
+    )
+    needs = "A comparison needs an outcome with two values."
+    raise InputError(" ".join([found, *left_out(study, scope), needs, cure, still]))
+
+
+def left_out(study: StudyData, scope: Scope) -> list[str]:
+    """Sentences on the patients who do not count."""
+    outcomes, notes = outcomes_of(study, scope), []
+    assert outcomes is not None
+    if outcomes.unknown:
+        notes.append(f"Left out: {counted(outcomes.unknown, 'patient')} with no recorded outcome.")
+    patients, events = outcomes.left_early
+    if patients:
+        window = duration(grid_of(study, scope).window_hours)
+        notes.append(
+            f"Left out: {counted(patients, 'patient')} ({events:,} “{outcomes.event}”) who left "
+            f"the unit or had the outcome within the window of {window}."
+        )
+    if outcomes.later_stays:
+        notes.append(f"Left out: {counted(outcomes.later_stays, 'later stay')} of the same people.")
+    return notes

@@ -5,12 +5,9 @@ from typing import Any
 from icu_patterns.display.blocks import Block, Description, TableBlock, Text, note
 from icu_patterns.display.pattern_cards import pattern_cards
 from icu_patterns.display.sentences import who_counts
-from icu_patterns.errors import Cure, InputError
-from icu_patterns.features.commands import Invocation, Option, command, options_of
-from icu_patterns.features.options import BANDING, LIMIT, SCOPE
+from icu_patterns.features.commands import Invocation, command, options_of
+from icu_patterns.features.options import BANDING, LIMIT, SCOPE, SECOND_COHORT, read_second_cohort
 from icu_patterns.features.results import Result
-from icu_patterns.readers.inputs import read_cohort
-from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.crisp import band_notices
 
 from .analysis.confirmed import ConfirmationStatus, ConfirmedPatterns, confirmed_patterns
@@ -21,14 +18,7 @@ from .presentation.figures import roc_chart
 from .settings import Prediction
 
 
-@command(
-    *SCOPE,
-    *BANDING,
-    *options_of(Prediction),
-    Option("test", "The readings of a second cohort to test on.", form="repeated"),
-    Option("test_outcomes", "The second cohort's outcomes."),
-    LIMIT,
-)
+@command(*SCOPE, *BANDING, *options_of(Prediction), *SECOND_COHORT, LIMIT)
 def predict(
     call: Invocation, test: Any = None, test_outcomes: Any = None, limit: int | None = None
 ) -> Result:
@@ -40,13 +30,8 @@ def predict(
     >>> icu_patterns.load("demo").predict(max_states=1).to_dict()["auroc"] > 0.7
     True
     """
-    study, settings, second = call.study, call.settings, None
-    if test is not None:
-        second = StudyData(read_cohort(test, test_outcomes, settings.reading, frame="test frame"))
-        call.notices += [own.about("Second cohort.") for own in second.cohort.notices]
-    elif test_outcomes is not None:
-        cure = Cure("Give its readings too", "test")
-        raise InputError("There are outcomes of a second cohort, but no second cohort.", cure)
+    study, settings = call.study, call.settings
+    second = read_second_cohort(call, test, test_outcomes)
     spec = prediction_spec(study, settings)
     call.state_scope(spec.scope, judged=True)
     tested, result = validation(study, spec, second), confirmed_patterns(study, settings)

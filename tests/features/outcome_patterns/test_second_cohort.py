@@ -3,16 +3,22 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from icu_patterns.cohort.model import Variable
+from icu_patterns.cohort.model import Trait, Variable
 from icu_patterns.errors import InputError
-from icu_patterns.features.outcome_patterns.analysis.overlap import seen_before
-from icu_patterns.features.outcome_patterns.analysis.second_cohort import second_cohort
+from icu_patterns.features.outcome_patterns.analysis.validation import second_stays
 from icu_patterns.study.cache import StudyData
+from icu_patterns.study.validation.overlap import seen_before
+from icu_patterns.study.validation.second_cohort import second_cohort
 from tests.features.outcome_patterns.cohorts import asked, cohort_of, noise
 
 
 def second_of(first, second):
-    return second_cohort(StudyData(second), *asked(first))
+    study, spec = asked(first)
+    return second_cohort(StudyData(second), study, spec.scope)
+
+
+def counted(second):
+    return second.table.patients[second.outcomes.counted].tolist()
 
 
 def as_variable(cohort, **fields):
@@ -28,7 +34,7 @@ def test_stays_exported_again_under_new_ids_are_no_test():
     again = {name: column[::-1].astype(np.float32).astype(float) for name, column in values.items()}
     again["c"] += 0.1
     second = second_of(first, cohort_of(again, died[::-1], prefix="new"))
-    assert second.patients.tolist() == list(range(40))
+    assert counted(second) == list(range(40))
 
 
 @pytest.mark.parametrize(
@@ -46,15 +52,26 @@ def test_an_id_that_recurs_with_other_categories_is_another_patient():
         as_variable(cohort_of({"a": own}, died), kind="category", categories=names)
         for own, names in zip(codes, [("AF", "sinus"), ("sinus", "AF")], strict=True)
     )
-    assert second_of(first, second).patients.tolist() == list(range(5, 40))
+    assert counted(second_of(first, second)) == list(range(5, 40))
 
 
 def test_numbers_that_are_only_0_and_1_in_the_second_cohort_stay_numbers():
     values, died = noise(40, names="a")
     flags = (values["a"] > 0) * 1.0
     second = as_variable(cohort_of({"a": flags}, died), kind="flag", categories=("no", "yes"))
-    (track,) = second_of(as_variable(cohort_of(values, died)), second).stays.tracks
+    aligned = second_of(as_variable(cohort_of(values, died)), second)
+    (track,) = second_stays(StudyData(second), aligned, raw=False).tracks
     assert track.value.tolist() == flags.ravel().tolist()
+
+
+def test_a_trait_has_the_first_cohorts_codes_and_unit():
+    sex = Trait("sex", "sex", np.arange(60) % 3 * 1.0, categories=("male", "other", "female"))
+    traits = {"sex": sex, "height": Trait("height", "height", np.full(60, 70.0), "in")}
+    second = second_of(cohort_of(*noise(60)), cohort_of(*noise(60, seed=1), traits=traits))
+    codes = second.trait(replace(sex, categories=("female", "male")))
+    np.testing.assert_array_equal(codes[:3], [1, np.nan, 0])
+    assert second.trait(replace(traits["height"], unit="cm")) is None
+    assert second.trait(replace(sex, name="ward")) is None
 
 
 def test_another_bad_outcome_is_refused_or_named():

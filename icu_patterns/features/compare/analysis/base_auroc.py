@@ -11,13 +11,13 @@ from evaluation.prediction import (
     predicted_risk,
 )
 from icu_patterns.errors import InputError
-from icu_patterns.features.outcome_patterns.analysis.folds import cross_validated, too_few
-from icu_patterns.features.outcome_patterns.analysis.spec import usable_outcomes
 from icu_patterns.study.banding import recipes_of
 from icu_patterns.study.cache import StudyData, step
+from icu_patterns.study.outcomes import usable_outcomes
 from icu_patterns.study.patterns.crisp import too_large
 from icu_patterns.study.settings import Banding
 from icu_patterns.study.slotting import slot_table
+from icu_patterns.study.validation.folds import cross_validated, too_few
 from mining.crisp.matching import patients_of
 from mining.crisp.search import mine
 from mining.events import encode

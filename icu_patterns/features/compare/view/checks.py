@@ -11,7 +11,7 @@ from icu_patterns.dashboard.waiting import on_request, wait_for
 from icu_patterns.dashboard.widgets import clickable_chart, note
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
-from icu_patterns.features.outcome_patterns.analysis.spec import usable_outcomes
+from icu_patterns.study.outcomes import usable_outcomes
 
 from ..analysis import robustness
 from ..analysis.comparison import ComparisonSpec, RankedBase, by_rank, leaders

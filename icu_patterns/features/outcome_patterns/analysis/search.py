@@ -10,7 +10,7 @@ from icu_patterns.study.banding import bands_of, for_reading
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.context import Context
 from icu_patterns.study.groups import Groups
-from icu_patterns.study.outcomes import Outcomes
+from icu_patterns.study.outcomes import Outcomes, usable_outcomes
 from icu_patterns.study.patterns.pattern_set import Matches, Rate
 from icu_patterns.study.slotting import slot_table
 from icu_patterns.study.states import State
@@ -20,7 +20,7 @@ from mining.recent.patterns import Finding, Step, distinct_findings, matches, oc
 from mining.recent.rules import Rules
 from mining.recent.search import Scores, mine
 
-from .spec import PredictionSpec, all_stays, training_data, usable_outcomes, within_limits
+from .spec import PredictionSpec, all_stays, training_data, within_limits
 from .stays import Abstraction, TickClock
 
 

@@ -12,10 +12,9 @@ from icu_patterns.errors import InputError
 from icu_patterns.study.banding import recipes_of
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.defaults import default_slot, in_clinical_order
-from icu_patterns.study.outcomes import Outcomes, outcomes_of
+from icu_patterns.study.outcomes import usable_outcomes
 from icu_patterns.study.settings import Banding, Scope, Settings
 from icu_patterns.study.slotting import grid_of, slot_table
-from icu_patterns.study.units import counted, duration
 from mining.recent.chains import RecentSearchTooLarge
 from mining.recent.rules import Rules
 
@@ -64,48 +63,6 @@ def gap_hours(study: StudyData, spec: PredictionSpec) -> float:
     chosen, slot = spec.prediction, grid_of(study, spec.scope).slot_hours
     hours = DEFAULT_GAP_SLOTS * slot if chosen.gap_hours is None else chosen.gap_hours
     return float(hours if chosen.raw_readings else math.floor(hours / slot + SLACK) * slot)
-
-
-def usable_outcomes(study: StudyData, scope: Scope) -> Outcomes:
-    """The outcomes, or an InputError that says why no pattern can be compared against them."""
-    outcomes = outcomes_of(study, scope)
-    still = "Patterns, fuzzy patterns and the comparison of discretizations work without one."
-    if outcomes is None:
-        raise InputError(
-            "These data have no outcome, so there is nothing to predict. Add a table with one row "
-            f"per patient and a column such as death. {still}"
-        )
-    present = np.unique(outcomes.codes[outcomes.counted])
-    if len(present) > 1:
-        return outcomes
-    found = f"No patient counts for {outcomes.name}."
-    if len(present):
-        patients = counted(int(outcomes.counted.sum()), "patient")
-        value = outcomes.classes[present[0]]
-        found = f"{outcomes.name} has only the value “{value}” in the {patients} who count."
-    cure = (
-        "Choose a shorter window." if outcomes.left_early[0] else "Check the outcomes and filters."
-    )
-    needs = "Outcome patterns need an outcome with two values."
-    raise InputError(" ".join([found, *left_out(study, scope), needs, cure, still]))
-
-
-def left_out(study: StudyData, scope: Scope) -> list[str]:
-    """Sentences on the patients who do not count."""
-    outcomes, notes = outcomes_of(study, scope), []
-    assert outcomes is not None
-    if outcomes.unknown:
-        notes.append(f"Left out: {counted(outcomes.unknown, 'patient')} with no recorded outcome.")
-    patients, events = outcomes.left_early
-    if patients:
-        window = duration(grid_of(study, scope).window_hours)
-        notes.append(
-            f"Left out: {counted(patients, 'patient')} ({events:,} “{outcomes.event}”) who left "
-            f"the unit or had the outcome within the window of {window}."
-        )
-    if outcomes.later_stays:
-        notes.append(f"Left out: {counted(outcomes.later_stays, 'later stay')} of the same people.")
-    return notes
 
 
 @step

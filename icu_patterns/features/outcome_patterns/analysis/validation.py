@@ -1,6 +1,6 @@
 """How well outcome patterns predict for patients that nothing was learnt from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,14 +17,16 @@ from evaluation.prediction import (
 from icu_patterns.cohort.model import Cohort
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.giveaways import severity_scores
+from icu_patterns.study.outcomes import usable_outcomes
 from icu_patterns.study.slotting import slot_table
+from icu_patterns.study.validation.folds import cross_validated, too_few
+from icu_patterns.study.validation.second_cohort import SecondCohort, recoded, second_cohort
+from mining.recent.intervals import Track
 from mining.recent.patterns import distinct_findings, matches
 from mining.recent.search import mine
 
-from .folds import cross_validated, too_few
-from .second_cohort import second_cohort
-from .spec import PredictionSpec, TrainingData, training_data, usable_outcomes, within_limits
-from .stays import StayTracks
+from .spec import PredictionSpec, TrainingData, training_data, within_limits
+from .stays import StayTracks, stays_of
 
 PATTERNS, LAST_VALUES = "Outcome patterns", "Last-value states"
 
@@ -60,16 +62,33 @@ def _cross_validated(study: StudyData, spec: PredictionSpec) -> Validation:
 @step
 def _tested(test: StudyData, study: StudyData, spec: PredictionSpec) -> Validation:
     """Kept with the second cohort, so that it goes when that does."""
-    problem, second = training_data(study, spec), second_cohort(test, study, spec)
-    name = test.cohort.name
-    for cohort, event in ((study.cohort.name, problem.labels == problem.bad), (name, second.event)):
+    problem, second = training_data(study, spec), second_cohort(test, study, spec.scope)
+    name, kept = test.cohort.name, second.outcomes.counted
+    had_event = second.outcomes.had_event[kept]
+    for cohort, event in ((study.cohort.name, problem.labels == problem.bad), (name, had_event)):
         if not has_enough_events(event):
             notice = too_few(cohort, usable_outcomes(study, spec.scope).event, event)
             return Validation({}, name, (*second.notices, notice))
+    stays = second_stays(test, second, spec.prediction.raw_readings)
     with within_limits():
-        risks = _risks(problem, np.ones(len(problem.labels), bool), second.stays)
-    models = _compared(risks, second.event, test.cohort, second.patients, spec)
+        risks = _risks(problem, np.ones(len(problem.labels), bool), stays)
+    models = _compared(risks, had_event, test.cohort, second.table.patients[kept], spec)
     return Validation(models, name, second.notices)
+
+
+def second_stays(test: StudyData, second: SecondCohort, raw: bool) -> StayTracks:
+    """The stays that count, with the first cohort's variables and codes for categories."""
+    table = slot_table(test, second.scope)
+    stays, tracks = stays_of(test.cohort, table, raw), []
+    for variable in second.table.variables:
+        track = Track.of_slots(table.values[0][:0])
+        if variable.name in table.names:
+            at = table.names.index(variable.name)
+            track, own = stays.tracks[at], table.variables[at].categories
+            track = track._replace(value=recoded(track.value, own, variable.categories))
+        tracks.append(track.where(~np.isnan(track.value)))
+    stays = replace(stays, values=second.table.values, tracks=tuple(tracks))
+    return stays.where(second.outcomes.counted)
 
 
 def _fold(problem: TrainingData, held_out: np.ndarray) -> np.ndarray:

@@ -1,65 +1,88 @@
-"""A second cohort, laid out exactly as the one that the patterns were learnt from."""
+"""A second cohort, laid out exactly as the one that something was learnt from."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from icu_patterns.cohort.model import Variable
+from icu_patterns.cohort.model import Cohort, Trait, Variable
 from icu_patterns.errors import InputError
-from icu_patterns.study.cache import StudyData
-from icu_patterns.study.outcomes import Outcomes
+from icu_patterns.study.cache import StudyData, step
+from icu_patterns.study.outcomes import Outcomes, left_out, usable_outcomes
+from icu_patterns.study.settings import Scope
 from icu_patterns.study.slotting import SlotTable, slot_table
 from icu_patterns.study.units import counted, listed
-from mining.recent.intervals import Track
 
 from .overlap import seen_before
-from .spec import PredictionSpec, left_out, usable_outcomes
-from .stays import StayTracks, stays_of
 
 
 @dataclass(frozen=True, eq=False)
 class SecondCohort:
-    """Its stays that count."""
-
-    stays: StayTracks
-    event: np.ndarray
-    patients: np.ndarray  # into its Cohort.ids
+    cohort: Cohort
+    scope: Scope  # the first cohort's window and slot, with the variables that both have
+    table: SlotTable  # the first cohort's variables and category codes; NaN where it lacks one
+    outcomes: Outcomes  # per row of the table; patients who are in both cohorts do not count
+    missing: tuple[Variable, ...]
     notices: tuple[str, ...]
 
+    def trait(self, first: Trait) -> np.ndarray | None:
+        """Per row, with the first cohort's codes. None unless it has that trait in that unit."""
+        own = self.cohort.traits.get(first.name)
+        if own is None or bool(own.categories) != bool(first.categories):
+            return None
+        if own.unit and first.unit and own.unit != first.unit:
+            return None
+        return recoded(own.values[self.table.patients], own.categories, first.categories)
 
-def second_cohort(test: StudyData, study: StudyData, spec: PredictionSpec) -> SecondCohort:
-    name, first = test.cohort.name, slot_table(study, spec.scope)
+
+@step
+def second_cohort(test: StudyData, study: StudyData, scope: Scope) -> SecondCohort:
+    """Kept with the second cohort, so that it goes when that does."""
+    name, first = test.cohort.name, slot_table(study, scope)
     shared = tuple(variable for variable in first.names if variable in test.cohort.series)
     if not shared:
         raise InputError(
-            f"{name} has none of the variables of {study.cohort.name}, so the patterns cannot be "
+            f"{name} has none of the variables of {study.cohort.name}, so nothing can be "
             "tested on it. Give its columns the same names."
         )
-    learnt = usable_outcomes(study, spec.scope)
+    learnt = usable_outcomes(study, scope)
     same_outcome = learnt.name.casefold() in (one.name.casefold() for one in test.cohort.outcomes)
-    scope = spec.scope.but(variables=shared, outcome=learnt.name if same_outcome else None)
+    scope = scope.but(variables=shared, outcome=learnt.name if same_outcome else None)
+    if not study.cohort.preslotted:
+        scope = scope.but(slot_hours=first.grid.slot_hours, window_hours=first.grid.window_hours)
     try:
         outcomes, table = usable_outcomes(test, scope), slot_table(test, scope)
     except InputError as error:
         raise InputError(f"Second cohort, {name}. {error.notice.words()}") from None
     notices = left_out(test, scope) + _outcome_notices(learnt, outcomes)
-    if missing := [variable.label for variable in first.variables if variable.name not in shared]:
-        notices.append(f"It lacks {listed(missing)}, so patterns with these never match.")
-    stays = _aligned(stays_of(test.cohort, table, spec.prediction.raw_readings), table, first)
+    missing = tuple(variable for variable in first.variables if variable.name not in shared)
+    if missing:
+        labels = listed([variable.label for variable in missing])
+        notices.append(f"It lacks {labels}, so patterns with these never match.")
+    table = _aligned(table, first)
     row_of = {study.cohort.ids[patient]: row for row, patient in enumerate(first.patients)}
     namesakes = np.array([row_of.get(test.cohort.ids[patient], -1) for patient in table.patients])
-    pairs = [(first.values[at], stays.values[at]) for at in map(first.names.index, shared)]
+    pairs = [(first.values[at], table.values[at]) for at in map(first.names.index, shared)]
     seen = seen_before(pairs, namesakes) & outcomes.counted
-    kept = outcomes.counted & ~seen
-    if not kept.any():
+    if not (outcomes.counted & ~seen).any():
         raise InputError(
             f"{name} holds the same patients as {study.cohort.name}, so it is no test. Give other "
             "patients, or leave it out to cross-validate."
         )
     if seen.any():
         notices.append(f"Left out: {counted(int(seen.sum()), 'patient')} also in the first cohort.")
+    outcomes = replace(
+        outcomes, codes=np.where(seen, -1, outcomes.codes), repeats=outcomes.repeats | seen
+    )
     named = tuple(f"Second cohort, {name}. {notice}" for notice in notices)
-    return SecondCohort(stays.where(kept), outcomes.had_event[kept], table.patients[kept], named)
+    return SecondCohort(test.cohort, scope, table, outcomes, missing, named)
+
+
+def recoded(codes: np.ndarray, own: tuple[str, ...], first: tuple[str, ...]) -> np.ndarray:
+    """Category codes as the first cohort has them; NaN for a category that it does not know."""
+    if not first:
+        return codes
+    code_of = [first.index(category) if category in first else np.nan for category in own]
+    return np.array([*code_of, np.nan])[np.nan_to_num(codes, nan=-1).astype(int)]
 
 
 def _outcome_notices(learnt: Outcomes, tested: Outcomes) -> list[str]:
@@ -77,25 +100,16 @@ def _outcome_notices(learnt: Outcomes, tested: Outcomes) -> list[str]:
     return [stands_for]
 
 
-def _aligned(stays: StayTracks, table: SlotTable, first: SlotTable) -> StayTracks:
-    """With the first cohort's variables, in its order and with its codes for categories."""
-    unmeasured = np.full_like(stays.values[0], np.nan)
-    values, tracks = [], []
+def _aligned(table: SlotTable, first: SlotTable) -> SlotTable:
+    unmeasured, values = np.full_like(table.values[0], np.nan), []
     for variable in first.variables:
-        column, track = unmeasured, Track.of_slots(unmeasured[:0])
+        column = unmeasured
         if variable.name in table.names:
             at = table.names.index(variable.name)
-            column, track = stays.values[at], stays.tracks[at]
             _check_alike(variable, table.variables[at])
-            if variable.categories:
-                code_of = {category: code for code, category in enumerate(variable.categories)}
-                codes = np.array([code_of.get(c, np.nan) for c in table.variables[at].categories])
-                track = track._replace(value=codes[track.value.astype(int)])
-                column = np.append(codes, np.nan)[np.nan_to_num(column, nan=-1).astype(int)]
-                track = track.where(~np.isnan(track.value))
+            column = recoded(table.values[at], table.variables[at].categories, variable.categories)
         values.append(column)
-        tracks.append(track)
-    return replace(stays, values=tuple(values), tracks=tuple(tracks))
+    return replace(table, variables=first.variables, values=tuple(values))
 
 
 def _check_alike(first: Variable, second: Variable) -> None:

@@ -1,0 +1,1 @@
+"""Testing on patients that nothing was learnt from: in folds, or in a second cohort."""
