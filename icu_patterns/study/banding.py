@@ -107,10 +107,13 @@ def for_reading(learnt: Sequence[Bands], table: SlotTable) -> tuple[Bands, ...]:
     )
 
 
+def category_bands(variable: Variable) -> Bands:
+    return Bands.of_categories(variable.categories, 0 if variable.kind == "flag" else None)
+
+
 def _recipe(study: StudyData, table: SlotTable, variable: Variable, banding: Banding) -> Recipe:
     if variable.categories:
-        usual = 0 if variable.kind == "flag" else None
-        return Recipe(banding.learnt_by, None, Bands.of_categories(variable.categories, usual))
+        return Recipe(banding.learnt_by, None, category_bands(variable))
     cuts = _edits(study, variable, banding)
     if banding.learnt_by == "clinical" and "" not in cuts:
         preset = study.cohort.phase_cuts.items()

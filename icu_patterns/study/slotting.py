@@ -36,6 +36,7 @@ class SlotTable:
     values: tuple[np.ndarray, ...]  # per variable: float64[patient, slot], NaN if unmeasured
     patients: np.ndarray  # each row's place in Cohort.ids
     grid: Grid
+    scope: Scope  # that it was made for
     phases: tuple[Phase, ...]
     notices: tuple[str, ...] = ()
     cut_short: int = 0  # patients who have readings after the window
@@ -154,7 +155,7 @@ def slot_table(study: StudyData, scope: Scope) -> SlotTable:
     phases = phases_of(cohort, scope)
     later = cut_short(study, scope)
     return SlotTable(
-        tuple(variables), tuple(columns), patients, grid, phases, tuple(notices), later
+        tuple(variables), tuple(columns), patients, grid, scope, phases, tuple(notices), later
     )
 
 

@@ -6,11 +6,15 @@ from functools import cached_property
 from evaluation.evidence import Evidence, evaluate
 from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData, step
+from icu_patterns.study.context import Context
 from icu_patterns.study.patterns.crisp import too_large
 from icu_patterns.study.patterns.sequences import SequencePatterns
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.states import State
 from mining.events import EventDatabase
+from mining.fuzzy.concepts import Concept
+from mining.fuzzy.database import FuzzyDatabase
+from mining.fuzzy.hierarchy import Hierarchy
 from mining.fuzzy.levels import Level, LevelTooLarge, MinedLevels, Options, mine_levels
 from mining.fuzzy.partition import FULL
 from mining.fuzzy.rules import Rule
@@ -22,49 +26,82 @@ from .memberships import Graded, graded
 
 
 @dataclass(frozen=True, eq=False)
+class FuzzyItems:
+    """What fuzzy patterns are made of."""
+
+    context: Context
+    hierarchy: Hierarchy
+    concepts: dict[str, Concept]
+    labels: tuple[tuple[str, int], ...]  # each item's concept and label
+    states: tuple[State, ...]
+    database: FuzzyDatabase
+    epsilon: float
+
+    def patterns(self, base: PatternBase) -> "FuzzyPatterns":
+        events = self.database.events
+        return FuzzyPatterns(self.context, self.states, base, events, *self._from_half, source=self)
+
+    @cached_property
+    def _from_half(self) -> tuple[EventDatabase, EventDatabase]:
+        """Where each label or those beyond it, and where it alone, hold to at least one half."""
+        database, wider, own = self.database, [], []
+        for item, (name, label) in enumerate(self.labels):
+            concept = self.concepts[name]
+            labels = concept.partition.bands.or_worse(label) if concept.partition else [label]
+            wider.append(2 * concept.grades[list(labels)].sum(axis=0) >= FULL)
+            own.append(database.grades(item) >= FULL // 2)
+        size = database.patients, database.slots
+        return EventDatabase.from_flags(wider, *size), EventDatabase.from_flags(own, *size)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FuzzyPatterns(SequencePatterns):
+    source: FuzzyItems
+
+
+@dataclass(frozen=True, eq=False)
 class LevelResult:
     graded: Graded
     level: Level
+    epsilon: float
 
     @property
     def name(self) -> str:
         return self.graded.outline.level_names[self.level.number - 1]
 
     @cached_property
+    def items(self) -> FuzzyItems:
+        graded, labels = self.graded, self.level.items
+        states = tuple(graded.state(*item) for item in labels)
+        return FuzzyItems(
+            graded.context,
+            graded.outline.hierarchy,
+            graded.concepts,
+            labels,
+            states,
+            self.level.database,
+            self.epsilon,
+        )
+
+    @property
     def states(self) -> tuple[State, ...]:
-        return tuple(self.graded.state(*item) for item in self.level.items)
+        return self.items.states
 
     @cached_property
-    def maximal(self) -> SequencePatterns:
-        return self._patterns(self.level.maximal)
+    def maximal(self) -> FuzzyPatterns:
+        return self.items.patterns(self.level.maximal)
 
     @cached_property
-    def large(self) -> SequencePatterns:
-        return self._patterns(self.level.large)
+    def large(self) -> FuzzyPatterns:
+        return self.items.patterns(self.level.large)
 
     @cached_property
     def evidence(self) -> Evidence:
         return evaluate(self.level.maximal)
 
-    def halves(self, rule: Rule) -> SequencePatterns:
+    def halves(self, rule: Rule) -> FuzzyPatterns:
         """A rule's antecedent and consequent, as patterns 0 and 1 to put into words."""
-        return self._patterns(PatternBase.of([rule.antecedent, rule.consequent], "order"))
-
-    def _patterns(self, base: PatternBase) -> SequencePatterns:
-        events = self.level.database.events
-        return SequencePatterns(self.graded.context, self.states, base, events, *self._from_half)
-
-    @cached_property
-    def _from_half(self) -> tuple[EventDatabase, EventDatabase]:
-        """Where each label or those beyond it, and where it alone, hold to at least one half."""
-        database, wider, own = self.level.database, [], []
-        for item, (name, label) in enumerate(self.level.items):
-            concept = self.graded.concepts[name]
-            labels = concept.partition.bands.or_worse(label) if concept.partition else [label]
-            wider.append(2 * concept.grades[list(labels)].sum(axis=0) >= FULL)
-            own.append(database.grades(item) >= FULL // 2)
-        size = database.patients, database.slots
-        return EventDatabase.from_flags(wider, *size), EventDatabase.from_flags(own, *size)
+        return self.items.patterns(PatternBase.of([rule.antecedent, rule.consequent], "order"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +138,7 @@ def _result(study: StudyData, graded: Graded, fuzzy: Fuzzy) -> FuzzyResult:
         patterns = f"large patterns of level {refusal.level} ({names[refusal.level - 1]})"
         support = thresholds[refusal.level - 1].fuzzy_support
         raise InputError(too_large(refusal, support, "fuzzy support", patterns)) from None
-    levels = tuple(LevelResult(graded, level) for level in mined.levels)
+    levels = tuple(LevelResult(graded, level, fuzzy.epsilon) for level in mined.levels)
     return FuzzyResult(graded, mined, levels, fuzzy.abnormal_only)
 
 
