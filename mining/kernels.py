@@ -6,6 +6,7 @@ LLVM maps a block to the widest instructions that the processor has. Nothing her
 import operator
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, models, overload, register_model
 
 __all__: list[str] = []
@@ -26,13 +28,23 @@ _SOURCES = sorted(Path(__file__).parent.rglob("*.py"))
 _RELEASE = f"{zlib.crc32(b''.join(map(Path.read_bytes, _SOURCES))):08x}"
 
 
+class _OptionalCache(FunctionCache):
+    """A full disk or an unreadable cache costs time, and not the result."""
+
+    def _guard_against_spurious_io_errors(self) -> Any:
+        return suppress(OSError)
+
+
 def compiled(function: Callable[..., Any], **options: Any) -> Any:
     """Cached under a name that changes with any source file of this package.
 
     Numba notices changes only in a kernel's own file, and fails on a cache that names an old type.
     """
     function.__qualname__ += f"_{_RELEASE}"
-    return njit(cache=True, nogil=True, **options)(function)
+    dispatcher: Any = njit(nogil=True, **options)(function)
+    with suppress(RuntimeError):  # no folder can be written, so each process compiles for itself
+        dispatcher._cache = _OptionalCache(function)
+    return dispatcher
 
 
 # Kernels get their working arrays from the caller. That lets them do without reference counts,

@@ -2,12 +2,12 @@
 
 import atexit
 import gc
-import io
 import signal
 import sys
 
 import typer
 
+from icu_patterns.cli.streams import standard_streams
 from icu_patterns.errors import InputError
 from icu_patterns.features.registry import COMMANDS
 from icu_patterns.server.launch import launch
@@ -17,10 +17,9 @@ def main() -> None:
     # Nothing needs tidying after Ctrl-C, and Python's own handler would wait for the threads.
     handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
     atexit.register(gc.freeze)  # or Python spends its last moments searching for garbage
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        _app()()
+        with standard_streams():
+            _app()()
     except InputError as error:
         from icu_patterns.cli.output import tell
 

@@ -69,6 +69,6 @@ def _follow(job: Job[None]) -> None:
                 job.finishes_within(0.45)
                 print(" " * len(line), end="\r", file=sys.stderr)
         job.result()
-        sys.stdout.flush()  # here, where Typer takes a closed pipe quietly
+        print(end="", flush=True)  # here, where Typer takes a closed pipe quietly
     finally:
         job.control.cancel()

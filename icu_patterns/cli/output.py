@@ -4,9 +4,10 @@ import csv
 import json
 import sys
 
+from icu_patterns.cli.streams import use_utf8
 from icu_patterns.display.terminal import blocks_text, printable
 from icu_patterns.display.text import cell
-from icu_patterns.errors import Notice
+from icu_patterns.errors import InputError, Notice
 from icu_patterns.features.results import Result, finite
 
 
@@ -16,10 +17,13 @@ def tell(*notices: Notice | str) -> None:
 
 
 def print_result(result: Result, format: str) -> None:
+    if sys.stdout is None:
+        raise InputError("The output cannot be written, since standard output is closed.")
     if format == "table":
         print(blocks_text(result.blocks(), "--limit lists more"))
         return
     tell(*filter(None, result.verdict))
+    use_utf8()
     if format == "json":
         print(json.dumps(result.to_dict(), allow_nan=False))
     elif format == "csv":

@@ -21,6 +21,7 @@ class Request:
     settings: Settings
     disclosure: Disclosure = EXACT
     thorough: bool = True  # with the slow parts
+    for_report: bool = False  # and not for a page or a command, which only the user sees
 
 
 @dataclass(frozen=True, eq=False)

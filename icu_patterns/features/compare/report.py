@@ -18,7 +18,6 @@ from icu_patterns.display.blocks import (
 from icu_patterns.display.sentences import MEASURES, states_phrase
 from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.features.chapters import Chapter, Cite, Request
-from icu_patterns.study.disclosure import EXACT
 from icu_patterns.study.slotting import slot_table
 from icu_patterns.study.units import listed, percent
 from mining.discretization import METHODS
@@ -72,7 +71,7 @@ def resampled(request: Request) -> Bootstrap | None:
     """The bootstrap, if it is wanted. A report has one only where two bases are ranked."""
     study, settings = request.study, request.settings
     ranks = sum(base.rank is not None for base in _bases(request))
-    if not request.thorough or (ranks < 2 and request.disclosure is not EXACT):
+    if not request.thorough or (ranks < 2 and request.for_report):
         return None
     return bootstrap(study, comparison_spec(study, settings), Comparison.of(settings).resamples)
 

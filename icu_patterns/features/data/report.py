@@ -17,7 +17,6 @@ from icu_patterns.display.scope import scope_sentence
 from icu_patterns.display.sentences import giveaway_notice
 from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.features.chapters import Chapter, Cite, Request
-from icu_patterns.study.disclosure import EXACT
 from icu_patterns.study.giveaways import giveaways
 from icu_patterns.study.selection import select
 from icu_patterns.study.slotting import grid_of, slot_table, variables_of
@@ -73,7 +72,7 @@ def _described(request: Request) -> Inventory:
 
 
 def _left_out(request: Request) -> Rows:
-    nameable = _described(request).names if request.disclosure is not EXACT else None
+    nameable = _described(request).names if request.for_report else None
     return words.left_out_rows(inventory_of(request), nameable)
 
 

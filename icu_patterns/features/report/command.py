@@ -1,7 +1,5 @@
 """The command `report`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from icu_patterns.display.blocks import Description
@@ -11,6 +9,7 @@ from icu_patterns.features.fit import check_fit
 from icu_patterns.features.options import BANDING, SCOPE, SEARCH
 from icu_patterns.features.results import Result
 from icu_patterns.study.settings import Settings
+from icu_patterns.writing import would_replace, write_whole, writing
 
 from .document import is_report, report_html, report_of
 
@@ -40,7 +39,7 @@ def report(call: Invocation, output: Path | None = None, quick: bool = False) ->
     ['Cohort', 'Bands']
     """
     if output:
-        with _writing(output):
+        with writing(output):
             _check_place(output)
     if not call.saved and "or_worse" not in call.given:
         call.set("search", or_worse=True)
@@ -50,20 +49,11 @@ def report(call: Invocation, output: Path | None = None, quick: bool = False) ->
     for section in (own for own in made.sections if not own.complete):
         call.notices.append(warning(f"{section.title}: no result. The report says why."))
     if output:
-        with _writing(output):
-            output.write_text(report_html(made), encoding="utf-8")
+        write_whole(output, report_html(made).encode())
         call.notices.append(f"Wrote {output}.")
     rows = [{"section": own.title, "finding": own.finding} for own in made.sections]
     blocks = [block for own in made.sections for block in own.with_heading]
     return Result(lambda _: Description("", blocks), lambda: {"sections": rows}, lambda: rows)
-
-
-@contextmanager
-def _writing(file: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{file} cannot be written: {error.strerror}.") from None
 
 
 def _check_place(file: Path) -> None:
@@ -72,5 +62,5 @@ def _check_place(file: Path) -> None:
         raise InputError(f"The folder {file.parent} does not exist. Make it, or name another.")
     if file.is_dir():
         raise InputError(f"{file} is a folder. Name a file, such as {file / 'report.html'}.")
-    if file.is_file() and file.stat().st_size and not is_report(file):
+    if would_replace(file) and not is_report(file):
         raise InputError(f"{file} exists and is not a report, so it is kept. Choose another name.")

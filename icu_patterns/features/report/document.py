@@ -53,7 +53,7 @@ def chapters_of(study: StudyData, thorough: bool) -> list[Chapter]:
 
 def request_of(study: StudyData, settings: Settings, thorough: bool) -> Request:
     check_size(study, settings)
-    return Request(study, settings, disclosure_of(study, settings), thorough)
+    return Request(study, settings, disclosure_of(study, settings), thorough, for_report=True)
 
 
 @step
