@@ -5,12 +5,16 @@ from functools import partial
 import streamlit as st
 
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.waiting import on_request, wait_for
-from icu_patterns.dashboard.widgets import clickable_chart, finding, note, remembered, view_switch
+from icu_patterns.dashboard.widgets import (
+    finding,
+    note,
+    notices,
+    remembered,
+    view_switch,
+)
 from icu_patterns.display.sentences import MEASURES
 from icu_patterns.features.compare.analysis.comparison import (
-    by_rank,
     compare,
     comparison_notices,
     comparison_spec,
@@ -20,50 +24,51 @@ from icu_patterns.features.compare.presentation import ranking
 from icu_patterns.features.compare.presentation.evidence_plane import evidence_plane, plane_key
 from icu_patterns.features.compare.settings import Comparison
 from icu_patterns.features.compare.view.checks import VIEWS
-from icu_patterns.features.compare.view.controls import (
-    browse,
-    comparison_controls,
-    go_on_if_browsing,
-)
+from icu_patterns.features.compare.view.controls import comparison_controls
+from icu_patterns.features.compare.view.opening import base_chart, go_on_if_browsing, ranking_table
 from icu_patterns.study.slotting import slot_table
-
-ROWS_THAT_FIT = 9
 
 go_on_if_browsing()
 study, settings = state.study(), state.settings()
 headline = st.container(gap=None)
-comparison_controls()
+scatter, beside = st.columns(2, gap="small")
+with beside:
+    side = st.container(gap="xsmall")
+with side:
+    comparison_controls()
 spec, resamples = comparison_spec(study, settings), Comparison.of(settings).resamples
-bases = wait_for("compare", lambda: compare(study, spec))
+with scatter:
+    bases = wait_for("compare", lambda: compare(study, spec))
 
-scatter, statuses = st.columns([10, 9], gap="small")
-with statuses:
-    table, sure = st.container(), None
+with side:
+    sure = None
     if sum(base.rank is not None for base in bases) > 1:
         work = partial(bootstrap, study, spec, resamples)
         sure = on_request("How sure is the winner?", "bootstrap", (spec, resamples), work)
-    note(ranking.shuffle_note(bases))
-with table:
-    rows = [ranking.rank_row(base, sure) for base in by_rank(bases)]
-    text_table(rows, "Ranking by Q", height=300 if len(rows) > ROWS_THAT_FIT else "content")
+    ranking_table(bases, sure)
+table = slot_table(study, settings.scope)
 with headline:
     finding(ranking.ranking_finding(bases, sure))
-    variables = slot_table(study, settings.scope).variables
-    note(MEASURES, ranking.BASE, ranking.fallback_note(variables, bases))
+    note(ranking.compared_sentence(spec, table), ranking.BASE, MEASURES, ranking.COHERENT)
 with scatter, st.container(gap="xsmall"):
-    place = st.container()
+    place = st.container(gap="xsmall")
     with st.container(horizontal=True):
         whole = remembered(st.toggle, "Show the ideal corner", "compare.whole", False)
         published = remembered(st.toggle, "Overlay the published Table 1", "compare.paper", False)
+    key = plane_key(intervals=bool(sure), published=published)
+    note("Click a point or a row to browse its patterns.", *key)
 with place:
-    figure = evidence_plane(bases, sure=sure, published=published, zoomed=not whole, height=370)
-    clickable_chart(figure, "E against J for each base", "compare.plane", partial(browse, bases))
+    figure = evidence_plane(bases, sure=sure, published=published, zoomed=not whole, height=340)
+    base_chart(figure, "E against J for each base", "compare.plane", bases)
 
-note("Click a point to browse its patterns.", *plane_key(intervals=bool(sure), published=published))
-note(*ranking.resampling_notes(bases, sure) if sure else ())
-note(
-    *comparison_notices(study, settings),
-    *ranking.unranked_notes(bases),
-    *ranking.settings_notes(settings, bases),
+notices(
+    [
+        ranking.shuffle_note(bases),
+        ranking.fallback_note(table.variables, bases),
+        *comparison_notices(study, settings),
+        *ranking.unranked_notes(bases),
+        *ranking.settings_notes(settings, bases),
+        *(ranking.resampling_notes(bases, sure) if sure else ()),
+    ]
 )
 VIEWS[view_switch("compare.view", VIEWS)](spec, bases)

@@ -5,9 +5,11 @@ _LEVELS |= {1: "#fdbb74", 2: "#c2500a", 3: "#7f2f04"}
 
 WITH, WITHOUT = "#9b5de5", "#8a8a8a"
 FAINT = "rgba(128,128,128,0.35)"
-# For series that are not bands, after Okabe and Ito; each has its own symbol too.
-SERIES = ("#009e73", "#cc79a7", "#9b5de5", "#56b4e9", "#e69f00", "#d55e00", "#8a8a8a", "#b8a900")
-SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x", "star")
+# For series that are not bands, the first after Okabe and Ito. Each has its own symbol too.
+SERIES: tuple[str, ...] = ("#009e73", "#cc79a7", "#9b5de5", "#56b4e9", "#e69f00", "#d55e00")
+SERIES += ("#8a8a8a", "#8db600", "#2b6fdb", "#96603c", "#e6194b")
+SYMBOLS: tuple[str, ...] = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross")
+SYMBOLS += ("x", "star", "hourglass", "bowtie", "pentagon")
 
 
 def band_colour(level: int) -> str:

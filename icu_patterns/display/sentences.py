@@ -2,13 +2,14 @@
 
 from evaluation.evidence import MIN_RANKED, Evidence
 from evaluation.outcomes import SIGNIFICANT
+from icu_patterns.cohort.grid import Grid
 from icu_patterns.display.text import number
 from icu_patterns.study.context import Context
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.giveaways import Giveaway
 from icu_patterns.study.patterns.crisp import DEFAULT_SUPPORT, CrispResult
 from icu_patterns.study.patterns.sequences import SequencePatterns
-from icu_patterns.study.units import counted, duration, percent
+from icu_patterns.study.units import counted, duration, gap_name, listed, percent
 from mining.patterns import Kind
 
 KINDS: dict[Kind, str] = {
@@ -34,6 +35,14 @@ def states_phrase(abnormal_only: bool, or_worse: bool = False) -> str:
     """For the methods."""
     text = f"{'leaving out' if abnormal_only else 'including'} normal or typical states"
     return text + ", and with each abnormal state holding in more severe bands too" * or_worse
+
+
+def limits_sentence(kind: Kind, span: int | None, length: int | None, grid: Grid) -> str:
+    """The limits that are in force, if any. `span` is in slots."""
+    limits = [counted(length, "event")] if length else []
+    if span is not None and kind != "anchored":
+        limits.append(f"{gap_name(grid, span)} from first to last event" if span else "one slot")
+    return f"Patterns are limited to {listed(limits)}." if limits else ""
 
 
 def capitalised(text: str) -> str:

@@ -6,14 +6,34 @@ from tests.cli.running import run_json
 
 
 def ranking(visitor):
-    rows = visitor.page.get_by_role("table", name="Ranking by Q").locator("tbody tr")
-    return [[cell.strip() for cell in row.locator("td").all_inner_texts()] for row in rows.all()]
+    """The rows that the table draws."""
+    rows = visitor.page.get_by_test_id("stDataFrame").first.locator("tbody tr")
+    expect(rows.first).to_be_attached()
+    return [row.locator("td").all_text_contents() for row in rows.all()]
+
+
+def click_point(visitor, method, support):
+    """Both are given by their place."""
+    trace = visitor.page.locator(".scatterlayer .trace:has(.point)").nth(method)
+    box = trace.locator(".point").nth(support).bounding_box()
+    visitor.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(visitor.page.locator(".hovertext")).to_be_visible()
+    visitor.page.mouse.down()
+    visitor.page.mouse.up()
+
+
+def expect_base(visitor, row):
+    _, name, q, patterns = row
+    visitor.sees(f"{patterns} maximal patterns occur in at least {name.split()[-1]}")
+    visitor.sees(f"Q {q}")
 
 
 def test_a_clinician_can_tell_whether_the_highest_q_is_clearly_the_highest(visitor):
     visitor.visit("compare")
-    expect(visitor.finding).to_have_text(re.compile(r"gives the highest Q, [\d.]+\.$"))
-    expect(visitor.page.get_by_role("table", name="Ranking by Q")).to_be_in_viewport(ratio=1)
+    expect(visitor.finding).to_have_text(re.compile(r"\(highest Q, [\d.]+\)\.$"))
+    expect(visitor.page.get_by_test_id("stDataFrame")).to_be_in_viewport(ratio=1)
+    labels = visitor.page.locator(".scatterlayer .textpoint").all_text_contents()
+    assert labels == ["20%", "30%", "50%"] * 3
     visitor.click("More")
     resamples = visitor.page.get_by_role("spinbutton", name="Resamples")
     resamples.fill("40")
@@ -31,20 +51,32 @@ def test_a_clinician_can_tell_whether_the_highest_q_is_clearly_the_highest(visit
 
     visitor.choose("Supports", "40%")
     expect(visitor.finding).not_to_contain_text("resamples")
-    visitor.sees("How sure is the winner?")
+    visitor.click("How sure is the winner?")
+    expect(visitor.finding).to_contain_text("of 40 resamples")
+    visitor.settle()
+    assert [len(row) for row in ranking(visitor)] == [5] * 12
 
 
 def test_a_click_on_a_point_opens_exactly_that_base(visitor):
     visitor.visit("compare")
     visitor.sees("the Patterns page now hides them")
-    _, _, q, patterns = next(row for row in ranking(visitor) if row[1] == "Entropy at 30%")
-    box = visitor.page.locator(".scatterlayer .trace").last.locator(".point").nth(1).bounding_box()
-    visitor.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    expect(visitor.page.locator(".hovertext")).to_contain_text("Entropy at 30%")
-    visitor.page.mouse.down()
-    visitor.page.mouse.up()
-    expect(visitor.finding).to_contain_text(f"{patterns} maximal patterns occur in at least 30%")
-    visitor.sees(f"Q {q}")
+    rows = {row[1]: row for row in ranking(visitor)}
+    click_point(visitor, 2, 1)
+    expect_base(visitor, rows["Entropy at 30%"])
+
+    visitor.go("Compare")
+    click_point(visitor, 0, 0)  # Mean ± SD at 30% lies four pixels away
+    visitor.sees("Which do you want to open?")
+    visitor.click("Clinical ranges at 20%")
+    expect_base(visitor, rows["Clinical ranges at 20%"])
+
+    visitor.go("Compare")
+    expect(visitor.page.get_by_text("Which do you want to open?")).to_have_count(0)
+    grid = visitor.page.get_by_test_id("stDataFrame").first
+    for act in grid.hover, grid.click:
+        act(position={"x": 120, "y": grid.bounding_box()["height"] - 13})
+        visitor.settle()
+    expect_base(visitor, list(rows.values())[-1])
 
 
 def test_the_checks_on_the_leader(visitor):

@@ -29,6 +29,7 @@ def test_the_tour_explains_the_numbers_on_screen_and_gives_the_cohort_back(visit
             visitor.sees(f"has E {conflict[1]}")
     assert "Here E is" in said[3]
     expect(visitor.finding).to_contain_text(re.search(r"²\) = (\d\.\d+)", said[-1])[1])
+    expect(visitor.page.locator(".xtitle").first).to_be_in_viewport(ratio=1)
     visitor.click("Back")
     expect(panel).to_contain_text(STOPS[-2].title)
     visitor.click("Next")

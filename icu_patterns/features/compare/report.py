@@ -36,12 +36,12 @@ _YAGER = (
 
 
 def describe(request: Request) -> Description:
-    bases, sure, chosen = _bases(request), resampled(request), Comparison.of(request.settings)
+    study, settings = request.study, request.settings
+    bases, sure = _bases(request), resampled(request)
     rows = [ranking.ranking_row(base, sure) for base in _ranked(request)]
-    states = "leave out" if chosen.abnormal_only else "include"
-    bands = "“or worse” states" if chosen.or_worse else "exact bands"
+    spec, table = comparison_spec(study, settings), slot_table(study, settings.scope)
     blocks: list[Block] = [
-        note(ranking.BASE, MEASURES, f"These bases use {bands}, and {states} normal states."),
+        note(ranking.compared_sentence(spec, table), ranking.BASE, MEASURES, ranking.COHERENT),
         FigureBlock(
             "evidence-plane", "E against J for each base", lambda: evidence_plane(bases, sure=sure)
         ),

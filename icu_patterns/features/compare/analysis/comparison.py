@@ -12,6 +12,7 @@ from evaluation.evidence import Evidence, evaluate, ranks
 from icu_patterns.errors import InputError
 from icu_patterns.study.banding import (
     Recipe,
+    bands_of,
     learn_bands,
     learning_outcome,
     recipes_of,
@@ -108,10 +109,29 @@ def methods_of(study: StudyData, settings: Settings) -> tuple[str, ...]:
     """The chosen methods, or else the paper's that these data allow, and the user's own."""
     if study.cohort.preslotted:
         return PAPER_METHODS[:1]
-    if (chosen := Comparison.of(settings).methods) is not None:
-        return tuple(dict.fromkeys(chosen))
-    methods = [name for name in PAPER_METHODS if name in usable_methods(study, settings.scope)]
-    return (*methods, CUSTOM) if settings.banding.edits else tuple(methods)
+    banding, chosen = settings.banding, Comparison.of(settings).methods
+    if chosen is None:
+        usable = [name for name in PAPER_METHODS if name in usable_methods(study, settings.scope)]
+        chosen = (*usable, CUSTOM) if banding.edits else tuple(usable)
+    # A base must not be its own rival, and edited cuts that were reset are their method again.
+    if CUSTOM in chosen and (
+        not banding.edits or (banding.custom_from in chosen and _edits_are_idle(study, settings))
+    ):
+        chosen = tuple(banding.custom_from if name == CUSTOM else name for name in chosen)
+    return tuple(dict.fromkeys(chosen))
+
+
+def _edits_are_idle(study: StudyData, settings: Settings) -> bool:
+    """Whether they give the variables in use the bands that they had before."""
+
+    def drawn(method: str) -> list[object]:
+        banding = settings.banding.but(method=method, hold_out=False)
+        return [(b.cuts, b.stretches, b.usual) for b in bands_of(study, settings.scope, banding)]
+
+    try:
+        return drawn(CUSTOM) == drawn(settings.banding.custom_from)
+    except InputError:  # the comparison itself says why, below its controls
+        return False
 
 
 def comparison_notices(study: StudyData, settings: Settings) -> list[str]:
@@ -120,6 +140,9 @@ def comparison_notices(study: StudyData, settings: Settings) -> list[str]:
     notices = list(slot_table(study, settings.scope).notices)
     if Comparison.of(settings).methods is None and "entropy" not in methods_of(study, settings):
         notices += ["The entropy discretization is skipped: it needs an outcome with two values."]
+    wanted = settings.banding.edits and CUSTOM in (Comparison.of(settings).methods or (CUSTOM,))
+    if wanted and CUSTOM not in methods_of(study, settings):
+        notices += ["The edited cuts change no band of these variables, so they are not compared."]
     return notices
 
 

@@ -8,26 +8,25 @@ import numpy as np
 from evaluation.evidence import quality
 from evaluation.published import GUIL_2010
 from icu_patterns.display.charts import Figure, Spec, axis, figure
-from icu_patterns.display.colours import FAINT, SERIES, SYMBOLS, WITHOUT, translucent
+from icu_patterns.display.colours import FAINT, SERIES, SYMBOLS, translucent
 from icu_patterns.display.text import number
 from icu_patterns.study.units import counted, percent
 from mining.discretization import METHODS
 
 from ..analysis.comparison import RankedBase
 from ..analysis.robustness import Bootstrap
+from .point_layout import labelled
 from .ranking import base_name, interval, win_share
 
 MethodBases = dict[int, RankedBase]  # one discretization's bases, by their place among all
 
-_CORNERS = {"top right": (1, 1), "bottom left": (-1, -1), "top left": (-1, 1)}
-_CORNERS |= {"bottom right": (1, -1)}
-_LABEL_SIZE = 0.09, 0.06  # of a support's label, as shares of the plot's width and height
+_LEGEND_ROW = 20  # pixels
 
 
 def method_style(method: str) -> tuple[str, str]:
     """A discretization's colour and symbol, the same in every figure."""
     place = [*METHODS, method].index(method)
-    return SERIES[place % len(SERIES)], SYMBOLS[(place + place // len(SERIES)) % len(SYMBOLS)]
+    return SERIES[place], SYMBOLS[place]
 
 
 def evidence_plane(
@@ -43,17 +42,18 @@ def evidence_plane(
     traces = [_intervals(line, sure) for line in lines] if sure else []
     traces += [_published_line(method) for method in GUIL_2010] if published else []
     for line in lines:
-        labels = {"mode": "lines+markers+text", "text": [percent(b.support) for b in line.values()]}
+        labels = {"text": [percent(b.support) for b in line.values()]}
         e, j = ([getattr(base.evidence, name) for base in line.values()] for name in "EJ")
         traces.append(_method_line(line, sure) | labels | {"x": e, "y": j})
-    return plane(traces, zoomed=zoomed, height=height)
+    return plane(traces, zoomed=zoomed, height=height + _legend_room(len(lines) + published))
 
 
 def plane_key(*, intervals: bool = False, published: bool = False) -> list[str]:
     """How to read `evidence_plane`."""
     key = [
-        "Each point is a base, marked with its support; the largest has the highest Q, and a "
-        "hollow one on a solid line is not ranked. Dashed arcs join points of equal Q."
+        "Each point is a base, labelled with its support where there is room. The largest has the "
+        "highest Q, and a hollow one on a solid line is not ranked. Dashed arcs join points of "
+        "equal Q."
     ]
     if intervals:
         key.append("The crosses span the 95% intervals of E and J.")
@@ -72,8 +72,24 @@ def q_against_support(bases: Sequence[RankedBase]) -> Figure:
         | {"x": [b.support for b in line.values()], "y": [b.evidence.Q for b in line.values()]}
         for line in _lines({at: base for at, base in enumerate(bases) if base.rank})
     ]
-    support = axis("Support", tickformat=".0%")
-    return figure(traces, height=360, showlegend=True, xaxis=support, yaxis=axis("Q"))
+    return figure(
+        traces,
+        height=360 + _legend_room(len(traces)),
+        showlegend=True,
+        xaxis=axis("Support", tickformat=".0%", range=_range(traces, "x")),
+        yaxis=axis("Q", range=_range(traces, "y")),
+    )
+
+
+def _range(traces: Sequence[Spec], name: str) -> tuple[float, float]:
+    values = [value for trace in traces for value in trace[name] if math.isfinite(value)] or [0.5]
+    margin = 0.06 * (max(values) - min(values)) or 0.05
+    return min(values) - margin, max(values) + margin
+
+
+def _legend_room(entries: int) -> int:
+    """Three entries fit in one row. More may stand only two abreast."""
+    return _LEGEND_ROW * ((entries - 1) // 2) if entries > 3 else 0
 
 
 def plane(traces: Sequence[Spec], *, zoomed: bool, height: int = 420) -> Figure:
@@ -93,7 +109,7 @@ def plane(traces: Sequence[Spec], *, zoomed: bool, height: int = 420) -> Figure:
     if bottom <= 0:
         corner |= {"y": 0, "yanchor": "middle", "xshift": -8, "text": "★ the ideal, E = J = 0"}
     return figure(
-        [*arcs, *_labels_apart(traces, right - left, top - bottom)],
+        [*arcs, *labelled(traces, (left, right), (bottom, top))],
         height=height,
         showlegend=True,
         xaxis=axis("E: conflict between patterns", range=[left, right], showgrid=False),
@@ -117,7 +133,6 @@ def _method_line(line: MethodBases, sure: Bootstrap | None) -> Spec:
         "legendgroup": bases[0].banding.method,
         "mode": "lines+markers",
         "customdata": list(line),
-        "textfont": {"color": colour},
         "hovertext": [_hover(base, sure) for base in bases],
         "hoverinfo": "text",
         "line": {"color": colour, "width": 1.5},
@@ -179,31 +194,6 @@ def _published_line(method: str) -> Spec:
     }
 
 
-def _labels_apart(traces: Sequence[Spec], width: float, height: float) -> list[Spec]:
-    """Put each label at the first corner of its point that is free, or leave it to the hover."""
-    unit = np.multiply(_LABEL_SIZE, (width, height))
-    points = {
-        at: np.column_stack([trace["x"], trace["y"]]) / unit
-        for at, trace in enumerate(traces)
-        if "marker" in trace
-    }
-    taken, placed = [point for own in points.values() for point in own], list(traces)
-    for at in (at for at in points if "text" in traces[at]):
-        corners, texts = [], []
-        for point, text in zip(points[at], traces[at]["text"], strict=True):
-            others = np.array(
-                [other for other in taken if (other != point).any()] or [[np.inf] * 2]
-            )
-            spots = {name: point + 0.6 * np.array(way) for name, way in _CORNERS.items()}
-            room = {n: min(np.abs(others - s).max(axis=1).min(), 1) for n, s in spots.items()}
-            corners.append(max(room, key=room.__getitem__))
-            free = room[corners[-1]] > 0.5
-            texts.append(text if free else "")
-            taken += [spots[corners[-1]]] * bool(free)
-        placed[at] = traces[at] | {"text": texts, "textposition": corners}
-    return placed
-
-
 def _arcs(right: float, bottom: float, top: float) -> tuple[list[Spec], list[Spec]]:
     """Arcs at round values of Q, far enough apart for their labels."""
     arcs, labels = list[Spec](), list[Spec]()
@@ -224,6 +214,6 @@ def _arcs(right: float, bottom: float, top: float) -> tuple[list[Spec], list[Spe
             continue
         line = {"color": FAINT, "width": 1, "dash": "dash"}
         arcs.append({"x": e, "y": j, "line": line, "hoverinfo": "skip", "showlegend": False})
-        font = {"color": WITHOUT, "size": 12}
+        font = {"size": 12}
         labels.append({"x": x, "y": y, "text": f"Q {q:g}", "showarrow": False, "font": font})
     return arcs, labels

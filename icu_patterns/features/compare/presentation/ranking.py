@@ -6,18 +6,21 @@ from typing import Any
 
 from evaluation.evidence import MIN_RANKED
 from icu_patterns.cohort.model import Variable
+from icu_patterns.display.sentences import KINDS, limits_sentence
 from icu_patterns.display.text import number, share
 from icu_patterns.study.settings import Settings
+from icu_patterns.study.slotting import SlotTable
 from icu_patterns.study.units import counted, listed, percent
 
-from ..analysis.comparison import AS_GIVEN, RankedBase, leaders
+from ..analysis.comparison import AS_GIVEN, ComparisonSpec, RankedBase, leaders
 from ..analysis.robustness import CLEAR_WINS, Bootstrap
 from ..settings import Comparison
 
 BASE = (
-    "A base is the set of maximal patterns that one discretization gives at one support (the least "
-    "share of patients who must show a pattern)."
+    "A base is the set of longest (maximal) patterns under one discretization, or way of cutting "
+    "values into bands, and one support, the least share of patients who must show a pattern."
 )
+COHERENT = "Coherent means only a high Q."
 COLUMNS = {
     "Patterns": "the maximal patterns in the base",
     "Mean length": "events per pattern; an event is one variable in one band at one time",
@@ -53,9 +56,11 @@ def ranking_finding(bases: Sequence[RankedBase], sure: Bootstrap | None = None) 
         if not all(base.profile.refusal for base in bases):
             cure = f"A base needs {MIN_RANKED} patterns: add a lower support, or more variables."
         return f"No base can be ranked. {cure}"
-    verb = "gives" if len(first) == 1 else "share"
     names = listed([base_name(base) for base in first])
-    text = f"{names} support {verb} the highest Q, {number(first[0].evidence.Q)}"
+    text = (
+        f"These patients' patterns are most coherent under {names} support "
+        f"({'joint ' * (len(first) > 1)}highest Q, {number(first[0].evidence.Q)})"
+    )
     if sum(base.rank is not None for base in bases) == 1:
         return f"{text}, but no other base is ranked."
     if sure is None:
@@ -67,6 +72,20 @@ def ranking_finding(bases: Sequence[RankedBase], sure: Bootstrap | None = None) 
         wins, who = sure.wins(leader.banding), leader.label
     verdict = "and clearly so" if wins >= CLEAR_WINS else "but it is too close to call"
     return f"{text}, {verdict}: {who} wins {win_share(wins)} of {sure.resamples:,} resamples."
+
+
+def compared_sentence(spec: ComparisonSpec, table: SlotTable) -> str:
+    """What is compared, with every choice and limit that is in force."""
+    bases, states = len(spec.bandings) * len(spec.supports), ""
+    if not table.grid.preslotted:
+        states = ", “or worse” states" if spec.or_worse else ", exact bands"
+        states += f", normal states {'hidden' if spec.abnormal_only else 'included'}"
+    rules = spec.rules
+    limits = limits_sentence(rules.kind, rules.maxspan, rules.max_length, table.grid)
+    return (
+        f"{counted(bases, 'base')} of {counted(len(table), 'patient')}: "
+        f"{KINDS[rules.kind].lower()}{states}. {limits}"
+    ).rstrip()
 
 
 def resampling_notes(bases: Sequence[RankedBase], sure: Bootstrap) -> list[str]:

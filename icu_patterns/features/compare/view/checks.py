@@ -8,7 +8,7 @@ import streamlit as st
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.waiting import on_request, wait_for
-from icu_patterns.dashboard.widgets import clickable_chart, note
+from icu_patterns.dashboard.widgets import note
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
 from icu_patterns.study.outcomes import usable_outcomes
@@ -17,7 +17,7 @@ from ..analysis import robustness
 from ..analysis.comparison import ComparisonSpec, RankedBase, by_rank, leaders
 from ..presentation import ranking, ranking_checks
 from ..presentation.evidence_plane import q_against_support
-from .controls import browse
+from .opening import base_chart
 
 
 def all_figures(spec: ComparisonSpec, bases: Sequence[RankedBase]) -> None:
@@ -29,7 +29,7 @@ def support_curves(spec: ComparisonSpec, bases: Sequence[RankedBase]) -> None:
     study = state.study()
     curves = wait_for("curves", lambda: robustness.across_supports(study, spec))
     alt = "Q against support, as a curve for each discretization"
-    clickable_chart(q_against_support(curves), alt, "compare.curves", partial(browse, curves))
+    base_chart(q_against_support(curves), alt, "compare.curves", curves)
     note(
         "Where curves cross, the support decides which discretization has the higher Q. A curve "
         "ends where its base gets too small to rank. The largest point has the highest Q of "
