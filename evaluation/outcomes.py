@@ -1,16 +1,14 @@
 """Risk ratios, exact p-values and their adjustment, for whole bases at once."""
 
 import math
-import warnings
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 
+from evaluation.adjusted import Z_95, adjusted_risks
 from mining.false_discovery import benjamini_hochberg
 from mining.kernels import inlined, kernel
 
-Z_95 = NormalDist().inv_cdf(0.975)
 SIGNIFICANT = 0.05
 _TIE = 1e-10  # in log probability: tables this close are equally likely
 
@@ -124,40 +122,9 @@ def adjusted_risk_ratio(
     >>> np.round(adjusted_risk_ratio(exposed, died, old[:, None].astype(float)), 2)
     array([1.  , 0.57, 1.76])
     """
-    from scipy.linalg import orth
-    from statsmodels.genmod.families import Poisson, links
-    from statsmodels.genmod.generalized_linear_model import GLM
-    from threadpoolctl import threadpool_limits
-
-    class ExactLog(links.Log):
-        # The usual link clips tiny risks, so one far outlier in a covariate would stall the fit.
-        def deriv(self, risk: np.ndarray) -> np.ndarray:
-            return 1 / risk
-
-        def inverse(self, log_risk: np.ndarray) -> np.ndarray:
-            return np.exp(np.maximum(log_risk, -200))
-
-    if not (event[exposed].any() and event[~exposed].any()):
-        return None
-    varying = covariates[:, np.ptp(covariates, axis=0) > 0]
-    scaled = (varying - varying.mean(axis=0)) / varying.std(axis=0)
-    # On so small a problem, more threads only wait for each other.
-    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-        # Robust errors need independent columns; any basis gives the same ratio.
-        basis = orth(np.column_stack([np.ones(len(event)), scaled]))
-        design = np.column_stack([exposed, basis])
-        if np.linalg.matrix_rank(design) < design.shape[1]:
-            return None
-        try:
-            model = GLM(event.astype(float), design, Poisson(ExactLog()))
-            fit = model.fit(cov_type="HC0", tol=1e-10)
-            low, high = np.exp(fit.conf_int()[0]).tolist()
-        except ValueError:  # the weights overflowed, or left a singular matrix
-            return None
-    # The deviance also converges while the ratio runs off to 0 or infinity.
-    before, last = (params[0] for params in fit.fit_history["params"][-2:])
-    settled = fit.converged and abs(last - before) < 1e-4 and low <= high
-    return (math.exp(last), low, high) if settled else None
+    found = adjusted_risks(exposed[None], ~exposed[None], event, covariates)
+    ratio, low, high = (float(own[0]) for own in (found.ratio, found.low, found.high))
+    return None if math.isnan(ratio) else (ratio, low, high)
 
 
 @inlined

@@ -12,6 +12,7 @@ from icu_patterns.features.outcome_patterns.analysis.search import outcome_patte
 from icu_patterns.features.outcome_patterns.analysis.spec import prediction_spec
 from icu_patterns.features.outcome_patterns.presentation.text import (
     chance_note,
+    families_note,
     outcome_finding,
     search_note,
 )
@@ -19,6 +20,7 @@ from icu_patterns.features.outcome_patterns.settings import Prediction
 from icu_patterns.features.outcome_patterns.view.browser import KEY, browse
 from icu_patterns.features.outcome_patterns.view.controls import prediction_controls, sidebar_offer
 from icu_patterns.features.outcome_patterns.view.validation import validation_view
+from icu_patterns.study.patterns.adjusted import with_adjusters
 from icu_patterns.study.patterns.crisp import band_notices
 
 study, settings = state.study(), state.settings()
@@ -44,12 +46,14 @@ confirmed = None
 with st.container():
     if Prediction.of(settings).confirm:
         confirmed = in_background("confirmation", spec, lambda: confirmed_patterns(study, settings))
-result = candidates(study, spec) if confirmed is None else confirmed
+result = with_adjusters(
+    study, settings, candidates(study, spec) if confirmed is None else confirmed
+)
 
 with headline:
     giveaway_warnings(spec.scope)
     finding(outcome_finding(result))
-    note(chance_note(result), search_note(found))
+    note(families_note(result), chance_note(result), search_note(found))
     sidebar_offer(spec)
 
 if view == "Prediction":

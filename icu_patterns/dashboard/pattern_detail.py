@@ -9,10 +9,18 @@ from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import chart, note, remembered, view_switch
 from icu_patterns.display.charts import Figure
 from icu_patterns.display.pattern_figures import group_curves, onset_bars, patient_curve
-from icu_patterns.display.pattern_tables import group_rows, patient_columns, patient_story
+from icu_patterns.display.pattern_tables import (
+    adjusters_note,
+    comparison_sentence,
+    group_rows,
+    patient_columns,
+    patient_story,
+)
 from icu_patterns.display.sentences import who_counts
-from icu_patterns.display.text import markdown, number, ratio
-from icu_patterns.study.patterns.drill_down import adjusted, variables_in
+from icu_patterns.display.text import markdown
+from icu_patterns.study.patterns.adjusted import estimate
+from icu_patterns.study.patterns.comparison import WITHOUT, comparison_groups
+from icu_patterns.study.patterns.drill_down import variables_in
 from icu_patterns.study.patterns.pattern_set import Matches
 from icu_patterns.study.units import counted
 
@@ -90,40 +98,23 @@ def _patients(matches: Matches, key: str) -> None:
 
 
 def _outcome(matches: Matches, key: str) -> None:
-    cohort = state.study().cohort
+    context, others = matches.context, comparison_groups(matches)
     st.dataframe(group_rows(matches), hide_index=True, alt="The outcome by group")
     note(
         "“Not assessable” patients were not measured in slots that could have matched.",
-        who_counts(matches.context),
+        who_counts(context),
     )
-    if not cohort.traits:
-        return
-    traits = remembered(
-        st.multiselect,
-        "Adjust the risk ratio for",
-        "covariates",
-        [name for name in ("age",) if name in cohort.traits],
-        options=list(cohort.traits),
-        format_func=lambda name: cohort.traits[name].label,
+    name = remembered(
+        st.selectbox, "Compare with", f"{key}.comparison", WITHOUT, options=list(others), width=520
     )
-    if not traits:
-        return
-    result = adjusted(cohort, matches, traits)
-    if result.ratio is None:
-        note("These patients cannot settle the adjusted ratio. Choose fewer traits.")
-        return
-    value, low, high = result.ratio
-    interval = (np.nan, np.nan) if matches.context.in_sample else (low, high)
-    if matches.beyond_chance:
-        st.markdown(f"With these held equal, the risk ratio is **{ratio(value, *interval)}**.")
-    else:
-        st.markdown(
-            "This pattern is not a finding, and any difference between these groups could be "
-            f"chance. With these traits held equal, its risk ratio here is {number(value, 2)}."
-        )
+    sides = context, matches.groups.shown, others[name]
+    crude, adjusted = estimate(*sides, context.covariates[:, :0]), estimate(*sides)
+    st.markdown(markdown(comparison_sentence(matches, crude, adjusted)))
     note(
-        f"Poisson regression with robust errors, on {counted(result.patients, 'patient')}.",
-        f"It leaves out {result.incomplete:,} who lack a trait." if result.incomplete else "",
+        adjusters_note(context),
+        "The adjusters are chosen on the Overview page." * bool(state.study().cohort.traits),
+        "This group holds unmeasured patients, so the ratio also reflects who was tested."
+        * bool((others[name] & ~matches.groups.assessable).any()),
     )
 
 

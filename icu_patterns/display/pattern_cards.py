@@ -8,8 +8,14 @@ import numpy as np
 
 from icu_patterns.display.blocks import Cards
 from icu_patterns.display.colours import FAINT, band_colour, band_mark, ink_on
-from icu_patterns.display.pattern_tables import counts, has_small_cell, pattern_row
-from icu_patterns.display.text import p_value, rate, ratio, share
+from icu_patterns.display.pattern_tables import (
+    counts,
+    has_small_cell,
+    pattern_row,
+    ratio_of,
+    similar_words,
+)
+from icu_patterns.display.text import p_value, rate, share
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.patterns.pattern_set import PatternSet, SpanTimeline, StepTimeline
 from icu_patterns.study.states import State
@@ -43,6 +49,8 @@ def card(patterns: PatternSet, index: int, disclosure: Disclosure = EXACT) -> st
     if caveat := patterns.caveat(index):
         lines.append(f"<i>{caveat}</i>")
     words = patterns.sentence(index, state_html)
+    if similar := similar_words(patterns, index):
+        words += f'<br><span style="{_SMALL};{_QUIET}">{similar}</span>'
     return laid_out("pattern", picture(patterns, index, disclosure), words, lines)
 
 
@@ -73,9 +81,9 @@ def _outcome_lines(
     if "patients_with_suffix" in record and patterns.lengths[index] > 1:
         lines.append(f"{rate(*counts(record, 'with_suffix'))} ignoring its first state")
     if "risk_ratio" in record:
-        lines.append(
-            "risk ratio " + ratio(*(record[f"risk_ratio{n}"] for n in ("", "_low", "_high")))
-        )
+        lines.append(f"risk ratio {ratio_of(record, 'risk_ratio')}")
+    if record.get("adjusted_risk_ratio", np.nan) >= 0:
+        lines.append(f"adjusted {ratio_of(record, 'adjusted_risk_ratio')}")
     if (p := record.get("adjusted_p", np.nan)) >= 0:
         lines.append(f"{'corrected p' if len(patterns) > 1 else 'p'} {p_value(p)}")
     return lines

@@ -7,14 +7,17 @@ from typing import Any
 import numpy as np
 
 from icu_patterns.cohort.model import Cohort, Trait
-from icu_patterns.display.text import WITHHELD, rate, share
-from icu_patterns.study.disclosure import Disclosure
+from icu_patterns.display.sentences import capitalised
+from icu_patterns.display.text import WITHHELD, rate, ratio, share
+from icu_patterns.study.context import Context
+from icu_patterns.study.disclosure import EXACT, Disclosure
+from icu_patterns.study.patterns.adjusted import RiskEstimate
 from icu_patterns.study.patterns.pattern_set import Matches, PatternSet
 from icu_patterns.study.units import listed, slot_name
 
 Figures = Mapping[str, Any]  # one pattern's record, or the columns of many
 _EXACT_FIGURES = ("events_", "patients_", "log_odds")  # how their names start
-_ESTIMATES = ("risk_ratio", "adjusted_p")
+_ESTIMATES = ("risk_ratio", "adjusted_")
 
 
 def pattern_row(patterns: PatternSet, index: int, record: Figures) -> dict[str, str]:
@@ -27,7 +30,45 @@ def pattern_row(patterns: PatternSet, index: int, record: Figures) -> dict[str, 
     if outcomes := patterns.context.outcomes:
         row["Outcome"] = record.get("event", outcomes.event)
         row |= {group.title(): rate(*counts(record, group)) for group in ("with", "without")}
-    return row | {"Pattern": record["pattern"]}
+    if "adjusted_risk_ratio" in record:
+        row["Adjusted ratio"] = ratio_of(record, "adjusted_risk_ratio")
+    words = filter(None, [record["pattern"], similar_words(patterns, index)])
+    return row | {"Pattern": " … ".join(words)}
+
+
+def ratio_of(record: Figures, name: str) -> str:
+    return ratio(*(record[name + end] for end in ("", "_low", "_high")))
+
+
+def similar_words(patterns: PatternSet, index: int) -> str:
+    similar = len(patterns.family(index)[1])
+    return f"and {similar:,} similar" if similar else ""
+
+
+def risk_sentence(patterns: PatternSet, index: int, disclosure: Disclosure = EXACT) -> str:
+    """A headline with the adjusted ratio and no full stop. Empty if it has none to give."""
+    outcomes, (value,) = patterns.context.outcomes, patterns.adjusted([index]).ratio
+    if (
+        not outcomes
+        or math.isnan(value)
+        or has_small_cell(patterns.records([index])[0], disclosure)
+    ):
+        return ""
+    event = outcomes.classes[patterns.rated_class(index)]
+    event = {"died": "death", "outcome": "the outcome"}.get(event, f"“{event}”")
+    words = capitalised(patterns.sentence(index, lambda state, _: state.text))
+    times = f"{value:.1f}" if value >= 1.15 else f"{value:.2f}"
+    return f"{words}{',' * (', ' in words)} goes with {times} times the risk of {event}"
+
+
+def adjusters_note(context: Context, disclosure: Disclosure = EXACT) -> str:
+    if not (context.adjusters and context.outcomes):
+        return ""
+    text = f"Adjusted ratios hold {listed(context.adjusters.labels)} equal."
+    if unknown := int((context.adjusters.incomplete & context.outcomes.counted).sum()):
+        lacking = disclosure.total(unknown, "patient")
+        text += f" Where one is not recorded ({lacking}), that counts as a value of its own."
+    return text
 
 
 def counts(figures: Figures, group: str) -> tuple[Any, Any]:
@@ -85,6 +126,28 @@ def group_rows(matches: Matches) -> list[dict[str, Any]]:
             | {"Rate": rate(events, patients)}
         )
     return rows
+
+
+def comparison_sentence(matches: Matches, crude: RiskEstimate, adjusted: RiskEstimate) -> str:
+    """A pattern that is no finding gets no intervals, which would make it look like one."""
+    assert matches.context.outcomes is not None
+    if not (crude.shown.patients and crude.other.patients):
+        return "There is nobody to compare with."
+    text = (
+        f"{capitalised(matches.context.outcomes.event)}: {rate(*crude.shown)} of "
+        f"{crude.shown.patients:,} with the pattern, and {rate(*crude.other)} of "
+        f"{crude.other.patients:,} in this group."
+    )
+    named = {"risk ratio": crude} | ({"adjusted": adjusted} if matches.context.adjusters else {})
+    if ratios := [
+        f"{name} {ratio(own.ratio, own.low if matches.beyond_chance else math.nan, own.high)}"
+        for name, own in named.items()
+        if own.ratio >= 0
+    ]:
+        text += f" {capitalised('; '.join(ratios))}."
+    if not matches.beyond_chance:
+        text += " This pattern is not a finding, and any difference could be chance."
+    return text
 
 
 def patient_columns(cohort: Cohort, matches: Matches, rows: np.ndarray) -> dict[str, list[Any]]:

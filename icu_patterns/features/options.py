@@ -12,6 +12,7 @@ from icu_patterns.errors import Cure, InputError, warning
 from icu_patterns.features.commands import Invocation, Option, options_of
 from icu_patterns.readers.inputs import read_cohort
 from icu_patterns.readers.options import ReadOptions
+from icu_patterns.study.adjusters import Adjustment
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.defaults import in_clinical_order
 from icu_patterns.study.settings import Banding, Scope, Search, Settings
@@ -94,6 +95,12 @@ def note_unused_cuts(call: Invocation, table: SlotTable) -> None:
         call.notices.append(warning(f"{text}: only mined, numeric variables have bands."))
 
 
+def adjust_only_if_asked(call: Invocation) -> None:
+    """A command may list a million patterns, and each adjusted ratio takes a regression."""
+    if not call.saved and ADJUST.name not in call.given:
+        call.set(Adjustment.section, traits=())
+
+
 def read_second_cohort(call: Invocation, test: Any, test_outcomes: Any) -> StudyData | None:
     """From the values of the `SECOND_COHORT` options. It is read as the first cohort was."""
     if test is None:
@@ -131,6 +138,7 @@ CUTS = pairs("cuts", "Your own cuts.", "lactate=2,4", _edit_cuts)
 BANDING = (*options_of(Banding), CUTS)
 RULES = options_of(Search, "kind", "max_length", "max_patterns", maxspan_slots=_limit_span)
 SEARCH = (*options_of(Search, "support", "abnormal_only", "or_worse"), *RULES)
+(ADJUST,) = options_of(Adjustment)
 SECOND_COHORT = (
     Option("test", "The readings of a second cohort to test on.", form="repeated"),
     Option("test_outcomes", "The second cohort's outcomes."),

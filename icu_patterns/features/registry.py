@@ -36,12 +36,14 @@ FEATURES = (
     Feature("what_if", "What if"),
     Feature("report", "Report", ("report",)),
 )
+WITHOUT_PAGE = ("key_findings",)  # other features' pages and commands show these
 COMMANDS = {command: feature.name for feature in FEATURES for command in feature.commands}
 
 
 def parts(name: str) -> list[ModuleType]:
     """That module of each feature that has one."""
-    modules = (f"{__package__}.{feature.name}.{name}" for feature in FEATURES)
+    folders = (*(feature.name for feature in FEATURES), *WITHOUT_PAGE)
+    modules = (f"{__package__}.{folder}.{name}" for folder in folders)
     return [import_module(module) for module in modules if find_spec(module)]
 
 

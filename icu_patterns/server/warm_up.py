@@ -1,7 +1,5 @@
 """Compiles the kernels, or loads them from the cache, before anybody waits for them."""
 
-from importlib import import_module
-
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.features.compare.analysis.comparison import compare, comparison_spec
 from icu_patterns.features.fuzzy.analysis.results import fuzzy_result
@@ -18,4 +16,3 @@ def warm_up() -> None:
     compare(study, comparison_spec(study, settings))
     _ = [own.level.rules for own in fuzzy_result(study, settings).levels]
     confirmed_patterns(study, settings.changed("prediction", max_states=2))
-    import_module("statsmodels.genmod.generalized_linear_model")  # for adjusted risk ratios

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from icu_patterns.study.adjusters import Adjusters
 from icu_patterns.study.banding import bands_of, held_out
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.outcomes import Outcomes, outcomes_of
@@ -19,6 +20,12 @@ class Context:
     outcomes: Outcomes | None
     in_sample: bool  # the cuts were learnt from these very outcomes, so nothing may be tested
     held_out: bool = False  # `outcomes` counts only those that the cuts were not learnt from
+    adjusters: Adjusters | None = None  # see `patterns.adjusted.with_adjusters`
+
+    @property
+    def covariates(self) -> np.ndarray:
+        """float[row, column]: what adjusted ratios hold equal, which may be nothing."""
+        return self.adjusters.columns if self.adjusters else np.empty((len(self.table), 0))
 
 
 @step

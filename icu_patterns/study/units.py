@@ -43,9 +43,13 @@ def duration(hours: float) -> str:
 
 
 def slot_name(grid: Grid, slot: int) -> str:
+    return stretch_name(grid, range(slot, slot + 1))
+
+
+def stretch_name(grid: Grid, slots: range) -> str:
     if grid.preslotted:
-        return f"slot {slot}"
-    start, end = grid.edges[slot : slot + 2]
+        return f"slot {slots[0]}" if len(slots) == 1 else f"slots {slots[0]}–{slots[-1]}"
+    start, end = grid.edges[[slots.start, slots.stop]]
     if start % 24 or end % 24:
         return f"{start:g}–{end:g} h"
     return f"day {end / 24:g}" if end - start == 24 else f"days {start / 24 + 1:g}–{end / 24:g}"

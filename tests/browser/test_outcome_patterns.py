@@ -7,7 +7,11 @@ from tests.readers.reading import text_of
 
 def test_from_a_confirmed_pattern_to_a_patient(visitor):
     visitor.visit("outcome_patterns")
-    expect(visitor.finding).to_contain_text("confirmed patterns are associated")
+    expect(visitor.finding).to_contain_text("times the risk of death")
+    visitor.sees("lead a family")
+    visitor.page.get_by_role("combobox", name="Status").click()
+    visitor.page.get_by_role("option").filter(has_text="Confirmed (").click()
+    visitor.settle()
     visitor.sees("Minimality removed")
     visitor.choose("Search", "urine low")
     cards = visitor.page.locator(".pattern")
@@ -19,7 +23,9 @@ def test_from_a_confirmed_pattern_to_a_patient(visitor):
     visitor.page.get_by_role("radio", name="Patients", exact=True).click()
     visitor.sees("Open one of its")
     visitor.page.get_by_role("radio", name="Outcome", exact=True).click()
-    visitor.sees("Adjust the risk ratio for")
+    visitor.sees("Adjusted ratios hold Age and Revised Baux score equal")
+    visitor.choose("Compare with", "Everyone else, measured or not")
+    visitor.sees("in this group")
     visitor.click("Close")
     expect(cards).to_have_count(10)
 
@@ -74,11 +80,10 @@ def test_an_unconfirmed_pattern_is_worded_as_chance(visitor, tmp_path):
     visitor.click("Open")
     visitor.page.get_by_role("radio", name="Outcome", exact=True).click()
     visitor.settle()
-    adjusted = visitor.page.get_by_test_id("stMarkdown").filter(has_text="held equal")
+    adjusted = visitor.page.get_by_test_id("stMarkdown").filter(has_text="in this group")
     expect(adjusted).to_be_visible()
     expect(adjusted).to_contain_text("could be chance")
-    expect(adjusted.locator("strong")).to_have_count(0)
-    expect(visitor.page.get_by_text("With these held equal")).to_have_count(0)
+    expect(adjusted).not_to_contain_text(" to ")  # no interval
 
 
 def test_a_column_that_gives_the_outcome_away_can_be_left_out_and_taken_back(visitor, tmp_path):

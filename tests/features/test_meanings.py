@@ -9,10 +9,14 @@ from pydantic import TypeAdapter
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.errors import InputError
 from icu_patterns.features.fuzzy.analysis.results import fuzzy_result
+from icu_patterns.features.key_findings.analysis.candidates import candidates as short_candidates
+from icu_patterns.features.key_findings.analysis.patterns import ShortPatterns
+from icu_patterns.features.key_findings.analysis.search import key_findings
 from icu_patterns.features.outcome_patterns.analysis.confirmed import candidates
 from icu_patterns.features.outcome_patterns.analysis.spec import prediction_spec
 from icu_patterns.features.registry import parts
 from icu_patterns.study.cache import StudyData
+from icu_patterns.study.patterns.adjusted import with_adjusters
 from icu_patterns.study.patterns.crisp import mined
 from icu_patterns.study.patterns.meaning import AnyMeaning, meaning_of
 from icu_patterns.study.settings import Scope, Settings
@@ -39,6 +43,12 @@ def recent(settings):
     return [candidates(STUDY, prediction_spec(STUDY, settings))]
 
 
+def short(settings):
+    found = key_findings(STUDY, settings)
+    pool = short_candidates(found.bits, found.context.table.grid, found.counted)
+    return [ShortPatterns(found.context, found.states, found.bits, pool.patterns)]
+
+
 @pytest.mark.parametrize(
     ("search", "settings"),
     [
@@ -49,6 +59,8 @@ def recent(settings):
         (fuzzy, {}),
         (fuzzy, {"fuzzy": {"partition": "triangles", "epsilon": 0.3, "max_length": 2}}),
         (fuzzy, {"fuzzy": {"fuzziness": 1, "max_length": 2}, "banding": {"method": "percentiles"}}),
+        (short, {}),
+        (short, {"scope": {"slot_hours": 36}, "banding": {"method": "percentiles"}}),
         (recent, {}),
         (recent, {"prediction": {"trends": True, "raw_readings": True, "max_states": 2}}),
     ],
@@ -60,7 +72,7 @@ def test_a_frozen_pattern_keeps_its_words_patients_and_figures(search, settings)
         for index in random.choice(len(patterns), 6).tolist():
             meaning = meaning_of(patterns, index)
             stored = STORED.validate_json(STORED.dump_json(meaning))
-            again = stored.measured(STUDY, OTHER_SCOPE)
+            again = with_adjusters(STUDY, Settings(), stored.measured(STUDY, OTHER_SCOPE))
             assert stored == meaning == meaning_of(again, 0)
             (before,), (after,) = patterns.records([index]), again.records([0])
             same = before.keys() - {"adjusted_p", "score", "log_odds"}

@@ -7,7 +7,15 @@ import numpy as np
 from icu_patterns.display.blocks import Description, TableBlock
 from icu_patterns.display.sentences import who_counts
 from icu_patterns.features.commands import Invocation, Option, command, options_of
-from icu_patterns.features.options import BANDING, LIMIT, SCOPE, note_unused_cuts, pairs
+from icu_patterns.features.options import (
+    ADJUST,
+    BANDING,
+    LIMIT,
+    SCOPE,
+    adjust_only_if_asked,
+    note_unused_cuts,
+    pairs,
+)
 from icu_patterns.features.results import Result
 from icu_patterns.readers.inputs import source_of
 from icu_patterns.study.patterns.crisp import band_notices
@@ -47,6 +55,7 @@ def _read_hierarchy(call: Invocation, table: Any) -> None:
     pairs("top", "Where a concept's last triangle peaks.", "urine=200", _add_top),
     Option("hierarchy", "A table of child, parent and, if wanted, sum.", apply=_read_hierarchy),
     Option("large", "List all large patterns, not only the maximal ones.", form="switch"),
+    ADJUST,
     LIMIT,
 )
 def fuzzy(call: Invocation, large: bool = False, limit: int | None = None) -> Result:
@@ -61,6 +70,7 @@ def fuzzy(call: Invocation, large: bool = False, limit: int | None = None) -> Re
     >>> frame.kind[:2].tolist()
     ['pattern', 'rule']
     """
+    adjust_only_if_asked(call)
     study, settings = call.study, call.settings
     call.state_scope(outline_of(study, settings).scope, judged=True)
     result = fuzzy_result(study, settings)

@@ -4,13 +4,26 @@ from typing import Any
 
 from icu_patterns.display.blocks import Block, Description, TableBlock, Text, note
 from icu_patterns.display.pattern_cards import pattern_cards
+from icu_patterns.display.pattern_tables import adjusters_note
 from icu_patterns.display.sentences import who_counts
 from icu_patterns.features.commands import Invocation, command, options_of
-from icu_patterns.features.options import BANDING, LIMIT, SCOPE, SECOND_COHORT, read_second_cohort
+from icu_patterns.features.options import (
+    ADJUST,
+    BANDING,
+    LIMIT,
+    SCOPE,
+    SECOND_COHORT,
+    read_second_cohort,
+)
 from icu_patterns.features.results import Result
 from icu_patterns.study.patterns.crisp import band_notices
 
-from .analysis.confirmed import ConfirmationStatus, ConfirmedPatterns, confirmed_patterns
+from .analysis.confirmed import (
+    STRONGEST_FIRST,
+    ConfirmationStatus,
+    ConfirmedPatterns,
+    confirmed_patterns,
+)
 from .analysis.spec import gap_hours, prediction_spec
 from .analysis.validation import Validation, validation
 from .presentation import text
@@ -18,7 +31,7 @@ from .presentation.figures import roc_chart
 from .settings import Prediction
 
 
-@command(*SCOPE, *BANDING, *options_of(Prediction), *SECOND_COHORT, LIMIT)
+@command(*SCOPE, *BANDING, *options_of(Prediction), ADJUST, *SECOND_COHORT, LIMIT)
 def predict(
     call: Invocation, test: Any = None, test_outcomes: Any = None, limit: int | None = None
 ) -> Result:
@@ -36,7 +49,7 @@ def predict(
     call.state_scope(spec.scope, judged=True)
     tested, result = validation(study, spec, second), confirmed_patterns(study, settings)
     call.notices += [*band_notices(result.context), who_counts(result.context), *tested.notices]
-    listed = result.ordered()[:limit]
+    listed = result.ordered(STRONGEST_FIRST)[:limit]
     data = {"gap_hours": gap_hours(study, spec)} | _summary(result, tested)
     return Result(
         lambda most: _describe(result, tested, most),
@@ -57,6 +70,7 @@ def _summary(result: ConfirmedPatterns, tested: Validation) -> dict[str, Any]:
         "spurious": found.spurious,
         "minimal": len(found),
         "confirmed": result.count(ConfirmationStatus.CONFIRMED),
+        "families": int(result.families.leads.sum()),
         "by_chance": shuffles and shuffles.by_chance,
         "auroc": tested.auroc,
         "tested_on": tested.tested_on,
@@ -71,11 +85,16 @@ def _summary(result: ConfirmedPatterns, tested: Validation) -> dict[str, Any]:
 def _describe(result: ConfirmedPatterns, tested: Validation, limit: int) -> Description:
     order = result.ordered()
     blocks: list[Block] = [note(text.chance_note(result), text.search_note(result.found))]
+    if len(leaders := result.leaders(order)):
+        blocks.append(Text(f"{text.families_note(result)} {text.FAMILIES}"))
+        blocks.append(pattern_cards(result, leaders, limit))
     for status in filter(result.count, ConfirmationStatus):
         own = order[result.statuses[order] == status]
         blocks.append(Text(f"{status.label}: {len(own):,}. {text.MEANINGS[status]}"))
-        blocks.append(pattern_cards(result, own, limit))
-        limit = max(0, limit - len(own))
-    blocks += [note(text.minimality_note(result.found)), Text(text.prediction_finding(tested))]
+        if not len(leaders):
+            blocks.append(pattern_cards(result, own, limit))
+            limit = max(0, limit - len(own))
+    closing = note(text.minimality_note(result.found), adjusters_note(result.context))
+    blocks += [closing, Text(text.prediction_finding(tested))]
     blocks.append(TableBlock("", text.model_rows(tested)))
     return Description(text.outcome_finding(result), blocks)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from evaluation.confirmation import SHUFFLES
+from evaluation.families import SIMILAR
 from icu_patterns.display.blocks import Block, Description, Text, note
 from icu_patterns.display.pattern_cards import pattern_cards
 from icu_patterns.display.pattern_tables import summary_records
@@ -44,14 +45,16 @@ def _describe(request: Request) -> Description:
     (result, order), disclosure = _confirmed(request), request.disclosure
     scope = prediction_spec(request.study, request.settings).scope
     terms = [text.MEANINGS[ConfirmationStatus.CONFIRMED], text.BARS_NOTE] if len(order) else []
+    if len(leaders := result.leaders(order)):
+        order, terms = leaders, [text.FAMILIES, *terms]
     blocks: list[Block] = [
         *(Text(giveaway_notice(found)) for found in giveaways(request.study, scope)),
-        note(text.search_note(result.found)),
+        note(text.families_note(result, disclosure), text.search_note(result.found)),
         pattern_cards(result, order, _LISTED, disclosure),
         note(
             text.chance_note(result, disclosure),
             *terms,
-            *text.reading_notes(result.found, disclosure),
+            *text.reading_notes(result, disclosure),
         ),
     ]
     return Description(text.outcome_finding(result, disclosure), blocks)
@@ -75,7 +78,9 @@ def _methods(request: Request, cite: Cite) -> str:
         f"{percent(chosen.support)} support within an outcome group and a Bayesian score of at "
         f"least {chosen.delta:g}{', with lossy pruning' * chosen.lossy}. We report only those "
         f"that stood out from the same search on {SHUFFLES} shuffles of the outcome, and that "
-        "held against patients who were measured alike and showed no more severe version."
+        "held against patients who were measured alike and showed no more severe version. Those "
+        "that reached the same score against each of their parts were folded into families, of "
+        f"patterns whose patients overlap with a Jaccard index of {SIMILAR:g} or more."
     )
 
 

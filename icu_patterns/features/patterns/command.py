@@ -5,7 +5,15 @@ from dataclasses import asdict
 from icu_patterns.display.pattern_figures import base_figure
 from icu_patterns.display.sentences import patterns_finding, support_notice, who_counts
 from icu_patterns.features.commands import Invocation, command
-from icu_patterns.features.options import BANDING, LIMIT, SCOPE, SEARCH, note_unused_cuts
+from icu_patterns.features.options import (
+    ADJUST,
+    BANDING,
+    LIMIT,
+    SCOPE,
+    SEARCH,
+    adjust_only_if_asked,
+    note_unused_cuts,
+)
 from icu_patterns.features.results import Result
 from icu_patterns.study.patterns.crisp import band_notices, evidence_of, mined
 from icu_patterns.study.patterns.pattern_set import MOST_PATIENTS
@@ -14,7 +22,7 @@ from mining.crisp.search import load_kernels
 from .report import describe
 
 
-@command(*SCOPE, *BANDING, *SEARCH, LIMIT)
+@command(*SCOPE, *BANDING, *SEARCH, ADJUST, LIMIT)
 def mine(call: Invocation, limit: int | None = None) -> Result:
     """Maximal patterns with E, J and Q.
 
@@ -25,6 +33,7 @@ def mine(call: Invocation, limit: int | None = None) -> Result:
     >>> bool(result.to_frame().support.min() >= 0.3)
     True
     """
+    adjust_only_if_asked(call)
     study, settings = call.study, call.settings
     call.state_scope(settings.scope, judged=True)
     load_kernels()

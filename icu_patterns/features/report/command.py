@@ -6,7 +6,7 @@ from icu_patterns.display.blocks import Description
 from icu_patterns.errors import InputError, warning
 from icu_patterns.features.commands import Invocation, Option, command, options_of
 from icu_patterns.features.fit import check_fit
-from icu_patterns.features.options import BANDING, SCOPE, SEARCH
+from icu_patterns.features.options import ADJUST, BANDING, SCOPE, SEARCH
 from icu_patterns.features.results import Result
 from icu_patterns.study.settings import Settings
 from icu_patterns.writing import would_replace, write_whole, writing
@@ -23,6 +23,7 @@ from .document import is_report, report_html, report_of
     *SCOPE,
     *BANDING,
     *SEARCH,
+    ADJUST,
     prints=False,
 )
 def report(call: Invocation, output: Path | None = None, quick: bool = False) -> Result:

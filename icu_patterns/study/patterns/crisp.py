@@ -7,6 +7,7 @@ from evaluation.evidence import Evidence, evaluate
 from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.context import Context, context_of
+from icu_patterns.study.patterns.adjusted import with_adjusters
 from icu_patterns.study.patterns.sequences import SequencePatterns
 from icu_patterns.study.settings import Banding, Scope, Search, Settings
 from icu_patterns.study.states import State, state_of
@@ -65,7 +66,8 @@ def _coded(
 
 
 def mined(study: StudyData, settings: Settings) -> CrispResult:
-    return _mined(study, settings.scope, settings.banding, settings.search)
+    result = _mined(study, settings.scope, settings.banding, settings.search)
+    return replace(result, patterns=with_adjusters(study, settings, result.patterns))
 
 
 def _mined(study: StudyData, scope: Scope, banding: Banding, search: Search) -> CrispResult:

@@ -1,20 +1,9 @@
 """From a pattern to its patients and their curves."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 import numpy as np
 
-from evaluation.outcomes import adjusted_risk_ratio
 from icu_patterns.cohort.model import Cohort
 from icu_patterns.study.patterns.pattern_set import Matches
-
-
-@dataclass(frozen=True)
-class Adjusted:
-    ratio: tuple[float, float, float] | None  # with its 95% interval
-    patients: int
-    incomplete: int  # left out for lack of a covariate
 
 
 def variables_in(matches: Matches) -> list[int]:
@@ -36,23 +25,6 @@ def onsets(matches: Matches) -> np.ndarray:
     """How many patients' first occurrence starts in each slot."""
     starts = matches.slots[matches.groups.shown, :, 0].min(axis=1)
     return np.bincount(starts, minlength=matches.context.table.grid.slots)
-
-
-def adjusted(cohort: Cohort, matches: Matches, traits: Sequence[str]) -> Adjusted:
-    """The pattern's risk ratio with some fixed traits held equal."""
-    outcomes, patients = matches.context.outcomes, matches.context.table.patients
-    assert outcomes is not None
-    columns, known = [], np.ones(len(patients), bool)
-    for trait in (cohort.traits[name] for name in traits):
-        values = trait.values[patients]
-        known &= ~np.isnan(values)
-        levels = [values == code for code in range(1, len(trait.categories))]
-        columns += levels or [values]
-    compared = (matches.groups.shown | matches.groups.without) & outcomes.counted
-    rows = compared & known
-    covariates = np.column_stack(columns).astype(float)[rows]
-    ratio = adjusted_risk_ratio(matches.groups.shown[rows], outcomes.had_event[rows], covariates)
-    return Adjusted(ratio, int(rows.sum()), int((compared & ~known).sum()))
 
 
 def readings(

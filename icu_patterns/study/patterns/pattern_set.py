@@ -2,19 +2,23 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, fields
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from evaluation.adjusted import AdjustedRisks, adjusted_risks
 from icu_patterns.study.context import Context
 from icu_patterns.study.groups import Groups
 from icu_patterns.study.states import State, StateWords, with_range
+from mining.control import current
 
 ABNORMAL_FIRST, MOST_PATIENTS, LONGEST = "Abnormal states first", "Most patients", "Longest"
 HIGHEST_RATE, LOWEST_RATE = "Highest outcome rate", "Lowest outcome rate"
+HIGHEST_ADJUSTED, LOWEST_ADJUSTED = "Highest adjusted ratio", "Lowest adjusted ratio"
+_BATCH_CELLS = 2_000_000  # patterns × patients that are matched at once
 
 SortKeys = dict[str, Callable[[], np.ndarray]]  # the lowest comes first
 
@@ -96,6 +100,19 @@ class PatternSet(ABC):
     @abstractmethod
     def matches(self, index: int) -> Matches: ...
 
+    @abstractmethod
+    def groups(self, indices: np.ndarray) -> Groups:
+        """bool[pattern, patient], for some patterns."""
+
+    def family(self, index: int) -> tuple["PatternSet", np.ndarray]:
+        """The patterns that one stands for in a list, as they match largely the same patients."""
+        return self, np.empty(0, int)
+
+    def rated_class(self, index: int) -> int:
+        """The value of the outcome whose risk is given."""
+        assert self.context.outcomes is not None
+        return self.context.outcomes.bad
+
     def caveat(self, index: int) -> str:
         """A few words that a card must carry."""
         return ""
@@ -106,6 +123,38 @@ class PatternSet(ABC):
     @cached_property
     def patients(self) -> np.ndarray:
         return self.patients_among()
+
+    @cached_property
+    def _adjusted(self) -> dict[int, np.ndarray]:
+        return {}
+
+    def adjusted(self, indices: ArrayLike) -> AdjustedRisks:
+        """With the context's adjusters held equal. Each pattern is fitted once, when asked for."""
+        outcomes, known, wanted = self.context.outcomes, self._adjusted, np.ravel(indices).tolist()
+        assert outcomes is not None
+        rows, missing = outcomes.counted, np.array(sorted(set(wanted) - set(known)), int)
+        size, control = max(1, _BATCH_CELLS // len(rows)), current()
+        for start in range(0, len(missing), size):
+            with control.for_one_of_many().active():
+                groups = self.groups(batch := missing[start : start + size])
+            if not start:
+                control.begin("Adjusting the ratios", -(-len(missing) // size))
+            shown, without = groups.shown.compress(rows, 1), groups.without.compress(rows, 1)
+            classes = np.array([self.rated_class(index) for index in batch.tolist()])
+            for label in np.unique(classes):
+                own, event = classes == label, outcomes.codes[rows] == label
+                fit = adjusted_risks(shown[own], without[own], event, self.context.covariates[rows])
+                known.update(zip(batch[own].tolist(), np.transpose(astuple(fit)), strict=True))
+            control.advance()
+        figures = np.reshape([known[index] for index in wanted], (-1, len(fields(AdjustedRisks))))
+        found = AdjustedRisks(*figures.T)
+        return found.without_intervals() if self.context.in_sample else found
+
+    def adjusted_columns(self, indices: np.ndarray) -> dict[str, np.ndarray]:
+        if not (self.context.adjusters and self.context.outcomes):
+            return {}
+        found, name = self.adjusted(indices), "adjusted_risk_ratio"
+        return {name: found.ratio, f"{name}_low": found.low, f"{name}_high": found.high}
 
     def records(self, indices: ArrayLike, *, parts: bool = False) -> list[dict[str, Any]]:
         """A row for each of some patterns, as a data frame, CSV and JSON hold it."""
@@ -127,6 +176,9 @@ class PatternSet(ABC):
             LONGEST: lambda: -self.lengths,
         }
         by_outcome: SortKeys = {HIGHEST_RATE: lambda: -self.rates(), LOWEST_RATE: self.rates}
+        if self.context.adjusters:
+            by_outcome[HIGHEST_ADJUSTED] = lambda: -self.adjusted(np.arange(len(self))).ratio
+            by_outcome[LOWEST_ADJUSTED] = lambda: self.adjusted(np.arange(len(self))).ratio
         return keys | by_outcome if self.context.outcomes else keys
 
     def ordered(self, by: str | None = None) -> np.ndarray:

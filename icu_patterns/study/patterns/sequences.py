@@ -69,8 +69,8 @@ class SequencePatterns(PatternSet):
         return self.half_degree or self.database, self.or_worse, self.measured
 
     def groups(self, indices: np.ndarray) -> Groups:
-        """bool[pattern, patient], for some patterns."""
-        return Groups(*(patients_of(own, self.base.take(indices)) for own in self._nested))
+        found = {own: patients_of(own, self.base.take(indices)) for own in set(self._nested)}
+        return Groups(*(found[own] for own in self._nested))
 
     def counts(self, among: np.ndarray) -> Groups:
         """int[pattern, set], within each of some sets given as bool[set, patient]."""
@@ -158,7 +158,7 @@ class SequencePatterns(PatternSet):
             columns["fuzzy_support"] = self.base.weights[indices] / (100 * everyone)
         for name, field in _RISK_COLUMNS.items() if self.risks else ():
             columns[name] = getattr(self.risks, field)[indices]
-        return columns
+        return columns | self.adjusted_columns(indices)
 
     def parts(self, index: int) -> dict[str, Any]:
         parts: dict[str, Any] = {}

@@ -1,10 +1,11 @@
 """Each level's fuzzy patterns, rules and quality under the chosen settings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from evaluation.evidence import Evidence, evaluate
 from icu_patterns.errors import InputError
+from icu_patterns.study.adjusters import Adjusters, adjusters_of
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.context import Context
 from icu_patterns.study.patterns.crisp import too_large
@@ -118,7 +119,15 @@ def _thresholds_at(fuzzy: Fuzzy, level: int) -> Thresholds:
 
 
 def fuzzy_result(study: StudyData, settings: Settings) -> FuzzyResult:
-    return _result(study, graded(study, settings), Fuzzy.of(settings))
+    result = _result(study, graded(study, settings), Fuzzy.of(settings))
+    return _under(study, result, adjusters_of(study, settings))
+
+
+@step
+def _under(study: StudyData, result: FuzzyResult, adjusters: Adjusters | None) -> FuzzyResult:
+    own = replace(result.graded, context=replace(result.graded.context, adjusters=adjusters))
+    levels = tuple(replace(level, graded=own) for level in result.levels)
+    return replace(result, graded=own, levels=levels)
 
 
 @step

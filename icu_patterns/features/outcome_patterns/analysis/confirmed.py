@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from icu_patterns.study.cache import StudyData
+from icu_patterns.study.cache import StudyData, step
+from icu_patterns.study.groups import Groups
+from icu_patterns.study.patterns.adjusted import with_adjusters
 from icu_patterns.study.patterns.pattern_set import Matches, PatternSet, SortKeys, SpanTimeline
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.states import State, StateWords, with_range
@@ -18,8 +20,11 @@ from mining.recent.score import probability
 from ..settings import Prediction
 from .confirmation import Confirmation, confirmation
 from .contrast import Contrast, contrast
+from .families import PatternFamilies, families
 from .search import OutcomePatterns, outcome_patterns
 from .spec import PredictionSpec, prediction_spec
+
+HARMFUL_FIRST, STRONGEST_FIRST = "Harmful first", "Strongest first"
 
 
 class ConfirmationStatus(IntEnum):
@@ -51,6 +56,24 @@ class ConfirmedPatterns(PatternSet):
         return int((self.statuses == status).sum())
 
     @cached_property
+    def families(self) -> PatternFamilies:
+        return families(self.found, self.statuses == ConfirmationStatus.CONFIRMED)
+
+    def leaders(self, order: np.ndarray) -> np.ndarray:
+        """One pattern per family, out of some patterns and in their order."""
+        return order[self.families.leads[order]]
+
+    def family(self, index: int) -> tuple[PatternSet, np.ndarray]:
+        return self, self.families.similar(index)
+
+    def rated_class(self, index: int) -> int:
+        return self.found.rated_class(index)
+
+    def groups(self, indices: np.ndarray) -> Groups:
+        own = [(g.shown, g.or_worse, g.assessable) for g in self.found.groups(indices.tolist())]
+        return Groups(*np.reshape(own, (len(own), 3, -1)).swapaxes(0, 1))
+
+    @cached_property
     def labels(self) -> np.ndarray:
         """The class that each pattern goes with."""
         return np.array([finding.label for finding in self.found.findings], int)
@@ -61,7 +84,7 @@ class ConfirmedPatterns(PatternSet):
 
     @cached_property
     def items(self) -> np.ndarray:
-        return np.array([step.state for one in self.found.findings for step in one.pattern], int)
+        return np.array([own.state for one in self.found.findings for own in one.pattern], int)
 
     def patients_among(self, rows: np.ndarray | None = None) -> np.ndarray:
         """Only those whose outcome counts were searched, and each is another person."""
@@ -71,14 +94,18 @@ class ConfirmedPatterns(PatternSet):
         return np.array([self.found.rate(index).share for index in range(len(self))])
 
     def sort_keys(self) -> SortKeys:
-        return {"Strongest first": lambda: self.statuses} | super().sort_keys()
+        keys: SortKeys = {
+            HARMFUL_FIRST: lambda: 2 * self.statuses + (self.labels != self.found.outcomes.bad),
+            STRONGEST_FIRST: lambda: self.statuses,
+        }
+        return keys | super().sort_keys()
 
     def sentence(self, index: int, name: StateWords = with_range) -> str:
         return sentence(self.states, self.found.findings[index].pattern, name)
 
     def timeline(self, index: int) -> SpanTimeline:
         found = self.found
-        states = [self.states[step.state] for step in found.findings[index].pattern]
+        states = [self.states[own.state] for own in found.findings[index].pattern]
         spans = found.typical_hours(index) / found.clock.grid.window_hours
         return SpanTimeline(states, spans, found.single_rates(index))
 
@@ -105,11 +132,14 @@ class ConfirmedPatterns(PatternSet):
         }.items():
             counts = np.array(list(rates), int).reshape(-1, 2)
             columns[f"events_{group}"], columns[f"patients_{group}"] = counts.T
-        return columns
+        columns["beats_parts"] = self.families.beats_parts[indices]
+        columns["leads_family"] = self.families.leads[indices]
+        columns["similar"] = np.array([len(self.families.similar(row)) for row in rows], int)
+        return columns | self.adjusted_columns(indices)
 
     def parts(self, index: int) -> dict[str, Any]:
         pattern = self.found.findings[index].pattern
-        states = [self.states[step.state] for step in pattern]
+        states = [self.states[own.state] for own in pattern]
         return {
             "states": [{"variable": s.variable, "state": s.name, "range": s.range} for s in states],
             "relations": [
@@ -127,8 +157,8 @@ def sentence(
 ) -> str:
     """Each state in order of its start, with the earlier ones that still hold then."""
     pairs, text = relations(pattern), ""
-    for at, step in enumerate(pattern):
-        own = name(states[step.state], step.state not in (one.state for one in pattern[:at]))
+    for at, (state, _) in enumerate(pattern):
+        own = name(states[state], state not in (one.state for one in pattern[:at]))
         lasting = [pattern[n].state for n in range(at) if pairs[n, at] == CO_OCCURS]
         if at == 0:
             text = own
@@ -137,11 +167,12 @@ def sentence(
         else:
             text += f", then {own}"
             if lasting:
-                names = listed([name(states[state], False) for state in lasting])
+                names = listed([name(states[other], False) for other in lasting])
                 text += f" while {names} {'lasts' if len(lasting) == 1 else 'last'}"
     return text
 
 
+@step
 def candidates(
     study: StudyData, spec: PredictionSpec, shuffles: Confirmation | None = None
 ) -> ConfirmedPatterns:
@@ -152,6 +183,11 @@ def candidates(
 
 def confirmed_patterns(study: StudyData, settings: Settings) -> ConfirmedPatterns:
     spec, confirm = prediction_spec(study, settings), Prediction.of(settings).confirm
+    return with_adjusters(study, settings, _checked(study, spec, confirm))
+
+
+@step
+def _checked(study: StudyData, spec: PredictionSpec, confirm: bool) -> ConfirmedPatterns:
     result = candidates(study, spec, confirmation(study, spec) if confirm else None)
-    _ = result.statuses  # here, where there is progress and cancel
+    _ = result.families  # here, where there is progress and cancel
     return result

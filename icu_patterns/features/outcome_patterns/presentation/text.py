@@ -4,6 +4,7 @@ from typing import Any
 
 from evaluation.confirmation import SHUFFLES
 from evaluation.prediction import FOLDS, MIN_EVENTS, Performance
+from icu_patterns.display.pattern_tables import adjusters_note, risk_sentence
 from icu_patterns.display.sentences import who_counts
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.units import counted, duration, listed, percent
@@ -15,6 +16,11 @@ from ..analysis.validation import LAST_VALUES, PATTERNS, Validation
 BARS_NOTE = (
     "Bars show when a typical patient had each state. “Alone” is the outcome rate among all who "
     "had that one state: the last one recently, the others at any time."
+)
+FAMILIES = (
+    "Each of these is confirmed, does better than every part of it, and stands for the similar "
+    "patterns that match largely the same patients. A harmful pattern with a normal state leads no "
+    "family, since it mostly tells who was tested, or what was abnormal before."
 )
 MEANINGS = {
     ConfirmationStatus.CONFIRMED: "Confirmed patterns stand out from what the same search finds in "
@@ -39,8 +45,20 @@ def outcome_finding(result: ConfirmedPatterns, disclosure: Disclosure = EXACT) -
         return f"{candidates} in {patients}, not checked against chance."
     if not confirmed:
         return f"Nothing could be confirmed in {patients}."
+    for index in result.leaders(disclosure.listed(result))[:1].tolist():
+        if sentence := risk_sentence(result, index, disclosure):
+            return f"{sentence}."
     patterns, verb = counted(confirmed, "confirmed pattern"), "is" if confirmed == 1 else "are"
     return f"{patterns} {verb} associated with the outcome in {patients}."
+
+
+def families_note(result: ConfirmedPatterns, disclosure: Disclosure = EXACT) -> str:
+    if not (leaders := int(result.families.leads.sum())):
+        return ""
+    confirmed = counted(result.count(ConfirmationStatus.CONFIRMED), "confirmed pattern")
+    patients = disclosure.total(int(result.found.outcomes.counted.sum()), "patient")
+    lead = "one leads a family" if leaders == 1 else f"{leaders:,} lead a family"
+    return f"Of {confirmed} in {patients}, {lead}."
 
 
 def chance_note(result: ConfirmedPatterns, disclosure: Disclosure = EXACT) -> str:
@@ -87,13 +105,14 @@ def minimality_note(found: OutcomePatterns) -> str:
     return text
 
 
-def reading_notes(found: OutcomePatterns, disclosure: Disclosure = EXACT) -> list[str]:
+def reading_notes(result: ConfirmedPatterns, disclosure: Disclosure = EXACT) -> list[str]:
     return [
-        minimality_note(found),
+        minimality_note(result.found),
         "“Without” means measured at times that could have shown the pattern, and showing neither "
         "it nor a more severe version. The patterns were picked from these patients, so expect "
         "smaller differences in others. Even a confirmed one need not cause the outcome.",
-        who_counts(found.context, disclosure),
+        adjusters_note(result.context, disclosure),
+        who_counts(result.context, disclosure),
     ]
 
 

@@ -8,7 +8,7 @@ from icu_patterns.dashboard.widgets import chart, note
 
 from ..analysis.confirmed import ConfirmationStatus, ConfirmedPatterns
 from ..presentation.figures import parts_chart
-from ..presentation.text import BARS_NOTE, MEANINGS, reading_notes
+from ..presentation.text import BARS_NOTE, FAMILIES, MEANINGS, reading_notes
 
 KEY = "outcome"
 
@@ -20,34 +20,34 @@ def browse(result: ConfirmedPatterns) -> None:
     elif len(result):
         _list(result)
     else:
-        note("Lower the strictness or the support, or add variables.", *reading_notes(result.found))
+        note("Lower the strictness or the support, or add variables.", *reading_notes(result))
 
 
 def _list(result: ConfirmedPatterns) -> None:
-    groups = {
-        f"{own.label} ({result.count(own):,})": own
-        for own in filter(result.count, ConfirmationStatus)
-    }
-    classes = {f"More often “{name}”": n for n, name in enumerate(result.found.outcomes.classes)}
+    leads = result.families.leads
+    lists = {f"One per family ({leads.sum():,})": (leads, FAMILIES)} if leads.any() else {}
+    for own in filter(result.count, ConfirmationStatus):
+        lists[f"{own.label} ({result.count(own):,})"] = result.statuses == own, MEANINGS[own]
     with st.container(horizontal=True, vertical_alignment="center"):
-        status = groups[choice("Status", f"{KEY}.status", groups, 250)]
-        label = classes.get(choice("Goes with", f"{KEY}.class", ["Any outcome", *classes], 180))
-        order = browser.search_and_sort(result, KEY, 215)
-    if confirmed := status == ConfirmationStatus.CONFIRMED:
-        note(MEANINGS[status], BARS_NOTE)
+        kept, meaning = lists[choice("Status", f"{KEY}.status", lists, 250)]
+        order = browser.search_and_sort(result, KEY)
+    if result.statuses[kept][0] == ConfirmationStatus.CONFIRMED:
+        note(meaning)
     else:
-        st.info(MEANINGS[status], icon=":material/help:")
-    kept = (result.statuses == status) & (label is None or result.labels == label)
+        st.info(meaning, icon=":material/help:")
     browser.pattern_pages(result, KEY, order[kept[order]])
-    note(BARS_NOTE * (not confirmed), *reading_notes(result.found))
+    confirmed = MEANINGS[ConfirmationStatus.CONFIRMED] * (meaning == FAMILIES)
+    note(BARS_NOTE, confirmed, *reading_notes(result))
 
 
 def _parts(result: ConfirmedPatterns, index: int) -> None:
     alt = "The outcome rate with the pattern and its parts"
     chart(parts_chart(result.found, index), alt, f"{KEY}.parts")
+    status = ConfirmationStatus(result.statuses[index])
     note(
-        MEANINGS[ConfirmationStatus(result.statuses[index])],
-        "A pattern has to beat only its endings, so check that no single state does as well. It "
-        "was picked for its link to the outcome in these patients, so its ratios and intervals "
+        MEANINGS[status],
+        "It does not clearly beat each of its parts."
+        * bool(status == ConfirmationStatus.CONFIRMED and not result.families.beats_parts[index]),
+        "It was picked for its link to the outcome in these patients, so its ratios and intervals "
         "look better than they would in others.",
     )

@@ -1,0 +1,206 @@
+"""Picking the few patterns that add to a model, while guarding against the size of the search."""
+
+from collections.abc import Callable
+from functools import cache, partial
+
+import numpy as np
+
+from evaluation.adjusted import independent_columns
+from evaluation.families import unpacked
+from mining.control import current
+
+DRAWS = 200
+LEVEL = 0.05
+_BATCH_CELLS = 1_000_000  # candidates × patients that are unpacked at once
+_HOLDS = 2.576  # z, for p = 0.01: stricter than usual, since one candidate after another may try
+_RIDGE = 1e-6  # keeps the fit finite where everyone in a group had the outcome
+
+
+def score_tests(sets: np.ndarray, event: np.ndarray, covariates: np.ndarray) -> np.ndarray:
+    """Test what each pattern would add to a logistic regression, without fitting it.
+
+    Parameters
+    ----------
+    sets : uint64[pattern, word]
+        The patients of each pattern, as `evaluation.families.packed` gives them.
+    event : bool[patient]
+    covariates : float[patient, covariate]
+
+    Returns
+    -------
+    float[pattern]
+        Rao's score statistic as a z value: above 0 for more events than the model expects.
+
+    Examples
+    --------
+    >>> from evaluation.families import packed
+    >>> shown, died = np.repeat([(1, 1), (1, 0), (0, 1), (0, 0)], [30, 70, 30, 270], axis=0).T > 0
+    >>> score_tests(packed(shown[None]), died, np.empty((400, 0))).round(2)
+    array([4.85])
+    """
+    return _NullModel(event, covariates).test(sets)[0]
+
+
+def pick_forward(
+    sets: np.ndarray,
+    event: np.ndarray,
+    covariates: np.ndarray,
+    *,
+    handicaps: np.ndarray,
+    assessable: Callable[[int], np.ndarray],
+    admits: Callable[[int, bool], bool],
+    restating: Callable[[int], np.ndarray],
+    most: int = 10,
+    seed: int = 0,
+) -> list[int]:
+    """Add the best pattern to a logistic regression, for as long as it beats chance.
+
+    Chance is the best that the same search finds in outcomes drawn from the model so far. A pattern
+    must beat that in 95% of 200 draws, and hold among the patients who are assessable for it.
+
+    Parameters
+    ----------
+    sets : uint64[pattern, word]
+        The patients of each candidate, as `evaluation.families.packed` gives them.
+    event : bool[patient]
+    covariates : float[patient, covariate]
+        What the model starts with.
+    handicaps : float[pattern]
+        What each chi-square is divided by, so that simpler candidates are preferred.
+    assessable : callable
+        Gives bool[patient] for a candidate's number.
+    admits : callable
+        Takes a candidate's number and whether it raises the risk, and may turn it down.
+    restating : callable
+        Gives bool[pattern] for a pick's number: the candidates that are dropped with it.
+    most : int
+        The most picks.
+    seed : int
+        For the draws.
+
+    Returns
+    -------
+    list of int
+        The picks, in order.
+
+    Examples
+    --------
+    >>> from evaluation.families import packed
+    >>> random = np.random.default_rng(0)
+    >>> shown = random.random((50, 1000)) < 0.3
+    >>> died = random.random(1000) < 0.1 + 0.3 * shown[7]
+    >>> pick_forward(
+    ...     packed(shown), died, np.empty((1000, 0)), handicaps=np.ones(50),
+    ...     assessable=lambda _: np.ones(1000, bool), admits=lambda *_: True,
+    ...     restating=lambda pick: np.arange(50) == pick,
+    ... )
+    [7]
+    """
+    picks, open_, control = list[int](), np.arange(len(sets)), current()
+    control.begin("Picking key findings", most)
+    while len(picks) < most and len(open_):
+        model, own, handicap = _NullModel(event, covariates), sets[open_], handicaps[open_]
+        z, variances = model.test(own)
+        strengths, random = z**2 / handicap, np.random.default_rng([seed, len(picks)])
+        bar = cache(partial(model.bar, own, variances * handicap, random))
+        for at in np.argsort(-strengths, kind="stable").tolist():
+            control.check()
+            if not _far_beyond_chance(strengths[at] * handicap, variances) and (
+                strengths[at] <= bar()
+            ):
+                return picks
+            pick, raises = int(open_[at]), bool(z[at] > 0)
+            shown = unpacked(sets[pick], len(event))
+            if admits(pick, raises) and _holds(shown, assessable(pick), event, covariates, raises):
+                break
+        else:
+            break
+        picks.append(pick)
+        covariates = np.c_[covariates, shown]
+        open_ = open_[~restating(pick)[open_] & (open_ != pick)]
+        control.advance()
+    return picks
+
+
+class _NullModel:
+    """A logistic regression, to which candidates might be added."""
+
+    def __init__(self, event: np.ndarray, covariates: np.ndarray) -> None:
+        design = independent_columns(covariates)
+        self.event, self.risks = event, _fitted_risks(design, event)
+        self.weights = self.risks * (1 - self.risks)
+        information = (design.T * self.weights) @ design + _RIDGE * np.eye(design.shape[1])
+        self.basis = design @ np.linalg.inv(np.linalg.cholesky(information)).T
+        self.weighted = self.basis * self.weights[:, None]
+
+    def test(self, sets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.from_sums(_sums(sets, self.columns()))
+
+    def columns(self) -> np.ndarray:
+        """float[patient, column], whose sums over a pattern's patients give its test."""
+        return np.c_[self._residuals(self.event[:, None]), self.weights, self.weighted]
+
+    @staticmethod
+    def from_sums(sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each z, and its score's variance. That is infinite for what the model holds already."""
+        variances = sums[:, 1] - (sums[:, 2:] ** 2).sum(axis=1)
+        variances[variances <= 1e-3 * sums[:, 1] + 1e-4] = np.inf
+        return sums[:, 0] / np.sqrt(variances), variances
+
+    def bar(self, sets: np.ndarray, divisors: np.ndarray, random: np.random.Generator) -> float:
+        """What a pick must beat. The observed outcome counts as one more draw."""
+        drawn = random.random((len(self.event), DRAWS)) < self.risks[:, None]
+        best = (_sums(sets, self._residuals(drawn)) ** 2 / divisors[:, None]).max(axis=0)
+        return float(np.sort(best)[-int(LEVEL * (DRAWS + 1))])
+
+    def _residuals(self, outcomes: np.ndarray) -> np.ndarray:
+        """As they would be after one Newton step towards each column of outcomes."""
+        residuals = outcomes - self.risks[:, None]
+        return residuals - self.weighted @ (self.basis.T @ residuals)
+
+
+def _fitted_risks(design: np.ndarray, event: np.ndarray) -> np.ndarray:
+    def loss(weights: np.ndarray) -> float:
+        logits = design @ weights
+        return np.logaddexp(0, logits).sum() - logits[event].sum() + _RIDGE * weights @ weights / 2
+
+    weights, ridge = np.zeros(design.shape[1]), _RIDGE * np.eye(design.shape[1])
+    weights[0] = np.log((event.sum() + 0.5) / ((~event).sum() + 0.5))
+    least = loss(weights)
+    for _ in range(100):
+        risks = (1 + np.tanh(design @ weights / 2)) / 2
+        gradient = design.T @ (event - risks) - _RIDGE * weights
+        step = np.linalg.solve((design.T * (risks * (1 - risks))) @ design + ridge, gradient)
+        if gradient @ step < 1e-8:
+            break
+        while (tried := loss(weights + step)) > least + 1e-9:
+            step /= 2
+        weights, least = weights + step, tried
+    return risks
+
+
+def _sums(sets: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """float[pattern, column]: the sums over each pattern's patients."""
+    patients, control = len(columns), current()
+    size, single = max(64, _BATCH_CELLS // patients), columns.astype(np.float32)
+    sums = np.empty((len(sets), columns.shape[1]))
+    for start in range(0, len(sets), size):
+        control.check()
+        shown = unpacked(sets[start : start + size], patients).view(np.uint8)
+        sums[start : start + size] = shown.astype(np.float32) @ single
+    return sums
+
+
+def _far_beyond_chance(chi_squares: np.ndarray, variances: np.ndarray) -> bool:
+    """Whether Bernstein's inequality, summed over the candidates, makes the draws needless."""
+    tails = 2 * np.exp(-chi_squares / (2 + 2 / 3 * np.sqrt(chi_squares / variances)))
+    return bool(tails.sum() < LEVEL / 10)
+
+
+def _holds(
+    shown: np.ndarray, among: np.ndarray, event: np.ndarray, covariates: np.ndarray, raises: bool
+) -> bool:
+    """Else the pattern may say only that somebody ordered the test."""
+    model = _NullModel(event[among], covariates[among])
+    (z,), _ = model.from_sums(shown[None, among] @ model.columns())
+    return bool((z if raises else -z) > _HOLDS)

@@ -1,0 +1,1 @@
+"""The few patterns that go with the outcome beyond the adjusters. Overview shows them."""

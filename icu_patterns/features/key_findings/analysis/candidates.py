@@ -1,0 +1,64 @@
+"""Every short pattern that is common enough to become a key finding."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from evaluation.families import packed, sizes
+from icu_patterns.cohort.grid import Grid
+from mining.control import current
+
+from .patterns import ShortPattern, StateBits
+from .timings import PAIRED, SINGLE, Timing, TimingName
+
+MIN_PERCENT, MIN_PATIENTS = 3, 15
+MAX_PAIRED = 150  # states; the pairs grow with the square of this
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """No two match the same patients: the simpler one stands for both."""
+
+    patterns: list[ShortPattern]
+    sets: np.ndarray  # uint64[pattern, word], of the patients who count
+    unpaired: int
+
+
+def smallest_group(patients: int) -> int:
+    return max(MIN_PATIENTS, math.ceil(MIN_PERCENT * patients / 100))
+
+
+def candidates(bits: StateBits, grid: Grid, counted: np.ndarray) -> Candidates:
+    """Each has enough patients who show it, and as many who were measured and do not."""
+    least, among = smallest_group(int(counted.sum())), packed(counted)
+    shown, measured = bits.shown & among, bits.measured & among
+    ever = sizes(np.bitwise_or.reduce(shown, axis=1))
+    common = np.flatnonzero(ever >= least)
+    paired = np.sort(common[np.argsort(-ever[common], kind="stable")[:MAX_PAIRED]])
+    found: dict[bytes, ShortPattern] = {}
+    for name, firsts, seconds in _batches(bits, common, paired):
+        current().check()
+        if not (timing := Timing(name, grid)).is_possible:
+            continue
+        sets = timing.holds(shown[firsts], shown[seconds])
+        counts, compared = sizes(sets), sizes(timing.holds(measured[firsts], measured[seconds]))
+        for at in np.flatnonzero((counts >= least) & (compared - counts >= least)).tolist():
+            pattern = ShortPattern(name, int(firsts[at]), int(seconds[at]))
+            found.setdefault(sets[at].tobytes(), pattern)
+    sets = np.frombuffer(b"".join(found), np.uint64).reshape(len(found), len(among))
+    return Candidates(list(found.values()), sets, len(common) - len(paired))
+
+
+def _batches(
+    bits: StateBits, common: np.ndarray, paired: np.ndarray
+) -> Iterator[tuple[TimingName, np.ndarray, np.ndarray]]:
+    variables = np.array([variable for variable, _ in bits.thresholds], int)
+    for name in SINGLE:
+        yield name, common, common
+    for name in PAIRED:
+        for first in paired:
+            others = paired[variables[paired] != variables[first]]
+            others = others[others > first] if name == "together" else others
+            yield name, np.full(len(others), first), others

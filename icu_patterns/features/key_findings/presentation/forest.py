@@ -1,0 +1,128 @@
+"""A forest plot: a row for each finding, with its words, its interval and its figures."""
+
+import math
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from icu_patterns.display.charts import Figure, Spec, figure
+from icu_patterns.display.colours import FAINT, SERIES, WITH, WITHOUT
+from icu_patterns.display.text import chart_text, ratio
+from icu_patterns.study.patterns.adjusted import RiskEstimate
+
+PAGE_WIDTH, PAPER_WIDTH = 900, 660  # pixels that the layout is made for
+_LETTER, _LINE, _ROW_GAP, _PLOT = 6.3, 15, 7, 150  # pixels
+_TICKS = (0.01, 0.03, 0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 32, 100)
+_MARKS = (("square", "■", WITH), ("diamond", "◆", SERIES[0]))
+_RULE: Spec = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": 0, "y1": 0}
+_RULE |= {"line": {"color": FAINT, "width": 1}}
+_NO_DIFFERENCE: Spec = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "x0": 1, "x1": 1}
+_NO_DIFFERENCE |= {"line": {"color": WITHOUT, "dash": "dash", "width": 1}}
+
+
+class ForestRows(NamedTuple):
+    sentences: Sequence[str]
+    series: Mapping[str, Sequence[RiskEstimate | None]]  # one or two, under their headings
+    columns: Mapping[str, Sequence[str]]  # further figures
+
+    @property
+    def cells(self) -> dict[str, Sequence[str]]:
+        ratios = {name: list(map(ratio_text, own)) for name, own in self.series.items()}
+        return {**ratios, **self.columns}
+
+    def table(self) -> list[dict[str, str]]:
+        cells = {"Finding": self.sentences} | self.cells
+        return [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
+
+
+def ratio_text(own: RiskEstimate | None) -> str:
+    return ratio(own.ratio, own.low, own.high) if own else "–"
+
+
+def forest_plot(rows: ForestRows, width: int = PAGE_WIDTH) -> Figure:
+    """The `customdata` of every point is its row, and a row can be clicked anywhere."""
+    cells = rows.cells
+    widths = [_LETTER * max(map(len, [*_heading(n), *own])) + 22 for n, own in cells.items()]
+    plot_end = width - sum(widths)
+    letters = int((plot_end - _PLOT - 10) / _LETTER)
+    words = [textwrap.wrap(sentence, max(letters, 20)) for sentence in rows.sentences]
+    plot_start = _LETTER * max(len(line) for lines in words for line in lines) + 10
+    heights = np.array([_LINE * len(lines) + _ROW_GAP for lines in words])
+    middles = np.cumsum(heights) - heights / 2
+
+    labels = [_label(0, y, lines) for y, lines in zip(middles, words, strict=True)]
+    starts = (plot_end + 14 + np.cumsum([0, *widths[:-1]])) / width
+    for at, (x, (name, texts)) in enumerate(zip(starts, cells.items(), strict=True)):
+        labels += [_label(x, y, [text]) for y, text in zip(middles, texts, strict=True)]
+        labels.append(_label(x, 0, _heading(name)) | {"yanchor": "bottom", "opacity": 0.8})
+        if 1 < len(rows.series) > at:
+            _, mark, colour = _MARKS[at]
+            labels[-1]["text"] = f'<span style="color:{colour}">{mark}</span> {labels[-1]["text"]}'
+
+    drawn = [own for series in rows.series.values() for own in series if own and own.ratio > 0]
+    ends = np.log10([1, *(x for own in drawn for x in (own.ratio, own.low, own.high) if x > 0)])
+    low, high = max(ends.min(), -2) - 0.04, min(max(ends.max(), 0.3), 2) + 0.02
+    scale = (high - low) / max(plot_end - plot_start, 1)  # the axis runs under the words too
+    span = [low - plot_start * scale, high + (width - plot_end) * scale]
+    traces = [_targets(span, middles)]
+    for at, (name, series) in enumerate(rows.series.items()):
+        shift = 8 * at - 4 * (len(rows.series) - 1)
+        traces.append(_intervals(name, series, middles + shift, at, (10**low, 10**high)))
+    ticks = [tick for tick in _TICKS if low <= math.log10(tick) <= high]
+    ticks = ticks[ticks.index(1) % 2 :: 2] if len(ticks) > 6 else ticks
+    top, bare = 4 + _LINE * max(len(_heading(n)) for n in cells), {"fixedrange": True}
+    return figure(
+        traces,
+        height=int(heights.sum()) + top + 24,
+        groups=[(n, size - n) for own in drawn for n, size in (own.shown, own.other)],
+        margin={"l": 2, "r": 2, "t": top, "b": 24},
+        xaxis=bare
+        | {"type": "log", "range": span, "tickvals": ticks, "ticktext": [f"{t:g}" for t in ticks]}
+        | {"showline": False, "showgrid": True, "ticks": "", "automargin": False},
+        yaxis=bare | {"visible": False, "range": [int(heights.sum()), -1]},
+        annotations=labels,
+        shapes=[_RULE, _NO_DIFFERENCE],
+        showlegend=False,
+        hovermode="closest",
+    )
+
+
+def _heading(name: str) -> list[str]:
+    return textwrap.wrap(name, 21, max_lines=2, placeholder=" …")
+
+
+def _label(x: float, y: float, lines: Sequence[str]) -> Spec:
+    text = "<br>".join(map(chart_text, lines))
+    place = {"xref": "paper", "x": float(x), "xanchor": "left", "y": float(y), "borderpad": 0}
+    return place | {"text": text, "align": "left", "showarrow": False, "font": {"size": 13}}
+
+
+def _targets(span: Sequence[float], middles: np.ndarray) -> Spec:
+    """Unseen points all along each row, since Plotly reports no clicks on words."""
+    x, rows = np.meshgrid(np.logspace(span[0], span[1], 50), np.arange(len(middles)))
+    points = {"x": x.ravel(), "y": middles[rows.ravel()], "customdata": rows.ravel().tolist()}
+    return points | {"mode": "markers", "marker": {"color": "rgba(0,0,0,0)"}, "hoverinfo": "none"}
+
+
+def _intervals(
+    name: str,
+    series: Sequence[RiskEstimate | None],
+    places: np.ndarray,
+    number: int,
+    limits: tuple[float, float],
+) -> Spec:
+    figures = [(own.ratio, own.low, own.high) if own else (np.nan,) * 3 for own in series]
+    (x, low, high), (symbol, _, colour) = np.clip(figures, *limits).T, _MARKS[number]
+    bars = {"array": high - x, "arrayminus": x - low, "symmetric": False}
+    return {
+        "name": chart_text(name),
+        "x": x,
+        "y": places,
+        "customdata": list(range(len(x))),
+        "mode": "markers",
+        "marker": {"symbol": symbol, "color": colour, "size": 8},
+        "error_x": bars | {"color": colour, "width": 0, "thickness": 2},
+        "hoverinfo": "none",
+    }

@@ -1,0 +1,132 @@
+"""Key findings, and whether they hold elsewhere, in words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evaluation.outcomes import SIGNIFICANT
+from icu_patterns.display.pattern_tables import adjusters_note, risk_sentence
+from icu_patterns.display.sentences import who_counts
+from icu_patterns.study.disclosure import EXACT, Disclosure
+from icu_patterns.study.patterns.pattern_set import PatternSet
+from icu_patterns.study.units import counted, duration, listed
+
+from ..analysis.candidates import MAX_PAIRED
+from ..analysis.patterns import KeyFindings
+from ..analysis.replication import RatiosByGroup, Replication, Verdict
+
+_MODEST = 100  # events; with fewer, only a strong link stands out from a search this wide
+
+OPTIMISM = (
+    "These patterns were picked in these patients, so their ratios are too large on average. They "
+    "are associated with the outcome, and need not cause it."
+)
+VERDICTS = (
+    "Each finding keeps its cuts. “Replicated” means that its 95% interval in the second cohort "
+    "excludes 1, in the same direction. “Too few to tell” means that the interval holds both 1 and "
+    "the first ratio, or that too few patients give one."
+)
+JOINT = (
+    "One model holds all of these and the adjusters. A ratio that falls to 1 there adds nothing to "
+    "the others. Patients who were not measured for a pattern are a group of their own."
+)
+
+
+def headline(findings: KeyFindings, disclosure: Disclosure = EXACT) -> str:
+    adjusters = findings.context.adjusters
+    beyond = f", beyond {listed(adjusters.labels)}" if adjusters else ""
+    if not len(findings):
+        return f"No pattern clearly goes with the outcome{beyond}."
+    for index in np.flatnonzero(disclosure.listable(findings)).tolist():
+        if sentence := risk_sentence(findings, index, disclosure):
+            return f"{sentence}{beyond}."
+    return f"{counted(len(findings), 'pattern')} stood out from chance{beyond}."
+
+
+def terms(findings: KeyFindings) -> list[str]:
+    """What the figures mean."""
+    if not len(findings):
+        return []
+    grid = findings.context.table.grid
+    values = (
+        f"A variable has one value per {duration(grid.slot_hours)}, the "
+        f"{findings.context.table.scope.summary} of its readings."
+    )
+    return [
+        "The risk ratio, with its 95% interval, compares patients who have the pattern with those "
+        "who were measured and do not. The risk difference is how many more of 100 such patients "
+        "had the outcome than expected without the pattern. Similar patterns match largely the "
+        "same patients.",
+        values * (not grid.preslotted),
+        OPTIMISM,
+    ]
+
+
+def search_notes(findings: KeyFindings, disclosure: Disclosure = EXACT) -> list[str]:
+    context, outcomes = findings.context, findings.context.outcomes
+    assert outcomes is not None
+    variables, events = counted(len(context.table.variables), "variable"), outcomes.had_event.sum()
+    notes = [f"{counted(findings.searched, 'short pattern')} of {variables} were tried."]
+    if len(findings):
+        notes.append("Each finding adds to those above it, by more than chance gives in that many.")
+    else:
+        notes.append("None stood out from what chance gives in that many.")
+    if events < _MODEST and not len(findings):
+        notes.append(
+            f"With {disclosure.total(int(events), 'event')}, only a strong link could show. A "
+            f"doubled risk usually takes {_MODEST} events or more."
+        )
+    if findings.unpaired:
+        notes.append(f"Only the {MAX_PAIRED} commonest states were tried in pairs.")
+    return [*notes, adjusters_note(context, disclosure), who_counts(context, disclosure)]
+
+
+def replication_headline(result: Replication) -> str:
+    total, held = len(result.retests), result.count(Verdict.REPLICATED)
+    rest = [
+        f"{result.count(own)} {'is' if result.count(own) == 1 else 'are'} {own}"
+        for own in list(Verdict)[1:]
+        if result.count(own)
+    ]
+    if total == 1:
+        return f"In the second cohort, this finding is {result.retests[0].verdict}."
+    lead = f"All {total}" if held == total else f"{held} of {total}"
+    text = f"{lead} findings {'replicates' if held == 1 else 'replicate'} in the second cohort"
+    return f"{text}; {listed(rest)}." if rest else f"{text}."
+
+
+def replication_notes(result: Replication, disclosure: Disclosure = EXACT) -> list[str]:
+    outcomes, total = result.second.outcomes, disclosure.total
+    patients, events = int(outcomes.counted.sum()), int(outcomes.had_event.sum())
+    notes = [
+        f"In the second cohort, {total(patients, 'patient')} count ({outcomes.event}: "
+        f"{total(events)})."
+    ]
+    if result.unadjusted:
+        lacking = listed([trait.label for trait in result.unadjusted])
+        notes.append(f"It lacks {lacking}, so its ratios are not adjusted for that.")
+    if result.count(Verdict.NOT_MEASURABLE):
+        notes.append("“Not measurable” means that nobody there has the readings that it needs.")
+    return [*notes, VERDICTS]
+
+
+def groups_headline(findings: PatternSet, result: RatiosByGroup, names: Sequence[str]) -> str:
+    differing = np.flatnonzero(result.corrected_p < SIGNIFICANT)
+    if np.isnan(result.p).all():
+        return "One group has too few patients or events to compare the key findings' ratios."
+    if not len(differing):
+        return f"No key finding's ratio clearly differs between {names[0]} and {names[1]}."
+    index = int(differing[result.p[differing].argmin()])
+    one, other = (f"{own[index].ratio:.1f}" for own in result.estimates)
+    words = findings.sentence(index, lambda state, _: state.text)
+    more = f" In all, {len(differing)} ratios differ." * (len(differing) > 1)
+    return f"The ratio of {words} is {one} with {names[0]}, and {other} with {names[1]}.{more}"
+
+
+def groups_note(result: RatiosByGroup) -> str:
+    return (
+        "The findings were picked in all patients, and are measured here in "
+        f"{result.patients[0]:,} and {result.patients[1]:,} of them. “Shares” are how many of each "
+        "group have the pattern. The p-value tests whether the two ratios differ, and is corrected "
+        "for the number of findings. A group at lower risk often has the higher ratio."
+    )

@@ -1,0 +1,197 @@
+"""The key findings on a page: the forest plot, its controls, and an opened finding."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from icu_patterns.dashboard import pattern_browser as browser
+from icu_patterns.dashboard import state
+from icu_patterns.dashboard.giveaways import giveaway_warnings
+from icu_patterns.dashboard.waiting import wait_for
+from icu_patterns.dashboard.widgets import (
+    bound,
+    chart,
+    clickable_chart,
+    finding,
+    note,
+    notices,
+    setting,
+    view_switch,
+)
+from icu_patterns.display.pattern_tables import adjusters_note, risk_sentence
+from icu_patterns.display.sentences import capitalised
+from icu_patterns.display.text import markdown
+from icu_patterns.errors import InputError
+from icu_patterns.study.adjusters import Adjustment, adjuster_names
+from icu_patterns.study.giveaways import leaving_out
+from icu_patterns.study.patterns.adjusted import ChosenPattern
+from icu_patterns.study.settings import Settings
+from icu_patterns.study.units import listed
+
+from .analysis.patterns import KeyFindings
+from .analysis.replication import Replication, Verdict, ratios_by_group, replication
+from .analysis.search import findings_scope, key_findings, obstacle
+from .presentation import text
+from .presentation.forest import ForestRows, forest_plot
+from .presentation.rows import finding_rows, group_rows, joint_rows, replication_rows, sentences
+
+KEY = "findings"
+ALONE, TOGETHER, SECOND = "Each by itself", "In one model", "In a second cohort"
+
+
+def opened_finding() -> bool:
+    """Draws the finding that the user opened, if there is one."""
+    if not (opened := browser.opened(KEY)):
+        return False
+    patterns, index = opened
+    finding(f"{risk_sentence(patterns, index) or capitalised(patterns.sentence(index))}.")
+    browser.show_opened(patterns, KEY, index, lambda: note(text.OPTIMISM))
+    return True
+
+
+def findings_view() -> None:
+    study, settings = state.study(), state.settings()
+    above = st.container(gap="xsmall")
+    if not study.cohort.outcomes:
+        note(obstacle(study, settings))
+        return
+    # The controls are drawn first, so that they are there even if the search is cancelled.
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        view = view_switch(f"{KEY}.view", [ALONE, TOGETHER, SECOND])
+        _adjusters_box()
+        opener = st.container(width=190)
+    with above:
+        if reason := wait_for(KEY, lambda: obstacle(study, settings)):
+            st.info(markdown(reason), icon=":material/info:")
+            return
+        found = wait_for(f"{KEY}.search", lambda: key_findings(study, settings))
+        giveaway_warnings(findings_scope(study, settings))
+    if not len(found):
+        with above:
+            _headline(text.headline(found))
+    elif view == SECOND:
+        _in_second_cohort(found, above)
+    elif view == TOGETHER:
+        with above:
+            _headline("What each finding adds to the others.")
+            chosen = [(found, index) for index in range(len(found))]
+            _plot(found, wait_for(f"{KEY}.joint", lambda: joint_rows(chosen, sentences(found))))
+        note(text.JOINT, text.OPTIMISM)
+    else:
+        with above:
+            _headline(text.headline(found))
+            _plot(found, finding_rows(found))
+        note(*text.terms(found))
+    if len(found):
+        with opener:
+            _opener(found)
+    note(*text.search_notes(found))
+
+
+def joint_view(chosen: Sequence[ChosenPattern], names: Sequence[str], key: str) -> None:
+    """Any patterns in one model. They must be over the same rows, and have their adjusters."""
+    rows = wait_for(key, lambda: joint_rows(chosen, names))
+    chart(forest_plot(rows), "Each finding's risk ratio by itself and in one model", key)
+    note(text.JOINT, adjusters_note(chosen[0][0].context))
+
+
+def groups_view(groups: np.ndarray, names: Sequence[str]) -> None:
+    """The key findings in two groups, given as bool[group, row]."""
+    study, settings = state.study(), state.settings()
+    if reason := wait_for(KEY, lambda: obstacle(study, settings)):
+        note(reason)
+        return
+    found = wait_for(f"{KEY}.search", lambda: key_findings(study, settings))
+    if not len(found):
+        note(text.headline(found))
+        return
+    result = ratios_by_group(found, *groups)
+    _headline(text.groups_headline(found, result, names))
+    alt = "Each key finding's risk ratio in the two groups"
+    chart(forest_plot(group_rows(found, result, names)), alt, f"{KEY}.groups")
+    note(text.groups_note(result), adjusters_note(found.context))
+
+
+def _headline(words: str) -> None:
+    st.markdown(f"##### {markdown(words)}", anchors=False)
+
+
+def _plot(found: KeyFindings, rows: ForestRows) -> None:
+    alt = "; ".join(", ".join(filter(None, row.values())) for row in rows.table())
+    opener = partial(browser.open_pattern, found, KEY)
+    clickable_chart(forest_plot(rows), f"Forest plot. {alt}", f"{KEY}.forest", opener)
+
+
+def _opener(found: KeyFindings) -> None:
+    """The plot's rows can be clicked too, but not from the keyboard."""
+    bound(
+        st.selectbox,
+        "Open a finding",
+        None,
+        partial(browser.open_pattern, found, KEY),
+        f"{KEY}.opener",
+        options=range(len(found)),
+        format_func=lambda index: capitalised(found.sentence(index, lambda own, _: own.text)),
+        placeholder="Or click its row",
+    )
+
+
+def _adjusters_box() -> None:
+    cohort = state.study().cohort
+    if cohort.traits:
+        setting(
+            st.multiselect,
+            "Adjust for, on every page",
+            f"{Adjustment.section}.traits",
+            adjuster_names(cohort, state.settings()),
+            options=list(cohort.traits),
+            format_func=lambda name: cohort.traits[name].label,
+            placeholder="Nothing",
+            select_all=False,
+            help=True,
+        )
+
+
+def _in_second_cohort(found: KeyFindings, above: st.delta_generator.DeltaGenerator) -> None:
+    study, second, result = state.study(), None, None
+    try:
+        result = second and wait_for(f"{KEY}.second", lambda: replication(second, study, found))
+    except InputError as refusal:
+        st.error(markdown(refusal.notice.words()))
+    with above:
+        _headline(text.replication_headline(result) if result else text.headline(found))
+        _plot(found, replication_rows(found, result) if result else finding_rows(found))
+    if result:
+        _offer_to_learn_again(result)
+        note(*text.replication_notes(result))
+        notices(result.second.notices)
+
+
+def _offer_to_learn_again(result: Replication) -> None:
+    missing = result.second.missing
+    if not (result.unadjusted or (missing and result.count(Verdict.NOT_MEASURABLE))):
+        return
+    study, traits = state.study(), [trait.name for trait in result.unadjusted]
+
+    def shared_only(settings: Settings) -> Settings:
+        if Adjustment.of(settings).traits is not None:
+            kept = [name for name in adjuster_names(study.cohort, settings) if name not in traits]
+            settings = settings.changed(Adjustment.section, traits=kept)
+        for name in (*(variable.name for variable in missing), *traits):
+            settings = leaving_out(study, settings, name)
+        return settings
+
+    labels = [*(variable.label for variable in missing), *(t.label for t in result.unadjusted)]
+
+    def learn_again() -> None:
+        state.change(shared_only)
+
+    st.button(
+        "Learn again on what both cohorts have",
+        f"{KEY}.again",
+        on_click=learn_again,
+        type="primary",
+        help=markdown(f"This leaves out {listed(labels)}, on every page."),
+    )

@@ -1,0 +1,87 @@
+"""Patterns under the study's adjusters: each by itself, or several in one model."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import astuple, replace
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from evaluation.adjusted import adjusted_risks
+from icu_patterns.study.adjusters import Adjusters, adjusters_of
+from icu_patterns.study.cache import StudyData
+from icu_patterns.study.context import Context
+from icu_patterns.study.settings import Settings
+
+from .pattern_set import PatternSet, Rate
+
+S = TypeVar("S", bound=PatternSet)
+ChosenPattern = tuple[PatternSet, int]
+
+
+class RiskEstimate(NamedTuple):
+    """One pattern against one other group. The figures are those of `AdjustedRisks`."""
+
+    shown: Rate
+    other: Rate
+    ratio: float
+    low: float
+    high: float
+    error: float
+    difference: float
+    difference_low: float
+    difference_high: float
+
+
+def with_adjusters(study: StudyData, settings: Settings, patterns: S) -> S:
+    """The same patterns, with adjusted ratios on demand. No search is run again."""
+    adjusters = adjusters_of(study, settings)
+    if adjusters is patterns.context.adjusters:
+        return patterns
+    return study.remember((_under, patterns, adjusters), lambda: _under(patterns, adjusters))
+
+
+def _under(patterns: S, adjusters: Adjusters | None) -> S:
+    twin = copy.copy(patterns)  # unlike `replace`, this keeps what is cached
+    vars(twin)["context"] = replace(patterns.context, adjusters=adjusters)
+    vars(twin).pop("_adjusted", None)
+    return twin
+
+
+def estimate(
+    context: Context, shown: np.ndarray, other: np.ndarray, covariates: np.ndarray | None = None
+) -> RiskEstimate:
+    """Among those of two groups who count. Unless told, it holds the context's adjusters equal."""
+    assert context.outcomes is not None
+    rows = context.outcomes.counted & (shown | other)
+    shown, event = shown[rows], context.outcomes.had_event[rows]
+    held = (context.covariates if covariates is None else covariates)[rows]
+    found = adjusted_risks(shown[None], ~shown[None], event, held)
+    figures = astuple(found.without_intervals() if context.in_sample else found)
+    with_, without = (Rate(int((side & event).sum()), int(side.sum())) for side in (shown, ~shown))
+    return RiskEstimate(with_, without, *(float(own[0]) for own in figures))
+
+
+def in_one_model(chosen: Sequence[ChosenPattern]) -> list[RiskEstimate]:
+    """Each pattern with the adjusters and the others held equal, among those who count for all.
+
+    For each pattern, those who are not assessable and those who have it only worse are groups of
+    their own. So every ratio is still against "without", and no patient is lost.
+    """
+    contexts = [patterns.context for patterns, _ in chosen]
+    outcomes = [own.outcomes for own in contexts if own.outcomes]
+    counted = np.all([own.counted for own in outcomes], axis=0)
+    context = replace(
+        contexts[0],
+        outcomes=replace(outcomes[0], codes=np.where(counted, outcomes[0].codes, -1)),
+        in_sample=any(own.in_sample for own in contexts),
+    )
+    groups = [patterns.groups(np.array([index])) for patterns, index in chosen]
+    terms = np.concatenate([side for g in groups for side in (g.shown, g.worse, ~g.assessable)])
+    found = []
+    for at, own in enumerate(groups):
+        others = np.c_[context.covariates, np.delete(terms, 3 * at, axis=0).T]
+        without, event = own.without[0] & counted, outcomes[0].had_event
+        fitted = estimate(context, own.shown[0], ~own.shown[0], others)
+        found.append(fitted._replace(other=Rate(int((without & event).sum()), int(without.sum()))))
+    return found

@@ -1,0 +1,103 @@
+"""Adjusted risks, score tests, forward selection and families, against their twins."""
+
+import numpy as np
+import pytest
+
+from evaluation.adjusted import adjusted_risks
+from evaluation.families import fold, packed, unpacked
+from evaluation.selection import pick_forward, score_tests
+from tests.twins import findings as twin
+
+
+def cohort(seed, patients=500, patterns=12, effects=()):
+    """Patterns and the outcome both depend on the covariates."""
+    random = np.random.default_rng(seed)
+    covariates = np.c_[random.normal(60, 15, patients), random.random(patients) < 0.3]
+    frailty = (covariates[:, 0] - 60) / 20 + covariates[:, 1]
+    shown = random.logistic(size=(patterns, patients)) < 0.5 * frailty - 1
+    logits = frailty - 2 + np.dot(effects, shown[: len(effects)])
+    return shown, random.logistic(size=patients) < logits, covariates
+
+
+def picked(shown, event, covariates, **given):
+    usual = {
+        "handicaps": np.ones(len(shown)),
+        "assessable": lambda _: np.ones(len(event), bool),
+        "admits": lambda *_: True,
+        "restating": lambda _: np.zeros(len(shown), bool),
+    }
+    return pick_forward(packed(shown), event, covariates, **usual | given)
+
+
+@pytest.mark.parametrize("patterns", [2, 12])
+@pytest.mark.parametrize("seed", range(3))
+def test_adjusted_ratios_and_differences_are_those_of_statsmodels(seed, patterns):
+    shown, event, covariates = cohort(seed, patterns=patterns, effects=[1.5, -1])
+    compared = np.random.default_rng(seed).random(shown.shape) < 0.7
+    found = adjusted_risks(shown & compared, ~shown & compared, event, covariates)
+    names = "ratio", "low", "high", "difference", "difference_low", "difference_high"
+    for at, rows in enumerate(compared):
+        expected = twin.poisson(shown[at, rows], event[rows], covariates[rows])
+        assert [getattr(found, name)[at] for name in names] == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_pattern_that_cannot_be_fitted_spoils_no_other():
+    shown, event, covariates = cohort(0)
+    before = adjusted_risks(shown, ~shown, event, covariates).ratio
+    shown[:4] = np.zeros_like(event), np.ones_like(event), ~event, covariates[:, 1] > 0
+    after = adjusted_risks(shown, ~shown, event, covariates).ratio
+    assert np.isnan(after[:4]).all()
+    assert after[4:] == pytest.approx(before[4:])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_score_tests_are_those_of_statsmodels(seed):
+    shown, event, covariates = cohort(seed, effects=[1.5, -1.5])
+    z, fit = score_tests(packed(shown), event, covariates), twin.logistic(event, covariates)
+    assert z**2 == pytest.approx([twin.chi_square(fit, own) for own in shown], rel=1e-3, abs=1e-4)
+    assert z[0] > 0 > z[1]
+
+
+def test_what_the_model_holds_already_scores_nothing():
+    shown, event, covariates = cohort(0, effects=[2])
+    assert score_tests(packed(shown), event, np.c_[covariates, ~shown[0]])[0] == 0
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_picks_are_those_of_fitting_every_model(seed):
+    shown, event, covariates = cohort(seed, patterns=5, effects=[1.4, 1.6])
+    handicaps = np.array([1, 3, 1, 1, 1])
+    expected = twin.pick_forward(shown, event, covariates, handicaps, draws=40, seed=seed)
+    assert picked(shown, event, covariates, handicaps=handicaps) == expected == [0, 1]
+
+
+def test_an_outcome_of_the_covariates_alone_seldom_gives_a_pick():
+    found = [bool(picked(*cohort(seed, 300, 100), seed=seed)) for seed in range(200)]
+    assert 0.01 <= np.mean(found) <= 0.08
+
+
+def test_a_pattern_that_only_says_who_was_measured_is_not_picked():
+    (measured, other), event, covariates = cohort(0, 2000, 2, effects=[2.5])
+    shown = (measured & other)[None]
+    assert picked(shown, event, covariates) == [0]
+    assert picked(shown, event, covariates, assessable=lambda _: measured) == []
+
+
+def test_picking_stops_at_the_most_and_skips_what_restates_or_is_turned_down():
+    data = cohort(0, 3000, effects=[2, 1.5, 1])
+    assert picked(*data)[:3] == [0, 1, 2]
+    assert picked(*data, most=2) == [0, 1]
+    assert picked(*data, most=2, restating=lambda _: np.arange(12) == 1) == [0, 2]
+    assert picked(*data, most=2, admits=lambda at, _: at != 0) == [1, 2]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_families_are_folded_as_defined(seed):
+    random = np.random.default_rng(seed)
+    patients = int(random.integers(3, 140))
+    shown = (random.random((4, patients)) < 0.5)[random.integers(4, size=25)]
+    shown ^= random.random(shown.shape) < 0.15
+    may_lead = (random.random(25) < 0.6) & shown.any(axis=1)
+    assert (unpacked(packed(shown), patients) == shown).all()
+    sets = [set(np.flatnonzero(own)) for own in shown]
+    assert fold(packed(shown), may_lead).tolist() == twin.fold(sets, may_lead)
