@@ -47,6 +47,20 @@ class Risks:
     p: np.ndarray
     adjusted_p: np.ndarray
 
+    @property
+    def clear(self) -> np.ndarray:
+        """bool[pattern]: the corrected p is small, and the interval does not hold 1.
+
+        In small groups Fisher's test and the interval can disagree.
+
+        Examples
+        --------
+        >>> found = risks([30, 2], [100, 4], [30, 30], [300, 300])
+        >>> found.clear
+        array([ True, False])
+        """
+        return (self.adjusted_p < SIGNIFICANT) & ~((self.low <= 1) & (self.high >= 1))
+
 
 def risks(
     events_with: np.ndarray,

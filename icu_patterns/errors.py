@@ -75,7 +75,7 @@ class InputError(Exception):
     ...     icu_patterns.load("demo").mine(variables=["pH", "urine_ouput"])
     ... except icu_patterns.InputError as error:
     ...     print(error)
-    These data have no variable 'urine_ouput'. Did you mean urine_output?
+    These data have no variable 'urine_ouput'. Did you mean urine?
     """
 
     def __init__(self, cause: str, *cures: Cure) -> None:

@@ -15,7 +15,7 @@ from icu_patterns.features.fuzzy.analysis.outline import outline_of
 from icu_patterns.features.fuzzy.analysis.results import crisp_evidence, fuzzy_result
 from icu_patterns.features.fuzzy.presentation import text
 from icu_patterns.features.fuzzy.settings import Fuzzy
-from icu_patterns.features.fuzzy.view.browser import rule_list, show_if_opened
+from icu_patterns.features.fuzzy.view.browser import RULES, rule_list, show_if_opened
 from icu_patterns.features.fuzzy.view.controls import fuzzy_controls
 from icu_patterns.features.fuzzy.view.hierarchy import hierarchy_view
 from icu_patterns.features.fuzzy.view.memberships import membership_view
@@ -49,7 +49,7 @@ with headline:
         *text.filter_notices(result),
     )
 
-views = ["Patterns", "Rules", "Support and risk", "Memberships", "Hierarchy", "Quality"]
+views = ["Patterns", RULES, "Support and risk", "Memberships", "Hierarchy", "Quality"]
 if result.graded.context.outcomes is None:
     views.remove("Support and risk")
 switches = st.container(horizontal=True, vertical_alignment="center", gap="medium")
@@ -71,7 +71,7 @@ elif view == "Quality":
 elif not len(level.large.base):
     note("No pattern of this level reaches the thresholds. Lower them, or see the Hierarchy.")
     browser.hold_out_switch(result.graded.context)
-elif view == "Rules":
+elif view == RULES:
     rule_list(level, KEY)
 else:
     maximal = remembered(switches.toggle, "Maximal only", "fuzzy.maximal", True)

@@ -50,6 +50,11 @@ def name_key(name: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKC", name).casefold() if c.isalnum())
 
 
+def label_of(name: str) -> str:
+    """How to show a variable's name where its cohort is not at hand, or lacks it."""
+    return ENTRIES[name].variable.label if name in ENTRIES else name
+
+
 def lookup(name: str) -> Entry | None:
     """The entry with this name, label or alias."""
     return _BY_KEY.get(name_key(name))

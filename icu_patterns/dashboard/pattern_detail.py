@@ -8,13 +8,15 @@ import streamlit as st
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import chart, note, remembered, view_switch
 from icu_patterns.display.charts import Figure
-from icu_patterns.display.pattern_figures import group_curves, onset_bars, patient_curve
+from icu_patterns.display.patient_chart import VOLUMES_KEY, patient_curve
+from icu_patterns.display.pattern_figures import group_curves, onset_bars
 from icu_patterns.display.pattern_tables import (
     adjusters_note,
     comparison_sentence,
     group_rows,
     patient_columns,
     patient_story,
+    who_shows,
 )
 from icu_patterns.display.sentences import who_counts
 from icu_patterns.display.text import markdown
@@ -36,6 +38,7 @@ def pattern_detail(matches: Matches, key: str, **more_views: View) -> None:
     if matches.context.outcomes is not None:
         views["Outcome"] = _outcome
     views |= more_views
+    note(who_shows(matches))
     views[view_switch(f"{key}.detail", views)](matches, key)
 
 
@@ -74,6 +77,7 @@ def _patients(matches: Matches, key: str) -> None:
         for v in variables_in(matches)
     ]
     _side_by_side(figures, f"{key}.reading")
+    note(VOLUMES_KEY * any(table.variables[v].kind == "amount" for v in variables_in(matches)))
     if any(len(one.sources) > 1 for one in matches.states):
         note("A system or group matches as a whole, so a marked variable may itself be normal.")
     cells = f"{key}.patients"
@@ -89,6 +93,7 @@ def _patients(matches: Matches, key: str) -> None:
         selection_mode="single-cell",
         height=250,
         hide_index=True,
+        placeholder="",
         alt="The patients who show the pattern",
     )
     note(

@@ -1,13 +1,10 @@
-"""Figures of a base's risks, of a pattern's patients, and of one patient."""
+"""Figures of a base's risks, and of a pattern's patients."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evaluation.outcomes import SIGNIFICANT
-from icu_patterns.cohort.model import Cohort
 from icu_patterns.display.charts import (
     Figure,
     Spec,
@@ -18,12 +15,11 @@ from icu_patterns.display.charts import (
     phase_marks,
     time_axis,
 )
-from icu_patterns.display.colours import FAINT, WITH, WITHOUT, band_colour, translucent
+from icu_patterns.display.colours import WITH, WITHOUT, translucent
 from icu_patterns.display.text import chart_text
-from icu_patterns.study.patterns.drill_down import onsets, quartiles, readings
+from icu_patterns.study.patterns.drill_down import onsets, quartiles
 from icu_patterns.study.patterns.pattern_set import MOST_PATIENTS, Matches
 from icu_patterns.study.patterns.sequences import SequencePatterns
-from mining.bands import Bands
 
 MAX_POINTS, _BARS = 600, 15
 _LEGEND_BELOW = {"orientation": "h", "yref": "container", "yanchor": "bottom", "y": 0, "x": 0}
@@ -57,11 +53,11 @@ def plotted(patterns: SequencePatterns) -> np.ndarray:
 def support_against_risk(patterns: SequencePatterns, shown: np.ndarray) -> Figure:
     risks, traces = patterns.risks, []
     assert risks is not None
-    clear = risks.adjusted_p[shown] < SIGNIFICANT
+    clear = risks.clear[shown]
     others = "not tested" if patterns.context.in_sample else "could be chance"
     for name, points, colour, symbol in (
         (others, shown[~clear], WITHOUT, "circle-open"),
-        ("corrected p under 0.05", shown[clear], WITH, "circle"),
+        ("unlikely to be chance", shown[clear], WITH, "circle"),
     ):
         words = (patterns.sentence(point, lambda s, _: chart_text(s.text)) for point in points)
         traces.append(
@@ -112,72 +108,16 @@ def group_curves(matches: Matches, variable: int) -> Figure:
             },
             {"name": name, "x": hours, "y": median, "line": {"color": colour, "dash": dash}},
         ]
-    return _over_time(matches, traces, named_with_unit(table.variables[variable]), groups)
+    return over_time(matches, traces, named_with_unit(table.variables[variable]), groups)
 
 
 def onset_bars(matches: Matches) -> Figure:
     bars = {"type": "bar", "x": middles(matches.context.table.grid), "y": onsets(matches)}
     bars |= {"name": "patients in whom it first starts", "marker": {"color": WITH}}
-    return _over_time(matches, [bars], "Patients", onsets(matches))
+    return over_time(matches, [bars], "Patients", onsets(matches))
 
 
-def patient_curve(cohort: Cohort, matches: Matches, row: int, variable: int) -> Figure:
-    """A patient's readings and slot values over the bands, with the matching slots marked."""
-    table, bands = matches.context.table, matches.context.bands[variable]
-    edges, slot_values = table.grid.edges, table.values[variable][row]
-    hours, values = readings(cohort, matches, row, variable)
-    if table.grid.periods:
-        hours = hours + (cohort.period_hours or 1) / 2
-    spans = [
-        matches.slots[row, event]
-        for event, state in enumerate(matches.states)
-        if table.names[variable] in state.sources
-    ]
-    marked = sorted({slot for first, last in spans for slot in range(max(first, 0), last + 1)})
-
-    def levels(name: str, slots: list[int], colour: str, width: int) -> Spec:
-        x = [hour for slot in slots for hour in (edges[slot], edges[slot + 1], None)]
-        y = [value for slot in slots for value in (slot_values[slot], slot_values[slot], None)]
-        line = {"color": colour, "width": width}
-        return {"name": name, "x": x, "y": y, "mode": "lines", "line": line}
-
-    traces = [
-        levels("slot value", list(range(table.grid.slots)), WITHOUT, 2),
-        levels("matches the pattern", marked, WITH, 7),
-        {"name": "reading", "x": hours, "y": values, "mode": "markers", "marker_color": WITHOUT},
-    ]
-    seen = np.concatenate([values, slot_values[~np.isnan(slot_values)]])
-    seen = seen if len(seen) else np.array(bands.cuts or (0.0,))
-    margin = 0.25 * float(np.ptp(seen)) or 0.05 * abs(float(seen[0])) or 1.0
-    low, high = float(seen.min()) - margin, float(seen.max()) + margin
-    shapes, labels = _band_backdrop(bands, edges, low, high)
-    title = named_with_unit(table.variables[variable])
-    return _over_time(matches, traces, title, 1, shapes, labels, range=[low, high], showgrid=False)
-
-
-def _band_backdrop(
-    bands: Bands, edges: np.ndarray, low: float, high: float
-) -> tuple[list[Spec], list[Spec]]:
-    cuts = bands.cuts_by_slot(len(edges) - 1)
-    starts = [0, *(1 + np.flatnonzero((cuts[1:] != cuts[:-1]).any(axis=1))), len(cuts)]
-    shapes, labels = [], []
-    for start, stop in pairwise(starts):
-        limits = np.clip([low, *cuts[start], high], low, high)
-        for band, (bottom, top) in enumerate(pairwise(limits)):
-            shapes.append(
-                {"type": "rect", "x0": edges[start], "x1": edges[stop], "y0": bottom, "y1": top}
-                | {"fillcolor": translucent(band_colour(bands.level(band)), 0.28)}
-                | {"line": {"color": FAINT, "width": 0}, "layer": "below"}
-            )
-            if stop == len(cuts) and top - bottom > 0.08 * (high - low):
-                labels.append(
-                    {"xref": "paper", "x": 1, "xanchor": "left", "y": (bottom + top) / 2}
-                    | {"text": chart_text(bands.name(band)), "showarrow": False}
-                )
-    return shapes, labels
-
-
-def _over_time(
+def over_time(
     matches: Matches,
     traces: list[Spec],
     title: str,

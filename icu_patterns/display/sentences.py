@@ -1,7 +1,6 @@
 """Patterns and findings in words."""
 
 from evaluation.evidence import MIN_RANKED, Evidence
-from evaluation.outcomes import SIGNIFICANT
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.display.text import number
 from icu_patterns.study.context import Context
@@ -85,7 +84,7 @@ def opened_finding(patterns: SequencePatterns, index: int) -> str:
     outcomes = patterns.context.outcomes
     if not (risks and outcomes and risks.adjusted_p[index] >= 0 and risks.ratio[index] >= 0):
         return f"{text}."
-    if risks.adjusted_p[index] >= SIGNIFICANT:
+    if not risks.clear[index]:
         return f"{text}. Any difference in their outcome could be chance."
     side = "higher" if risks.ratio[index] > 1 else "lower"
     return f"{text}. It is associated with a {side} risk of the outcome ({outcomes.event})."

@@ -68,8 +68,9 @@ def learning_outcome(study: StudyData, scope: Scope, banding: Banding) -> np.nda
     if banding.learnt_by not in usable_methods(study, scope):
         found = "only one outcome value" if outcomes else "no outcome"
         raise InputError(
-            f"The {banding.learnt_by} discretization learns its cuts from the outcome, and these "
-            f"patients have {found}. Add an outcomes table, or choose another discretization."
+            f"The {METHODS[banding.learnt_by].label} discretization learns its cuts from the "
+            f"outcome, and these patients have {found}. Add an outcomes table, or choose another "
+            "discretization."
         )
     if outcomes is None:
         return None

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from icu_patterns.cohort.catalogue import lookup, name_key
+from icu_patterns.cohort.catalogue import label_of, lookup, name_key
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Cohort, Phase, Variable
 from icu_patterns.cohort.slots import Summary, hours_in_stay, slot_values
@@ -88,9 +88,13 @@ def variable_named(cohort: Cohort, name: str) -> str:
             return own
     if (entry := lookup(name)) and entry.variable.name in cohort.series:
         return entry.variable.name
-    close = get_close_matches(name.lower(), cohort.series, n=1)
-    cure = f"Did you mean {close[0]}?" if close else f"They have: {', '.join(cohort.series)}."
-    raise InputError(f"These data have no variable {name!r}. {cure}")
+    labels = {own: series.variable.label for own, series in cohort.series.items()}
+    known = labels | {label.lower(): label for label in labels.values()}
+    close = get_close_matches(name.lower(), known, n=1)
+    cure = (
+        f"Did you mean {known[close[0]]}?" if close else f"They have: {', '.join(labels.values())}."
+    )
+    raise InputError(f"These data have no variable {label_of(name)!r}. {cure}")
 
 
 def variables_of(study: StudyData, scope: Scope) -> tuple[str, ...]:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from icu_patterns.cohort.model import Cohort
 from icu_patterns.study.patterns.pattern_set import Matches
 
 
@@ -25,20 +24,3 @@ def onsets(matches: Matches) -> np.ndarray:
     """How many patients' first occurrence starts in each slot."""
     starts = matches.slots[matches.groups.shown, :, 0].min(axis=1)
     return np.bincount(starts, minlength=matches.context.table.grid.slots)
-
-
-def readings(
-    cohort: Cohort, matches: Matches, row: int, variable: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """One patient's (hours, values) inside the window, in the unit of the slot values.
-
-    An amount has none, since its entries are volumes and its bands are rates.
-    """
-    table = matches.context.table
-    series, patient = cohort.series[table.names[variable]], table.patients[row]
-    own = slice(*np.searchsorted(series.patient, [patient, patient + 1]))
-    shown = table.grid.holds(series.hours[own]) & (series.variable.kind != "amount")
-    values = series.value[own][shown]
-    if table.variables[variable].unit != series.variable.unit:
-        values = values / cohort.traits["weight"].values[patient]
-    return series.hours[own][shown], values

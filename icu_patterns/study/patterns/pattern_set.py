@@ -56,6 +56,7 @@ class Matches:
     slots: np.ndarray  # int[patient, event, (first slot, last slot)]; -1 without the pattern
     groups: Groups
     beyond_chance: bool  # its link to the outcome stands out, given all that were searched
+    degrees: np.ndarray | None = None  # per cent per patient, for a fuzzy pattern
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +86,10 @@ class PatternSet(ABC):
 
     @abstractmethod
     def sentence(self, index: int, name: StateWords = with_range) -> str: ...
+
+    def spelt_out(self, index: int) -> str:
+        """The text in JSON and CSV. Programs rely on it, so it does not follow the wording."""
+        return self.sentence(index)
 
     @abstractmethod
     def timeline(self, index: int) -> StepTimeline | SpanTimeline: ...
@@ -163,7 +168,7 @@ class PatternSet(ABC):
         rows = zip(*(column.tolist() for column in columns.values()), strict=True)
         return [
             dict(zip(columns, row, strict=True))
-            | {"pattern": self.sentence(index)}
+            | {"pattern": self.spelt_out(index)}
             | (self.parts(index) if parts else {})
             for index, row in zip(indices.tolist(), rows, strict=True)
         ]

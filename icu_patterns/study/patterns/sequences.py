@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from evaluation.outcomes import SIGNIFICANT, Risks, risks
+from evaluation.outcomes import Risks, risks
 from icu_patterns.study.groups import Groups
 from icu_patterns.study.states import StateWords, with_range
-from icu_patterns.study.units import gap_name, listed, slot_name
+from icu_patterns.study.units import gap_name, slot_name
 from mining.crisp.matching import count_by_group, first_occurrence, patients_of
 from mining.events import EventDatabase
 from mining.patterns import PatternBase
 
 from .pattern_set import Matches, PatternSet, SortKeys, StepTimeline
+from .wording import Wording
 
 HEAVIEST, SMALLEST_P = "Highest fuzzy support", "Smallest corrected p"
 HIGHEST_RATIO, LOWEST_RATIO = "Highest risk ratio", "Lowest risk ratio"
@@ -112,24 +112,14 @@ class SequencePatterns(PatternSet):
         return -self.base.weights
 
     def sentence(self, index: int, name: StateWords = with_range) -> str:
-        kind, grid = self.base.kind, self.context.table.grid
-        text, before, seen = "", None, set()
-        for position, events in groupby(self.base[index], key=lambda event: event[0]):
-            items = [item for _, item in events]
-            states = listed([name(self.states[item], item not in seen) for item in items])
-            if kind == "anchored":
-                when = slot_name(grid, position)
-                text += f"{'; ' if text else ''}{states} {'on' if 'day' in when else 'in'} {when}"
-            elif before is None:
-                text = states
-            else:
-                gap = f"{gap_name(grid, position - before)} " if kind == "timed" else ""
-                text += f", then {gap}later {states}"
-            before = position
-            seen.update(items)
-        if kind == "order" and before and (span := self.base.maxspan) is not None:
-            text += f", {'all ' * (before > 1)}within {gap_name(grid, span)}"
-        return text
+        return self._worded(index, name, merged=True)
+
+    def spelt_out(self, index: int) -> str:
+        return self._worded(index, with_range, merged=False)
+
+    def _worded(self, index: int, name: StateWords, *, merged: bool) -> str:
+        wording = Wording(self.context.table, self.states, name, merged)
+        return wording.sentence(self.base[index], self.base.kind, self.base.maxspan)
 
     def timeline(self, index: int) -> StepTimeline:
         events = self.base[index]
@@ -181,5 +171,5 @@ class SequencePatterns(PatternSet):
             tuple(self.states[item] for _, item in pattern),
             np.stack([slots, slots], axis=-1),
             Groups(own.shown[0], own.or_worse[0], own.assessable[0]),
-            bool(self.risks and self.risks.adjusted_p[index] < SIGNIFICANT),
+            bool(self.risks and self.risks.clear[index]),
         )

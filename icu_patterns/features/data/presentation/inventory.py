@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection
 
+from icu_patterns.cohort.catalogue import label_of
 from icu_patterns.display.text import rate, share
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import EXACT, Disclosure
@@ -65,7 +66,10 @@ def left_out_rows(
         entries = [entry for entry in found.left_out if entry.reason == reason and entry.variable]
         entries = [own for own in entries if nameable is None or own.variable in nameable]
         entries.sort(key=lambda entry: -entry.readings)
-        most = [f"{labels.get(e.variable, e.variable)} {e.readings:,}" for e in entries[:_NAMED]]
+        most = [
+            f"{labels.get(e.variable) or label_of(e.variable)} {e.readings:,}"
+            for e in entries[:_NAMED]
+        ]
         rows.append({"Reason": reason, "Readings": f"{readings:,}", "Most from": ", ".join(most)})
     return rows
 

@@ -134,7 +134,7 @@ def _chosen_tops(
             name = by_label.get(name_key(top.concept)) or variable_named(study.cohort, top.concept)
             if fuzzy.partition == "bands" and name in banded:
                 raise InputError(
-                    f"{top.concept} is given a top, so choose the triangles partition."
+                    f"{variables[name].label} is given a top, so choose the triangles partition."
                 )
             chosen[name] = top.value
         elif top.concept in variables and variables[top.concept].unit == top.unit:

@@ -9,6 +9,7 @@ from icu_patterns.study.adjusters import Adjusters, adjusters_of
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.context import Context
 from icu_patterns.study.patterns.crisp import too_large
+from icu_patterns.study.patterns.pattern_set import Matches
 from icu_patterns.study.patterns.sequences import SequencePatterns
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.states import State
@@ -58,6 +59,10 @@ class FuzzyItems:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class FuzzyPatterns(SequencePatterns):
     source: FuzzyItems
+
+    def matches(self, index: int) -> Matches:
+        degrees = self.source.database.memberships(self.base[index])
+        return replace(super().matches(index), degrees=degrees)
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,6 +25,7 @@ DEGREE_TERMS = (
     "best."
 )
 _DEGREES = {"under 50%": (1, 49), "50% to 99%": (50, 99), "100%": (100, 100)}
+LIFT_TERMS = "A lift of 1 is what chance would give if the two parts were unrelated."
 RULE_TERMS = (
     "Confidence is the share of the “if” part's fuzzy support that goes on to the rest. Lift "
     "compares the rule with what it would be if its two parts were unrelated, found by taking the "
@@ -93,8 +94,18 @@ def rule_record(result: LevelResult, rule: Rule) -> dict[str, Any]:
         "lift": rule.lift,
         "reverse_fuzzy_support": rule.reverse_support,
         "repeats": rule.repeats,
-        "pattern": rule_sentence(result, rule),
+        "pattern": "If {} ⇒ later {}".format(*map(result.halves(rule).spelt_out, (0, 1))),
     }
+
+
+def rules_of_pattern(result: LevelResult, index: int) -> list[str]:
+    """The strong rules that a large pattern splits into, each with its figures."""
+    rules = result.level.rules
+    return [
+        f"{rule_sentence(result, rule)}: lift {rule.lift:.2f}, confidence {rule.confidence:.0%}, "
+        f"in reverse {rule.reverse_support:.1%}."
+        for rule in rules.listed(np.flatnonzero(rules.sequence == index))
+    ]
 
 
 def rule_card(result: LevelResult, rule: Rule) -> str:

@@ -17,9 +17,17 @@ from mining.fuzzy.database import min_grade
 from mining.fuzzy.partition import FULL
 
 from ..analysis.results import FuzzyResult, LevelResult
-from ..presentation.text import DEGREE_TERMS, RULE_TERMS, degree_rows, rule_card
+from ..presentation.text import (
+    DEGREE_TERMS,
+    LIFT_TERMS,
+    RULE_TERMS,
+    degree_rows,
+    rule_card,
+    rules_of_pattern,
+)
 from ..settings import Fuzzy
 
+RULES = "Rules"
 _REFINED = "What refines it"
 _REFINEMENTS_SHOWN = 2
 
@@ -44,18 +52,22 @@ def show_if_opened(result: FuzzyResult, key: str) -> bool:
 
     def degrees(*_: object) -> None:
         st.dataframe(degree_rows(level, pattern), hide_index=True, alt="The patients by degree")
-        note(DEGREE_TERMS, who_counts(patterns.context))
+        note(who_counts(patterns.context))
+
+    def as_rule() -> None:
+        if state.memory().get("fuzzy.view") == RULES and patterns is level.large:
+            found = wait_for(f"{key}.rule", lambda: rules_of_pattern(level, index))
+            for text in found:
+                st.markdown(markdown(text))
+            note(LIFT_TERMS * bool(found))
 
     views = {"Degrees": degrees} | ({_REFINED: refinements} if below else {})
     if below:
         state.memory().setdefault(f"{key}.detail", _REFINED)
     finding(opened_finding(patterns, index))
     least = percent(min_grade(Fuzzy.of(state.settings()).epsilon) / FULL)
-    note(
-        f"That counts every patient from a degree of {least}. The curves, the list of patients and "
-        "the outcome figures take those from a degree of 50%."
-    )
-    browser.show_opened(patterns, key, index, views=views)
+    note(f"That counts every patient from a degree of {least}.", DEGREE_TERMS)
+    browser.show_opened(patterns, key, index, as_rule, views)
     return True
 
 
