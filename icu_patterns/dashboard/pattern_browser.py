@@ -10,9 +10,11 @@ import streamlit as st
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.listing import card_row, choice, page_of, search_box
 from icu_patterns.dashboard.pattern_detail import View, pattern_detail
+from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import clickable_chart, note, setting
 from icu_patterns.display.pattern_cards import card
 from icu_patterns.display.pattern_figures import plotted, support_against_risk
+from icu_patterns.display.pattern_tables import adjusters_note
 from icu_patterns.display.sentences import risk_terms, who_counts
 from icu_patterns.display.text import share
 from icu_patterns.study.context import Context
@@ -42,7 +44,15 @@ def show_opened(
     close = partial(open_pattern, patterns, key, None)
     card_row(card(patterns, index), "Close", f"{key}.back", close, type="primary")
     under_card()
-    pattern_detail(patterns.matches(index), key, **views or {})
+    family, members = patterns.family(index)
+    similar = {"Similar patterns": lambda *_: _family(family, key, members)} if len(members) else {}
+    pattern_detail(patterns.matches(index), key, **similar, **views or {})
+
+
+def _family(patterns: PatternSet, key: str, members: np.ndarray) -> None:
+    note("Of the patients who show this pattern or a similar one, at least half show both.")
+    with page_of(members, f"{key}.family", counted(len(members), "similar pattern")) as shown:
+        pattern_rows(patterns, key, shown, "similar")
 
 
 def pattern_rows(patterns: PatternSet, key: str, indices: Sequence[int], tag: str = "open") -> None:
@@ -57,9 +67,8 @@ def search_and_sort(patterns: PatternSet, key: str, width: int = 250) -> np.ndar
     """Draws those two controls, and returns the patterns that were found, in order."""
     terms = patterns.search_terms()
     wanted = search_box(key, terms)
-    order = patterns.ordered(
-        choice("Sort", f"{key}.sort", patterns.sort_keys(), width, ":material/sort:")
-    )
+    by = choice("Sort", f"{key}.sort", patterns.sort_keys(), width, ":material/sort:")
+    order = wait_for(f"{key}.sorting.{by}", lambda: patterns.ordered(by))
     for term in wanted:
         order = order[patterns.events_in(terms[term])[order] > 0]
     return order
@@ -105,7 +114,7 @@ def risk_plot(patterns: SequencePatterns, key: str) -> None:
 
 
 def outcome_notes(patterns: SequencePatterns) -> None:
-    note(risk_terms(patterns), who_counts(patterns.context))
+    note(risk_terms(patterns), adjusters_note(patterns.context), who_counts(patterns.context))
     hold_out_switch(patterns.context)
 
 

@@ -61,7 +61,7 @@ def laid_out(kind: str, picture: str, words: str, figures: list[str]) -> str:
         'align-items:center;overflow-wrap:anywhere">'
         f'<div style="min-width:15rem;max-width:100%;overflow-x:auto">{picture}'
         f'</div><div style="flex:1 1 10rem">{words}</div>'
-        f'<div style="flex:0 0 13rem;font-size:0.85rem;line-height:1.35">'
+        f'<div style="flex:0 0 13.6rem;font-size:0.85rem;line-height:1.35">'
         f"{'<br>'.join(figures)}</div></div>"
     )
 
@@ -83,7 +83,7 @@ def _outcome_lines(
     if "risk_ratio" in record:
         lines.append(f"risk ratio {ratio_of(record, 'risk_ratio')}")
     if record.get("adjusted_risk_ratio", np.nan) >= 0:
-        lines.append(f"adjusted {ratio_of(record, 'adjusted_risk_ratio')}")
+        lines.append(f"adjusted ratio {ratio_of(record, 'adjusted_risk_ratio')}")
     if (p := record.get("adjusted_p", np.nan)) >= 0:
         lines.append(f"{'corrected p' if len(patterns) > 1 else 'p'} {p_value(p)}")
     return lines

@@ -45,7 +45,9 @@ def similar_words(patterns: PatternSet, index: int) -> str:
     return f"and {similar:,} similar" if similar else ""
 
 
-def risk_sentence(patterns: PatternSet, index: int, disclosure: Disclosure = EXACT) -> str:
+def risk_sentence(
+    patterns: PatternSet, index: int, disclosure: Disclosure = EXACT, when: str = ""
+) -> str:
     """A headline with the adjusted ratio and no full stop. Empty if it has none to give."""
     outcomes, (value,) = patterns.context.outcomes, patterns.adjusted([index]).ratio
     if (
@@ -56,9 +58,14 @@ def risk_sentence(patterns: PatternSet, index: int, disclosure: Disclosure = EXA
         return ""
     event = outcomes.classes[patterns.rated_class(index)]
     event = {"died": "death", "outcome": "the outcome"}.get(event, f"“{event}”")
-    words = capitalised(patterns.sentence(index, lambda state, _: state.text))
+    words = capitalised(patterns.sentence(index, lambda state, _: state.text)) + when
     times = f"{value:.1f}" if value >= 1.15 else f"{value:.2f}"
-    return f"{words}{',' * (', ' in words)} goes with {times} times the risk of {event}"
+    words += "," * (", " in words)
+    return f"{words} goes with {times} times the risk of {event}{beyond(patterns.context)}"
+
+
+def beyond(context: Context) -> str:
+    return f", beyond {listed(context.adjusters.labels)}" if context.adjusters else ""
 
 
 def adjusters_note(context: Context, disclosure: Disclosure = EXACT) -> str:

@@ -47,6 +47,7 @@ def test_every_kind_of_pattern_shows_and_sorts_by_the_adjusted_ratio(kind):
         groups = patterns.matches(index).groups
         rows = groups.shown | groups.without
         assert ratio == pytest.approx(twin.poisson(groups.shown[rows], died[rows], held[rows])[0])
+    assert patterns.matches(0).context.adjusters.labels == ["age", "unit"]
     plain = KINDS[kind](SMALL.changed("adjustment", traits=[]))
     assert HIGHEST_ADJUSTED not in plain.sort_keys()
     assert "adjusted_risk_ratio" not in plain.records([0])[0]

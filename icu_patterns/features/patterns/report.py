@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.display.blocks import Block, Description, Text, note
 from icu_patterns.display.pattern_cards import pattern_cards
-from icu_patterns.display.pattern_tables import summary_records
+from icu_patterns.display.pattern_tables import adjusters_note, summary_records
 from icu_patterns.display.sentences import (
     KINDS,
     patterns_finding,
@@ -65,7 +65,8 @@ def describe(request: Request, lists: Mapping[str, tuple[str, int]]) -> Descript
     for heading, (by, limit) in lists.items():
         cards = pattern_cards(patterns, disclosure.listed(patterns, by), limit, disclosure)
         blocks += [Text(heading, "heading"), cards]
-    blocks.append(note(risk_terms(patterns), who_counts(patterns.context, disclosure), aside=True))
+    terms = (words(patterns.context, disclosure) for words in (adjusters_note, who_counts))
+    blocks.append(note(risk_terms(patterns), *terms, aside=True))
     return Description(patterns_finding(result), blocks)
 
 

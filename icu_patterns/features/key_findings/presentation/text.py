@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evaluation.outcomes import SIGNIFICANT
-from icu_patterns.display.pattern_tables import adjusters_note, risk_sentence
+from icu_patterns.display.pattern_tables import adjusters_note, beyond, risk_sentence
 from icu_patterns.display.sentences import who_counts
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.patterns.pattern_set import PatternSet
@@ -33,14 +33,13 @@ JOINT = (
 
 
 def headline(findings: KeyFindings, disclosure: Disclosure = EXACT) -> str:
-    adjusters = findings.context.adjusters
-    beyond = f", beyond {listed(adjusters.labels)}" if adjusters else ""
+    held = beyond(findings.context)
     if not len(findings):
-        return f"No pattern clearly goes with the outcome{beyond}."
+        return f"No pattern clearly goes with the outcome{held}."
     for index in np.flatnonzero(disclosure.listable(findings)).tolist():
         if sentence := risk_sentence(findings, index, disclosure):
-            return f"{sentence}{beyond}."
-    return f"{counted(len(findings), 'pattern')} stood out from chance{beyond}."
+            return f"{sentence}."
+    return f"{counted(len(findings), 'pattern')} stood out from chance{held}."
 
 
 def terms(findings: KeyFindings) -> list[str]:

@@ -1,6 +1,6 @@
 """Outcome patterns, with how far each can be trusted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Any
@@ -149,7 +149,8 @@ class ConfirmedPatterns(PatternSet):
         }
 
     def matches(self, index: int) -> Matches:
-        return self.found.matches(index, self.statuses[index] == ConfirmationStatus.CONFIRMED)
+        confirmed = self.statuses[index] == ConfirmationStatus.CONFIRMED
+        return replace(self.found.matches(index, confirmed), context=self.context)
 
 
 def sentence(

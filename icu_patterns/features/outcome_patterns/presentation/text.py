@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from evaluation.confirmation import SHUFFLES
 from evaluation.prediction import FOLDS, MIN_EVENTS, Performance
 from icu_patterns.display.pattern_tables import adjusters_note, risk_sentence
@@ -36,6 +38,7 @@ MEANINGS = {
 
 
 def outcome_finding(result: ConfirmedPatterns, disclosure: Disclosure = EXACT) -> str:
+    """It names the family leader whose adjusted ratio is most clearly above 1, if any is."""
     found, confirmed = result.found, result.count(ConfirmationStatus.CONFIRMED)
     patients = disclosure.total(int(found.outcomes.counted.sum()), "patient")
     if not len(found):
@@ -45,8 +48,11 @@ def outcome_finding(result: ConfirmedPatterns, disclosure: Disclosure = EXACT) -
         return f"{candidates} in {patients}, not checked against chance."
     if not confirmed:
         return f"Nothing could be confirmed in {patients}."
-    for index in result.leaders(disclosure.listed(result))[:1].tolist():
-        if sentence := risk_sentence(result, index, disclosure):
+    leaders, grid = result.leaders(disclosure.listed(result)), found.clock.grid
+    lows = np.nan_to_num(result.adjusted(leaders).low)
+    when = "the end" if grid.preslotted else f"{duration(grid.window_hours)} into the stay"
+    for index in leaders[np.argsort(-lows, kind="stable")][: (lows > 1).sum()].tolist():
+        if sentence := risk_sentence(result, index, disclosure, f", leading up to {when}"):
             return f"{sentence}."
     patterns, verb = counted(confirmed, "confirmed pattern"), "is" if confirmed == 1 else "are"
     return f"{patterns} {verb} associated with the outcome in {patients}."

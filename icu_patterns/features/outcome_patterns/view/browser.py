@@ -46,7 +46,7 @@ def _parts(result: ConfirmedPatterns, index: int) -> None:
     status = ConfirmationStatus(result.statuses[index])
     note(
         MEANINGS[status],
-        "It does not clearly beat each of its parts."
+        "This one does not clearly beat each of its parts."
         * bool(status == ConfirmationStatus.CONFIRMED and not result.families.beats_parts[index]),
         "It was picked for its link to the outcome in these patients, so its ratios and intervals "
         "look better than they would in others.",
