@@ -11,7 +11,7 @@ from evaluation.evidence import Evidence, ranks
 Interval = tuple[float, float]
 
 
-def resample(people: np.ndarray, seed: int, number: int) -> np.ndarray:
+def resample(people: np.ndarray, seed: int, number: int, size: int | None = None) -> np.ndarray:
     """Draw as many people as there are, with replacement, each with all their stays.
 
     Parameters
@@ -20,6 +20,8 @@ def resample(people: np.ndarray, seed: int, number: int) -> np.ndarray:
         Each row's person, numbered from 0.
     seed, number : int
         Together they fix the draw, so any one resample can be made alone.
+    size : int, optional
+        Another number of people to draw.
 
     Returns
     -------
@@ -34,7 +36,7 @@ def resample(people: np.ndarray, seed: int, number: int) -> np.ndarray:
     array([0, 0, 1, 1, 3])
     """
     count = int(people.max()) + 1
-    drawn = np.random.default_rng([seed, number]).integers(count, size=count)
+    drawn = np.random.default_rng([seed, number]).integers(count, size=size or count)
     return np.repeat(np.arange(len(people)), np.bincount(drawn, minlength=count)[people])
 
 

@@ -15,7 +15,8 @@ from icu_patterns.features.results import Result
 from icu_patterns.features.settings_file import data_notice, open_settings_file
 from icu_patterns.readers.inputs import read_cohort
 from icu_patterns.study.cache import StudyData
-from icu_patterns.study.settings import Settings
+from icu_patterns.study.settings import Scope, Settings
+from icu_patterns.study.settings.scope import CourseFilter
 
 
 class Study:
@@ -56,6 +57,8 @@ class Study:
         if self._data is None:
             settings = settings or self._settings
             scope = settings.scope
+            if any(isinstance(rule, CourseFilter) for rule in scope.filters):
+                scope = Scope()  # a course has its own variables and window, so all are read
             cohort = read_cohort(
                 self._given["data"],
                 self._given["outcomes"],

@@ -27,7 +27,8 @@ assert isinstance(support, float)
 
 row = st.container(horizontal=True, vertical_alignment="center")
 with row:
-    views = [CUT] * (not cohort.preslotted) + [SEARCH] + [FILTER, SUBGROUPS] * bool(cohort.traits)
+    views = [CUT] * (not cohort.preslotted) + [SEARCH]
+    views += [FILTER, SUBGROUPS] * bool(cohort.traits or not cohort.preslotted)
     view = view_switch("what_if.view", views)
 if view == CUT:
     cut_controls(row)

@@ -20,6 +20,7 @@ from tests.cli.running import run, run_json
 
 CHECKOUT = Path(__file__).parents[1]
 CALLS = {
+    "overview": ({"courses_of": "lactate", "seed": 2}, "--courses-of lactate --seed 2"),
     "inspect": ({"window": "36h"}, "--window 36h"),
     "table": ({"slot": "1d", "summary": "mean"}, "--slot 1d --summary mean"),
     "mine": (

@@ -10,7 +10,7 @@ import numpy as np
 
 from icu_patterns.cohort.catalogue import ENTRIES, FLAG_STATES
 from icu_patterns.cohort.demo_courses import COURSES
-from icu_patterns.cohort.model import Cohort, Outcome, Phase, Series, Trait, Variable
+from icu_patterns.cohort.model import Cohort, FollowUp, Outcome, Phase, Series, Trait, Variable
 from mining.bands import Bands
 
 DAYS = 5
@@ -56,12 +56,13 @@ def demo_cohort(patients: int = 363, seed: int = 2010) -> Cohort:
         Trait("inhalation_injury", "Inhalation injury", inhalation, categories=FLAG_STATES),
         Trait("revised_baux", "Revised Baux score", baux, severity_score=True),
     )
+    death = Outcome("Death in hospital", ("survived", "died"), died.astype(np.int8), 1)
     digits = len(str(patients))
     return Cohort(
         name="Synthetic burn cohort",
         ids=tuple(f"S{number:0{digits}}" for number in range(1, patients + 1)),
         series={one.variable.name: one for one in series if len(one.value)},
-        outcomes=(Outcome("Death in hospital", ("survived", "died"), died.astype(np.int8), 1),),
+        outcomes=(replace(death, follow_up=_hospital_stays(rng, area, died)),),
         traits={trait.name: trait for trait in traits},
         window_hours=24.0 * DAYS,
         complete=True,
@@ -71,6 +72,12 @@ def demo_cohort(patients: int = 363, seed: int = 2010) -> Cohort:
             (name, PHASES[0].name): cuts for name, (_, _, cuts) in BURN_PRESET.items() if cuts
         },
     )
+
+
+def _hospital_stays(rng: np.random.Generator, area: np.ndarray, died: np.ndarray) -> FollowUp:
+    """Survivors stay about a day per per cent burned, and most deaths come within a month."""
+    more_days = np.where(died, rng.gamma(1.5, 9, len(area)), rng.gamma(6, (area - DAYS) / 6))
+    return FollowUp(24 * (DAYS + np.ceil(more_days)), "leaving the hospital")
 
 
 def _daily_levels(

@@ -43,6 +43,15 @@ class Series:
 
 
 @dataclass(frozen=True, eq=False)
+class FollowUp:
+    """When each patient's time at risk ended, with the outcome or without it."""
+
+    hours: np.ndarray  # float64 per patient, NaN where unknown
+    # What rules the outcome out, such as "leaving the hospital". Empty where follow-up only stops.
+    competing: str = ""
+
+
+@dataclass(frozen=True, eq=False)
 class Outcome:
     name: str
     classes: tuple[str, ...]  # as shown, such as ("survived", "died")
@@ -50,6 +59,7 @@ class Outcome:
     bad: int  # the class that counts as the event
     # When the event happened, NaN if it did not or is unknown. A numbered period gives its end.
     hours: np.ndarray | None = None
+    follow_up: FollowUp | None = None  # for curves of cumulative incidence only
 
     @property
     def events(self) -> np.ndarray:

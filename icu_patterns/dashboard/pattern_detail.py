@@ -6,6 +6,7 @@ import numpy as np
 import streamlit as st
 
 from icu_patterns.dashboard import state
+from icu_patterns.dashboard.incidence import pattern_incidence
 from icu_patterns.dashboard.widgets import chart, note, remembered, view_switch
 from icu_patterns.display.charts import Figure
 from icu_patterns.display.patient_chart import VOLUMES_KEY, patient_curve
@@ -36,7 +37,7 @@ def pattern_detail(matches: Matches, key: str, **more_views: View) -> None:
         return
     views: dict[str, View] = {"Curves": _curves, "Patients": _patients}
     if matches.context.outcomes is not None:
-        views["Outcome"] = _outcome
+        views |= {"Outcome": _outcome, "Outcome over time": pattern_incidence}
     views |= more_views
     note(who_shows(matches))
     views[view_switch(f"{key}.detail", views)](matches, key)
@@ -53,9 +54,7 @@ def _curves(matches: Matches, key: str) -> None:
         for v in variables_in(matches)
         if not variables[v].categories
     ]
-    _side_by_side(
-        [*figures, (onset_bars(matches), "When the pattern first starts")], f"{key}.curve"
-    )
+    side_by_side([*figures, (onset_bars(matches), "When the pattern first starts")], f"{key}.curve")
 
 
 def _patients(matches: Matches, key: str) -> None:
@@ -76,7 +75,7 @@ def _patients(matches: Matches, key: str) -> None:
         (patient_curve(cohort, matches, row, v), f"This patient's {table.variables[v].label}")
         for v in variables_in(matches)
     ]
-    _side_by_side(figures, f"{key}.reading")
+    side_by_side(figures, f"{key}.reading")
     note(VOLUMES_KEY * any(table.variables[v].kind == "amount" for v in variables_in(matches)))
     if any(len(one.sources) > 1 for one in matches.states):
         note("A system or group matches as a whole, so a marked variable may itself be normal.")
@@ -123,7 +122,7 @@ def _outcome(matches: Matches, key: str) -> None:
     )
 
 
-def _side_by_side(figures: Sequence[tuple[Figure, str]], key: str) -> None:
+def side_by_side(figures: Sequence[tuple[Figure, str]], key: str) -> None:
     columns = st.columns(min(2, len(figures)))
     for at, (figure, alt) in enumerate(figures):
         with columns[at % 2]:

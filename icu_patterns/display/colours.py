@@ -21,6 +21,16 @@ def ink_on(level: int) -> str:
     return "#ffffff" if abs(level) > 1 else "#1a1a1a"
 
 
+def band_scale(most: int) -> list[tuple[float, str]]:
+    """The bands' colours from −`most` to `most`, as a Plotly colour scale."""
+    return [((level + most) / (2 * most), band_colour(level)) for level in range(-most, most + 1)]
+
+
+def ink_between(level: float) -> str:
+    """The text colour that reads where two bands' colours are blended."""
+    return "#ffffff" if level < -1.76 or level > 1.94 else "#000000"
+
+
 def band_mark(level: int, graded: bool = True) -> str:
     if not level:
         return "–"

@@ -22,6 +22,7 @@ from icu_patterns.study.patterns.pattern_set import MOST_PATIENTS, Matches
 from icu_patterns.study.patterns.sequences import SequencePatterns
 
 MAX_POINTS, _BARS = 600, 15
+WITH_AND_WITHOUT = ("with the pattern", "without")
 _LEGEND_BELOW = {"orientation": "h", "yref": "container", "yanchor": "bottom", "y": 0, "x": 0}
 
 
@@ -85,13 +86,15 @@ def support_against_risk(patterns: SequencePatterns, shown: np.ndarray) -> Figur
     )
 
 
-def group_curves(matches: Matches, variable: int) -> Figure:
+def group_curves(
+    matches: Matches, variable: int, names: tuple[str, str] = WITH_AND_WITHOUT
+) -> Figure:
     """Median and quartiles of a variable, with and without the pattern."""
     table, traces, groups = matches.context.table, [], []
     hours = middles(table.grid)
     for name, rows, colour, dash in (
-        ("without", matches.groups.without, WITHOUT, "dash"),
-        ("with the pattern", matches.groups.shown, WITH, "solid"),
+        (names[1], matches.groups.without, WITHOUT, "dash"),
+        (names[0], matches.groups.shown, WITH, "solid"),
     ):
         lower, median, upper = quartiles(table.values[variable][rows])
         known = ~np.isnan(median)

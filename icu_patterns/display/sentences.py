@@ -8,7 +8,7 @@ from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.giveaways import Giveaway
 from icu_patterns.study.patterns.crisp import DEFAULT_SUPPORT, CrispResult
 from icu_patterns.study.patterns.sequences import SequencePatterns
-from icu_patterns.study.units import counted, duration, gap_name, listed, percent
+from icu_patterns.study.units import capitalised, counted, duration, gap_name, listed, percent
 from mining.patterns import Kind
 
 KINDS: dict[Kind, str] = {
@@ -42,11 +42,6 @@ def limits_sentence(kind: Kind, span: int | None, length: int | None, grid: Grid
     if span is not None and kind != "anchored":
         limits.append(f"{gap_name(grid, span)} from first to last event" if span else "one slot")
     return f"Patterns are limited to {listed(limits)}." if limits else ""
-
-
-def capitalised(text: str) -> str:
-    """Text that can start a sentence; "pH" stays as it is."""
-    return text if text[1:2].isupper() else text[:1].upper() + text[1:]
 
 
 def patterns_finding(result: CrispResult) -> str:

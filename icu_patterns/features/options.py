@@ -85,6 +85,14 @@ def _limit_span(call: Invocation, span: object) -> None:
     call.set("search", maxspan_slots=span)
 
 
+def _keep_course(call: Invocation, given: object) -> None:
+    from icu_patterns.study.courses.typical import typical_courses
+
+    variable, _, name = map(str.strip, str(given).rpartition("="))
+    found = typical_courses(call.study, call.settings, variable or None)
+    call.set("scope", filters=(*call.settings.scope.filters, found.filter(found.named(name))))
+
+
 def note_unused_cuts(call: Invocation, table: SlotTable) -> None:
     banded = {variable.name for variable in table.variables if not variable.categories}
     banded |= {whole for whole, parts in PARTS.items() if banded >= set(parts)}  # a fuzzy sum
@@ -131,6 +139,13 @@ INPUTS = (
     *READING,
 )
 SCOPE = (
+    # First, so that the options for this command do not change who follows the course.
+    Option(
+        "course",
+        "Only the patients of a typical course, as overview names it without options. For a "
+        "course of one variable, write VARIABLE=NAME.",
+        apply=_keep_course,
+    ),
     *options_of(Scope, variables=_choose_variables),
     *options_of(Settings, "seed"),
 )

@@ -27,6 +27,7 @@ class Feature(NamedTuple):
 
 
 FEATURES = (
+    Feature("overview", "Overview", ("overview",)),
     Feature("data", "Data", ("inspect", "table")),
     Feature("discretization", "Discretization"),
     Feature("patterns", "Patterns", ("mine",)),

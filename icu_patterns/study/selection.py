@@ -1,4 +1,4 @@
-"""Narrowing the cohort by fixed traits."""
+"""Narrowing the cohort by fixed traits, or to a typical course."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import numpy as np
 from icu_patterns.cohort.model import Cohort, Trait
 from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData, step
-from icu_patterns.study.settings.scope import Filter
+from icu_patterns.study.settings.scope import AnyFilter, CourseFilter, Filter
 from icu_patterns.study.units import in_full
 
 
@@ -26,18 +26,29 @@ class Selection:
 
 
 @step
-def select(study: StudyData, filters: tuple[Filter, ...]) -> Selection:
+def select(study: StudyData, filters: tuple[AnyFilter, ...]) -> Selection:
     kept, exclusions = np.ones(len(study.cohort), bool), []
     for rule in filters:
-        trait = trait_named(study.cohort, rule.trait)
-        meets, unknown = _meets(trait, rule), np.isnan(trait.values)
+        label, words, meets, unknown = _applied(study, rule)
         outside = int((kept & ~meets & ~unknown).sum())
         unrecorded = int((kept & unknown).sum())
-        exclusions.append(Exclusion(trait.label, condition(trait, rule), outside, unrecorded))
+        exclusions.append(Exclusion(label, words, outside, unrecorded))
         kept &= meets
         if not kept.any():
-            raise InputError(f"No patient is left with {condition(trait, rule)}. Widen the filter.")
+            raise InputError(f"No patient is left with {words}. Widen the filter.")
     return Selection(np.flatnonzero(kept), tuple(exclusions))
+
+
+def _applied(study: StudyData, rule: AnyFilter) -> tuple[str, str, np.ndarray, np.ndarray]:
+    """Its subject and its condition in words, who meets it, and for whom that is unknown."""
+    if isinstance(rule, CourseFilter):
+        # Imported late: a course is read from the slot table of all patients, which selects too.
+        from icu_patterns.study.courses.membership import follows
+
+        meets = follows(study, rule)
+        return "the course", f"the course “{rule.name}”", meets, np.zeros_like(meets)
+    trait = trait_named(study.cohort, rule.trait)
+    return trait.label, condition(trait, rule), _meets(trait, rule), np.isnan(trait.values)
 
 
 def trait_named(cohort: Cohort, name: str) -> Trait:

@@ -72,6 +72,11 @@ def listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def capitalised(text: str) -> str:
+    """Text that can start a sentence; "pH" stays as it is."""
+    return text if text[1:2].isupper() else text[:1].upper() + text[1:]
+
+
 def figures(values: Sequence[float]) -> list[str]:
     """Numbers to four significant figures, or to as many as it takes to tell them apart."""
     for digits in range(4, 18):

@@ -10,6 +10,7 @@ from icu_patterns.display.text import number, rate
 from icu_patterns.errors import InputError
 from icu_patterns.features.compare.analysis.comparison import by_rank, compare, comparison_spec
 from icu_patterns.features.compare.presentation.ranking import base_name, ranking_finding
+from icu_patterns.features.overview.analysis import shown_courses
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.context import context_of
 from icu_patterns.study.patterns.crisp import CrispResult, evidence_of, mined
@@ -31,16 +32,22 @@ class Stop:
     shown: dict[str, str] = field(default_factory=dict)  # the page's memory, to match the words
 
 
-def _patients(study: StudyData, settings: Settings) -> str:
-    context = context_of(study, settings.scope, settings.banding)
-    table, outcomes = context.table, context.outcomes
+def _courses(study: StudyData, settings: Settings) -> str:
+    found = shown_courses(study, settings)
+    table, outcomes = found.context.table, found.context.outcomes
     assert outcomes is not None
+    courses = (
+        f"They follow {len(found.found)} typical courses"
+        if found.steady
+        else "They are drawn together"
+    )
     return (
         f"These {len(table):,} burn patients are synthetic, and {outcomes.had_event.sum():,} of "
-        f"them {outcomes.event}. The first {duration(table.grid.window_hours)} of each stay are "
-        f"cut into {counted(table.grid.slots, 'slot')}, with one value per slot for each of "
-        f"{counted(len(table.variables), 'variable')}. What keeps happening to these patients, "
-        "does it matter, and would we see the same if we drew the bands differently?"
+        f"them {outcomes.event}. {courses}, mapped here as "
+        f"{counted(len(table.variables), 'variable')} over the first "
+        f"{duration(table.grid.window_hours)}: blue is low, and orange high. Below are the few "
+        "findings that go with death. The next steps ask what keeps happening in detail, and "
+        "whether we would see the same if we drew the bands differently."
     )
 
 
@@ -135,7 +142,7 @@ def _quality(study: StudyData, settings: Settings) -> str:
 
 
 STOPS = (
-    Stop("The patients", "data", _ABNORMAL, _patients),
+    Stop("What typically happens", "overview", _ABNORMAL, _courses),
     Stop("From numbers to bands", "discretization", _ABNORMAL, _bands),
     Stop(
         "What keeps happening", "patterns", _ABNORMAL, _patterns, {"patterns.sort": HIGHEST_RATIO}

@@ -17,7 +17,7 @@ from .leaks import without_leaks
 from .outcomes import OutcomeReader
 from .scanning.raw_readings import RawCohort
 from .scanning.routing import LoadFilter
-from .stay_ends import with_hospital_discharge
+from .stay_ends import with_follow_up, with_hospital_discharge
 from .timeline import Timeline, make_timeline
 from .traits import read_traits
 
@@ -67,13 +67,13 @@ def assemble(
         period_hours=timeline.period_hours or None,
         complete=conventions.complete,
     )
-    if "hospital_discharge" in timeline.milestones:
-        cohort = with_hospital_discharge(cohort, timeline.milestones["hospital_discharge"])
-    if not conventions.name:
+    if not conventions.name:  # a public database has its own end of the stay
+        if "hospital_discharge" in timeline.milestones:
+            cohort = with_hospital_discharge(cohort, timeline.milestones["hospital_discharge"])
         cohort = without_leaks(cohort, options)
     if not cohort.series:
         raise _nothing_left(name, cohort.left_out)
-    return _with_notice_of_extremes(cohort)
+    return _with_notice_of_extremes(with_follow_up(cohort, timeline.milestones))
 
 
 def _idle_corrections(plan: ReadPlan, scanned: RawCohort, options: ReadOptions) -> list[Notice]:

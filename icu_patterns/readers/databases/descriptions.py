@@ -46,6 +46,11 @@ def _minutes(column: str) -> Moment:
     return Moment(column, "minutes")
 
 
+def _with_discharge(layout: Layout, discharge: Moment) -> tuple[DatabaseTable, DatabaseTable]:
+    """A table that is also read where an extract lacks the hospital discharge."""
+    return DatabaseTable(replace(layout, hospital_discharge=discharge)), DatabaseTable(layout)
+
+
 PHYSIONET_2012 = Database(
     Conventions(
         "PhysioNet 2012",
@@ -63,8 +68,9 @@ PHYSIONET_2012 = Database(
             origin=r"\d+",
             required=True,
         ),
-        DatabaseTable(
-            Layout("RecordID", outcomes=("In-hospital_death",), traits=_same("SAPS-I", "SOFA"))
+        *_with_discharge(
+            Layout("RecordID", outcomes=("In-hospital_death",), traits=_same("SAPS-I", "SOFA")),
+            Moment("Length_of_stay", "days"),
         ),
     ],
 )
@@ -143,7 +149,7 @@ def _mimic(
         Conventions(name, roster=True, unique_rows=True, sums=_GCS),
         [
             DatabaseTable(stays, required=True),
-            DatabaseTable(admissions),
+            *_with_discharge(admissions, _date("dischtime")),
             DatabaseTable(patients),
             DatabaseTable(replace(chart, void={"error": "^1$"})),
             DatabaseTable(chart),
@@ -218,6 +224,7 @@ EICU = Database(
                 _EICU_STAY,
                 other_ids={"person": "uniquepid"},
                 discharge=_minutes("unitdischargeoffset"),
+                hospital_discharge=_minutes("hospitaldischargeoffset"),
                 event_time=_minutes("hospitaldischargeoffset"),
                 outcomes=("hospitaldischargestatus",),
                 traits=_same("age", "gender", "admissionweight")
@@ -260,6 +267,7 @@ MEDS = Database(
                 other_ids={"person": "subject_id"},
                 admission=_date("admitted"),
                 discharge=_date("discharged"),
+                hospital_discharge=_date("left hospital"),
                 event_time=_date("left hospital"),
                 birth=_date("born"),
                 outcomes=("hospital death",),

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import singledispatch
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
+from pydantic import BeforeValidator, Field, SerializeAsAny
 
 from icu_patterns.errors import InputError
 from icu_patterns.study.banding import category_bands
@@ -14,32 +14,15 @@ from icu_patterns.study.cache import StudyData
 from icu_patterns.study.context import Context
 from icu_patterns.study.outcomes import outcomes_of
 from icu_patterns.study.settings import Scope
+from icu_patterns.study.settings.frozen import FrozenBands
 from icu_patterns.study.settings.section import Section
 from icu_patterns.study.slotting import slot_table
 from icu_patterns.study.units import listed
 from mining.bands import Bands
-from mining.discretization import checked_cuts
 
 from .pattern_set import PatternSet
 
 _FORMS: dict[str, type["PatternMeaning"]] = {}
-
-
-class FrozenBands(Section):
-    variable: str
-    label: str
-    unit: str
-    bands: Bands | None = None  # None for categories, which other data may number differently
-
-    @model_validator(mode="after")
-    def _is_consistent(self) -> Self:
-        if bands := self.bands:
-            for cuts in filter(None, (bands.cuts, *(own.cuts for own in bands.stretches))):
-                checked_cuts(cuts)
-            uneven = any(len(own.cuts) != len(bands.cuts) for own in bands.stretches)
-            if uneven or bands.usual not in (None, *range(len(bands))):
-                raise ValueError(f"the bands of {self.label} do not fit its cuts")
-        return self
 
 
 def bare(bands: Bands) -> Bands:

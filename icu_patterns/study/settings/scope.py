@@ -1,10 +1,12 @@
 """Settings that say which patients, variables and hours are studied."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
+from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.slots import Summary
+from icu_patterns.study.settings.frozen import FrozenBands
 from icu_patterns.study.settings.section import Hours, Section
 from icu_patterns.study.settings.syntax import HOURS, Keyword, Syntax, list_of
 
@@ -16,6 +18,42 @@ class Filter(Section):
     minimum: float | None = None
     maximum: float | None = None
     categories: tuple[str, ...] = ()
+
+
+class CourseFilter(Section):
+    """Keeps the patients of a typical course: those who are nearer its centre than the others'.
+
+    It holds its own slots and cuts, so no other setting, and no other filter, changes who they are.
+    """
+
+    name: str
+    course: int = Field(ge=0)  # into `centres`; the number after the last is the group apart
+    centres: tuple[tuple[Annotated[float, Field(ge=-2, le=2)], ...], ...] = Field(min_length=1)
+    apart: bool = False  # patients with none of the variables measured form a group of their own
+    cuts: tuple[FrozenBands, ...] = Field(min_length=1)
+    slot_hours: Hours
+    window_hours: Hours
+    summary: Summary = "median"
+    per_kg: bool = False
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        columns = len(self.cuts) * Grid(self.slot_hours, self.window_hours).slots
+        if any(len(centre) != columns for centre in self.centres):
+            raise ValueError("each centre of a course needs a number per variable and slot")
+        if self.course >= len(self.centres) + self.apart:
+            raise ValueError(f"there is no course {self.course}")
+        return self
+
+
+def _of_its_kind(rule: Any) -> Any:
+    """So that a mistake is reported for the kind of filter that was meant, and not for both."""
+    if not isinstance(rule, dict):
+        return rule
+    return (CourseFilter if "centres" in rule else Filter).model_validate(rule)
+
+
+AnyFilter = Annotated[Filter | CourseFilter, BeforeValidator(_of_its_kind)]
 
 
 class NamedPhase(Section):
@@ -46,5 +84,5 @@ class Scope(Section):
     summary: Summary = Field("median", description="Which of its readings a slot's value is.")
     per_kg: bool = Field(False, description="Give fluids and urine in mL/kg/h.")
     outcome: str | None = None
-    filters: tuple[Filter, ...] = ()
+    filters: tuple[AnyFilter, ...] = ()
     phases: tuple[NamedPhase, ...] | None = None

@@ -11,7 +11,7 @@ from icu_patterns.cohort.model import LeftOut, Variable
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.defaults import in_clinical_order, patients_measured
 from icu_patterns.study.selection import select
-from icu_patterns.study.settings.scope import Filter
+from icu_patterns.study.settings.scope import AnyFilter
 from icu_patterns.study.slotting import values_of
 
 AFTER_WINDOW = "after the window"
@@ -73,7 +73,7 @@ def inventory(study: StudyData, grid: Grid) -> Inventory:
 
 @step
 def measured_shares(
-    study: StudyData, name: str, grid: Grid, filters: tuple[Filter, ...]
+    study: StudyData, name: str, grid: Grid, filters: tuple[AnyFilter, ...]
 ) -> np.ndarray:
     """For each slot, the share of the studied patients who have a value of a variable."""
     values = values_of(study, name, grid, "median")

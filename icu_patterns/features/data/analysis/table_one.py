@@ -12,7 +12,7 @@ from icu_patterns.cohort.model import Trait
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.outcomes import outcomes_of, people_of
 from icu_patterns.study.settings import Scope
-from icu_patterns.study.slotting import slot_table
+from icu_patterns.study.slotting import SlotTable, slot_table
 
 EVERYONE, UNKNOWN = "All", "Outcome unknown"
 
@@ -61,6 +61,17 @@ def table_one(study: StudyData, scope: Scope, min_group: int = 1) -> TableOne:
             by_class.append((UNKNOWN, unknown))
         groups += by_class
         event = np.where(unknown, -1, outcomes.recorded == outcomes.bad)
+    return table_by(study, table, groups, event, few if min_group > 1 else None)
+
+
+def table_by(
+    study: StudyData,
+    table: SlotTable,
+    groups: list[tuple[str, np.ndarray]],
+    event: np.ndarray,
+    few: Few | None = None,
+) -> TableOne:
+    """Everyone comes first among `groups`. Differences set `event` 1 against 0; −1 is neither."""
     members = [who for _, who in groups]
     traits = [
         (replace(trait, values=trait.values[table.patients]), False)
@@ -74,7 +85,7 @@ def table_one(study: StudyData, scope: Scope, min_group: int = 1) -> TableOne:
     ]
     lines = []
     for trait, first_slot in traits:
-        if min_group > 1:
+        if few:
             trait, shown = _safe(trait, members, few)
         else:
             shown = members

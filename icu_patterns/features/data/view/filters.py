@@ -11,7 +11,7 @@ from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import bound, note
 from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.text import markdown
-from icu_patterns.study.settings.scope import Filter
+from icu_patterns.study.settings.scope import CourseFilter, Filter
 from icu_patterns.study.units import figures
 
 from ..presentation.cohort_tables import flow_chart, flow_of
@@ -32,23 +32,33 @@ def filters_view() -> None:
 
 def _filters() -> None:
     traits, filters = state.study().cohort.traits, state.settings().scope.filters
+    for at, rule in enumerate(filters):
+        if isinstance(rule, CourseFilter):
+            course_row(at, rule)
+        else:
+            _filter_row(at, rule, traits[rule.trait])
     if not traits:
         note("These data have no fixed traits, such as age, to narrow the cohort by.")
         return
-    for at, rule in enumerate(filters):
-        _filter_row(at, rule, traits[rule.trait])
+    filtered = {rule.trait for rule in filters if isinstance(rule, Filter)}
     bound(
         st.selectbox,
         "Add a filter",
         None,
         lambda name: name and state.update("scope", filters=(*filters, Filter(trait=name))),
         "filters.add",
-        options=[name for name in traits if all(name != rule.trait for rule in filters)],
+        options=[name for name in traits if name not in filtered],
         format_func=lambda name: capitalised(traits[name].label),
         index=None,
         placeholder="Choose a trait",
         help="A filter holds on every page. It also leaves out those whose trait is not recorded.",
     )
+
+
+def course_row(at: int, rule: CourseFilter) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"Only the patients of the course “**{markdown(rule.name)}**” are studied.")
+        st.button("Remove this filter", f"filters.{at}.remove", on_click=_remove, args=(at,))
 
 
 def _filter_row(at: int, rule: Filter, trait: Trait) -> None:

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from icu_patterns.cohort.grid import Grid
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import chart, note, remembered
 from icu_patterns.display.sentences import who_counts
@@ -87,11 +88,9 @@ def over_time(one: Banded) -> None:
     )
 
 
-def slot_to_slot(one: Banded) -> None:
-    grid, first = one.context.table.grid, 0
-    if grid.slots == 1:
-        note("There is only one slot. Choose shorter slots or a longer window in the sidebar.")
-        return
+def flow_slots(grid: Grid) -> range:
+    """The slots that a flow shows, with a slider where there are more."""
+    first = 0
     if grid.slots > band_flows.FLOW_SLOTS:
         first = remembered(
             st.select_slider,
@@ -101,7 +100,15 @@ def slot_to_slot(one: Banded) -> None:
             options=range(grid.slots - band_flows.FLOW_SLOTS + 1),
             format_func=partial(slot_name, grid),
         )
-    slots = range(first, min(first + band_flows.FLOW_SLOTS, grid.slots))
+    return range(first, min(first + band_flows.FLOW_SLOTS, grid.slots))
+
+
+def slot_to_slot(one: Banded) -> None:
+    grid = one.context.table.grid
+    if grid.slots == 1:
+        note("There is only one slot. Choose shorter slots or a longer window in the sidebar.")
+        return
+    slots = flow_slots(grid)
     groups = outcome_groups(one.context)
     columns = st.columns(min(len(groups), 2))
     for index, (name, rows) in enumerate(groups.items()):

@@ -110,6 +110,8 @@ def subgroups_notes(split: Subgroups) -> list[str]:
     return [
         f"The subgroups have {split.patients[0]:,} and {split.patients[1]:,} patients.",
         f"The trait is not recorded for {split.unknown:,} more." * bool(split.unknown),
+        "A course is drawn from the bands, so patterns of its own variables are bound to differ."
+        * split.by_course,
         f"A pattern differs if its p-value, corrected for their number, is under {SIGNIFICANT}.",
         f"Left out: {counted(split.left_out, 'stay')} that ended within the window, or that came "
         "after the same person's first." * bool(split.left_out),

@@ -6,21 +6,22 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from icu_patterns.cohort.model import Trait
 from icu_patterns.dashboard import state
+from icu_patterns.dashboard.incidence import incidence_view
 from icu_patterns.dashboard.text_table import paged_table, text_table
 from icu_patterns.dashboard.waiting import wait_for
-from icu_patterns.dashboard.widgets import chart, finding, note, remembered
-from icu_patterns.display.sentences import MEASURES, capitalised
+from icu_patterns.dashboard.widgets import chart, finding, note, remembered, view_switch
+from icu_patterns.display.sentences import MEASURES
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
 from icu_patterns.study.settings import Settings
 
 from ..analysis.runs import CHANGED, Difference, Fate, difference
-from ..analysis.subgroups import subgroups, usual_split, usual_trait
+from ..analysis.subgroups import Subgroups
 from ..presentation import text as words
 from ..presentation.run_changes import changes
 from .controls import back_to, pin
+from .splits import chosen_subgroups
 
 
 def two_runs(headline: DeltaGenerator, pinned: Settings) -> None:
@@ -52,37 +53,23 @@ def two_runs(headline: DeltaGenerator, pinned: Settings) -> None:
 
 
 def two_subgroups(headline: DeltaGenerator, support: float) -> None:
-    study, settings = state.study(), state.settings().changed("search", support=support)
-    traits = study.cohort.traits
-    with st.container(horizontal=True):
-        name = remembered(
-            st.selectbox,
-            "Split the patients by",
-            "subgroups.trait",
-            usual_trait(study.cohort),
-            options=list(traits),
-            format_func=lambda name: capitalised(traits[name].label),
-            width=260,
-        )
-        at = _split_at(traits[name])
-    split = wait_for("subgroups", lambda: subgroups(study, settings, name, at))
+    split = chosen_subgroups(state.settings().changed("search", support=support))
     with headline:
         finding(words.subgroups_finding(split))
         note(*words.subgroups_notes(split))
+    views = {"Patterns": _patterns_by_subgroup}
+    views |= {"Outcome over time": _incidence} if split.patterns.context.outcomes else {}
+    views[view_switch("subgroups.view", views)](split)
+
+
+def _incidence(split: Subgroups) -> None:
+    groups = dict(zip(split.labels, split.rows, strict=True))
+    incidence_view(split.patterns.context, groups, "subgroups")
+
+
+def _patterns_by_subgroup(split: Subgroups) -> None:
     order = np.argsort(split.rates.p, kind="stable")
     paged_table(order, partial(words.subgroup_row, split), "Patterns by subgroup, smallest p first")
-
-
-def _split_at(trait: Trait) -> float:
-    key, usual = f"subgroups.at.{trait.name}", usual_split(trait)
-    if trait.categories:
-        named = {
-            "options": range(len(trait.categories)),
-            "format_func": lambda n: trait.categories[n],
-        }
-        return remembered(st.selectbox, "First subgroup", key, usual, width=260, **named)
-    label = markdown(f"At ({trait.unit})" if trait.unit else "At")
-    return remembered(st.number_input, label, key, usual, step=1.0, format="%g", width=160)
 
 
 def _fates(result: Difference) -> None:

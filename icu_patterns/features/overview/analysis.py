@@ -1,0 +1,86 @@
+"""The courses that the Overview shows, and what may be said of each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from icu_patterns.study.cache import StudyData
+from icu_patterns.study.courses.typical import TypicalCourse, TypicalCourses, typical_courses
+from icu_patterns.study.disclosure import EXACT, Disclosure
+from icu_patterns.study.groups import Groups
+from icu_patterns.study.patterns.pattern_set import Matches, Rate
+from icu_patterns.study.settings import Settings
+
+from .settings import CourseSettings
+
+
+@dataclass(frozen=True)
+class CourseCounts:
+    """None where a figure is withheld, or there is no outcome."""
+
+    course: TypicalCourse
+    patients: int | None
+    outcome: Rate | None
+
+
+def shown_courses(study: StudyData, settings: Settings) -> TypicalCourses:
+    return typical_courses(study, settings, CourseSettings.of(settings).courses_of)
+
+
+def course_counts(found: TypicalCourses, disclosure: Disclosure = EXACT) -> list[CourseCounts]:
+    sizes = np.array([own.patients for own in found.courses])
+    people = sizes
+    if disclosure.first_stays is not None:
+        people = np.array([(own.rows & disclosure.first_stays).sum() for own in found.courses])
+    # Later stays of people who all began in other courses may still be those of very few.
+    unsized = _withheld(disclosure, np.maximum(people, 1)[None])
+    rates: list[Rate | None] = [None] * len(sizes)
+    if risks := found.risks:
+        events, counted = risks.events_with, risks.patients_with
+        unrated = _withheld(disclosure, np.array([events, counted - events]), unsized)
+        rates = [
+            None if hidden else Rate(int(had), int(of))
+            for had, of, hidden in zip(events, counted, unrated, strict=True)
+        ]
+    return [
+        CourseCounts(course, None if hidden else course.patients, rate)
+        for course, hidden, rate in zip(found.courses, unsized, rates, strict=True)
+    ]
+
+
+def _withheld(
+    disclosure: Disclosure, cells: np.ndarray, already: np.ndarray | bool = False
+) -> np.ndarray:
+    """bool per course, for int[kind of count, course].
+
+    The totals are known, so the smallest other courses join in until the sum of the withheld
+    counts is not small either.
+    """
+    hidden = disclosure.is_small(*cells) | already
+    for course in np.argsort(cells.sum(axis=0), kind="stable"):
+        if disclosure.is_small(*cells[:, hidden].sum(axis=1)):
+            hidden[course] = True
+    return hidden
+
+
+def as_matches(found: TypicalCourses, course: TypicalCourse) -> Matches:
+    """A course as a pattern without events, which all the other patients are without."""
+    rows = course.rows
+    groups = Groups(rows, rows, np.ones_like(rows))
+    return Matches(found.context, (), np.empty((len(rows), 0, 2), int), groups, True)
+
+
+def by_likeness(found: TypicalCourses, course: TypicalCourse) -> np.ndarray:
+    """A course's rows, from the patient nearest to its centre to the furthest."""
+    rows = np.flatnonzero(course.rows)
+    if course not in found.found:
+        return rows
+    distances = ((found.signed.points[rows] - found.centres[course.number]) ** 2).sum(axis=1)
+    return rows[np.argsort(distances, kind="stable")]
+
+
+def telling_variables(found: TypicalCourses, course: TypicalCourse) -> list[int]:
+    """The table's variables, from the one in which a course differs most from the cohort."""
+    levels = found.signed.levels
+    apart = np.abs(levels[course.rows].mean(axis=0) - levels.mean(axis=0)).sum(axis=1)
+    return np.argsort(-apart, kind="stable").tolist()

@@ -1,0 +1,1 @@
+"""Typical courses as words, rows and figures."""

@@ -1,0 +1,148 @@
+"""Typical courses as sentences and rows."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from evaluation.outcomes import SIGNIFICANT
+from evaluation.steadiness import MIN_JACCARD, MIN_SHARE, RESAMPLES
+from icu_patterns.display.text import WITHHELD, number, p_value, rate, ratio, share
+from icu_patterns.features.compare.analysis.comparison import RankedBase, leaders
+from icu_patterns.features.compare.presentation.ranking import base_name
+from icu_patterns.study.courses.typical import TypicalCourse, TypicalCourses
+from icu_patterns.study.disclosure import EXACT, Disclosure
+from icu_patterns.study.settings import Banding
+from icu_patterns.study.units import capitalised, counted, duration, percent
+
+from ..analysis import CourseCounts, course_counts
+
+WHAT_Q_IS = (
+    "Q says how clear the frequent patterns are under each discretization, which is a way of "
+    "cutting values into bands. It ignores the outcome. Compare ranks them all."
+)
+STABILITY = (
+    f"Stability is how well a course comes back when the patients are drawn again {RESAMPLES} "
+    f"times (the mean Jaccard index: 1 is exactly, and {MIN_JACCARD} is required)."
+)
+
+
+def courses_finding(found: TypicalCourses, disclosure: Disclosure = EXACT) -> str:
+    table, outcomes = found.context.table, found.context.outcomes
+    of = f" of {table.variables[0].label}" * (len(table.variables) == 1)
+    if not found.steady:
+        return f"No steady courses{of} were found in these {counted(len(table), 'patient')}."
+    counts = course_counts(found, disclosure)[: len(found.found)]
+    lead = f"Of {len(counts)} typical courses{of}"
+    worst = counts[-1]
+    if outcomes and worst.outcome and _stands_out(found, len(counts) - 1):
+        had = "died" if outcomes.event == "died" else f"had the outcome ({outcomes.event})"
+        return f"{lead}, the worst is “{worst.course.name}”: {share(worst.outcome.share)} {had}."
+    largest = max(counts, key=lambda own: own.course.patients)
+    size = f": {rate(largest.patients, len(table))} of the patients" if largest.patients else ""
+    return f"{lead}, the commonest is “{largest.course.name}”{size}."
+
+
+def _stands_out(found: TypicalCourses, at: int) -> bool:
+    risks = found.risks
+    return bool(risks and risks.adjusted_p[at] < SIGNIFICANT and risks.ratio[at] > 1)
+
+
+def course_notices(found: TypicalCourses, banding: Banding) -> list[str]:
+    """What a reader must know to take the picture rightly."""
+    risks, notices = found.risks, list(found.context.table.notices)
+    if not found.steady:
+        notices.append(
+            f"No split into groups of at least {percent(MIN_SHARE)} came back when the patients "
+            "were drawn again, so the picture shows them together. More patients, fewer variables "
+            "or longer slots may give steady courses."
+        )
+    elif risks and not (risks.adjusted_p < SIGNIFICANT).any():
+        notices.append("Any difference in outcome between these courses could be chance.")
+    if banding.needs_outcome:
+        notices.append(
+            "The courses use clinical ranges, since the chosen cuts were learnt from the outcome."
+        )
+    return notices
+
+
+def map_key(found: TypicalCourses) -> str:
+    grid = found.context.table.grid
+    return (
+        f"Each map runs over the first {duration(grid.window_hours)}, in slots of "
+        f"{duration(grid.slot_hours)}. Colour is the mean band, and an arrow the band of the "
+        "median patient, whom the name describes. Courses are found without the outcome. They "
+        "summarise these patients, and do not prove that natural types exist."
+    )
+
+
+def outcome_words(found: TypicalCourses, counts: CourseCounts) -> str:
+    """Empty without an outcome."""
+    if (outcomes := found.context.outcomes) is None:
+        return ""
+    if counts.outcome is None:
+        return f"outcome {WITHHELD}"
+    if not counts.outcome.patients:
+        return "no outcome"
+    rated = share(counts.outcome.share)
+    return f"{rated} died" if outcomes.event == "died" else f"{outcomes.event}: {rated}"
+
+
+def course_rows(found: TypicalCourses, disclosure: Disclosure = EXACT) -> list[dict[str, str]]:
+    outcomes, everyone, rows = found.context.outcomes, len(found.context.table), []
+    for own in course_counts(found, disclosure):
+        size = f"{own.patients:,} ({rate(own.patients, everyone)})" if own.patients else WITHHELD
+        row = {"Course": own.course.name, "Patients": size}
+        if outcomes:
+            rated = share(own.outcome.share) if own.outcome else WITHHELD
+            if own.outcome and disclosure.min_group == 1:
+                rated = f"{own.outcome.events:,} of {own.outcome.patients:,} ({rated})"
+            row[capitalised(outcomes.event)] = rated
+        rows.append(row | {"Stability": number(own.course.stability, 2)})
+    return rows
+
+
+def course_records(found: TypicalCourses, disclosure: Disclosure = EXACT) -> list[dict[str, Any]]:
+    """As JSON and CSV hold them. `counted` are the patients that `events` are among."""
+    records = []
+    for own in course_counts(found, disclosure):
+        events, among = own.outcome or (None, None)
+        record: dict[str, Any] = {"name": own.course.name, "patients": own.patients}
+        record |= {"events": events, "counted": among}
+        record["outcome_rate"] = own.outcome.share if own.outcome else None
+        if disclosure.min_group > 1:  # `patients` less `counted` could be a small group
+            del record["events"], record["counted"]
+            record["outcome_rate"] = round(own.outcome.share, 2) if own.outcome else None
+        records.append(record | {"stability": own.course.stability})
+    return records
+
+
+def opened_course_finding(found: TypicalCourses, course: TypicalCourse) -> str:
+    at, everyone = found.courses.index(course), len(found.context.table)
+    text = (
+        f"{course.name}: {counted(course.patients, 'patient')} ({rate(course.patients, everyone)})"
+    )
+    risks, outcomes = found.risks, found.context.outcomes
+    if not (risks and outcomes and risks.patients_with[at] and risks.patients_without[at]):
+        return f"{text}."
+    others = rate(risks.events_without[at], risks.patients_without[at])
+    own = capitalised(outcome_words(found, course_counts(found)[at]))
+    return f"{text}. {own}, against {others} of the others."
+
+
+def risk_sentence(found: TypicalCourses, course: TypicalCourse) -> str:
+    at, risks = found.courses.index(course), found.risks
+    if risks is None or math.isnan(risks.adjusted_p[at]):
+        return "There is nobody to compare these patients' outcome with."
+    text = (
+        f"Against all other patients the risk ratio is "
+        f"{ratio(risks.ratio[at], risks.low[at], risks.high[at])}, with p "
+        f"{p_value(risks.adjusted_p[at])} corrected for the number of courses."
+    )
+    return text + " The difference could be chance." * bool(risks.adjusted_p[at] >= SIGNIFICANT)
+
+
+def highest_q_line(bases: Sequence[RankedBase]) -> str:
+    if not (first := leaders(bases)):
+        return "Compare the discretizations"
+    shared = " (shared)" * (len(first) > 1)
+    return f"Highest Q{shared}: {base_name(first[0])} support, {number(first[0].evidence.Q)}"

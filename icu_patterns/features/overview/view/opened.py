@@ -1,0 +1,172 @@
+"""An opened course: its curves, its Table 1, its patients, its moves and its outcome."""
+
+from collections.abc import Callable
+
+import numpy as np
+import streamlit as st
+
+from icu_patterns.dashboard import state
+from icu_patterns.dashboard.incidence import incidence_view
+from icu_patterns.dashboard.pattern_detail import MAX_LISTED, side_by_side
+from icu_patterns.dashboard.text_table import text_table
+from icu_patterns.dashboard.widgets import chart, finding, note, remembered, view_switch
+from icu_patterns.display.pattern_figures import group_curves, patient_curve
+from icu_patterns.display.sentences import who_counts
+from icu_patterns.display.text import markdown, number
+from icu_patterns.features.data.analysis.table_one import EVERYONE, table_by
+from icu_patterns.features.data.presentation.cohort_tables import table_one_rows
+from icu_patterns.features.discretization.analysis.summaries import banded
+from icu_patterns.features.discretization.presentation.flows import flow
+from icu_patterns.features.discretization.view.bands import flow_slots
+from icu_patterns.study.courses.typical import TypicalCourse, TypicalCourses
+from icu_patterns.study.courses.variables import course_banding
+from icu_patterns.study.units import counted
+
+from ..analysis import as_matches, by_likeness, telling_variables
+from ..presentation import text as words
+from ..presentation.patients import drawn_rows, patient_map, patient_table
+
+_OPENED = "overview.opened"
+_NAMES = ("this course", "the others")
+_CURVES = 4  # at first
+
+
+def open_course(name: str | None) -> None:
+    state.memory()[_OPENED] = name
+
+
+def opened_course(found: TypicalCourses) -> bool:
+    """Draw the course that is open, if one is."""
+    course = next((own for own in found.courses if own.name == state.memory().get(_OPENED)), None)
+    if course is None:
+        open_course(None)
+        return False
+    finding(words.opened_course_finding(found, course))
+    views: dict[str, Callable[[TypicalCourses, TypicalCourse], None]] = {
+        "Curves": _curves,
+        "Table 1": _table_one,
+        "Patients": _patients,
+    }
+    views |= {"Flow": _flow} if found.context.table.grid.slots > 1 else {}
+    views |= {"Outcome": _outcome} if found.risks else {}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view = view_switch("overview.detail", views)
+        st.space("stretch")
+        st.button(
+            "Study only these patients",
+            help="Keep this course as a filter on every page, until you remove it.",
+            on_click=_keep_only,
+            args=(found, course),
+            disabled=bool(course.rows.all()),
+        )
+        st.button("Close", on_click=open_course, args=(None,), icon=":material/close:")
+    views[view](found, course)
+    if course.stability >= 0:
+        note(f"This course has a stability of {number(course.stability, 2)}.", words.STABILITY)
+    return True
+
+
+def _keep_only(found: TypicalCourses, course: TypicalCourse) -> None:
+    filters = state.settings().scope.filters
+    if state.update("scope", filters=(*filters, found.filter(course))):
+        open_course(None)
+
+
+def _variables(found: TypicalCourses, course: TypicalCourse, most: int) -> list[int]:
+    """The user's choice, or those in which the course differs most."""
+    table = found.context.table
+    if len(table.variables) <= most:
+        return telling_variables(found, course)
+    labels = {own.name: own.label for own in table.variables}
+    chosen = remembered(
+        st.multiselect,
+        "Variables to draw",
+        f"overview.drawn.{course.name}.{most}",
+        [table.names[at] for at in telling_variables(found, course)[:most]],
+        options=list(labels),
+        format_func=labels.get,
+        label_visibility="collapsed",
+    )
+    return [table.names.index(name) for name in chosen]
+
+
+def _curves(found: TypicalCourses, course: TypicalCourse) -> None:
+    matches, variables = as_matches(found, course), found.context.table.variables
+    figures = [
+        (group_curves(matches, at, _NAMES), f"{variables[at].label} in this course and the others")
+        for at in _variables(found, course, _CURVES)
+        if not variables[at].categories
+    ]
+    if not figures:
+        note("Only measurements have curves. Flow shows a yes/no over time.")
+        return
+    side_by_side(figures, "overview.curve")
+    note(
+        "Lines are medians of the patients who were measured in each slot; shading holds the "
+        "middle half of them."
+    )
+
+
+def _table_one(found: TypicalCourses, course: TypicalCourse) -> None:
+    table, rows = found.context.table, course.rows
+    groups = [(EVERYONE, np.ones_like(rows)), (_NAMES[0], rows), (_NAMES[1], ~rows)]
+    described = table_by(state.study(), table, groups, rows.astype(int))
+    text_table(table_one_rows(described, table.grid), "Table 1: this course and the others")
+    note(
+        "Median (quartiles), or patients (share of those in whom it is recorded). SMD is the "
+        "standardised mean difference, this course less the others; beyond about ±0.1 they differ "
+        "noticeably."
+    )
+
+
+def _patients(found: TypicalCourses, course: TypicalCourse) -> None:
+    cohort, table, rows = state.study().cohort, found.context.table, by_likeness(found, course)
+    drawn, listed = drawn_rows(rows), rows[:MAX_LISTED]
+    chart(patient_map(cohort, found, drawn), "A row per patient", "overview.patient_map")
+    note(
+        "Each row is a patient, from the most typical at the top to the least. An empty cell was "
+        "not measured.",
+        f"An even sample of {len(drawn):,} is drawn." * (len(drawn) < len(rows)),
+        f"The first {len(listed):,} are listed." * (len(listed) < len(rows)),
+    )
+    columns = patient_table(cohort, found, listed)
+    st.dataframe(
+        columns, height=215, hide_index=True, placeholder="–", alt="The patients of this course"
+    )
+    by_id = dict(zip(columns["Patient"], listed.tolist(), strict=True))
+    label = f"Open one of its {counted(len(rows), 'patient')}"
+    options = {"options": list(by_id), "width": 260}
+    patient = remembered(st.selectbox, label, "overview.patient", next(iter(by_id)), **options)
+    matches = as_matches(found, course)
+    figures = [
+        (
+            patient_curve(cohort, matches, by_id[patient], at),
+            f"This patient's {table.variables[at].label}",
+        )
+        for at in _variables(found, course, 2)
+    ]
+    if figures:
+        side_by_side(figures, "overview.reading")
+
+
+def _flow(found: TypicalCourses, course: TypicalCourse) -> None:
+    table, banding = found.context.table, course_banding(state.settings().banding)
+    chosen, slots = _variables(found, course, 2), flow_slots(table.grid)
+    columns = st.columns(2 if chosen[1:] else 1)
+    for at, variable in enumerate(chosen):
+        one = banded(state.study(), table.scope, banding, table.names[variable])
+        with columns[at % 2].container(gap=None):
+            st.markdown(f"**{markdown(one.variable.label)}**")
+            alt = f"Moves between the bands of {one.variable.label} in this course"
+            chart(flow(one, course.rows, slots), alt, f"overview.flow.{at}")
+    note("A ribbon is as thick as the share of the course's patients who make that move.")
+
+
+def _outcome(found: TypicalCourses, course: TypicalCourse) -> None:
+    st.markdown(markdown(words.risk_sentence(found, course)))
+    groups = dict(zip(_NAMES, (course.rows, ~course.rows), strict=True))
+    incidence_view(found.context, groups, "overview")
+    text_table(words.course_rows(found), "The outcome in each course")
+    note(
+        who_counts(found.context), "A course is associated with its outcome; it need not cause it."
+    )

@@ -1,0 +1,1 @@
+"""Typical courses: the few ways in which the patients' first days go."""
