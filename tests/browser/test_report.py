@@ -114,7 +114,7 @@ def test_every_download_has_an_address_of_its_own(visitor, browser, address, tmp
         "xl/workbook.xml"
     )
     assert Image.open(io.BytesIO(content(save(visitor.page, "Save as PNG", 1)))).width == 2040
-    drawing = content(save(visitor.page, "Save as SVG", 1)).decode()
+    drawing = content(save(visitor.page, "Save as SVG", 3)).decode()
     assert "conflict between patterns" in drawing and "Synthetic data" in drawing
     mine = save(visitor.page, "Save settings")
     visitor.click("More files")

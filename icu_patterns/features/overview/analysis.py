@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from icu_patterns.study.adjusters import adjusters_of
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.courses.typical import TypicalCourse, TypicalCourses, typical_courses
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.groups import Groups
+from icu_patterns.study.patterns.adjusted import RiskEstimate, estimate
 from icu_patterns.study.patterns.pattern_set import Matches, Rate
 from icu_patterns.study.settings import Settings
 
@@ -68,6 +70,15 @@ def as_matches(found: TypicalCourses, course: TypicalCourse) -> Matches:
     rows = course.rows
     groups = Groups(rows, rows, np.ones_like(rows))
     return Matches(found.context, (), np.empty((len(rows), 0, 2), int), groups, True)
+
+
+def adjusted_risk(
+    study: StudyData, settings: Settings, found: TypicalCourses, course: TypicalCourse
+) -> tuple[list[str], RiskEstimate] | None:
+    """The study's adjusters, if it has any, and the course against the others with them equal."""
+    if (adjusters := adjusters_of(study, settings)) is None:
+        return None
+    return adjusters.labels, estimate(found.context, course.rows, ~course.rows, adjusters.columns)
 
 
 def by_likeness(found: TypicalCourses, course: TypicalCourse) -> np.ndarray:

@@ -5,6 +5,11 @@ from icu_patterns.display.blocks import Block, Description, FigureBlock, TableBl
 from icu_patterns.display.sentences import who_counts
 from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.features.chapters import Chapter, Cite, Request
+from icu_patterns.features.key_findings.report import (
+    FINDINGS_TABLES,
+    describe_findings,
+    findings_methods,
+)
 from icu_patterns.study.courses.variables import course_banding
 from icu_patterns.study.units import listed, percent
 
@@ -57,7 +62,21 @@ def _methods(request: Request, cite: Cite) -> str:
 
 CHAPTERS = (
     Chapter(
-        "Typical courses", 1.5, describe_courses, _methods, {"Courses": records},
-        methods_place=2.5, needs_bands=True,
+        "Typical courses",
+        1.5,
+        describe_courses,
+        _methods,
+        {"Courses": records},
+        methods_place=2.5,
+        needs_bands=True,
     ),
-)  # fmt: skip
+    Chapter(
+        "Key findings",
+        1.6,
+        describe_findings,
+        findings_methods,
+        FINDINGS_TABLES,
+        methods_place=2.6,
+        needs_bands=True,
+    ),
+)

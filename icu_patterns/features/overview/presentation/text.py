@@ -11,8 +11,9 @@ from icu_patterns.features.compare.analysis.comparison import RankedBase, leader
 from icu_patterns.features.compare.presentation.ranking import base_name
 from icu_patterns.study.courses.typical import TypicalCourse, TypicalCourses
 from icu_patterns.study.disclosure import EXACT, Disclosure
+from icu_patterns.study.patterns.adjusted import RiskEstimate
 from icu_patterns.study.settings import Banding
-from icu_patterns.study.units import capitalised, counted, duration, percent
+from icu_patterns.study.units import capitalised, counted, duration, listed, percent
 
 from ..analysis import CourseCounts, course_counts
 
@@ -129,7 +130,9 @@ def opened_course_finding(found: TypicalCourses, course: TypicalCourse) -> str:
     return f"{text}. {own}, against {others} of the others."
 
 
-def risk_sentence(found: TypicalCourses, course: TypicalCourse) -> str:
+def course_risk_sentence(
+    found: TypicalCourses, course: TypicalCourse, adjusted: tuple[list[str], RiskEstimate] | None
+) -> str:
     at, risks = found.courses.index(course), found.risks
     if risks is None or math.isnan(risks.adjusted_p[at]):
         return "There is nobody to compare these patients' outcome with."
@@ -138,7 +141,11 @@ def risk_sentence(found: TypicalCourses, course: TypicalCourse) -> str:
         f"{ratio(risks.ratio[at], risks.low[at], risks.high[at])}, with p "
         f"{p_value(risks.adjusted_p[at])} corrected for the number of courses."
     )
-    return text + " The difference could be chance." * bool(risks.adjusted_p[at] >= SIGNIFICANT)
+    text += " The difference could be chance." * bool(risks.adjusted_p[at] >= SIGNIFICANT)
+    if adjusted and not math.isnan(adjusted[1].ratio):
+        labels, own = adjusted
+        text += f" Adjusted for {listed(labels)}, it is {ratio(own.ratio, own.low, own.high)}."
+    return text
 
 
 def highest_q_line(bases: Sequence[RankedBase]) -> str:

@@ -10,7 +10,8 @@ from icu_patterns.dashboard.incidence import incidence_view
 from icu_patterns.dashboard.pattern_detail import MAX_LISTED, side_by_side
 from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.widgets import chart, finding, note, remembered, view_switch
-from icu_patterns.display.pattern_figures import group_curves, patient_curve
+from icu_patterns.display.patient_chart import VOLUMES_KEY, patient_curve
+from icu_patterns.display.pattern_figures import group_curves
 from icu_patterns.display.sentences import who_counts
 from icu_patterns.display.text import markdown, number
 from icu_patterns.features.data.analysis.table_one import EVERYONE, table_by
@@ -22,7 +23,7 @@ from icu_patterns.study.courses.typical import TypicalCourse, TypicalCourses
 from icu_patterns.study.courses.variables import course_banding
 from icu_patterns.study.units import counted
 
-from ..analysis import as_matches, by_likeness, telling_variables
+from ..analysis import adjusted_risk, as_matches, by_likeness, telling_variables
 from ..presentation import text as words
 from ..presentation.patients import drawn_rows, patient_map, patient_table
 
@@ -137,16 +138,17 @@ def _patients(found: TypicalCourses, course: TypicalCourse) -> None:
     label = f"Open one of its {counted(len(rows), 'patient')}"
     options = {"options": list(by_id), "width": 260}
     patient = remembered(st.selectbox, label, "overview.patient", next(iter(by_id)), **options)
-    matches = as_matches(found, course)
+    matches, chosen = as_matches(found, course), _variables(found, course, 2)
     figures = [
         (
             patient_curve(cohort, matches, by_id[patient], at),
             f"This patient's {table.variables[at].label}",
         )
-        for at in _variables(found, course, 2)
+        for at in chosen
     ]
     if figures:
         side_by_side(figures, "overview.reading")
+    note(VOLUMES_KEY * any(table.variables[at].kind == "amount" for at in chosen))
 
 
 def _flow(found: TypicalCourses, course: TypicalCourse) -> None:
@@ -163,7 +165,8 @@ def _flow(found: TypicalCourses, course: TypicalCourse) -> None:
 
 
 def _outcome(found: TypicalCourses, course: TypicalCourse) -> None:
-    st.markdown(markdown(words.risk_sentence(found, course)))
+    adjusted = adjusted_risk(state.study(), state.settings(), found, course)
+    st.markdown(markdown(words.course_risk_sentence(found, course, adjusted)))
     groups = dict(zip(_NAMES, (course.rows, ~course.rows), strict=True))
     incidence_view(found.context, groups, "overview")
     text_table(words.course_rows(found), "The outcome in each course")
