@@ -2,12 +2,14 @@
 
 import streamlit as st
 
-from icu_patterns.dashboard.frame import show
-from icu_patterns.features.registry import FEATURES
+from icu_patterns.dashboard.shell.frame import show
+from icu_patterns.dashboard.shell.tabs import this_tab
+from icu_patterns.features.registry import PAGES, parts, scope_used
+from icu_patterns.features.saved.view.menu import study_menu
 from icu_patterns.features.tour.view import tour, tour_button
 from icu_patterns.server.application import options
-from icu_patterns.server.sessions import forget_old_widgets
-from icu_patterns.server.sign_in import require_sign_in
+from icu_patterns.server.memory import tidy_session
+from icu_patterns.server.sign_in_page import sign_in_page, sign_out_button
 
 # Drawn here, since the browser would fetch a named icon from an outside host.
 ICON = (
@@ -18,17 +20,22 @@ ICON = (
 
 def main() -> None:
     st.set_page_config(page_icon=ICON, layout="wide")
-    require_sign_in()
-    forget_old_widgets()
-    pages = [st.Page(f"pages/{own.name}.py", title=own.title) for own in FEATURES]
-    # A default page has no address of its own, so an unlisted one leads on to Patterns.
+    tidy_session()
+    is_admitted = this_tab().owner is not None
+    # A default page has no address of its own, so an unlisted one leads on to the first.
     start = st.Page(
         lambda: st.switch_page("pages/patterns.py"),
         title="ICU patterns",
         default=True,
         visibility="hidden",
     )
-    show(st.navigation([start, *pages], position="top"), tour, tour_button)
+    pages = [st.Page(f"pages/{own.name}.py", title=own.title) for own in PAGES]
+    page = st.navigation([start, *pages], position="top" if is_admitted else "hidden")
+    if not is_admitted:
+        sign_in_page(page.url_path)
+        return
+    parts("meaning")  # so that any pattern can be starred
+    show(page, scope_used(page.url_path), study_menu, tour, (tour_button, sign_out_button))
 
 
 app = st.App(main, **options())

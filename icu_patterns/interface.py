@@ -12,7 +12,8 @@ from icu_patterns.features.commands import Invocation, Option, apply_options
 from icu_patterns.features.options import INPUTS, READING, SCOPE
 from icu_patterns.features.registry import COMMANDS, command_named
 from icu_patterns.features.results import Result
-from icu_patterns.features.settings_file import data_notice, open_settings_file
+from icu_patterns.features.settings_file import data_notice
+from icu_patterns.features.study_file import open_saved, study_named
 from icu_patterns.readers.inputs import read_cohort
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Scope, Settings
@@ -46,10 +47,14 @@ class Study:
         self._data: StudyData | None = None
         #: What was noticed while the data were read, the gravest first.
         self.notices: list[Notice] = []
-        saved, self._digest = (
-            open_settings_file(settings) if settings is not None else (Settings(), None)
-        )
-        call = Invocation(saved, self._read)
+        own = study_named(data, outcomes)
+        self._cohort = own and own.cohort
+        self._saved = own if settings is None else open_saved(settings, with_data=False)
+        call = Invocation(self._saved.settings if self._saved else Settings(), self._read)
+        if self._cohort and any(options.get(option.name) is not None for option in READING):
+            raise InputError(
+                "A study file holds cleaned data, so options for reading do not apply."
+            )
         apply_options(call, (*READING, *SCOPE), options)
         self._settings = call.settings
 
@@ -59,7 +64,7 @@ class Study:
             scope = settings.scope
             if any(isinstance(rule, CourseFilter) for rule in scope.filters):
                 scope = Scope()  # a course has its own variables and window, so all are read
-            cohort = read_cohort(
+            cohort = self._cohort or read_cohort(
                 self._given["data"],
                 self._given["outcomes"],
                 settings.reading,
@@ -67,9 +72,8 @@ class Study:
                 scope.window_hours,
             )
             synthetic = "These data are synthetic." * cohort.synthetic
-            self.notices = gravest_first(
-                [data_notice(cohort, self._digest), *cohort.notices, synthetic]
-            )
+            digest = self._saved.digest if self._saved else None
+            self.notices = gravest_first([data_notice(cohort, digest), *cohort.notices, synthetic])
             self._data = StudyData(cohort)
         return self._data
 
@@ -96,8 +100,13 @@ class Study:
         reading = {option.name: options.pop(option.name, None) for option in INPUTS}
         if reading := {name: value for name, value in reading.items() if value is not None}:
             return Study(**self._given | reading).run(command, **options)
-        call = Invocation(self._settings, self._read, self._given["settings"] is not None)
+        call = Invocation(self._settings, self._read, self._saved)
         try:
+            if self._saved and self._saved.maxspan_slots is not None:
+                call.set(
+                    "search",
+                    maxspan_hours=self._saved.settings_for(call.study).search.maxspan_hours,
+                )
             result = command_named(command)(call, options)
         except InputError as error:
             error.notices = gravest_first([*self.notices, *call.notices])
@@ -173,11 +182,12 @@ def load(
     ----------
     data : DataFrame, path, list of these, or dict of DataFrames by name
         A frame is read as the same table in a file would be. A path may name a file, a folder
-        or an archive. "demo" gives the synthetic burn cohort.
+        or an archive. "demo" gives the synthetic burn cohort. A study file that was saved with its
+        data gives those data and its settings.
     outcomes : DataFrame, Series or path, optional
         A row per patient, where the outcome is not in `data`.
     settings : path, optional
-        Settings saved from the dashboard. Options override them.
+        A settings or study file from the dashboard. Options override it.
     **options
         The commands' options for reading, such as `patient_column="mrn"` or
         `unit={"Creatinine": "umol/L"}`. Also `variables`, `slot`, `window`, `summary`, `per_kg`

@@ -10,13 +10,10 @@ from icu_patterns.features.data.presentation.inventory import cohort_finding
 from icu_patterns.features.data.view import inventory as cohort_views
 from icu_patterns.features.data.view.filters import filters_view
 from icu_patterns.features.data.view.loading_panel import loading_panel
-from icu_patterns.features.data.view.saved_settings import apply_saved_settings, settings_opener
 from icu_patterns.features.data.view.slots import phases_view, slot_and_outcome_view
 from icu_patterns.study.slotting import grid_of
 
 headline = st.container(gap=None)
-with st.container():
-    apply_saved_settings()
 loading_panel()
 study, scope = state.study(), state.settings().scope
 cohort = study.cohort
@@ -35,7 +32,4 @@ views = {
 }
 if not cohort.preslotted:
     views |= {"Phases": phases_view, "Outcome and units": slot_and_outcome_view}
-with st.container(horizontal=True, horizontal_alignment="distribute"):
-    view = view_switch("data.view", views)
-    settings_opener()
-views[view]()
+views[view_switch("data.view", views)]()

@@ -18,7 +18,7 @@ from icu_patterns.features.outcome_patterns.presentation.text import (
 )
 from icu_patterns.features.outcome_patterns.settings import Prediction
 from icu_patterns.features.outcome_patterns.view.browser import KEY, browse
-from icu_patterns.features.outcome_patterns.view.controls import prediction_controls, sidebar_offer
+from icu_patterns.features.outcome_patterns.view.controls import prediction_controls
 from icu_patterns.features.outcome_patterns.view.validation import validation_view
 from icu_patterns.study.patterns.adjusted import with_adjusters
 from icu_patterns.study.patterns.crisp import band_notices
@@ -40,7 +40,6 @@ try:
 except InputError:
     with headline:
         finding("Outcome patterns cannot be found with these data and settings.")
-        sidebar_offer(spec)
     raise
 confirmed = None
 with st.container():
@@ -54,7 +53,6 @@ with headline:
     giveaway_warnings(spec.scope)
     finding(outcome_finding(result))
     note(families_note(result), chance_note(result), search_note(found))
-    sidebar_offer(spec)
 
 if view == "Prediction":
     validation_view(spec)

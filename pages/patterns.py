@@ -7,7 +7,12 @@ import streamlit as st
 from icu_patterns.dashboard import pattern_browser as browser
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.giveaways import giveaway_warnings
-from icu_patterns.dashboard.search_controls import search_controls, support_preview, support_slider
+from icu_patterns.dashboard.search_controls import (
+    search_controls,
+    support_preview,
+    support_slider,
+    timing_box,
+)
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import finding, note, view_switch
 from icu_patterns.display.sentences import (
@@ -19,6 +24,7 @@ from icu_patterns.display.sentences import (
 )
 from icu_patterns.features.patterns.view.builder import pattern_builder
 from icu_patterns.features.patterns.view.sensitivity import pattern_sensitivity
+from icu_patterns.study.context import context_of
 from icu_patterns.study.patterns.crisp import (
     AUTO_PATTERNS,
     DEFAULT_SUPPORT,
@@ -40,9 +46,19 @@ if opened := browser.opened(KEY):
     )
     st.stop()
 
-headline = st.container(gap=None)
-slider = search_controls()
-preview = st.container()
+headline, controls, preview = st.container(gap=None), st.container(), st.container()
+views = {"All patterns": browser.pattern_list, "Short list": browser.pattern_short_list}
+views |= {"Support and risk": browser.risk_plot} if study.cohort.outcomes else {}
+view = view_switch("patterns.view", [*views, "Build your own"])
+if view not in views:  # it needs no search, so none can stand in its way
+    with headline:
+        finding("Build any pattern, and see which patients show it.")
+    with controls:
+        timing_box()
+    pattern_builder(wait_for("bands", lambda: context_of(study, settings.scope, settings.banding)))
+    st.stop()
+with controls:
+    slider = search_controls()
 
 # The slider must be there even if the search is refused or cancelled.
 support = search.support if isinstance(search.support, float) else DEFAULT_SUPPORT
@@ -71,12 +87,7 @@ with headline:
         *band_notices(patterns.context),
     )
 
-views = {"All patterns": browser.pattern_list, "Short list": browser.pattern_short_list}
-views |= {"Support and risk": browser.risk_plot} if patterns.risks else {}
-view = view_switch("patterns.view", [*views, "Build your own"])
-if view not in views:
-    pattern_builder(patterns.context)
-elif len(patterns):
+if len(patterns):
     views[view](patterns, KEY)
     scored = wait_for("Q", lambda: evidence_of(study, settings.scope, settings.banding, search))
     note(q_note(scored), MEASURES)

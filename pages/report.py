@@ -9,16 +9,15 @@ from icu_patterns.dashboard.downloads import download
 from icu_patterns.dashboard.waiting import in_background, wait_for
 from icu_patterns.dashboard.widgets import finding, note, remembered, setting
 from icu_patterns.display.spreadsheets import csv_archive, workbook
-from icu_patterns.features.data.view.saved_settings import apply_saved_settings, settings_opener
 from icu_patterns.features.patterns.report import PATTERNS
 from icu_patterns.features.report import exports
 from icu_patterns.features.report.document import chapters_of, report_html, report_of, section_of
 from icu_patterns.features.report.view import preview_box, show_sections
+from icu_patterns.features.saved.view.findings import saved_findings
+from icu_patterns.features.saved.view.menu import save_buttons
 from icu_patterns.features.settings_file import write_settings
 
 headline = st.container(gap=None)
-with st.container():
-    apply_saved_settings()
 study, settings = state.study(), state.settings()
 patients = "synthetic patients" if study.cohort.synthetic else "patients"
 with headline:
@@ -30,8 +29,11 @@ with headline:
 
 with st.container(horizontal=True):
     files = st.container(horizontal=True, width="content")
+    with st.popover("Save study", icon=":material/save:"), st.container(gap="xsmall"):
+        save_buttons("report")
     download("Save settings", "settings.toml", partial(write_settings, settings, study.cohort))
-    settings_opener()
+with st.container():
+    saved_findings()
 with (progress := st.container(horizontal=True, vertical_alignment="bottom")):
     setting(st.number_input, "Smallest group to describe", "min_group", help=True, width=210)
     thorough = remembered(

@@ -4,12 +4,13 @@ import streamlit as st
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.search_controls import search_controls, support_slider
+from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import view_switch
 from icu_patterns.errors import InputError
 from icu_patterns.features.data.view.filters import filters_view
 from icu_patterns.features.what_if.view.controls import cut_controls, pinned_settings
 from icu_patterns.features.what_if.view.differences import two_runs, two_subgroups
-from icu_patterns.study.patterns.crisp import DEFAULT_SUPPORT
+from icu_patterns.study.patterns.crisp import DEFAULT_SUPPORT, mined
 
 CUT, SEARCH = "Move a cut", "Support and timing"
 FILTER, SUBGROUPS = "Narrow the cohort", "Compare two subgroups"
@@ -22,8 +23,9 @@ except InputError:
     with search_controls():
         support_slider(support if isinstance(support, float) else DEFAULT_SUPPORT)
     raise
-support = support if isinstance(support, float) else pinned.search.support
-assert isinstance(support, float)
+if not isinstance(support, float):
+    study, settings = state.study(), state.settings()
+    support = wait_for("support", lambda: mined(study, settings)).support
 
 row = st.container(horizontal=True, vertical_alignment="center")
 with row:

@@ -61,7 +61,7 @@ def files(frames, tmp_path_factory):
 
 
 def test_every_command_is_compared():
-    assert {*CALLS, "report"} == set(COMMANDS)
+    assert {*CALLS, "report", "saved"} == set(COMMANDS)
 
 
 @pytest.mark.parametrize("command", CALLS)

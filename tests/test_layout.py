@@ -4,7 +4,7 @@ import ast
 from collections import Counter
 from pathlib import Path
 
-from icu_patterns.features.registry import FEATURES
+from icu_patterns.features.registry import FEATURES, PAGES
 
 CHECKOUT = Path(__file__).parents[1]
 MODULES = [
@@ -34,5 +34,5 @@ def test_a_types_name_is_used_once():
 
 def test_each_feature_has_a_folder_and_a_page():
     names = {feature.name for feature in FEATURES}
-    assert {page.stem for page in (CHECKOUT / "pages").glob("*.py")} == names
+    assert {page.stem for page in (CHECKOUT / "pages").glob("*.py")} == {own.name for own in PAGES}
     assert all((CHECKOUT / "icu_patterns/features" / name).is_dir() for name in names)

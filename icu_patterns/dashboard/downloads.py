@@ -1,7 +1,6 @@
 """Files that are made when clicked, for this browser alone."""
 
 import mimetypes
-import secrets
 from collections.abc import Callable
 from typing import Any
 
@@ -29,8 +28,19 @@ _figure_buttons = st.components.v2.component(
 )
 
 
-def download(label: str, name: str, make: Callable[[], bytes | str], **options: Any) -> None:
-    """`make` runs on another thread, so it must not touch `st` or `state`."""
+def download(
+    label: str,
+    name: str,
+    make: Callable[[], bytes | str],
+    *,
+    of_data: bool = True,
+    place: str = "",
+    **options: Any,
+) -> None:
+    """`make` runs on another thread, so it must not touch `st` or `state`.
+
+    `place` tells apart two buttons for the same file.
+    """
 
     def made() -> bytes | str:
         try:
@@ -38,12 +48,11 @@ def download(label: str, name: str, make: Callable[[], bytes | str], **options: 
         except Exception as error:  # Streamlit logs the message, which may quote patient data
             raise RuntimeError(type(error).__name__).with_traceback(error.__traceback__) from None
 
-    # A file's address is a hash of its content, name and type, and any browser may fetch it. With
-    # a secret in the type, nobody can find one by guessing what it holds.
-    secret = st.session_state.setdefault("download secret", secrets.token_hex(16))
+    # The server's gate gives the file only to the owner of the study that its type names.
+    secret = state.current().secret
     mime = f"{mimetypes.guess_type(name)[0] or 'application/octet-stream'}; id={secret}"
     st.download_button(
-        label, made, _labelled(name), mime, f"download.{name}",
+        label, made, _labelled(name, of_data), mime, f"download.{place}{name}",
         on_click="ignore", icon=":material/download:", **options,
     )  # fmt: skip
 
@@ -53,5 +62,5 @@ def figure_downloads(figure: FigureBlock) -> None:
     _figure_buttons(data={"figure": spec, "name": _labelled(figure.name)})
 
 
-def _labelled(name: str) -> str:
-    return f"icu-patterns-{'synthetic-' * state.study().cohort.synthetic}{name}"
+def _labelled(name: str, of_data: bool = True) -> str:
+    return f"icu-patterns-{'synthetic-' * (of_data and state.study().cohort.synthetic)}{name}"

@@ -7,18 +7,20 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import remembered
 
 PAGE_SIZE = 10
 
 
 def search_box(key: str, terms: Iterable[str]) -> list[str]:
+    """A term stays chosen when no pattern has it any more, and the list is then empty."""
     return remembered(
         st.multiselect,
         "Search",
         f"{key}.search",
         [],
-        options=list(terms),
+        options=list(dict.fromkeys([*terms, *state.memory().get(f"{key}.search", ())])),
         placeholder="Search by variable or state",
         label_visibility="collapsed",
         select_all=False,
@@ -45,13 +47,24 @@ def page_of(
             st.caption(caption)
         if len(indices) > size:
             listed = f"{key}.page.{hash(indices.tobytes())}"
-            page = st.pagination(-(-len(indices) // size), key=listed)
+            pages, memory = -(-len(indices) // size), state.memory()
+            page = memory[listed] = st.pagination(pages, default=memory.get(listed, 1), key=listed)
     with place:
         yield indices[(page - 1) * size : page * size].tolist()
 
 
-def card_row(html: str, label: str, key: str, click: Callable[[], None], **options: Any) -> None:
-    """A card with its button."""
+def card_row(
+    html: str,
+    label: str,
+    key: str,
+    click: Callable[[], None],
+    star: Callable[[str], None] | None = None,
+    **options: Any,
+) -> None:
+    """A card with its button. `star` draws a second one, given a key."""
     with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
         st.html(html)
-        st.button(label, key, on_click=click, **options)
+        with st.container(width=76, gap=None, horizontal_alignment="center"):
+            st.button(label, key, on_click=click, **options)
+            if star:
+                star(key)

@@ -11,6 +11,8 @@ from icu_patterns.dashboard import state
 from icu_patterns.dashboard.listing import card_row, choice, page_of, search_box
 from icu_patterns.dashboard.pattern_detail import View, pattern_detail
 from icu_patterns.dashboard.waiting import wait_for
+from icu_patterns.dashboard.shell.browser import scroll
+from icu_patterns.dashboard.starring import star_pattern
 from icu_patterns.dashboard.widgets import clickable_chart, note, setting
 from icu_patterns.display.pattern_cards import card
 from icu_patterns.display.pattern_figures import plotted, support_against_risk
@@ -32,6 +34,7 @@ def opened(key: str) -> tuple[Any, int] | None:
 
 def open_pattern(patterns: PatternSet, key: str, index: int | None) -> None:
     state.memory()[f"{key}.opened"] = state.settings(), patterns, index
+    scroll("back" if index is None else "top")
 
 
 def show_opened(
@@ -42,7 +45,8 @@ def show_opened(
     views: Mapping[str, View] | None = None,
 ) -> None:
     close = partial(open_pattern, patterns, key, None)
-    card_row(card(patterns, index), "Close", f"{key}.back", close, type="primary")
+    star = partial(star_pattern, patterns, index)
+    card_row(card(patterns, index), "Close", f"{key}.back", close, star, type="primary")
     under_card()
     family, members = patterns.family(index)
     similar = {"Similar patterns": lambda *_: _family(family, key, members)} if len(members) else {}
@@ -60,7 +64,8 @@ def pattern_rows(patterns: PatternSet, key: str, indices: Sequence[int], tag: st
     patterns.records(indices)  # figures that are worked out on demand come quicker together
     for row, index in enumerate(indices):
         show = partial(open_pattern, patterns, key, index)
-        card_row(card(patterns, index), "Open", f"{key}.{tag}.{row}", show)
+        star = partial(star_pattern, patterns, index)
+        card_row(card(patterns, index), "Open", f"{key}.{tag}.{row}", show, star)
 
 
 def search_and_sort(patterns: PatternSet, key: str, width: int = 250) -> np.ndarray:
@@ -70,7 +75,7 @@ def search_and_sort(patterns: PatternSet, key: str, width: int = 250) -> np.ndar
     by = choice("Sort", f"{key}.sort", patterns.sort_keys(), width, ":material/sort:")
     order = wait_for(f"{key}.sorting.{by}", lambda: patterns.ordered(by))
     for term in wanted:
-        order = order[patterns.events_in(terms[term])[order] > 0]
+        order = order[patterns.events_in(terms[term])[order] > 0] if term in terms else order[:0]
     return order
 
 

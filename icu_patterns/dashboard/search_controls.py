@@ -1,7 +1,5 @@
 """The controls of the crisp search."""
 
-from functools import partial
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -10,7 +8,7 @@ from icu_patterns.dashboard.widgets import note, setting
 from icu_patterns.display.sentences import KINDS
 from icu_patterns.study.patterns.crisp import PREVIEW_LIMIT
 from icu_patterns.study.slotting import grid_of
-from icu_patterns.study.units import gap_name, percent
+from icu_patterns.study.units import duration, gap_name, percent
 
 SUPPORTS = tuple(n / 100 for n in (1, 2, *range(5, 101, 5)))
 _PREVIEWED = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
@@ -53,10 +51,7 @@ def support_preview(frequent: dict[float, int]) -> None:
         note("Frequent patterns by support —", " · ".join(counts[:6]))
 
 
-def pattern_rules() -> None:
-    """Kind, maxspan and length, which Patterns and Compare share."""
-    search = state.settings().search
-    grid = grid_of(state.study(), state.settings().scope)
+def timing_box() -> None:
     setting(
         st.selectbox,
         "Timing",
@@ -68,13 +63,21 @@ def pattern_rules() -> None:
         "any time. **In order** (order): one after the other, however long after. **Fixed times** "
         "(anchored): low pH on day 1 and low urine on day 3.",
     )
+
+
+def pattern_rules() -> None:
+    """Kind, maxspan and length, which Patterns and Compare share."""
+    search = state.settings().search
+    grid = grid_of(state.study(), state.settings().scope)
+    timing_box()
+    spans = {float(slots * grid.slot_hours): gap_name(grid, slots) for slots in range(grid.slots)}
     with st.popover("Limits"):
         setting(
             st.selectbox,
             "Longest time from first to last event (maxspan)",
-            "search.maxspan_slots",
-            options=sorted({*range(grid.slots), search.maxspan_slots or 0}),
-            format_func=partial(gap_name, grid),
+            "search.maxspan_hours",
+            options=sorted({*spans, search.maxspan_hours or 0.0}),
+            format_func=lambda hours: spans.get(hours) or duration(hours),
             index=None,
             placeholder="No limit",
             disabled=search.kind == "anchored",

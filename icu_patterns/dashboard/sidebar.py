@@ -1,45 +1,70 @@
 """The choices that hold on every page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import streamlit as st
 
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.widgets import note, setting
+from icu_patterns.dashboard.widgets import bound, note, setting
 from icu_patterns.display.text import markdown
+from icu_patterns.errors import InputError
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.defaults import ROUND_HOURS, default_window, in_clinical_order
 from icu_patterns.study.selection import select
-from icu_patterns.study.settings import Banding
+from icu_patterns.study.settings import Banding, Scope, Settings
 from icu_patterns.study.settings.crisp import CUSTOM
 from icu_patterns.study.slotting import grid_of, variables_of
-from icu_patterns.study.units import counted, duration
+from icu_patterns.study.units import counted, duration, listed
 from mining.discretization import METHODS
 
 _WINDOW_HOURS = (12, *(24 * days for days in (1, 2, 3, 4, 5, 7, 10, 14, 21, 28)))
 
 
-def sidebar(button: Callable[[], None]) -> None:
+_MAX_SHOWN = 10  # variables that the user did not choose
+ScopeUsed = Callable[[StudyData, Settings], Scope]
+
+
+def sidebar(
+    used: ScopeUsed, menu: Callable[[], None], buttons: Sequence[Callable[[], None]]
+) -> None:
+    """`used` gives the variables and slot of this page, which may have its own defaults."""
     study, settings = state.study(), state.settings()
     cohort, scope = study.cohort, settings.scope
+    menu()
     kept = len(select(study, scope.filters).patients)
     filtered = f"{kept:,} of " if kept < len(cohort) else ""
     st.markdown(f"**{markdown(cohort.name)}**  \n{filtered}{counted(len(cohort), 'patient')}")
     if cohort.synthetic:
         st.badge("Synthetic data: no real patients", color="orange", icon=":material/science:")
+    with suppress(InputError):  # which the page reports
+        scope = used(study, settings)
     if not cohort.preslotted:
         _discretization(settings.banding)
-        _slots()
-    setting(
+        _slots(scope)
+    _variables(variables_of(study, scope))
+    for button in buttons:
+        button()
+    note("For research and audit, not for decisions about a patient.")
+
+
+def _variables(names: tuple[str, ...]) -> None:
+    study, is_chosen = state.study(), state.settings().scope.variables is not None
+    every = in_clinical_order(study)
+    some = "All" if len(names) == len(every) else f"{len(names):,} of the"
+    bound(
         st.multiselect,
         "Variables",
+        list(names) if is_chosen or len(names) <= _MAX_SHOWN else [],
+        lambda new: state.update("scope", variables=new or None),
         "scope.variables",
-        variables_of(study, scope),
-        options=in_clinical_order(study),
-        format_func=lambda name: cohort.series[name].variable.label,
+        options=every,
+        format_func=lambda name: study.cohort.series[name].variable.label,
+        placeholder=f"{some} {counted(len(every), 'variable')}",
+        help="Those that this page uses. Your own choice holds on every page. Empty the box to "
+        "let each page choose again.",
         wrap=True,
     )
-    button()
-    note("For research and audit, not for decisions about a patient.")
 
 
 def method_options(banding: Banding) -> dict[str, str]:
@@ -49,11 +74,19 @@ def method_options(banding: Banding) -> dict[str, str]:
 
 
 def _discretization(banding: Banding) -> None:
-    labels = method_options(banding)
-    setting(
+    labels, series = method_options(banding), state.study().cohort.series
+    chosen = {name: banding.but(method=name) for name in labels}
+    for at, own in enumerate(banding.earlier):
+        names = dict.fromkeys(edit.variable for edit in own.edits)
+        edited = listed([series[name].variable.label if name in series else name for name in names])
+        chosen[f"earlier {at}"] = banding.with_earlier(own)
+        labels[f"earlier {at}"] = f"{METHODS[own.method].label}, edited earlier: {edited}"
+    bound(
         st.selectbox,
         "Discretization",
-        "banding.method",
+        banding.method,
+        lambda name: state.change(lambda old: old.but(banding=chosen[name])),
+        f"banding.method.{banding.custom_from}",  # a box redraws its text only under a new key
         options=list(labels),
         format_func=labels.get,
         help="How values are cut into bands such as low, normal and high. "
@@ -61,9 +94,9 @@ def _discretization(banding: Banding) -> None:
     )
 
 
-def _slots() -> None:
+def _slots(scope: Scope) -> None:
     study = state.study()
-    grid, period = grid_of(study, state.settings().scope), study.cohort.period_hours
+    grid, period = grid_of(study, scope), study.cohort.period_hours
     slots = [hours for hours in ROUND_HOURS if 1 <= grid.window_hours / hours <= 400]
     windows = [*_WINDOW_HOURS, default_window(study)]
     for longest in filter(None, (study.cohort.window_hours, study.cohort.loaded_hours)):

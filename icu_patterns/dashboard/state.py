@@ -1,62 +1,105 @@
-"""One browser's cohort and settings. Nothing here is shared between browsers."""
+"""The study that this tab shows. It lives in the server's store, and the tab holds only its id."""
 
+import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
-from pydantic import ValidationError
 
-from icu_patterns.cohort.demo import demo_cohort
-from icu_patterns.cohort.model import Cohort
-from icu_patterns.errors import InputError
-from icu_patterns.readers.options import ReadOptions
+from icu_patterns.dashboard.shell.deployment import deployment
+from icu_patterns.dashboard.shell.tabs import this_tab
 from icu_patterns.study.cache import StudyData
-from icu_patterns.study.outcomes import outcomes_of
-from icu_patterns.study.settings import Search, Settings
-from icu_patterns.study.settings.section import explain
-from icu_patterns.study.slotting import slot_table
+from icu_patterns.study.settings import Settings
+from icu_patterns.study.work.edits import change_settings
+from icu_patterns.study.work.open_study import OpenStudy
+from icu_patterns.study.work.saved import SavedFinding
+from icu_patterns.study.work.state import Action
+from icu_patterns.study.work.store import KeptStudy
 
-# With the paper's settings most patterns say only "normal", which is no place to start reading.
-OPENING = Settings(search=Search(support="auto", abnormal_only=True, or_worse=True))
+_ID = "study id"
 
 
-def open_cohort(cohort: Cohort, reading: ReadOptions = OPENING.reading) -> None:
-    """Start afresh on a cohort. The last one's results and choices go with it."""
-    st.session_state.update(
-        study=StudyData(cohort), settings=OPENING.but(reading=reading), memory={}
-    )
+def attach() -> str:
+    """Find this tab's study at the start of a run. If it is gone, this says why."""
+    tab, store = this_tab(), deployment.studies
+    assert tab.owner
+    st.session_state[_ID] = wanted() or store.last_left(tab.owner)
+    if st.session_state[_ID] is None:
+        switch_to(new_study())
+    if not (own := find()):
+        return store.why_gone(st.session_state[_ID], tab.owner)
+    own.viewers.add(tab)
+    own.study.used = time.monotonic()
+    return ""
+
+
+def wanted() -> str | None:
+    return st.session_state.get(_ID) or st.query_params.get("study")
+
+
+def find() -> KeptStudy | None:
+    owner = this_tab().owner
+    return deployment.studies.get(st.session_state.get(_ID) or "", owner) if owner else None
+
+
+def kept() -> KeptStudy:
+    if not (own := find()):
+        st.rerun()  # it was closed, or its owner signed out, while this was on screen
+    return own
+
+
+def new_study() -> KeptStudy:
+    identity = this_tab().identity
+    assert identity and identity.has_access
+    return deployment.studies.new(identity.owner, lasting=identity.lasting)
+
+
+def switch_to(other: KeptStudy, *, will_return: bool = False) -> None:
+    if (own := find()) and not will_return:
+        own.viewers.discard(this_tab())
+    other.viewers.add(this_tab())
+    st.session_state[_ID] = other.id
+
+
+def current() -> OpenStudy:
+    return kept().study
 
 
 def study() -> StudyData:
-    if "study" not in st.session_state:
-        open_cohort(demo_cohort())
-    return st.session_state["study"]
+    return current().state.first.data
 
 
 def settings() -> Settings:
-    study()
-    return st.session_state["settings"]
+    return current().state.settings
+
+
+def second_cohort() -> StudyData | None:
+    second = current().state.second
+    return second.data if second else None
+
+
+def findings() -> tuple[SavedFinding, ...]:
+    return current().state.findings
 
 
 def memory() -> dict[str, Any]:
-    """What pages remember that is not a setting, such as the opened pattern."""
-    study()
-    return st.session_state["memory"]
+    """What pages remember that is not a setting. Only plain values outlast a change of cohort."""
+    return current().memory
+
+
+def do(action: Action) -> None:
+    """Unless it is refused; then the page says why, and nothing changes."""
+    current().do(action)
+
+
+def begin(reading: Callable[[], Action]) -> None:
+    """For an action that has to read files first. Every page shows its progress."""
+    current().begin(reading)
 
 
 def change(changed: Callable[[Settings], Settings]) -> bool:
-    """Adopt new settings, unless they are refused; then the page says why and nothing changes."""
-    try:
-        new = changed(settings())
-        if new.scope != settings().scope:
-            slot_table(study(), new.scope)
-            outcomes_of(study(), new.scope)
-    except (InputError, ValidationError) as error:
-        reason = explain(error) if isinstance(error, ValidationError) else error.notice.words()
-        memory()["refusal"] = f"{reason} Nothing was changed."
-        return False
-    st.session_state["settings"] = new
-    return True
+    return current().do(partial(change_settings, changed))
 
 
 def update(section: str, **changes: Any) -> bool:

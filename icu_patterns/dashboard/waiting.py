@@ -29,7 +29,7 @@ def wait_for(key: str, work: Callable[[], T]) -> T:
                     "Cancel", key=f"{key}.cancel", on_click=_stop, args=(key, state.settings())
                 )
             while not job.finishes_within(0.1):
-                bar.progress(job.control.fraction, _stage(job))
+                bar.progress(job.control.fraction, stage_of(job))
             place.empty()
         return job.result()
     finally:
@@ -39,17 +39,19 @@ def wait_for(key: str, work: Callable[[], T]) -> T:
 def in_background(key: str, inputs: Hashable, work: Callable[[], T]) -> T | None:
     """The result of work that the page can do without, or None while its progress is shown.
 
-    It goes on through other clicks and pages, and starts again when `inputs` differ.
+    It goes on through other clicks and pages, and starts again when `inputs` differ. A change of
+    the settings stops it.
     """
     if _is_stopped(key, inputs):
         _offer_restart(key)
         return None
-    started_with, job = state.memory().get(f"{key}.job", (None, None))
+    jobs = state.current().jobs
+    started_with, job = jobs.get(key, (None, None))
     if job is None or started_with != inputs:
         if job is not None:
             job.control.cancel()
         job = Job(work)
-        state.memory()[f"{key}.job"] = inputs, job
+        jobs[key] = inputs, job
     if job.finishes_within(0.02):
         return job.result()
 
@@ -58,7 +60,7 @@ def in_background(key: str, inputs: Hashable, work: Callable[[], T]) -> T | None
         if job.finishes_within(0):
             st.rerun()
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.progress(job.control.fraction, _stage(job))
+            st.progress(job.control.fraction, stage_of(job))
             if st.button("Cancel", key=f"{key}.cancel"):
                 _stop(key, inputs)
                 st.rerun()
@@ -72,7 +74,7 @@ def on_request(label: str, key: str, inputs: Hashable, work: Callable[[], T]) ->
     asked = state.memory().setdefault(f"{key}.asked", set())
     if inputs in asked:
         return in_background(key, inputs, work)
-    if outdated := state.memory().pop(f"{key}.job", None):
+    if outdated := state.current().jobs.pop(key, None):
         started_with, job = outdated
         if not job.finishes_within(0):
             job.control.cancel()
@@ -81,23 +83,25 @@ def on_request(label: str, key: str, inputs: Hashable, work: Callable[[], T]) ->
     return None
 
 
-def _stage(job: Job[T]) -> str:
+def stage_of(job: Job[T]) -> str:
     return f"{job.control.stage or 'Working'} …"
 
 
 def _stop(key: str, inputs: Hashable) -> None:
-    state.memory()[f"{key}.stopped"] = inputs
-    if running := state.memory().pop(f"{key}.job", None):
+    state.memory()[f"{key}.stopped"] = {inputs}  # a set, which goes when the cohort does
+    if running := state.current().jobs.pop(key, None):
         running[1].control.cancel()
 
 
 def _is_stopped(key: str, inputs: Hashable) -> bool:
-    return f"{key}.stopped" in state.memory() and state.memory()[f"{key}.stopped"] == inputs
+    return inputs in state.memory().get(f"{key}.stopped", ())
 
 
 def _offer_restart(key: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Cancelled. Change a setting, or start again.", width="content")
         st.button(
-            "Start again", key=f"{key}.again", on_click=lambda: state.memory().pop(f"{key}.stopped")
+            "Start again",
+            key=f"{key}.again",
+            on_click=lambda: state.memory().pop(f"{key}.stopped", None),
         )

@@ -8,15 +8,17 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 
 from icu_patterns.display.scope import scope_sentence, variables_sentence
-from icu_patterns.display.sentences import capitalised, giveaway_notice
+from icu_patterns.display.sentences import giveaway_notice
 from icu_patterns.errors import Cure, InputError, Notice, warning
 from icu_patterns.features.chapters import Request
 from icu_patterns.features.results import Result
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.giveaways import giveaways
 from icu_patterns.study.settings import Scope, Settings, section_name
+from icu_patterns.study.settings.section import explain
 from icu_patterns.study.settings.syntax import Keyword
 from icu_patterns.study.slotting import grid_of, variables_of
+from icu_patterns.study.work.saved import SavedStudy
 
 
 @dataclass
@@ -25,7 +27,7 @@ class Invocation:
 
     settings: Settings
     load: Callable[[Settings], StudyData]
-    saved: bool = False  # the settings came from a file, so a command's own defaults do not apply
+    saved: SavedStudy | None = None  # the file of the settings; a command's defaults yield to it
     given: Mapping[str, Any] = field(default_factory=dict)
     notices: list[Notice | str] = field(default_factory=list)
     used: dict[str, Any] = field(default_factory=dict)
@@ -125,11 +127,7 @@ def apply_options(
             else:
                 arguments[option.name] = value
         except ValidationError as error:
-            first = error.errors()[0]
-            problem = first["msg"].removeprefix("Value error, ")
-            problem = capitalised(problem.replace("Input should", f"{first['input']!r} should"))
-            cure = Cure("Give another value", option.name)
-            raise InputError(f"{problem.rstrip('.')}.", cure) from None
+            raise InputError(explain(error), Cure("Give another value", option.name)) from None
     return arguments
 
 

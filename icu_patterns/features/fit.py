@@ -1,15 +1,18 @@
-"""Whether settings made elsewhere suit a cohort."""
+"""Whether settings made elsewhere suit a cohort, and which of them to keep if not all do."""
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
-from icu_patterns.errors import InputError
+from icu_patterns.cohort.catalogue import lookup
+from icu_patterns.errors import InputError, Notice, warning
 from icu_patterns.features.registry import parts
 from icu_patterns.study.banding import bands_of
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.outcomes import chosen_outcome
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Settings
+from icu_patterns.study.settings.section import title_of
 from icu_patterns.study.slotting import check_phases, grid_of, variables_named
 from icu_patterns.study.units import listed
 
@@ -31,14 +34,60 @@ def check_fit(study: StudyData, settings: Settings) -> None:
         module.check(study, settings)
 
 
+def fitted(study: StudyData, wanted: Settings) -> tuple[Settings, list[Notice]]:
+    """Every setting that fits, and a notice for each that does not. Those take their defaults."""
+
+    def problem(settings: Settings) -> str:
+        return _problem(partial(check_fit, study, settings))
+
+    kept = Settings(reading=wanted.reading)
+    if not problem(wanted):
+        return wanted, []
+    if problem(kept):  # a very large cohort may need fewer variables than the default
+        kept = kept.changed("scope", variables=tuple(study.cohort.series)[:1])
+    waiting, problems = wanted.differences(kept), dict[tuple[str, str], str]()
+    # A setting may need a later one, as cuts in mL/kg/h need that unit.
+    for in_part in (False, False, True):
+        for place in waiting:
+            name, field = place
+            value = getattr(wanted.section(name), field)
+            if why := problem(whole := _with(kept, place, value)):
+                problems[place] = why
+                if in_part and isinstance(value, tuple):
+                    kept, problems[place] = _as_many_as_fit(kept, place, value, problem)
+            else:
+                kept = whole
+        waiting = wanted.differences(kept)
+    titles = {place: title_of(type(wanted.section(place[0])), place[1]) for place in waiting}
+    notices = [warning(f"Not kept, of {titles[own]}: {problems[own]}") for own in waiting]
+    return kept.but(banding=kept.banding.tidied()), notices
+
+
+def _with(settings: Settings, place: tuple[str, str], value: Any) -> Settings:
+    return settings.changed(place[0], **{place[1]: value})
+
+
+def _as_many_as_fit(
+    kept: Settings,
+    place: tuple[str, str],
+    values: tuple[Any, ...],
+    problem: Callable[[Settings], str],
+) -> tuple[Settings, str]:
+    fitting, problems = list[Any](), []
+    for value in values:
+        if why := problem(more := _with(kept, place, (*fitting, value))):
+            problems.append(why)
+        else:
+            kept, fitting = more, [*fitting, value]
+    return kept, " ".join(dict.fromkeys(problems))
+
+
 def _check_variables(study: StudyData, settings: Settings) -> None:
     names = [*(settings.scope.variables or ()), *(e.variable for e in settings.banding.edits)]
     problems = {name: _problem(partial(variables_named, study.cohort, name)) for name in names}
-    absent = [name for name, problem in problems.items() if problem]
-    if len(absent) == 1:
-        raise InputError(problems[absent[0]])
-    if absent:
-        raise InputError(f"These data lack the variables {listed(absent)}.")
+    if absent := [name for name, problem in problems.items() if problem]:
+        labels = [entry.variable.label if (entry := lookup(own)) else own for own in absent]
+        raise InputError(f"These data lack {listed(labels)}.")
 
 
 def _problem(check: Callable[[], object]) -> str:

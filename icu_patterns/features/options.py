@@ -10,6 +10,7 @@ from pydantic import NonNegativeInt, TypeAdapter
 from icu_patterns.cohort.catalogue import PARTS
 from icu_patterns.errors import Cure, InputError, warning
 from icu_patterns.features.commands import Invocation, Option, options_of
+from icu_patterns.features.study_file import study_named
 from icu_patterns.readers.inputs import read_cohort
 from icu_patterns.readers.options import ReadOptions
 from icu_patterns.study.adjusters import Adjustment
@@ -76,13 +77,13 @@ def _limit_span(call: Invocation, span: object) -> None:
     if call.settings.search.kind == "anchored":
         cure = Cure("Choose the kind timed or order", "kind")
         call.notices.append(warning("A longest span is not used with fixed times.", cure))
-    if not str(span).strip().isdecimal():
-        hours, grid = parse_hours(span), grid_of(call.study, call.settings.scope)
-        if grid.preslotted:
-            cure = Cure("Give the span as a number of slots", "maxspan")
-            raise InputError("This file's slots have no duration.", cure)
-        span = math.floor(round(hours / grid.slot_hours, 9))
-    call.set("search", maxspan_slots=span)
+    grid = grid_of(call.study, call.settings.scope)
+    is_slots = str(span).strip().isdecimal()
+    hours = float(str(span)) * grid.slot_hours if is_slots else parse_hours(span)
+    if grid.preslotted and not is_slots:
+        cure = Cure("Give the span as a number of slots", "maxspan")
+        raise InputError("This file's slots have no duration.", cure)
+    call.set("search", maxspan_hours=hours)
 
 
 def _keep_course(call: Invocation, given: object) -> None:
@@ -113,10 +114,13 @@ def read_second_cohort(call: Invocation, test: Any, test_outcomes: Any) -> Study
     """From the values of the `SECOND_COHORT` options. It is read as the first cohort was."""
     if test is None:
         if test_outcomes is None:
-            return None
+            return StudyData(call.saved.second) if call.saved and call.saved.second else None
         cure = Cure("Give its readings too", "test")
         raise InputError("There are outcomes of a second cohort, but no second cohort.", cure)
-    cohort = read_cohort(test, test_outcomes, call.settings.reading, frame="test frame")
+    saved = study_named(test, test_outcomes)
+    cohort = (saved and saved.cohort) or read_cohort(
+        test, test_outcomes, call.settings.reading, frame="test frame"
+    )
     call.notices += [own.about("Second cohort.") for own in cohort.notices]
     return StudyData(cohort)
 
@@ -135,7 +139,7 @@ READING = (
 )
 INPUTS = (
     Option("outcomes", "A table of one row per patient."),
-    Option("settings", "Settings saved from the dashboard. Options override them."),
+    Option("settings", "A settings or study file from the dashboard. Options override them."),
     *READING,
 )
 SCOPE = (
@@ -151,7 +155,7 @@ SCOPE = (
 )
 CUTS = pairs("cuts", "Your own cuts.", "lactate=2,4", _edit_cuts)
 BANDING = (*options_of(Banding), CUTS)
-RULES = options_of(Search, "kind", "max_length", "max_patterns", maxspan_slots=_limit_span)
+RULES = options_of(Search, "kind", "max_length", "max_patterns", maxspan_hours=_limit_span)
 SEARCH = (*options_of(Search, "support", "abnormal_only", "or_worse"), *RULES)
 (ADJUST,) = options_of(Adjustment)
 SECOND_COHORT = (

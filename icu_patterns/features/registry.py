@@ -6,9 +6,11 @@ A feature is a folder, and `pages/` has a script of the same name. These parts a
     command.py    a function under `@command` for each command that is listed here
     report.py     CHAPTERS, its sections of the report and their tables
     meaning.py    a `PatternMeaning` class, if it has a kind of pattern that can be saved
+    scope.py      `used(study, settings)`, if its page has its own default variables or slot
     fit.py        `check(study, settings)`, which refuses saved settings that do not suit a cohort
 """
 
+from collections.abc import Callable
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
@@ -18,11 +20,13 @@ from icu_patterns.errors import InputError
 
 if TYPE_CHECKING:
     from icu_patterns.features.commands import Command
+    from icu_patterns.study.cache import StudyData
+    from icu_patterns.study.settings import Scope, Settings
 
 
 class Feature(NamedTuple):
     name: str
-    title: str
+    title: str = ""  # of its page; without one, other features' pages show it
     commands: tuple[str, ...] = ()
 
 
@@ -36,16 +40,24 @@ FEATURES = (
     Feature("compare", "Compare", ("compare",)),
     Feature("what_if", "What if"),
     Feature("report", "Report", ("report",)),
+    Feature("key_findings"),
+    Feature("saved", commands=("saved",)),
 )
-WITHOUT_PAGE = ("key_findings",)  # other features' pages and commands show these
+PAGES = tuple(feature for feature in FEATURES if feature.title)
 COMMANDS = {command: feature.name for feature in FEATURES for command in feature.commands}
 
 
 def parts(name: str) -> list[ModuleType]:
     """That module of each feature that has one."""
-    folders = (*(feature.name for feature in FEATURES), *WITHOUT_PAGE)
-    modules = (f"{__package__}.{folder}.{name}" for folder in folders)
+    modules = (f"{__package__}.{feature.name}.{name}" for feature in FEATURES)
     return [import_module(module) for module in modules if find_spec(module)]
+
+
+def scope_used(name: str) -> "Callable[[StudyData, Settings], Scope]":
+    """The variables, slot and window of that feature's page."""
+    if name and find_spec(module := f"{__package__}.{name}.scope"):
+        return import_module(module).used
+    return lambda _, settings: settings.scope
 
 
 def command_named(name: str) -> "Command":

@@ -1,52 +1,48 @@
 """Settings as a TOML file, with a format version and a digest of the data."""
 
 import hashlib
+import re
 import tomllib
-from os import PathLike
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import tomli_w
-from pydantic import ValidationError
+from pydantic import NonNegativeInt, ValidationError
 
 from icu_patterns.cohort.model import Cohort
 from icu_patterns.errors import InputError
 from icu_patterns.features.registry import parts
 from icu_patterns.study.settings import Settings
-from icu_patterns.study.settings.section import explain
+from icu_patterns.study.settings.section import Section, explain
+from icu_patterns.study.work.saved import SavedStudy
 
-FORMAT_VERSION = 2  # it only adds keys, whose defaults mean what format 1 did
+FORMAT_VERSION = 3
 MAX_BYTES = 2**20
 _HEADING = "# Settings of icu-patterns. Open them in the dashboard, or pass them with --settings.\n"
+_ENDING = "# End of the settings.\n"
+# Formats 1 and 2 have no such line. These keys are the last of the sections that can end them.
+_LAST_KEYS = {"comparison": "resamples", "fuzzy": "max_patterns", "prediction": "confirm"}
 
 
 def write_settings(settings: Settings, cohort: Cohort) -> str:
     """TOML has no null, so a field that may be None must have None as its default."""
     parts("settings")  # which defines their sections
     heading = {"format_version": FORMAT_VERSION, "data_digest": digest_of(cohort)}
-    return _HEADING + tomli_w.dumps(heading | settings.in_full())
+    return _HEADING + tomli_w.dumps(heading | settings.in_full()) + f"\n{_ENDING}"
 
 
-def open_settings_file(path: str | PathLike[str]) -> tuple[Settings, str | None]:
-    try:
-        file = Path(str(path)).expanduser()
-        return read_settings(file.read_bytes(), file.name)
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-
-
-def read_settings(content: bytes, name: str) -> tuple[Settings, str | None]:
-    """The settings, and the digest of the data that they were saved with."""
+def read_settings(content: bytes, name: str) -> SavedStudy:
     if len(content) > MAX_BYTES:
         raise InputError(
             f"{name} is too large for a settings file. Check that it is the right one."
         )
     try:
-        fields = tomllib.loads(content.decode("utf-8-sig"))
+        fields = tomllib.loads(text := content.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
+        line = "".join(f" at {own}" for own in re.findall(r"line \d+", str(error))[-1:])
         raise InputError(
-            f"{name} is damaged, or not a settings file: {error}. "
-            "Save it again from the Report page."
+            f"{name} is damaged{line}, or is not a settings file. Copy it again, or use an earlier "
+            "copy."
         ) from None
     version, digest = fields.pop("format_version", None), fields.pop("data_digest", None)
     if type(version) is not int or version < 1:
@@ -56,11 +52,32 @@ def read_settings(content: bytes, name: str) -> tuple[Settings, str | None]:
             f"{name} has format {version}, and this program reads up to {FORMAT_VERSION}. "
             "Update icu-patterns."
         )
+    if text.startswith(_HEADING.strip()) and not _is_whole(text, version, fields):
+        raise InputError(
+            f"{name} is cut short. Copy it again. If you shortened it yourself, delete its first "
+            "line."
+        )
     parts("settings")
+    search = fields.get("search")
+    span = search.pop("maxspan_slots", None) if version < 3 and isinstance(search, dict) else None
     try:
-        return Settings(**fields), digest
+        slots = _Span(search={"maxspan_slots": span}).search["maxspan_slots"]
+        return SavedStudy(name, Settings(**fields), digest, maxspan_slots=slots)
     except ValidationError as error:
-        raise InputError(f"{name} does not fit at {explain(error)}") from None
+        *sections, key = (own for own in error.errors()[0]["loc"] if str(own).isidentifier())
+        where = f"“{key}” under [{'.'.join(map(str, sections))}]" if sections else f"“{key}”"
+        raise InputError(f"{name} has a mistake at {where}. {explain(error)}") from None
+
+
+class _Span(Section):
+    search: dict[str, NonNegativeInt | None]
+
+
+def _is_whole(text: str, version: int, fields: dict[str, Any]) -> bool:
+    """TOML that is cut at the end of a line is still TOML."""
+    if version >= 3:
+        return _ENDING.strip() in text
+    return all(key in str(fields.get(section)) for section, key in _LAST_KEYS.items())
 
 
 def digest_of(cohort: Cohort) -> str:

@@ -55,8 +55,26 @@ class Loader:
             raise InputError("No data were given. Name a file, a folder or an archive.")
 
     @cached_property
+    def _files_of(self) -> dict[Source, list[File]]:
+        return {source: source.files() for source in self.sources}
+
+    @cached_property
     def _files(self) -> list[File]:
-        return [file for source in self.sources for file in source.files()]
+        return [file for files in self._files_of.values() for file in files]
+
+    @property
+    def unused(self) -> list[Source]:
+        """Those of which no table is read."""
+        paths = {path for table, _ in self.plan.tables for path in table.paths}
+        workbooks = {path.rpartition("/")[0] for path in paths}
+        return [
+            source
+            for source, files in self._files_of.items()
+            if not any(
+                file.path in paths or (file.suffix in WORKBOOK_SUFFIXES and file.path in workbooks)
+                for file in files
+            )
+        ]
 
     @cached_property
     def is_sequences(self) -> bool:

@@ -51,6 +51,12 @@ class ReadOptions(_Frozen):
     time_zero: str = Field("", description=f"A column, such as the injury, or “{FIRST_READING}”.")
     variables: tuple[VariableOptions, ...] = ()
 
+    def with_corrections(self, other: "ReadOptions") -> Self:
+        """A copy with all that the other options settle."""
+        variables = {each.name: each for each in (*self.variables, *other.variables)}
+        settled = other.model_dump(exclude_defaults=True) | {"variables": tuple(variables.values())}
+        return self.model_copy(update=settled)
+
     def with_variable(self, name: str, **changes: Any) -> Self:
         """A copy with further corrections for one variable."""
         said = {each.name: each for each in self.variables}

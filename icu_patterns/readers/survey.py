@@ -39,6 +39,7 @@ class Survey:
     outcome_values: list[str] = field(default_factory=list)
     # The variables and other columns that the user may correct, each with how it is used.
     variables: dict[str, str] = field(default_factory=dict)
+    unused: list[Source] = field(default_factory=list)
 
     @property
     def columns(self) -> list[str]:
@@ -101,7 +102,7 @@ def _look_at_tables(loader: Loader, found: Survey) -> None:
     except InputError:
         found.previews = [_preview(t, None) for t in loader.tables[:MAX_PREVIEWS] if t.columns]
         raise
-    found.format = plan.conventions.name
+    found.format, found.unused = plan.conventions.name, loader.unused
     if found.format:
         return
     pairs = sorted(plan.tables, key=lambda pair: not pair[1].has_readings)

@@ -16,12 +16,12 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from streamlit import net_util
 from streamlit.web.server.server_util import get_display_address, get_url
 
-from icu_patterns.dashboard.deployment import deployment
-from icu_patterns.dashboard.frame import report_fault
+from icu_patterns.dashboard.shell.deployment import deployment
+from icu_patterns.dashboard.shell.frame import report_fault
 from icu_patterns.errors import InputError
 from icu_patterns.server.gate import gate
 from icu_patterns.server.logs import log_places_only
-from icu_patterns.server.sessions import free_departed, upload_allowance
+from icu_patterns.server.memory import sweep, upload_allowance
 from icu_patterns.server.warm_up import warm_up
 from icu_patterns.study.cache import Unavailable
 
@@ -49,7 +49,7 @@ async def _lifespan(_: st.App) -> AsyncIterator[None]:
     import_module("pandas")  # Plotly uses it if it is there, even half imported by another thread
     for work in (_warm_up, _announce):
         threading.Thread(target=work, daemon=True).start()
-    sweeper = asyncio.create_task(free_departed())
+    sweeper = asyncio.create_task(sweep())
     yield
     sweeper.cancel()
 

@@ -41,6 +41,13 @@ def launch(
         str | None,
         Option(metavar="NAME", help="State that a proxy with this host name signs everybody in."),
     ] = None,
+    user_header: Annotated[
+        str | None, Option(metavar="NAME", help="The header in which that proxy names the user.")
+    ] = None,
+    memory: Annotated[
+        float | None,
+        Option(metavar="GB", min=0.01, help="What all open studies may hold. Default: 4."),
+    ] = None,
     version: Annotated[bool, Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Temporal patterns in intensive care data. Without a command, opens the dashboard."""
@@ -55,9 +62,11 @@ def launch(
         use_scheduler(scheduler)
     if context.invoked_subcommand:
         return
-    from icu_patterns.dashboard.deployment import deployment
+    from icu_patterns.dashboard.shell.deployment import deployment
 
     deployment.proxy_name, deployment.data_folder = behind_authenticating_proxy, data_dir
+    deployment.user_header = user_header
+    deployment.studies.gigabytes = memory or deployment.studies.gigabytes
     deployment.guard(host, _secrets(sign_in))
     _check_free(host, port or 0)
     flags = [f"--server.address={host}", f"--secrets.files={(sign_in or _SECRETS).absolute()}"]

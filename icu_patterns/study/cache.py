@@ -1,6 +1,7 @@
 """A loaded cohort together with what has been computed from it."""
 
 import functools
+import sys
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
@@ -25,12 +26,12 @@ class Unavailable(InputError):
 
 
 class StudyData:
-    """Each browser and each command has its own, so no result outlives or leaves its cohort."""
+    """Each study and each command has its own, so no result outlives or leaves its cohort."""
 
     def __init__(self, cohort: Cohort) -> None:
         self.cohort = cohort
         self._results: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
-        self._bytes = 0
+        self.result_bytes = 0
         self._lock = threading.Lock()
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -50,14 +51,24 @@ class StudyData:
             raise InputError(*known[0].args)
         return known[0]
 
+    def forget(self) -> None:
+        """Free the results, which are computed again if they are needed."""
+        with self._lock:
+            self._results.clear()
+            self.result_bytes = 0
+
+    @functools.cached_property
+    def cohort_bytes(self) -> int:
+        return _size(vars(self.cohort), set()) + sum(map(sys.getsizeof, self.cohort.ids))
+
     def _keep(self, key: Hashable, sized: tuple[Any, int]) -> None:
         with self._lock:
-            self._bytes += sized[1] - self._results.pop(key, (None, 0))[1]
+            self.result_bytes += sized[1] - self._results.pop(key, (None, 0))[1]
             self._results[key] = sized
             while len(self._results) > 1 and (
-                self._bytes > MAX_BYTES or len(self._results) > MAX_RESULTS
+                self.result_bytes > MAX_BYTES or len(self._results) > MAX_RESULTS
             ):
-                self._bytes -= self._results.popitem(last=False)[1][1]
+                self.result_bytes -= self._results.popitem(last=False)[1][1]
 
 
 def step(

@@ -87,10 +87,11 @@ def _provocations():
     import streamlit as st
 
     from icu_patterns.dashboard import state
+    from icu_patterns.dashboard.downloads import download
     from icu_patterns.dashboard.waiting import in_background
 
     patient = state.study().cohort.ids[0]
-    st.download_button("Download an id", patient, "id.txt")
+    download("Download an id", "id.txt", lambda: patient)
     st.download_button("Fail in a download", lambda: int(f"id {patient}"), on_click="ignore")
     st.button("Fail in a callback", on_click=lambda: int(f"id {patient}"))
     if st.button("Fail on the page"):
@@ -106,16 +107,18 @@ def _provocations():
 
 def _serve():
     from icu_patterns.cli import main
-    from icu_patterns.dashboard import frame, state
+    from icu_patterns.dashboard.shell import frame
+    from icu_patterns.study.work import files
 
-    sidebar, open_cohort = frame.sidebar, state.open_cohort
+    sidebar, read = frame.sidebar, files.read
 
-    def open_and_watch(cohort, *arguments):
-        weakref.finalize(cohort, _note, "freed", cohort.name)
-        open_cohort(cohort, *arguments)
+    def read_and_watch(given):
+        if (found := read(given)).cohort:
+            weakref.finalize(found.cohort, _note, "freed", found.cohort.name)
+        return found
 
-    frame.sidebar = lambda button: (_provocations(), sidebar(button))
-    state.open_cohort = open_and_watch
+    frame.sidebar = lambda *parts: (_provocations(), sidebar(*parts))
+    files.read = read_and_watch
     gc.disable()  # so that nothing is freed by luck
     _note("process", os.getpid())
     main()

@@ -17,6 +17,7 @@ from icu_patterns.study.settings import Settings
 # Users hold files like these. Never edit them: every later release must open them whole.
 FORMAT_1 = Path(__file__).with_name("format-1.toml")
 FORMAT_2 = Path(__file__).with_name("format-2.toml")
+FORMAT_3 = Path(__file__).with_name("format-3.toml")
 SECTIONS = {name: own for name, own in Settings() if isinstance(own, BaseModel)}
 TINY = demo_cohort(patients=20)
 SAMPLES = [None, (), True, False, 0, 3, 25, 0.1 + 0.2, 0.97, 1e-7, "auto", "sax", 'µ "a"\\\n#']
@@ -36,8 +37,12 @@ def models(model=Settings):
                 yield from models(part)
 
 
+def opened(file):
+    return read_settings(file.read_bytes(), file.name).settings_for(StudyData(demo_cohort()))
+
+
 def reopened(settings):
-    return read_settings(write_settings(settings, TINY).encode(), "saved.toml")[0]
+    return read_settings(write_settings(settings, TINY).encode(), "saved.toml").settings
 
 
 def test_a_field_that_may_be_none_defaults_to_none():
@@ -51,7 +56,7 @@ def test_a_field_that_may_be_none_defaults_to_none():
     [(section, name) for section, own in SECTIONS.items() for name, _ in own],
 )
 def test_every_field_survives_saving(section, name):
-    full = getattr(read_settings(FORMAT_2.read_bytes(), "")[0], section)
+    full = getattr(opened(FORMAT_3), section)
     choices = [
         part for part in parts(type(full).model_fields[name].annotation) if type(part) is str
     ]
@@ -74,51 +79,74 @@ def holds(whole, part):
     return whole == part
 
 
-@pytest.mark.parametrize(("version", "file"), [(1, FORMAT_1), (2, FORMAT_2)])
+@pytest.mark.parametrize(("version", "file"), [(1, FORMAT_1), (2, FORMAT_2), (3, FORMAT_3)])
 def test_a_file_of_every_format_opens_whole(version, file):
     written = tomllib.loads(file.read_text("utf-8"))
-    settings, digest = read_settings(file.read_bytes(), file.name)
+    settings, digest = opened(file), read_settings(file.read_bytes(), file.name).digest
+    if version < 3:
+        slots = written["search"].pop("maxspan_slots")
+        written["search"]["maxspan_hours"] = slots * written["scope"]["slot_hours"]
     assert (written.pop("format_version"), written.pop("data_digest")) == (version, digest)
-    assert holds(settings.model_dump(mode="json"), written)
+    assert holds(settings.in_full(), written)
     assert reopened(settings) == settings
     check_fit(StudyData(demo_cohort()), settings)
 
 
 def test_the_newest_file_sets_every_field():
-    written = tomllib.loads(FORMAT_2.read_text("utf-8"))
+    written = tomllib.loads(FORMAT_3.read_text("utf-8"))
     assert written.keys() >= dict(Settings()).keys()
     for section, own in SECTIONS.items():
         assert written[section].keys() == dict(own).keys()
 
 
 def test_a_format_1_file_keeps_exact_bands():
-    settings = read_settings(FORMAT_1.read_bytes(), "")[0]
+    settings = opened(FORMAT_1)
     assert not (settings.search.or_worse or Comparison.of(settings).or_worse)
 
 
 def test_a_file_saved_by_notepad_opens():
     text = FORMAT_1.read_text("utf-8").replace("\n", "\r\n")
-    assert read_settings(text.encode("utf-8-sig"), "") == read_settings(FORMAT_1.read_bytes(), "")
+    assert vars(read_settings(text.encode("utf-8-sig"), "")) == vars(
+        read_settings(FORMAT_1.read_bytes(), "")
+    )
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "must start with the line format_version = 2"),
-        (b"format_version = true", "must start with the line format_version = 2"),
-        (b"format_version = 3\n[new]", "has format 3, .* Update icu-patterns"),
+        (b"", "must start with the line format_version = 3"),
+        (b"format_version = true", "must start with the line format_version = 3"),
+        (b"format_version = 4\n[new]", "has format 4, .* Update icu-patterns"),
         (b"format_version = 1\n[search\n", "is damaged.*line 2"),
         (b"\xff\xfe\x00", "is damaged"),
         (b"a = " + b"[" * 5000, "is damaged"),
         (b"#" * 2**21, "too large"),
-        (b"format_version = 1\n[search]\nsupport = 20", "does not fit at search.support"),
-        (b"format_version = 1\n[search]\nsuport = 0.2", "does not fit at search.suport"),
+        (
+            b"format_version = 1\n[search]\nsupport = 20",
+            r"at “support” under \[search\]\. 20 should be less than or equal to 1\.$",
+        ),
+        (b"format_version = 1\n[search]\nsuport = 0.2", "“suport” under .* no such setting"),
+        (b"format_version = 2\n[search]\nmaxspan_slots = -1", "“maxspan_slots” under"),
+        (b"format_version = 3\n[search]\nmaxspan_slots = 1", "no such setting"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_a_bad_file_says_what_is_wrong(content, message):
     with pytest.raises(InputError, match=f"^mine.toml .*{message}"):
         read_settings(content, "mine.toml")
+
+
+@pytest.mark.parametrize("file", [FORMAT_1, FORMAT_2, FORMAT_3])
+def test_a_file_that_was_cut_short_at_any_line_is_refused(file):
+    lines = file.read_bytes().splitlines(keepends=True)
+    for kept in range(len(lines)):
+        with pytest.raises(InputError, match=r"cut short|damaged|must start"):
+            read_settings(b"".join(lines[:kept]), file.name)
+
+
+def test_a_span_in_slots_becomes_the_hours_that_it_meant_in_these_data():
+    saved = read_settings(b"format_version = 1\n[search]\nmaxspan_slots = 2", "")
+    assert saved.settings_for(StudyData(TINY)).search.maxspan_hours == 48
 
 
 def test_everything_that_does_not_fit_is_named():
@@ -127,13 +155,13 @@ def test_everything_that_does_not_fit_is_named():
         "filters": [{"trait": "sofa"}],
         "outcome": "aki",
     }
-    with pytest.raises(InputError, match=r"variables lactate and gcs.*trait 'sofa'.*outcome 'aki'"):
+    with pytest.raises(InputError, match=r"lack lactate and GCS.*trait 'sofa'.*outcome 'aki'"):
         check_fit(StudyData(TINY), Settings(scope=scope))
     with pytest.raises(InputError, match="learns its cuts from the outcome"):
         check_fit(StudyData(replace(TINY, outcomes=())), Settings(banding={"method": "entropy"}))
 
 
 def test_other_data_are_noticed():
-    digest = read_settings(write_settings(Settings(), TINY).encode(), "")[1]
+    digest = read_settings(write_settings(Settings(), TINY).encode(), "").digest
     assert data_notice(demo_cohort(patients=20), digest) == ""
     assert "other data" in data_notice(demo_cohort(patients=20, seed=1), digest)

@@ -6,7 +6,6 @@ from itertools import accumulate
 import numpy as np
 import pandas as pd
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.slots import hours_in_stay, slot_values
@@ -244,27 +243,3 @@ def test_rising_is_told_as_the_twin_tells_it():
         answers.add(answer := only_rises(*np.array(entries, float).T))
         assert answer == twin.only_rises(entries)
     assert answers == {True, False}
-
-
-def corrections(text):
-    import streamlit as st
-
-    from icu_patterns.features.data.view.reading_guesses import guesses_panel
-    from icu_patterns.features.data.view.uploads import Upload
-    from icu_patterns.readers.formats.sources import Source
-    from icu_patterns.readers.options import ReadOptions
-    from icu_patterns.readers.survey import survey
-
-    first = Upload([Source.from_bytes("data.csv", text.encode())], ReadOptions())
-    upload = st.session_state.setdefault("upload", first)
-    upload.survey = survey(upload.sources, upload.options)
-    guesses_panel(upload.survey, upload.options, confirmed=False)
-
-
-def test_the_data_page_answers_the_question():
-    text = table("patient,hours,HR,Urine (mL)", [(1, at, 80, 40 * at) for at in range(1, 25)])
-    page = AppTest.from_function(corrections, args=(text,), default_timeout=90).run()
-    boxes = {box.label: box for box in page.selectbox}
-    assert boxes["Correct a variable"].value == "Urine (mL)"
-    boxes["Use as"].select("running-total").run()
-    assert set(values(page.session_state["upload"].survey.cohort, "urine_output")) == {40}

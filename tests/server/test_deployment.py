@@ -1,12 +1,11 @@
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import httpx
 import pytest
 
-from icu_patterns.dashboard.deployment import Deployment
+from icu_patterns.dashboard.shell.deployment import Deployment
 from icu_patterns.errors import InputError
 from tests.browser.driving import dashboard, free_port
 
@@ -47,6 +46,11 @@ def test_a_proxy_is_named_by_its_host(name):
         guarded("0.0.0.0", proxy_name=name)
 
 
+def test_only_a_proxy_may_name_the_user():
+    with pytest.raises(InputError, match="--user-header needs"):
+        guarded("127.0.0.1", user_header="X-Forwarded-User")
+
+
 @pytest.mark.parametrize(
     "change",
     [
@@ -80,13 +84,13 @@ def test_unsound_sign_in_settings_are_refused_even_on_loopback(change):
         ({"email": None}, False),
         ({"email_verified": None}, False),
         ({"email_verified": "false"}, False),
-        ({"is_logged_in": False}, False),
-        ({"iat": time.time() - 13 * 3600}, False),
+        ({"email_verified": "true"}, True),
+        ({"email_verified": None, "xms_edov": "1"}, True),
+        ({"email_verified": None, "xms_edov": "0"}, False),
     ],
 )
 def test_who_is_admitted(change, admitted):
     claims = {"email": "staff@hospital.example", "email_verified": True}
-    claims |= {"is_logged_in": True, "iat": time.time()}
     assert guarded("0.0.0.0", AUTH).sign_in.admits(claims | change) is admitted
 
 

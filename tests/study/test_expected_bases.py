@@ -20,7 +20,7 @@ def test_counts_are_exact_and_measures_agree_to_nine_places(name):
     assert len(rows) == 15
     for row in rows:
         search = Search(
-            kind=row["kind"], maxspan_slots=row["maxspan"] or None, support=float(row["support"])
+            kind=row["kind"], maxspan_hours=row["maxspan"] or None, support=float(row["support"])
         )
         settings = Settings(search=search)
         base = mined(study, settings).patterns.base

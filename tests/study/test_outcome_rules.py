@@ -129,7 +129,7 @@ def test_the_groups_equal_their_definition(kind):
         [("lactate", at, x) for at, x in zip(ROUNDS, lactates[row], strict=True) if x == x]
         for row in bands
     ]
-    search = Search(kind=kind, support=0.05, maxspan_slots=2)
+    search = Search(kind=kind, support=0.05, maxspan_hours=24)
     findings = mined(study_of(stays), Settings(scope=TWO_DAYS, search=search)).patterns
     groups = findings.groups(np.arange(len(findings.base)))
     for patient, row in enumerate(bands):

@@ -73,7 +73,7 @@ def test_cuts_learnt_from_the_outcome_are_tested_only_on_other_patients(demo):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_drill_down_agrees_with_the_table_and_marks_real_matches(demo, kind):
-    search = Search(kind=kind, support=0.1, abnormal_only=True, maxspan_slots=2)
+    search = Search(kind=kind, support=0.1, abnormal_only=True, maxspan_hours=48)
     findings = mined(demo, Settings(search=search)).patterns
     table, bands = findings.context.table, findings.context.bands
     for index in np.random.default_rng(0).choice(len(findings.base), 15):

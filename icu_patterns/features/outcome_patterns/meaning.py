@@ -56,10 +56,10 @@ class RecentMeaning(PatternMeaning):
 
     def within(self, study: StudyData, context: Context) -> ConfirmedPatterns:
         table, scales = context.table, {own.variable: own.deviation for own in self.trends}
-        outcomes, stays = (
-            usable_outcomes(study, table.scope),
-            stays_of(study.cohort, table, self.raw_readings),
-        )
+        outcomes = context.outcomes or usable_outcomes(
+            study, table.scope
+        )  # which then says why not
+        stays = stays_of(study.cohort, table, self.raw_readings)
         deviations = {at: scales[name] for at, name in enumerate(table.names) if name in scales}
         abstraction = Abstraction(context.bands, deviations, abnormal_only=False)
         states, records = abstraction.states(table.variables), abstraction.records(stays)

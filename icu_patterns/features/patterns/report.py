@@ -134,8 +134,8 @@ def _methods(request: Request, cite: Cite) -> str:
 
 def _limits(search: Search, grid: Grid) -> str:
     limits = []
-    if search.maxspan_slots is not None and search.kind != "anchored":
-        limits.append(f"{gap_name(grid, search.maxspan_slots)} from first to last event")
+    if (span := search.span_in(grid)) is not None and search.kind != "anchored":
+        limits.append(f"{gap_name(grid, span)} from first to last event")
     if search.max_length:
         limits.append(counted(search.max_length, "event"))
     return f" (at most {listed(limits)})" if limits else ""

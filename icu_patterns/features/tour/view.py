@@ -1,27 +1,22 @@
-"""The guided tour. It runs on the demo, and then puts back whatever was loaded."""
-
-from dataclasses import dataclass
-from typing import Any
+"""The guided tour. It runs on the demo in a study of its own, so the user's is never touched."""
 
 import streamlit as st
 
-from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.dashboard import state
+from icu_patterns.dashboard.shell.deployment import deployment
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import on_screen
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
-from icu_patterns.study.cache import StudyData
+from icu_patterns.study.settings.section import Section
 
 from .presentation import STOPS
 
-_SET_ASIDE = ("study", "settings", "memory", "upload", "loaded with", "saved")
+_TOUR = "tour"  # in the memory of the tour's own study
 
 
-@dataclass
-class _Tour:
-    study: StudyData
-    set_aside: dict[str, Any]
+class _Tour(Section):
+    home: str  # the id of the study to go back to
     at: int = 0
 
 
@@ -57,39 +52,34 @@ def tour() -> None:
                 if at == last:
                     _end(running)
                 _go(running, at + 1)
-        settings = state.settings()
+        study, settings = state.study(), state.settings()
         try:
-            st.markdown(markdown(wait_for("tour", lambda: stop.words(running.study, settings))))
+            st.markdown(markdown(wait_for("tour", lambda: stop.words(study, settings))))
         except InputError as error:  # the presenter changed a setting; the buttons must stay
             st.markdown(on_screen(error.notice))
 
 
 def _running() -> _Tour | None:
-    running = st.session_state.get("tour")
-    if running and running.study is not state.study():  # other data were loaded meanwhile
-        del st.session_state["tour"]
-        return None
-    return running
+    """If the user loads data of their own, the tour's study becomes one like any other."""
+    return state.memory().get(_TOUR) if state.current().state.first.is_demo else None
 
 
 def _start() -> None:
-    state.study()
-    set_aside = {key: st.session_state.pop(key) for key in _SET_ASIDE if key in st.session_state}
-    state.open_cohort(demo_cohort())
-    st.session_state["tour"] = running = _Tour(state.study(), set_aside)
+    running = _Tour(home=state.kept().id)
+    state.switch_to(state.new_study(), will_return=True)
     _go(running, 0)
 
 
 def _go(running: _Tour, at: int) -> None:
-    running.at = at
     state.memory().clear()
-    state.memory().update(STOPS[at].shown)
+    state.memory().update(STOPS[at].shown | {_TOUR: running.but(at=at)})
     state.change(lambda _: STOPS[at].settings)
+    state.current().notices.clear()
     st.switch_page(f"pages/{STOPS[at].page}.py")
 
 
 def _end(running: _Tour) -> None:
-    for key in (*_SET_ASIDE, "tour"):
-        st.session_state.pop(key, None)
-    st.session_state.update(running.set_aside)
+    own = state.kept()
+    state.switch_to(deployment.studies.get(running.home, own.owner) or state.new_study())
+    deployment.studies.end(own)
     st.rerun()

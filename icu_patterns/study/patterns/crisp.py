@@ -4,12 +4,14 @@ import time
 from dataclasses import dataclass, replace
 
 from evaluation.evidence import Evidence, evaluate
+from icu_patterns.cohort.grid import Grid
 from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.context import Context, context_of
 from icu_patterns.study.patterns.adjusted import with_adjusters
 from icu_patterns.study.patterns.sequences import SequencePatterns
 from icu_patterns.study.settings import Banding, Scope, Search, Settings
+from icu_patterns.study.slotting import grid_of
 from icu_patterns.study.states import State, state_of
 from icu_patterns.study.units import listed, percent
 from mining.crisp.search import Rules, frequent_counts, mine
@@ -38,10 +40,10 @@ class CrispResult:
     raised: bool = False  # the default support was too low to search
 
 
-def rules_of(search: Search) -> Rules:
+def rules_of(search: Search, grid: Grid) -> Rules:
     return Rules(
         kind=search.kind,
-        maxspan=search.maxspan_slots,
+        maxspan=search.span_in(grid),
         max_length=search.max_length,
         limit=search.max_patterns,
     )
@@ -95,7 +97,7 @@ def _attempt(
     assert isinstance(search.support, float)
     events, start = coded(study, scope, banding, search), time.perf_counter()
     try:
-        base = mine(events.database, search.support, rules_of(search))
+        base = mine(events.database, search.support, rules_of(search, grid_of(study, scope)))
     except SearchTooLarge as refusal:
         return SearchTooLarge(*refusal.args)  # without the frames, which hold large arrays
     patterns = SequencePatterns(
@@ -120,7 +122,7 @@ def _patterns_by_support(
     study: StudyData, scope: Scope, banding: Banding, search: Search
 ) -> dict[float, int]:
     database = coded(study, scope, banding, search).database
-    return dict(frequent_counts(database, rules_of(search)))
+    return dict(frequent_counts(database, rules_of(search, grid_of(study, scope))))
 
 
 def too_large(

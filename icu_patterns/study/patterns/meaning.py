@@ -18,6 +18,7 @@ from icu_patterns.study.settings.frozen import FrozenBands
 from icu_patterns.study.settings.section import Section
 from icu_patterns.study.slotting import slot_table
 from icu_patterns.study.units import listed
+from icu_patterns.study.validation.second_cohort import second_cohort
 from mining.bands import Bands
 
 from .pattern_set import PatternSet
@@ -64,10 +65,13 @@ class FrozenContext(Section):
             variables=names, filters=scope.filters, outcome=scope.outcome, phases=scope.phases
         )
 
-    def applied(self, study: StudyData, scope: Scope, *, unseen: bool = False) -> Context:
-        """`unseen` says that these patients had no part in learning the cuts."""
+    def check_variables(self, study: StudyData) -> None:
         if absent := [own.label for own in self.cuts if own.variable not in study.cohort.series]:
             raise InputError(f"These data lack {listed(absent)}.")
+
+    def applied(self, study: StudyData, scope: Scope, *, unseen: bool = False) -> Context:
+        """`unseen` says that these patients had no part in learning the cuts."""
+        self.check_variables(study)
         scope = self.scope_among(scope)
         table, bands = slot_table(study, scope), []
         for frozen, variable in zip(self.cuts, table.variables, strict=True):
@@ -106,6 +110,15 @@ class PatternMeaning(Section):
             (self, self.context.scope_among(scope), unseen),
             lambda: self.within(study, self.context.applied(study, scope, unseen=unseen)),
         )
+
+    def in_second_cohort(self, test: StudyData, study: StudyData, scope: Scope) -> PatternSet:
+        """As `measured`, but patients who are in both cohorts count in no outcome figure."""
+        if not (study.cohort.outcomes and test.cohort.outcomes):
+            return self.measured(test, scope.but(outcome=None))
+        self.context.check_variables(test)
+        second = second_cohort(test, study, self.context.scope_among(scope))
+        context = self.context.applied(test, second.scope, unseen=True)
+        return self.within(test, replace(context, outcomes=second.outcomes))
 
 
 @singledispatch

@@ -39,6 +39,7 @@ class Settings(Section):
         5,
         ge=1,
         le=100,
+        title="the smallest group",
         description="The report, its tables and downloaded figures describe no group of fewer "
         "people. At 1, nothing is withheld.",
     )
@@ -70,6 +71,19 @@ class Settings(Section):
         current = self.section(section)
         new = type(current)(**{**dict(current), **changes})
         return self.but(**{section: new}) if section else new
+
+    def differences(self, other: "Settings") -> list[tuple[str, str]]:
+        """The section and the name of each field that differs."""
+        sections = ("reading", "scope", "banding", "search", *sorted(_FEATURE_SECTIONS))
+        places = [("", own) for own in type(self).model_fields if own not in sections]
+        places += [
+            (name, own) for name in sections for own in type(self.section(name)).model_fields
+        ]
+        return [
+            (name, own)
+            for name, own in places
+            if getattr(self.section(name), own) != getattr(other.section(name), own)
+        ]
 
     def in_full(self) -> dict[str, Any]:
         """With every default written out, so that a saved file outlasts a change of defaults."""

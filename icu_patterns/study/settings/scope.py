@@ -72,7 +72,8 @@ class Scope(Section):
     variables: Annotated[tuple[str, ...] | None, Keyword(syntax=list_of(Syntax()))] = Field(
         None, description="By catalogue name, alias or the file's name; or all."
     )
-    excluded: tuple[str, ...] = ()  # variables and scores that no default may pick
+    # Variables and scores that no default may pick.
+    excluded: tuple[str, ...] = Field((), title="what is left out")
     slot_hours: Annotated[Hours | None, Keyword("slot", HOURS)] = Field(
         None,
         description="Each stay is cut into slots of this length, with one value per variable in "
@@ -81,8 +82,12 @@ class Scope(Section):
     window_hours: Annotated[Hours | None, Keyword("window", HOURS)] = Field(
         None, description="How much of each stay is used."
     )
-    summary: Summary = Field("median", description="Which of its readings a slot's value is.")
-    per_kg: bool = Field(False, description="Give fluids and urine in mL/kg/h.")
+    summary: Summary = Field(
+        "median", title="a slot’s value", description="Which of its readings a slot's value is."
+    )
+    per_kg: bool = Field(
+        False, title="the unit of fluids", description="Give fluids and urine in mL/kg/h."
+    )
     outcome: str | None = None
     filters: tuple[AnyFilter, ...] = ()
     phases: tuple[NamedPhase, ...] | None = None

@@ -30,10 +30,20 @@ def _holder(**fields: Any) -> type[Section]:
     return create_model("Settings", __base__=Section, **fields)
 
 
-def explain(error: ValidationError) -> str:
-    """What is wrong with some settings, in one line."""
-    problems = (
-        f"{'.'.join(map(str, problem['loc']))}: {problem['msg'].removeprefix('Value error, ')}"
-        for problem in error.errors()[:3]
+def title_of(model: type[BaseModel], field: str) -> str:
+    """A setting as a sentence names it."""
+    return model.model_fields[field].title or f"the {field.removesuffix('_hours')}".replace(
+        "_", " "
     )
-    return "; ".join(problem.removeprefix(": ").rstrip(".") for problem in problems) + "."
+
+
+def explain(error: ValidationError) -> str:
+    """What is wrong with a value, as a sentence."""
+    problem = error.errors()[0]
+    text = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "extra_forbidden":
+        text = "There is no such setting"
+    elif isinstance(given := problem["input"], str | int | float) and len(str(given)) < 40:
+        text = text.replace("Input should", f"{given!r} should")
+    text = text.replace("Input should", "It should").replace("String should", "The text should")
+    return f"{text[:1].upper() if text[1:2].islower() else text[:1]}{text[1:].rstrip('.')}."

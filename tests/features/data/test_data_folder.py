@@ -1,7 +1,7 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from icu_patterns.dashboard.deployment import deployment
+from icu_patterns.dashboard.shell.deployment import deployment
 from icu_patterns.errors import InputError
 from icu_patterns.features.data.view import data_folder
 from icu_patterns.features.data.view.data_folder import listing, source_in
@@ -67,18 +67,18 @@ def test_the_list_names_nothing_outside_and_folds_large_folders(root):
 
 def test_saved_settings_come_as_bytes(root):
     (root / "settings.toml").write_text("seed = 1")
-    assert source_in(root, "settings.toml").data == b"seed = 1"
+    assert source_in(root, "settings.toml").path.read_bytes() == b"seed = 1"
 
 
 def picker():
     import streamlit as st
 
-    from icu_patterns.features.data.view.data_folder import chosen_part, chosen_sources
+    from icu_patterns.features.data.view.data_folder import chosen_files
     from icu_patterns.readers.loading import load
 
-    if sources := chosen_sources():
-        variables, hours = chosen_part()
-        st.session_state["cohort"] = load(sources, variables=variables, window_hours=hours)
+    if files := chosen_files():
+        part = {"variables": files.variables, "window_hours": files.window_hours}
+        st.session_state["cohort"] = load(files.sources, **part)
 
 
 def test_the_picker_draws_nothing_without_a_folder():

@@ -314,7 +314,7 @@ def test_the_command_gives_the_numbers_of_saved_settings(demo, tmp_path):
     settings = DEFAULTS.changed("fuzzy", hierarchy=own, max_length=0, confidences=(0.5, 0))
     saved = tmp_path / "settings.toml"
     saved.write_text(write_settings(settings, demo.cohort))
-    assert read_settings(saved.read_bytes(), saved.name)[0] == settings
+    assert read_settings(saved.read_bytes(), saved.name).settings == settings
     printed = json.loads(command("--settings", saved, "--format", "json", "--limit", "2").stdout)
     for level, top in zip(printed["levels"], fuzzy_result(demo, settings).levels, strict=True):
         mined_level, rules = top.level, top.level.rules.listed(slice(2))

@@ -43,7 +43,9 @@ def test_the_command_reports_the_numbers_of_the_other_commands(tmp_path):
 
 
 def test_the_methods_state_the_settings_and_cite_what_was_used():
-    saved = read_settings((Path(__file__).parents[1] / "format-1.toml").read_bytes(), "")[0]
+    saved = read_settings(
+        (Path(__file__).parents[1] / "format-1.toml").read_bytes(), ""
+    ).settings_for(StudyData(demo_cohort()))
     report = report_of(DEMO, saved.changed("prediction", raw_readings=False), True)
     assert all(own.complete for own in report.sections)
     for phrase in (

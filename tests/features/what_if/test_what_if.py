@@ -16,6 +16,7 @@ from icu_patterns.features.what_if.presentation import text as words
 from icu_patterns.features.what_if.presentation.run_changes import changes
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.crisp import mined
+from icu_patterns.study.patterns.crisp import mined
 from icu_patterns.study.settings import Scope, Search, Settings
 from icu_patterns.study.settings.crisp import EditedCuts
 from icu_patterns.study.settings.scope import Filter
@@ -49,7 +50,7 @@ def random_settings(random, kind):
         support=pick(0.3, 0.5),
         kind=kind,
         abnormal_only=pick(False, False, True),
-        maxspan_slots=pick(None, None, 1),
+        maxspan_hours=pick(None, None, 24),
         max_length=pick(None, None, 2),
     )
     settings = Settings(scope=scope, search=search)
@@ -87,7 +88,7 @@ def test_every_fate_equals_the_twin(kind):
         assert result.pinned.count(Fate.MAXIMAL) == result.kept
         for fates, other in ((result.pinned, result.now.run), (result.now, result.pinned.run)):
             search, least = other.settings.search, math.ceil(Fraction(str(other.support)) * 7)
-            span = search.maxspan_slots and search.maxspan_slots * other.settings.scope.slot_hours
+            span = search.maxspan_hours
             there = stays_in_hours(other), least, kind, span, search.max_length
             for index, fate in enumerate(map(Fate, fates.fate)):
                 expected, patients = twin.fate(in_hours(fates.run, index), *there)
@@ -131,10 +132,11 @@ def test_an_empty_run_loses_everything(demo):
     assert [trace.name for trace in words.move_on_plane(result).data if trace.name] == ["Pinned"]
 
 
-def test_an_automatic_support_follows_the_pinned_one(demo):
+def test_the_run_of_now_is_the_one_that_the_other_pages_show(demo):
     pinned = ABNORMAL.changed("search", support=0.3)
-    result = difference(demo, pinned, pinned.changed("search", support="auto"))
-    assert (result.now.run.support, result.lost, result.gained) == (0.3, 0, 0)
+    result = difference(demo, pinned, now := pinned.changed("search", support="auto"))
+    assert result.now.run.patterns is mined(demo, now).patterns
+    assert changes(demo, result.pinned.run, result.now.run) == ["Support: 30% → 10%"]
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ from icu_patterns.study.execution.executor import map_runs
 from icu_patterns.study.patterns.crisp import rules_of, too_large
 from icu_patterns.study.settings import Banding, Scope, Settings
 from icu_patterns.study.settings.crisp import CUSTOM
-from icu_patterns.study.slotting import slot_table
+from icu_patterns.study.slotting import grid_of, slot_table
 from mining.bands import Bands
 from mining.crisp.matching import matched_by_any
 from mining.crisp.search import Rules, search, try_search
@@ -152,7 +152,10 @@ def comparison_spec(study: StudyData, settings: Settings) -> ComparisonSpec:
         raise InputError("Choose at least one discretization and one support to compare.")
     own = settings.banding.but(method=CUSTOM, hold_out=False)
     bandings = tuple(own if name == CUSTOM else Banding(method=name) for name in methods)
-    supports, rules = tuple(sorted(set(chosen.supports))), rules_of(settings.search)
+    supports, rules = (
+        tuple(sorted(set(chosen.supports))),
+        rules_of(settings.search, grid_of(study, settings.scope)),
+    )
     states = chosen.abnormal_only, chosen.or_worse
     return ComparisonSpec(settings.scope, bandings, supports, rules, *states, settings.seed)
 

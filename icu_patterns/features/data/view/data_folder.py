@@ -7,14 +7,14 @@ from pathlib import Path
 
 import streamlit as st
 
-from icu_patterns.dashboard.deployment import deployment
+from icu_patterns.dashboard.shell.deployment import deployment
 from icu_patterns.dashboard.widgets import on_screen
 from icu_patterns.errors import InputError
 from icu_patterns.readers.formats.sources import File, Source
+from icu_patterns.study.work.state import FileSet
 
 MAX_LISTED = 1000
 MAX_IN_A_FOLDER = 100  # a folder with more, such as a file per patient, is listed as a whole
-_MAX_SETTINGS_BYTES = 2**24
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,9 +42,6 @@ def source_in(root: Path, name: str) -> Source:
         raise InputError(f"{name} is not in the data folder. Choose from the list.")
     if not os.access(path, os.R_OK):
         raise InputError(f"{name} cannot be opened. Ask whoever runs the server.")
-    if path.suffix.lower() == ".toml" and path.is_file():
-        with path.open("rb") as settings:
-            return Source.from_bytes(path.name, settings.read(_MAX_SETTINGS_BYTES))
     return _Confined(path.name, path, root=root)
 
 
@@ -74,10 +71,10 @@ def _is_inside(root: Path, path: Path) -> bool:
         return False
 
 
-def chosen_sources() -> list[Source]:
-    """Draw the picker, if there is a data folder. Empty except just after Open is pressed."""
+def chosen_files() -> FileSet | None:
+    """Draw the picker, if there is a data folder. None except just after Open is pressed."""
     if not (root := deployment.data_folder):
-        return []
+        return None
     with st.form("data folder"):
         names = st.multiselect(
             "Open files and folders on the server",
@@ -87,26 +84,24 @@ def chosen_sources() -> list[Source]:
             accept_new_options=True,
         )
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            st.text_input(
+            typed = st.text_input(
                 "Only these variables",
                 key="data folder.variables",
                 placeholder="All, or for example: pH, lactate, urine",
                 help="Other readings are counted but not kept, so a database may be larger than "
                 "the server's memory.",
             )
-            st.number_input(
+            hours = st.number_input(
                 "Only the first hours of each stay",
                 min_value=1, value=None, placeholder="All", key="data folder.hours", width=240,
             )  # fmt: skip
             pressed = st.form_submit_button("Open", icon=":material/folder_open:")
+    if not (pressed and names):
+        return None
+    variables = tuple(filter(None, map(str.strip, typed.split(",")))) or None
     try:
-        return [source_in(root, name) for name in names] if pressed else []
+        sources = tuple(source_in(root, name) for name in names)
+        return FileSet(sources, variables=variables, window_hours=hours)
     except InputError as error:
         st.warning(on_screen(error.notice), icon=":material/block:")
-        return []
-
-
-def chosen_part() -> tuple[tuple[str, ...] | None, float | None]:
-    """The `variables` and `window_hours` to load the chosen sources with."""
-    names = map(str.strip, st.session_state["data folder.variables"].split(","))
-    return tuple(filter(None, names)) or None, st.session_state["data folder.hours"]
+        return None

@@ -1,62 +1,64 @@
-"""Dropping in files, or going back to the demo."""
+"""The study's files: dropping them in, correcting how they are read, and removing them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.widgets import on_screen
+from icu_patterns.dashboard.downloads import download
+from icu_patterns.dashboard.shell.messages import unread_words
+from icu_patterns.dashboard.uploads import drop_box
+from icu_patterns.display.text import markdown
+from icu_patterns.features.changes import FIRST, take, use_demo
 from icu_patterns.readers.formats.sources import Source
+from icu_patterns.study.work.files import load_files, remove_file
+from icu_patterns.study.work.state import Action, FileSet, Unread
 
-from . import uploads
-from .data_folder import chosen_part, chosen_sources
-from .saved_settings import open_settings
+from .data_folder import chosen_files
+
+_MAX_LISTED = 30
 
 
 def loading_panel() -> None:
-    key = f"uploads.{st.session_state.get('uploader', 0)}"
-
-    def dropped() -> None:
-        files = st.session_state[key]
-        known = st.session_state.get("dropped files", set())
-        st.session_state["dropped files"] = {file.file_id for file in files}
-        sources = {file.file_id: Source.from_bytes(file.name, file.getvalue()) for file in files}
-        # The box lists a settings file for as long as the data, but it is opened only once.
-        _take([s for id_, s in sources.items() if not (id_ in known and _is_settings(s))])
-
+    study = state.current()
+    loaded = study.state.first
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.file_uploader(
-            "Drop in your files: Excel, CSV, Parquet, an archive, or a public database",
+        drop_box(
+            "Drop in your files: Excel, CSV, Parquet, an archive, a public database or a saved "
+            "study",
+            "uploads",
+            lambda sources: receive(FileSet(sources)),
             accept_multiple_files=True,
-            key=key,
-            on_change=dropped,
-            help="Readings and outcomes may be in one file or several. Add a saved settings file "
-            "to read them as you did last time. Nothing is written to disk.",
+            help="Readings and outcomes may be in one file or several, and you can add more later. "
+            "Add saved settings to read them as you did last time. Nothing is written to disk.",
         )
         with st.container(width="content", gap="xsmall"):
-            st.download_button(
-                "Template workbook", _template, "icu-patterns-template.xlsx",
-                icon=":material/download:", type="tertiary", on_click="ignore",
-            )  # fmt: skip
-            if uploads.current() or not state.study().cohort.synthetic:
+            download(
+                "Template workbook", "template.xlsx", _template, of_data=False, type="tertiary"
+            )
+            if not loaded.is_demo:
                 st.button(
                     "Use the synthetic demo", icon=":material/science:", type="tertiary",
-                    on_click=uploads.use_demo,
+                    on_click=state.do, args=(use_demo,),
                 )  # fmt: skip
-    if sources := chosen_sources():
-        _take(sources, chosen_part())
-        st.rerun()  # saved settings are applied further up the page
-    if upload := uploads.current():
-        _show(upload)
+    if files := chosen_files():
+        receive(files)
+        st.rerun()
+    if isinstance(study.pending, Unread):
+        _unread(study.pending)
+    elif (own := loaded.files) and loaded.survey:
+        from .reading_guesses import guesses_panel  # here, so that the demo opens without readers
+
+        _file_list(own, partial(remove_file, FIRST, own))
+        correct = partial(load_files, FIRST, "correcting how the files are read")
+        guesses_panel(loaded.survey, own, lambda new: state.begin(partial(correct, new)))
 
 
-def _is_settings(source: Source) -> bool:
-    return source.name.lower().endswith(".toml")
-
-
-def _take(sources: list[Source], part: uploads.Subset = uploads.EVERYTHING) -> None:
-    for source in filter(_is_settings, sources):
-        open_settings(source.name, source.data)
-    if data := [source for source in sources if not _is_settings(source)]:
-        uploads.receive(data, part)
+def receive(files: FileSet) -> None:
+    study = state.current()
+    study.begin(partial(take, study.state, study.pending, files))
 
 
 def _template() -> bytes:
@@ -65,15 +67,27 @@ def _template() -> bytes:
     return template_workbook()
 
 
-def _show(upload: uploads.Upload) -> None:
-    # Imported here so that the demo opens without the readers.
+def _unread(unread: Unread) -> None:
     from .reading_guesses import guesses_panel
 
-    if upload.survey is None:
-        uploads.read(upload)
-    assert upload.survey
-    above = st.container()
-    if problem := upload.survey.problem:
-        message = f"{on_screen(problem)} The cohort that was loaded stays."
-        above.warning(message, icon=":material/info:")
-    guesses_panel(upload.survey, upload.options, confirmed=upload.confirmed)
+    files = unread.files
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.warning(unread_words(unread), icon=":material/info:")
+        st.button("Cancel", "unread.cancel", on_click=lambda: state.current().cancel())
+
+    def without(source: Source) -> Action:
+        return unread.retry(replace(files, sources=tuple(s for s in files.sources if s != source)))
+
+    _file_list(files, without)
+    guesses_panel(unread.survey, files, lambda new: state.begin(partial(unread.retry, new)))
+
+
+def _file_list(files: FileSet, without: Callable[[Source], Action]) -> None:
+    if not 1 < len(files.sources) <= _MAX_LISTED:
+        return
+    with st.container(horizontal=True, gap="xsmall"):
+        for at, source in enumerate(files.sources):
+            st.button(
+                markdown(f"Remove {source.name}"), f"file.{at}.{source.name}",
+                on_click=state.begin, args=(partial(without, source),), icon=":material/close:",
+            )  # fmt: skip

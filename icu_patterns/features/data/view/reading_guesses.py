@@ -1,16 +1,18 @@
 """How the dropped files were read, over a preview, with every guess open to correction."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import get_args
 
 import streamlit as st
 
+from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import bound, note, remembered
 from icu_patterns.readers.options import FIRST_READING, NO_COLUMN, ReadOptions
 from icu_patterns.readers.survey import Survey
+from icu_patterns.study.work.state import FileSet
 
-from . import uploads
-from .reading_variables import offer_limits, variables_panel
+from .reading_variables import Corrections, offer_limits, variables_panel
 
 _ENCODINGS = ("utf-8", "windows-1252", "utf-16", "windows-1250", "windows-1251", "gbk", "shift_jis")
 _SHOWN_AS = {
@@ -24,9 +26,11 @@ _SHOWN_AS = {
 }
 
 
-def guesses_panel(survey: Survey, options: ReadOptions, *, confirmed: bool) -> None:
+def guesses_panel(survey: Survey, files: FileSet, read_again: Callable[[FileSet], None]) -> None:
+    reading = Corrections(files.options, lambda new: read_again(replace(files, options=new)))
+    confirmed = state.memory().get("confirmed files") == files.names
     if survey.cohort:
-        offer_limits(survey.cohort, options)
+        offer_limits(survey.cohort, reading)
     if survey.cohort and not survey.variables:
         return
     parts = [_columns, variables_panel, _notation]
@@ -40,13 +44,15 @@ def guesses_panel(survey: Survey, options: ReadOptions, *, confirmed: bool) -> N
     title = f"Read as {survey.format}" if survey.format else "Check how your files were read"
     with st.expander(title, expanded=bool(survey.problem or not (survey.format or confirmed))):
         for part in parts:
-            part(survey, options)
+            part(survey, reading)
         with st.container(horizontal=True, vertical_alignment="center"):
             if survey.cohort and not (survey.format or confirmed):
-                st.button("This is right", type="primary", on_click=uploads.confirm)
-            note(
-                "Corrections are saved with the settings. Drop that file in with your next export."
-            )
+                st.button("This is right", type="primary", on_click=_confirm, args=(files,))
+            note("Corrections are saved with the study. Drop that file in with your next export.")
+
+
+def _confirm(files: FileSet) -> None:
+    state.memory()["confirmed files"] = files.names
 
 
 def _preview(survey: Survey) -> None:
@@ -64,11 +70,13 @@ def _preview(survey: Survey) -> None:
 
 
 def _choice(
-    label: str, field: str, survey: Survey, options: ReadOptions, choices: Sequence[str] = ()
+    label: str, field: str, survey: Survey, reading: Corrections, choices: Sequence[str] = ()
 ) -> None:
     """A box for one option, whose first entry is the guess."""
-    info, value = ReadOptions.model_fields[field], getattr(options, field)
+    info, value = ReadOptions.model_fields[field], getattr(reading.options, field)
     guess = survey.guesses.get(field) if value == info.default else None
+
+    also = {"bad_outcome": ""} if field == "outcome_column" else {}
 
     def shown(choice: str) -> str:
         if choice != info.default or field == "encoding":
@@ -81,9 +89,7 @@ def _choice(
         st.selectbox,
         label,
         value,
-        lambda new: uploads.correct(
-            **{field: new}, **({"bad_outcome": ""} if field == "outcome_column" else {})
-        ),
+        lambda new: reading.adopt(ReadOptions(**dict(reading.options) | also | {field: new})),
         f"reading.{field}.{guess}",  # a box redraws its text only under a new key
         options=list(dict.fromkeys([info.default, *get_args(info.annotation), *choices, value])),
         format_func=shown,
@@ -92,11 +98,11 @@ def _choice(
     )
 
 
-def _columns(survey: Survey, options: ReadOptions) -> None:
+def _columns(survey: Survey, reading: Corrections) -> None:
     if not survey.previews:
         return
     _preview(survey)
-    columns = survey.columns
+    columns, options = survey.columns, reading.options
     layout = survey.guesses.get("layout", "long") if options.layout == "auto" else options.layout
     boxes: list[tuple[str, str, Sequence[str]]] = [
         ("Layout", "layout", ()),
@@ -119,12 +125,12 @@ def _columns(survey: Survey, options: ReadOptions) -> None:
     boxes.append(("Person, if stays repeat", "person_column", [NO_COLUMN, *columns]))
     with st.container(horizontal=True):
         for label, field, choices in boxes:
-            _choice(label, field, survey, options, choices)
+            _choice(label, field, survey, reading, choices)
 
 
-def _notation(survey: Survey, options: ReadOptions) -> None:
+def _notation(survey: Survey, reading: Corrections) -> None:
     with st.container(horizontal=True):
-        _choice("Date order", "date_order", survey, options)
-        _choice("Decimal mark", "decimal", survey, options)
-        _choice("Separator", "separator", survey, options)
-        _choice("Encoding", "encoding", survey, options, _ENCODINGS)
+        _choice("Date order", "date_order", survey, reading)
+        _choice("Decimal mark", "decimal", survey, reading)
+        _choice("Separator", "separator", survey, reading)
+        _choice("Encoding", "encoding", survey, reading, _ENCODINGS)

@@ -1,20 +1,21 @@
 """Each variable's catalogue entry, unit, use and limits, as guessed and as corrected."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, get_args
 
 import streamlit as st
 
 from icu_patterns.cohort.catalogue import ENTRIES
 from icu_patterns.cohort.model import Cohort, Series
-from icu_patterns.dashboard.widgets import bound
+from icu_patterns.dashboard import state
+from icu_patterns.dashboard.widgets import bound, remembered
 from icu_patterns.display.text import markdown
 from icu_patterns.readers.options import OWN_VARIABLE, ReadOptions, Role
 from icu_patterns.readers.parsing.names import unnumbered
 from icu_patterns.readers.parsing.units import units_of
 from icu_patterns.readers.parsing.variable_mapping import correction, guess_mapping
 from icu_patterns.readers.survey import Survey
-
-from . import uploads
 
 _ROLES = {
     "auto": "automatic",
@@ -30,13 +31,18 @@ _ROLES = {
 _MAX_OFFERS = 3
 
 
-def _correct(options: ReadOptions, name: str, **changes: Any) -> None:
-    uploads.correct(
-        variables=options.with_variable(correction(name, options).name, **changes).variables
-    )
+@dataclass(frozen=True)
+class Corrections:
+    """How files are being read, and the way to have them read otherwise."""
+
+    options: ReadOptions
+    adopt: Callable[[ReadOptions], None]
+
+    def of_variable(self, name: str, **changes: Any) -> None:
+        self.adopt(self.options.with_variable(correction(name, self.options).name, **changes))
 
 
-def offer_limits(cohort: Cohort, options: ReadOptions) -> None:
+def offer_limits(cohort: Cohort, reading: Corrections) -> None:
     for name, (low, high) in list(cohort.suggested_limits.items())[:_MAX_OFFERS]:
         series = cohort.series[name]
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -51,20 +57,21 @@ def offer_limits(cohort: Cohort, options: ReadOptions) -> None:
             st.button(
                 "Leave out the extremes",
                 key=f"limits.{name}",
-                on_click=_correct,
-                args=(options, name),
+                on_click=reading.of_variable,
+                args=(name,),
                 kwargs=limits,
             )
 
 
-def variables_panel(survey: Survey, options: ReadOptions) -> None:
+def variables_panel(survey: Survey, reading: Corrections) -> None:
     if not survey.variables:
         return
     # Backwards, so that measured potassium wins over "drug: potassium".
     every = reversed(survey.cohort.series.values()) if survey.cohort else ()
     series = {name: s for s in every for name in (s.variable.name, *s.variable.source_names)}
     rows = [
-        _row(name, use, series.get(name), survey, options) for name, use in survey.variables.items()
+        _row(name, use, series.get(name), survey, reading.options)
+        for name, use in survey.variables.items()
     ]
     st.dataframe(
         rows,
@@ -75,22 +82,21 @@ def variables_panel(survey: Survey, options: ReadOptions) -> None:
         alt="Each variable of the files, what it is read as, and its extreme values",
     )
     names = list(survey.variables)
-    # Kept outside the page's memory, which each reading starts afresh.
-    chosen = st.session_state.get("corrected variable")
-    if chosen not in names or st.session_state.get("corrected for") != survey.problem:
+    memory, problem = state.memory(), str(survey.problem)
+    chosen = memory.get("corrected variable")
+    if chosen not in names or memory.get("corrected for") != problem:
         chosen = survey.variable_to_correct or (chosen if chosen in names else names[0])
+    memory.update({"corrected variable": chosen, "corrected for": problem})
     with st.container(horizontal=True):
-        name = bound(
+        name = remembered(
             st.selectbox,
             "Correct a variable",
+            "corrected variable",
             chosen,
-            lambda new: st.session_state.update({"corrected variable": new}),
-            "reading.variable",
             options=names,
             width=150,
         )
-        st.session_state.update({"corrected variable": name, "corrected for": survey.problem})
-        _corrections(name, options)
+        _corrections(name, reading)
 
 
 def _row(
@@ -124,8 +130,8 @@ def _row(
     return row
 
 
-def _corrections(name: str, options: ReadOptions) -> None:
-    chosen, guessed = correction(name, options), guess_mapping(name).entry
+def _corrections(name: str, reading: Corrections) -> None:
+    chosen, guessed = correction(name, reading.options), guess_mapping(name).entry
     labels = {"": f"{guessed.aliases[0] if guessed else 'none'} (guessed)", OWN_VARIABLE: "none"}
     labels |= {
         entry.name: entry.aliases[0]
@@ -139,7 +145,7 @@ def _corrections(name: str, options: ReadOptions) -> None:
         also = {"unit": ""} if field == "entry" else {}
 
         def adopt(new: Any) -> None:
-            _correct(options, name, **{field: new}, **also)
+            reading.of_variable(name, **{field: new}, **also)
 
         bound(widget, label, getattr(chosen, field), adopt, f"reading.{name}.{field}", **settings)
 
@@ -162,4 +168,4 @@ def _corrections(name: str, options: ReadOptions) -> None:
     )
     field(st.selectbox, "Use as", "role", options=get_args(Role), format_func=_ROLES.get, width=140)
     for label, limit in (("Keep from", "minimum"), ("up to", "maximum")):
-        field(st.number_input, label, limit, format="%g", width=75)
+        field(st.number_input, label, limit, value=None, format="%g", width=75)

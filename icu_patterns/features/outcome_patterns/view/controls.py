@@ -5,8 +5,8 @@ import streamlit as st
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import setting
 from icu_patterns.study.outcomes import chosen_outcome
-from icu_patterns.study.slotting import grid_of, variables_of
-from icu_patterns.study.units import counted, duration, listed, percent
+from icu_patterns.study.slotting import grid_of
+from icu_patterns.study.units import duration, percent
 from mining.recent.rules import MAX_STATES
 
 from ..analysis.spec import PredictionSpec, gap_hours
@@ -48,27 +48,3 @@ def prediction_controls(spec: PredictionSpec) -> None:
         setting(st.selectbox, "Most states in a pattern", "prediction.max_states", options=lengths)
         for field, label in _SWITCHES.items():
             setting(st.toggle, label, f"prediction.{field}", help=True)
-
-
-def sidebar_offer(spec: PredictionSpec) -> None:
-    """Until they are chosen, this search has more variables and finer slots than the sidebar."""
-    study, scope = state.study(), state.settings().scope
-    names, slot = variables_of(study, scope), grid_of(study, scope).slot_hours
-    shown, changes = [], dict[str, object]()
-    if set(names) != set(variables_of(study, spec.scope)):
-        shown.append(counted(len(names), "variable"))
-        changes["variables"] = names
-    if slot != grid_of(study, spec.scope).slot_hours:
-        shown.append(f"slots of {duration(slot)}")
-        changes["slot_hours"] = slot
-
-    def follow() -> None:
-        state.update("scope", **changes)
-
-    if changes:
-        st.button(
-            f"Search the sidebar’s {listed(shown)} instead",
-            on_click=follow,
-            type="tertiary",
-            icon=":material/arrow_back:",
-        )

@@ -2,17 +2,37 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
 from icu_patterns.study.context import Context
 from icu_patterns.study.patterns.sequences import SequencePatterns
+from icu_patterns.study.settings.section import Section
 from icu_patterns.study.states import State, state_of
 from mining.crisp.matching import patients_of
 from mining.events import EventDatabase
 from mining.patterns import Kind, PatternBase
 
 Choice = tuple[int, int, bool]  # variable, band, and whether worse bands count too
+
+
+class PickedState(Section):
+    """A state as the user chose it, which another discretization may number and name otherwise."""
+
+    variable: str
+    level: int | str  # a category goes by its name
+    or_worse: bool
+    text: str
+
+    @classmethod
+    def of(cls, state: State) -> Self:
+        level = state.level if state.graded else state.name
+        return cls(variable=state.variable, level=level, or_worse=state.or_worse, text=state.text)
+
+    @property
+    def identity(self) -> tuple[str, int | str, bool]:
+        return self.variable, self.level, self.or_worse
 
 
 def choices(context: Context) -> dict[Choice, State]:

@@ -85,11 +85,7 @@ def run_of(study: StudyData, settings: Settings) -> Run:
 
 @step
 def difference(study: StudyData, pinned: Settings, now: Settings) -> Difference:
-    """An automatic support follows the pinned one, so that it is no second change."""
-    before = run_of(study, pinned)
-    if not isinstance(now.search.support, float):
-        now = now.changed("search", support=before.support)
-    after = run_of(study, now)
+    before, after = run_of(study, pinned), run_of(study, now)
     return Difference(fates_in(before, after), fates_in(after, before))
 
 

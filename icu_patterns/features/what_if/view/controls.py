@@ -4,8 +4,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.waiting import wait_for
+from icu_patterns.dashboard.widgets import notices
 from icu_patterns.features.discretization.analysis.summaries import banded, histogram
 from icu_patterns.features.discretization.view.cut_editor import cut_editor, variable_box
+from icu_patterns.features.fit import fitted
 from icu_patterns.study.settings import Settings
 
 from ..analysis.runs import run_of
@@ -18,11 +20,13 @@ def pin(settings: Settings) -> None:
 
 
 def pinned_settings() -> Settings:
-    """The first visit pins the current run."""
-    if _PINNED not in state.memory():
-        study, settings = state.study(), state.settings()
-        pin(wait_for("pinning", lambda: run_of(study, settings)).settings)
-    return state.memory()[_PINNED]
+    """The first visit pins the current run. With other data, what still fits stays pinned."""
+    study, settings, pinned = state.study(), state.settings(), state.memory().get(_PINNED)
+    if pinned is None:
+        pin(pinned := wait_for("pinning", lambda: run_of(study, settings)).settings)
+    kept, dropped = wait_for("pinning", lambda: fitted(study, pinned))
+    notices(own.about("Pinned run.") for own in dropped)
+    return kept
 
 
 def back_to(pinned: Settings) -> None:

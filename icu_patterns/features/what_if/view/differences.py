@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.incidence import incidence_view
+from icu_patterns.dashboard.starring import star_button
 from icu_patterns.dashboard.text_table import paged_table, text_table
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import chart, finding, note, remembered, view_switch
@@ -15,6 +16,7 @@ from icu_patterns.display.sentences import MEASURES
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
 from icu_patterns.study.settings import Settings
+from icu_patterns.study.work.saved import SavedComparison
 
 from ..analysis.runs import CHANGED, Difference, Fate, difference
 from ..analysis.subgroups import Subgroups
@@ -48,6 +50,9 @@ def two_runs(headline: DeltaGenerator, pinned: Settings) -> None:
             now = result.now.run.settings
             st.button("Pin this run instead", on_click=pin, args=(now,), disabled=not changed)
             back(disabled=not changed)
+            if changed:
+                saved = SavedComparison.of(now, pinned=pinned)
+                star_button(saved, lambda: f"What if: {'; '.join(changed)}", "what_if")
     note(MEASURES, "Dashed arcs join points of equal Q.", *words.difference_notes(result))
     _fates(result)
 

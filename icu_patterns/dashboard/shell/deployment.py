@@ -1,18 +1,21 @@
-"""Whom this server admits, and what it may read. Set once, as it starts."""
+"""Whom this server admits, what it may read, and the studies that it holds."""
 
 import ipaddress
 import re
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, HttpUrl, StringConstraints, ValidationError
 
+from icu_patterns.dashboard.shell.tabs import Identity
 from icu_patterns.errors import InputError
+from icu_patterns.study.work.store import StudyStore
 
 SIGN_IN_HOURS = 12
+SIGN_IN_COOKIE = "icu_patterns_sign_in"
 # The second is Microsoft Entra's name for the first.
 _VERIFIED_CLAIMS = ("email_verified", "xms_edov")
 _NAME = r"[A-Za-z0-9.-]+"
@@ -44,22 +47,25 @@ class SignIn(BaseModel, frozen=True):
         email = str(claims.get("email", ""))
         person, _, domain = email.lower().partition("@")
         listed = email.lower() in self.allowed_users or domain in self.allowed_domains
-        verified = any(claims.get(claim) is True for claim in _VERIFIED_CLAIMS)
+        verified = any(str(claims.get(own)).lower() in ("true", "1") for own in _VERIFIED_CLAIMS)
         # Some letters of other alphabets are ours in lower case.
-        return is_signed_in(claims) and verified and listed and bool(person) and email.isascii()
-
-
-def is_signed_in(claims: Mapping[str, Any]) -> bool:
-    """Streamlit's cookie lasts a month, which is too long for a computer on a ward."""
-    age = time.time() - claims.get("iat", 0)
-    return claims.get("is_logged_in") is True and age < SIGN_IN_HOURS * 3600
+        return verified and listed and bool(person) and email.isascii()
 
 
 @dataclass
 class Deployment:
     sign_in: SignIn | None = None
     proxy_name: str | None = None  # the host name of an authenticating proxy in front
+    user_header: str | None = None  # in which that proxy names the user
     data_folder: Path | None = None
+    studies: StudyStore = field(default_factory=StudyStore)
+    sign_ins: dict[str, Identity] = field(default_factory=dict, repr=False)  # by cookie
+
+    def sign_out(self, identity: Identity) -> None:
+        """In every tab and browser of that user."""
+        for own in self.sign_ins.values():
+            if own.owner == identity.owner:
+                own.ends = min(own.ends, time.time())
 
     @property
     def is_shared(self) -> bool:
@@ -72,6 +78,13 @@ class Deployment:
             raise InputError(
                 "--behind-authenticating-proxy needs the host name that browsers use, such as "
                 "icu.hospital.example, without https:// or a port."
+            )
+        if self.user_header is not None and not (
+            self.proxy_name and re.fullmatch(_NAME, self.user_header)
+        ):
+            raise InputError(
+                "--user-header needs --behind-authenticating-proxy, and the name of a header, such "
+                "as X-Forwarded-User."
             )
         if not (self.is_shared or is_loopback(address)):
             raise InputError(

@@ -1,0 +1,1 @@
+"""Saved findings, and saving, opening and closing a study."""
