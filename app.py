@@ -24,7 +24,7 @@ def main() -> None:
     is_admitted = this_tab().owner is not None
     # A default page has no address of its own, so an unlisted one leads on to the first.
     start = st.Page(
-        lambda: st.switch_page("pages/patterns.py"),
+        lambda: st.switch_page(f"pages/{PAGES[0].name}.py"),
         title="ICU patterns",
         default=True,
         visibility="hidden",

@@ -10,9 +10,9 @@ import streamlit as st
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.listing import card_row, choice, page_of, search_box
 from icu_patterns.dashboard.pattern_detail import View, pattern_detail
-from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.shell.browser import scroll
 from icu_patterns.dashboard.starring import star_pattern
+from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import clickable_chart, note, setting
 from icu_patterns.display.pattern_cards import card
 from icu_patterns.display.pattern_figures import plotted, support_against_risk

@@ -78,7 +78,7 @@ def _check(cohort: Cohort) -> None:
     for outcome in cohort.outcomes:
         _check_array(outcome.codes, np.int8, (patients,), -1, len(outcome.classes) - 1)
         _require(0 <= outcome.bad < len(outcome.classes))
-        hours += [outcome.hours]
+        hours += [outcome.hours, outcome.follow_up.hours if outcome.follow_up else None]
     for trait in cohort.traits.values():
         _check_array(trait.values, np.float64, (patients,), *_codes(trait.categories))
     for own in hours:

@@ -16,7 +16,6 @@ from icu_patterns.features.what_if.presentation import text as words
 from icu_patterns.features.what_if.presentation.run_changes import changes
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.crisp import mined
-from icu_patterns.study.patterns.crisp import mined
 from icu_patterns.study.settings import Scope, Search, Settings
 from icu_patterns.study.settings.crisp import EditedCuts
 from icu_patterns.study.settings.scope import Filter
