@@ -30,7 +30,25 @@ def synthetic_files(patients, folder):
         tables.append(pa.table(columns | {"variable": pa.repeat(name, len(series.value))}))
     fixed = {name: trait.values for name, trait in cohort.traits.items()}
     fixed |= {"patient": np.arange(patients), "died": cohort.outcomes[0].events}
-    paths = [Path(folder) / f"{kind}-{patients}.parquet" for kind in ("readings", "patients")]
+    return _written(tables, fixed, folder, patients)
+
+
+def repeated_files(cohort, times, folder):
+    """A real cohort's many variables at a larger size, as Parquet files. Good for timing only."""
+    size, tables = len(cohort), []
+    for name, series in cohort.series.items():
+        patient = (series.patient + size * np.arange(times)[:, None]).ravel()
+        columns = {"hours": np.tile(series.hours, times), "value": np.tile(series.value, times)}
+        tables.append(
+            pa.table({"patient": patient, **columns, "variable": pa.repeat(name, len(patient))})
+        )
+    fixed = {name: np.tile(trait.values, times) for name, trait in cohort.traits.items()}
+    fixed |= {"patient": np.arange(size * times), "died": np.tile(cohort.outcomes[0].events, times)}
+    return _written(tables, fixed, folder, f"{times}-times")
+
+
+def _written(tables, fixed, folder, name):
+    paths = [Path(folder) / f"{kind}-{name}.parquet" for kind in ("readings", "patients")]
     parquet.write_table(pa.concat_tables(tables), paths[0])
     parquet.write_table(pa.table(fixed), paths[1])
     return paths

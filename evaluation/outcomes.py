@@ -104,6 +104,29 @@ def risks(
     return Risks(a, exposed, c, unexposed, ratio, low, high, p + untested, corrected)
 
 
+def rate_interval(events: np.ndarray, patients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Give Wilson's 95% interval of an outcome rate.
+
+    Parameters
+    ----------
+    events, patients : int[group]
+
+    Returns
+    -------
+    low, high : float[group]
+        NaN for a group without patients.
+
+    Examples
+    --------
+    >>> np.round(rate_interval(np.array([5]), np.array([20])), 2).ravel().tolist()
+    [0.11, 0.47]
+    """
+    size = np.where(patients > 0, patients, np.nan)
+    middle = (events + Z_95**2 / 2) / (size + Z_95**2)
+    half = Z_95 * np.sqrt(events * (size - events) / size + Z_95**2 / 4) / (size + Z_95**2)
+    return middle - half, middle + half
+
+
 def adjusted_risk_ratio(
     exposed: np.ndarray, event: np.ndarray, covariates: np.ndarray
 ) -> tuple[float, float, float] | None:

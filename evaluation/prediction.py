@@ -193,6 +193,42 @@ def performance(score: np.ndarray, event: np.ndarray, *, is_risk: bool = True) -
     >>> found.auroc, round(found.low, 2)
     (0.9375, 0.44)
     """
+    auroc, influence, roc = _ranked(score, event)
+    low = high = auroc
+    if 0 < auroc < 1:
+        error = np.linalg.norm(influence) / (auroc * (1 - auroc))
+        low, high = (auroc / (auroc + (1 - auroc) * np.exp([Z_95 * error, -Z_95 * error]))).tolist()
+    calibration = _calibration(score, event) if is_risk else np.zeros((0, 3))
+    return Performance(len(event), int(event.sum()), auroc, low, high, roc, calibration)
+
+
+def auroc_gain(score: np.ndarray, other: np.ndarray, event: np.ndarray) -> tuple[float, ...]:
+    """Compare the AUROCs of two scores for the same people, by DeLong's paired method.
+
+    Parameters
+    ----------
+    score, other : float[person]
+    event : bool[person]
+        Who had the outcome: at least two did, and two did not.
+
+    Returns
+    -------
+    gain, low, high : float
+        By how much the first score's AUROC is higher, and the 95% interval of that.
+
+    Examples
+    --------
+    >>> died = np.array([0, 0, 0, 1, 0, 1, 1, 1], bool)
+    >>> [round(x, 2) for x in auroc_gain(np.arange(8), np.arange(8) % 4, died)]
+    [0.06, -0.3, 0.42]
+    """
+    (first, own, _), (second, others, _) = _ranked(score, event), _ranked(other, event)
+    margin = float(Z_95 * np.linalg.norm(own - others))
+    return first - second, first - second - margin, first - second + margin
+
+
+def _ranked(score: np.ndarray, event: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+    """The AUROC, each person's part in its standard error, and the ROC curve."""
     values, rank = np.unique(score, return_inverse=True)
     cases, controls = (np.bincount(rank[who], minlength=len(values)) for who in (event, ~event))
     case_shares, control_shares = cases / cases.sum(), controls / controls.sum()
@@ -204,14 +240,8 @@ def performance(score: np.ndarray, event: np.ndarray, *, is_risk: bool = True) -
         (controls_below[rank] - auroc) / math.sqrt(cases.sum() * (cases.sum() - 1)),
         (cases_above[rank] - auroc) / math.sqrt(controls.sum() * (controls.sum() - 1)),
     )
-    low = high = auroc
-    if 0 < auroc < 1:
-        error = np.linalg.norm(influence) / (auroc * (1 - auroc))
-        low, high = (auroc / (auroc + (1 - auroc) * np.exp([Z_95 * error, -Z_95 * error]))).tolist()
     steps = np.column_stack([control_shares, case_shares])[::-1]
-    roc = np.vstack([[0, 0], steps.cumsum(axis=0)])
-    calibration = _calibration(score, event) if is_risk else np.zeros((0, 3))
-    return Performance(len(event), int(event.sum()), auroc, low, high, roc, calibration)
+    return auroc, influence, np.vstack([[0, 0], steps.cumsum(axis=0)])
 
 
 def _calibration(risk: np.ndarray, event: np.ndarray) -> np.ndarray:

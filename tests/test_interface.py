@@ -36,6 +36,7 @@ CALLS = {
         "--support 30% --all-states --no-filter --max-length 2",
     ),
     "predict": ({"gap": "12h", "trends": True, "seed": 3}, "--gap 12h --trends --seed 3"),
+    "score": ({"items": 3, "ban": ["pH"], "baselines": False}, "--items 3 --ban pH --no-baselines"),
 }
 
 

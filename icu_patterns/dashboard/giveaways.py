@@ -12,10 +12,10 @@ from icu_patterns.study.settings import Scope
 from icu_patterns.study.units import listed
 
 
-def giveaway_warnings(scope: Scope) -> None:
+def giveaway_warnings(scope: Scope, all_traits: bool = False) -> None:
     """`scope` is the one that the page's result rests on."""
     study = state.study()
-    for number, found in enumerate(giveaways(study, scope)):
+    for number, found in enumerate(giveaways(study, scope, all_traits)):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(markdown(giveaway_notice(found)), icon=":material/warning:")
             leave_out = partial(_leave_out, found.name)

@@ -11,6 +11,7 @@ from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.text import WITHHELD, rate, ratio, share
 from icu_patterns.study.context import Context
 from icu_patterns.study.disclosure import EXACT, Disclosure
+from icu_patterns.study.outcomes import event_noun
 from icu_patterns.study.patterns.adjusted import RiskEstimate
 from icu_patterns.study.patterns.pattern_set import Matches, PatternSet
 from icu_patterns.study.units import counted, listed, slot_name
@@ -56,8 +57,7 @@ def risk_sentence(
         or has_small_cell(patterns.records([index])[0], disclosure)
     ):
         return ""
-    event = outcomes.classes[patterns.rated_class(index)]
-    event = {"died": "death", "outcome": "the outcome"}.get(event, f"“{event}”")
+    event = event_noun(outcomes.classes[patterns.rated_class(index)])
     words = capitalised(patterns.sentence(index, lambda state, _: state.text)) + when
     times = f"{value:.1f}" if value >= 1.15 else f"{value:.2f}"
     words += "," * (", " in words)

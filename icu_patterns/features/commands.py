@@ -43,7 +43,7 @@ class Invocation:
     def set(self, section: str, **changes: Any) -> None:
         self.settings = self.settings.changed(section, **changes)
 
-    def state_scope(self, scope: Scope, *, judged: bool = False) -> None:
+    def state_scope(self, scope: Scope, *, judged: bool = False, all_traits: bool = False) -> None:
         """Say which window, slot and variables are used, and warn if they are `judged` unfairly."""
         study = self.study
         grid, names = grid_of(study, scope), variables_of(study, scope)
@@ -54,7 +54,7 @@ class Invocation:
             "slot_hours": grid.slot_hours,
             "variables": names,
         }
-        for found in giveaways(study, scope) if judged else ():
+        for found in giveaways(study, scope, all_traits) if judged else ():
             cure = Cure("Leave it out", "role", f"{found.name}=ignore")
             self.notices.append(warning(giveaway_notice(found), cure))
 

@@ -37,6 +37,7 @@ FEATURES = (
     Feature("patterns", "Patterns", ("mine",)),
     Feature("fuzzy", "Fuzzy patterns", ("fuzzy",)),
     Feature("outcome_patterns", "Outcome patterns", ("predict",)),
+    Feature("score", "Risk score", ("score",)),
     Feature("compare", "Compare", ("compare",)),
     Feature("what_if", "What if"),
     Feature("report", "Report", ("report",)),

@@ -10,7 +10,7 @@ from icu_patterns.cohort.model import Cohort, Trait
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.outcomes import outcomes_of
 from icu_patterns.study.settings import Scope, Settings
-from icu_patterns.study.slotting import slot_table, variables_of
+from icu_patterns.study.slotting import last_measured, slot_table, variables_of
 
 SUSPECT_AUROC = 0.98
 _MIN_GROUP = 5  # with fewer in either outcome group, chance alone can separate them
@@ -30,8 +30,8 @@ def severity_scores(cohort: Cohort, scope: Scope) -> list[Trait]:
 
 
 @step
-def giveaways(study: StudyData, scope: Scope) -> tuple[Giveaway, ...]:
-    """Among the scope's variables and the severity scores, in the patients who count."""
+def giveaways(study: StudyData, scope: Scope, all_traits: bool = False) -> tuple[Giveaway, ...]:
+    """Among the scope's variables and the severity scores, or all traits, in those who count."""
     table, outcomes = slot_table(study, scope), outcomes_of(study, scope)
     if outcomes is None:
         return ()
@@ -39,9 +39,10 @@ def giveaways(study: StudyData, scope: Scope) -> tuple[Giveaway, ...]:
         (variable.name, variable.label, values, len(variable.categories))
         for variable, values in zip(table.variables, table.values, strict=True)
     ]
+    traits = [own for own in study.cohort.traits.values() if own.name not in scope.excluded]
     columns += [
-        (trait.name, trait.label, trait.values[table.patients, None], 0)
-        for trait in severity_scores(study.cohort, scope)
+        (trait.name, trait.label, trait.values[table.patients, None], len(trait.categories))
+        for trait in (traits if all_traits else severity_scores(study.cohort, scope))
     ]
     event, found = outcomes.had_event[outcomes.counted], []
     for name, label, values, categories in columns:
@@ -59,10 +60,8 @@ def leaving_out(study: StudyData, settings: Settings, name: str) -> Settings:
 
 def _summaries(values: np.ndarray, categories: int) -> Iterator[np.ndarray]:
     """One number per patient, in the ways that a single column can tell; NaN where it does not."""
-    measured = ~np.isnan(values)
-    yield measured.any(axis=1).astype(float)
-    last = values.shape[1] - 1 - measured[:, ::-1].argmax(axis=1)
-    yield values[np.arange(len(values)), last]
+    yield (~np.isnan(values)).any(axis=1).astype(float)
+    yield last_measured(values)
     if categories:
         yield from ((values == code).any(axis=1).astype(float) for code in range(categories))
     else:

@@ -31,6 +31,10 @@ class Outcomes:
         return self.classes[self.bad]
 
     @property
+    def risk_of(self) -> str:
+        return event_noun(self.event)
+
+    @property
     def counted(self) -> np.ndarray:
         return self.codes >= 0
 
@@ -51,6 +55,11 @@ class Outcomes:
     @property
     def later_stays(self) -> int:
         return int(((self.recorded >= 0) & self.repeats).sum())
+
+
+def event_noun(event: str) -> str:
+    """An outcome's value as it reads after "the risk of"."""
+    return {"died": "death", "outcome": "the outcome"}.get(event, f"“{event}”")
 
 
 def chosen_outcome(cohort: Cohort, scope: Scope) -> Outcome | None:

@@ -151,8 +151,7 @@ def slot_table(study: StudyData, scope: Scope) -> SlotTable:
     for name in names:
         variable, values = cohort.series[name].variable, values_of(study, name, grid, scope.summary)
         if scope.per_kg and weight_applies(cohort, name):
-            variable = _per_kg(variable)
-            values = np.round(values / cohort.traits["weight"].values[:, None], 9)
+            variable, values = _per_kg(variable), _by_weight(cohort, values)
         variables.append(_with_limits(variable, values))
         columns.append(values[patients] if scope.filters else values)
     notices = _without_weight(cohort, names, patients) if scope.per_kg else []
@@ -182,6 +181,25 @@ def _without_weight(cohort: Cohort, names: Sequence[str], patients: np.ndarray) 
 @step
 def values_of(study: StudyData, name: str, grid: Grid, summary: Summary) -> np.ndarray:
     return slot_values(study.cohort, name, grid, summary, _hours_in_stay(study, grid))
+
+
+def fresh_values(
+    study: StudyData, scope: Scope, name: str, grid: Grid, summary: Summary
+) -> np.ndarray:
+    """For every patient of the cohort, in the scope's unit. They are not kept, to save memory."""
+    cohort = study.cohort
+    values = slot_values(cohort, name, grid, summary, _hours_in_stay(study, grid))
+    return _by_weight(cohort, values) if scope.per_kg and weight_applies(cohort, name) else values
+
+
+def last_measured(values: np.ndarray) -> np.ndarray:
+    """Each patient's value in the last slot that has one."""
+    last = values.shape[1] - 1 - (~np.isnan(values))[:, ::-1].argmax(axis=1)
+    return values[np.arange(len(values)), last]
+
+
+def _by_weight(cohort: Cohort, values: np.ndarray) -> np.ndarray:
+    return np.round(values / cohort.traits["weight"].values[:, None], 9)
 
 
 @step

@@ -57,7 +57,7 @@ def second_cohort(test: StudyData, study: StudyData, scope: Scope) -> SecondCoho
     missing = tuple(variable for variable in first.variables if variable.name not in shared)
     if missing:
         labels = listed([variable.label for variable in missing])
-        notices.append(f"It lacks {labels}, so patterns with these never match.")
+        notices.append(f"It lacks {labels}, which count as unmeasured there.")
     table = _aligned(table, first)
     row_of = {study.cohort.ids[patient]: row for row, patient in enumerate(first.patients)}
     namesakes = np.array([row_of.get(test.cohort.ids[patient], -1) for patient in table.patients])

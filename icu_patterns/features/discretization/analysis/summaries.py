@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from evaluation.outcomes import Z_95
+from evaluation.outcomes import rate_interval
 from icu_patterns.cohort.model import Variable
 from icu_patterns.study.banding import usable_methods
 from icu_patterns.study.cache import StudyData, step
@@ -112,12 +112,10 @@ class Banded:
         assert outcomes is not None
         events = (groups & outcomes.had_event).sum(axis=1)
         patients = (groups & outcomes.counted).sum(axis=1)
-        size = np.where(patients > 0, patients, np.nan)
-        middle = (events + Z_95**2 / 2) / (size + Z_95**2)
-        half = Z_95 * np.sqrt(events * (size - events) / size + Z_95**2 / 4) / (size + Z_95**2)
+        low, high = rate_interval(events, patients)
         if self.context.in_sample:
-            half = np.full(len(groups), np.nan)
-        return BandRates(events, patients, events / size, middle - half, middle + half)
+            low = high = np.full(len(groups), np.nan)
+        return BandRates(events, patients, events / np.where(patients, patients, np.nan), low, high)
 
 
 def _tally(codes: np.ndarray, size: int) -> np.ndarray:

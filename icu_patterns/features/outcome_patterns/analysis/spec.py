@@ -72,9 +72,17 @@ def all_stays(study: StudyData, scope: Scope, raw: bool) -> StayTracks:
 
 @step
 def training_data(study: StudyData, spec: PredictionSpec) -> TrainingData:
+    counted = usable_outcomes(study, spec.scope).counted
+    stays = all_stays(study, spec.scope, spec.prediction.raw_readings).where(counted)
+    return training_data_of(study, spec, stays, counted)
+
+
+def training_data_of(
+    study: StudyData, spec: PredictionSpec, stays: StayTracks, rows: np.ndarray
+) -> TrainingData:
+    """`stays` are those of some rows of the slot table."""
     scope, chosen = spec.scope, spec.prediction
     outcomes = usable_outcomes(study, scope)
-    stays = all_stays(study, scope, chosen.raw_readings).where(outcomes.counted)
     rules = Rules(
         gap=stays.clock.ticks(gap_hours(study, spec)),
         support=chosen.support,
@@ -84,7 +92,7 @@ def training_data(study: StudyData, spec: PredictionSpec) -> TrainingData:
     )
     recipes = recipes_of(study, scope, spec.banding)
     abstractor = Abstractor(recipes, chosen.trends, chosen.abnormal_only)
-    return TrainingData(stays, outcomes.codes[outcomes.counted], outcomes.bad, abstractor, rules)
+    return TrainingData(stays, outcomes.codes[rows], outcomes.bad, abstractor, rules)
 
 
 @contextmanager

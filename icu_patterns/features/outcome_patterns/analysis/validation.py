@@ -1,6 +1,6 @@
 """How well outcome patterns predict for patients that nothing was learnt from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -16,16 +16,16 @@ from evaluation.prediction import (
 )
 from icu_patterns.cohort.model import Cohort
 from icu_patterns.study.cache import StudyData, step
-from icu_patterns.study.giveaways import severity_scores
 from icu_patterns.study.outcomes import usable_outcomes
 from icu_patterns.study.slotting import slot_table
 from icu_patterns.study.validation.folds import cross_validated, too_few
 from icu_patterns.study.validation.second_cohort import SecondCohort, recoded, second_cohort
+from icu_patterns.study.validation.severity import known_severity
 from mining.recent.intervals import Track
 from mining.recent.patterns import distinct_findings, matches
 from mining.recent.search import mine
 
-from .spec import PredictionSpec, TrainingData, training_data, within_limits
+from .spec import PredictionSpec, TrainingData, training_data, training_data_of, within_limits
 from .stays import StayTracks, stays_of
 
 PATTERNS, LAST_VALUES = "Outcome patterns", "Last-value states"
@@ -36,6 +36,7 @@ class Validation:
     models: dict[str, Performance]  # the patterns first, then the baselines; none if too few events
     tested_on: str | None = None  # the second cohort's name; None where cross-validated
     notices: tuple[str, ...] = ()
+    risks: np.ndarray = field(default_factory=lambda: np.zeros((2, 0)))  # as `_risks` gives them
 
     @property
     def auroc(self) -> float | None:
@@ -56,7 +57,7 @@ def _cross_validated(study: StudyData, spec: PredictionSpec) -> Validation:
     with within_limits():
         risks = cross_validated(_fold, problem, event, spec.seed)
     patients = slot_table(study, spec.scope).patients[outcomes.counted]
-    return Validation(_compared(risks, event, study.cohort, patients, spec))
+    return Validation(_compared(risks, event, study.cohort, patients, spec), risks=risks)
 
 
 @step
@@ -73,7 +74,33 @@ def _tested(test: StudyData, study: StudyData, spec: PredictionSpec) -> Validati
     with within_limits():
         risks = _risks(problem, np.ones(len(problem.labels), bool), stays)
     models = _compared(risks, had_event, test.cohort, second.table.patients[kept], spec)
-    return Validation(models, name, second.notices)
+    return Validation(models, name, second.notices, risks)
+
+
+def sampled_risks(
+    study: StudyData,
+    spec: PredictionSpec,
+    training: np.ndarray,
+    held_out: np.ndarray,
+    test: StudyData | None,
+) -> np.ndarray:
+    """Learn from some of the stays that count, and predict the second cohort, or else others."""
+    table, raw = slot_table(study, spec.scope), spec.prediction.raw_readings
+    counted = np.flatnonzero(usable_outcomes(study, spec.scope).counted)
+
+    def stays(rows: np.ndarray) -> StayTracks:
+        values = tuple(column[rows] for column in table.values)
+        return stays_of(
+            study.cohort, replace(table, values=values, patients=table.patients[rows]), raw
+        )
+
+    problem = training_data_of(study, spec, stays(counted[training]), counted[training])
+    if test is None:
+        unseen = stays(counted[held_out])
+    else:
+        unseen = second_stays(test, second_cohort(test, study, spec.scope), raw)
+    with within_limits():
+        return _risks(problem, np.ones(training.sum(), bool), unseen)
 
 
 def second_stays(test: StudyData, second: SecondCohort, raw: bool) -> StayTracks:
@@ -119,10 +146,6 @@ def _compared(
         name: performance(risk, event)
         for name, risk in zip((PATTERNS, LAST_VALUES), risks, strict=True)
     }
-    for trait in severity_scores(cohort, spec.scope):
-        score = trait.values[patients]
-        known = ~np.isnan(score)
-        if has_enough_events(event[known]):
-            scored = performance(score[known], event[known], is_risk=False)
-            models.setdefault(trait.label, scored)
+    for label, score, known in known_severity(cohort, spec.scope, patients, event):
+        models.setdefault(label, performance(score[known], event[known], is_risk=False))
     return models

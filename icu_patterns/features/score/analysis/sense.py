@@ -1,0 +1,53 @@
+"""Which conditions make clinical sense on a card, whatever the outcomes say."""
+
+import numpy as np
+
+from icu_patterns.cohort.catalogue import FLAG_STATES
+from icu_patterns.cohort.model import Trait
+from mining.score.conditions import Conditions
+
+from .measures import Measure, Origin
+
+_BODY_SIZE = ("height", "weight")  # they mostly stand for age and sex
+_OUTER_PART = 0.25  # of a normal range, which is also the least change worth naming
+
+
+def is_severity_score(origin: Origin) -> bool:
+    return isinstance(origin, Trait) and origin.severity_score
+
+
+def sensible(
+    conditions: Conditions, measures: tuple[Measure, ...], origins: tuple[Origin, ...]
+) -> np.ndarray:
+    """bool per condition. The conditions may have further measures, which get False."""
+    everyone = np.ones(conditions.patients)
+    minority = 2 * conditions.sums(everyone) <= conditions.measured(everyone)
+    edges = np.searchsorted(conditions.measure, np.arange(len(measures) + 1))
+    allowed = np.zeros(len(conditions), bool)
+    for measure, origin, own in zip(measures, origins, map(slice, edges, edges[1:]), strict=False):
+        tests = conditions.threshold[own], conditions.above[own], minority[own]
+        allowed[own] = _sensible(measure, origin, *tests)
+    return allowed
+
+
+def _sensible(
+    measure: Measure, origin: Origin, threshold: np.ndarray, above: np.ndarray, minority: np.ndarray
+) -> np.ndarray | bool:
+    if is_severity_score(origin) or (measure.name in _BODY_SIZE and measure.kind != "change"):
+        return False
+    if isinstance(origin, Trait):
+        if origin.categories == FLAG_STATES:
+            return above & (measure.category == FLAG_STATES[1])
+        return above | (not measure.category or len(origin.categories) > 2)
+    if measure.category:
+        return above
+    real_change = np.where(above, threshold > 0, threshold < 0)
+    bands = origin.clinical
+    if bands is None or bands.usual is None:
+        return real_change if measure.kind == "change" else minority
+    low, high = [-np.inf, *bands.cuts, np.inf][bands.usual : bands.usual + 2]
+    margin = _OUTER_PART * (high - low) if np.isfinite(high - low) else 0
+    if measure.kind == "change":
+        return real_change & np.isfinite(np.where(above, high, low)) & (abs(threshold) >= margin)
+    beyond = np.where(above, threshold - high, low - threshold)
+    return (beyond >= 0) | (minority & (np.round(beyond + margin, 9) > 0))

@@ -1,0 +1,1 @@
+"""This feature's results as words, rows and figures."""

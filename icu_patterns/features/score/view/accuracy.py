@@ -1,0 +1,52 @@
+"""How the score did on unseen patients, beside the baselines."""
+
+import streamlit as st
+
+from icu_patterns.dashboard import state
+from icu_patterns.dashboard.text_table import text_table
+from icu_patterns.dashboard.waiting import in_background
+from icu_patterns.dashboard.widgets import chart, note, notices
+from icu_patterns.display.prediction_figures import roc_curves
+from icu_patterns.display.spreadsheets import Rows
+from icu_patterns.display.text import markdown
+from icu_patterns.study.cache import StudyData
+
+from ..analysis.baselines import baselines
+from ..analysis.learning import LearntScore
+from ..analysis.spec import baseline_spec
+from ..analysis.testing import ScoreTest
+from ..presentation import figures, tables, text
+
+
+def accuracy_view(score: LearntScore, test: ScoreTest, second: StudyData | None) -> None:
+    study = state.study()
+    spec = baseline_spec(study, state.settings(), second)
+    st.markdown("##### Accuracy on unseen patients")
+    with st.container():
+        inputs = spec, second
+        others = in_background("score.baselines", inputs, lambda: baselines(study, spec, second))
+    models = tables.all_models(test, others)
+    _table(tables.model_rows(models), "The accuracy of the score and of each baseline")
+    if others:
+        st.markdown(markdown(text.order_sentence(others)))
+        notices([*others.notices, text.large_note(others, test)])
+    note(text.TERMS)
+    left, right = st.columns(2)
+    with left:
+        curves = roc_curves({name: model.ranking for name, model in models.items()})
+        chart(curves, "ROC curves of the score and the baselines", "score.roc")
+        note("The nearer a curve runs to the top left corner, the better it ranks the patients.")
+    with right:
+        chart(figures.calibration_chart(score, test), figures.CALIBRATION_ALT, "score.calibration")
+        note(text.CALIBRATION_NOTE)
+    left, right = st.columns([3, 2])
+    with left:
+        _table(tables.totals_rows(score, test), "Unseen patients by their total points")
+    with right:
+        chart(figures.decision_chart(score, test), figures.DECISION_ALT, "score.decision")
+        note(text.DECISION_NOTE)
+    note(text.TOTALS_NOTE, text.method_note(test))
+
+
+def _table(rows: Rows, alt: str) -> None:
+    text_table([{name: str(cell) for name, cell in row.items()} for row in rows], alt)

@@ -1,0 +1,245 @@
+"""Conditions such as "lactate is 4 or more", held so that thousands can be summed at once."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from mining.kernels import kernel
+
+__all__ = ["Conditions", "round_thresholds"]
+
+# One threshold lies between each two of these quantiles. They are closer in the tails, where
+# risk changes fastest.
+_QUANTILES = np.array([0.5, 2, 4, 7, 12, 20, 30, 40, 50, 60, 70, 80, 88, 93, 96, 98, 99.5]) / 100
+_MIN_MEASURED = 10
+_MOSTLY = 0.8
+_DIGITS = 9
+
+
+def round_thresholds(values: np.ndarray) -> np.ndarray:
+    """Choose up to 16 round numbers that spread over a measure's values.
+
+    Parameters
+    ----------
+    values : float[patient]
+        NaN where unmeasured.
+
+    Returns
+    -------
+    float[threshold]
+        Ascending. Each has values under it, and values at or above it. A scale of whole numbers
+        gets whole numbers.
+
+    Examples
+    --------
+    >>> round_thresholds(np.linspace(18, 95, 500)).tolist()[3:12]
+    [25.0, 30.0, 40.0, 45.0, 50.0, 60.0, 70.0, 75.0, 80.0]
+    """
+    ordered = np.sort(values[~np.isnan(values)])
+    if len(ordered) < _MIN_MEASURED:
+        return np.zeros(0)
+    finest = 1.0 if (ordered == ordered.round()).mean() > _MOSTLY else 0.0
+    marks = np.unique(ordered[(_QUANTILES * (len(ordered) - 1)).astype(int)]).tolist()
+    found = (_roundest(low, high, finest) for low, high in pairwise(marks))
+    return np.unique([number for number in found if number is not None])
+
+
+def _roundest(low: float, high: float, finest: float) -> float | None:
+    """The number with the fewest digits that is above `low` and at most `high`."""
+    largest = math.floor(math.log10(max(abs(low), abs(high))))
+    for power in range(largest, largest - 4, -1):
+        for step in (10.0**power * multiple for multiple in (10, 5, 2)):
+            first, last = (math.floor(end / step + 10**-_DIGITS) for end in (low, high))
+            if first < last and step >= finest:
+                return round((first + 1 + last) // 2 * step, _DIGITS)
+    return None
+
+
+@dataclass(frozen=True, eq=False)
+class Conditions:
+    """A patient × condition matrix of yes and no, in one byte per patient and measure.
+
+    Each threshold gives two conditions, "under it" and then "at or above it". Neither holds for
+    a patient who was not measured. The conditions of a measure are nested, so a product with the
+    matrix takes one pass over the measures, however many thresholds they have.
+
+    Attributes
+    ----------
+    levels : uint8[patient, measure]
+        0 where unmeasured, and else 1 more than the number of thresholds that the value reaches.
+    measure : int[condition]
+        The measure that it tests.
+    threshold : float[condition]
+        The number that it compares with.
+    above : bool[condition]
+        Whether it holds at or above the threshold, and not under it.
+    last_under : int[condition]
+        The highest level under its threshold.
+
+    Examples
+    --------
+    >>> lactate = np.array([1.0, 2.5, 6.0, np.nan])
+    >>> conditions = Conditions.of(lactate[None], [np.array([2.0, 4.0])])
+    >>> conditions.threshold.tolist(), conditions.above.tolist()
+    ([2.0, 2.0, 4.0, 4.0], [False, True, False, True])
+    >>> conditions.holds([1, 3]).tolist()
+    [[False, True, True, False], [False, False, True, False]]
+    >>> conditions.totals(np.array([0, 1, 0, 2])).tolist()
+    [0.0, 1.0, 3.0, 0.0]
+    >>> conditions.sums(np.ones(4)).tolist(), conditions.measured(np.ones(4)).tolist()
+    ([1.0, 2.0, 2.0, 1.0], [3.0, 3.0, 3.0, 3.0])
+    >>> conditions.among(lactate > 2).patients
+    2
+    """
+
+    levels: np.ndarray
+    measure: np.ndarray
+    threshold: np.ndarray
+    above: np.ndarray
+    last_under: np.ndarray
+
+    @classmethod
+    def of(cls, values: np.ndarray, thresholds: Sequence[np.ndarray]) -> "Conditions":
+        """Compare each measure with its thresholds.
+
+        Parameters
+        ----------
+        values : float[measure, patient]
+            NaN where unmeasured.
+        thresholds : sequence of float[threshold]
+            For each measure, up to 254 ascending numbers.
+
+        Returns
+        -------
+        Conditions
+        """
+        levels = (~np.isnan(values)).astype(np.uint8)
+        for row, own, cuts in zip(levels, values, thresholds, strict=True):
+            for cut in cuts:
+                row += own >= cut
+        sizes = [len(cuts) for cuts in thresholds]
+        return cls(
+            np.ascontiguousarray(levels.T),
+            np.repeat(np.arange(len(sizes)), sizes).repeat(2),
+            np.concatenate(thresholds).repeat(2),
+            np.tile([False, True], sum(sizes)),
+            np.concatenate([np.arange(size) + 1 for size in sizes]).repeat(2),
+        )
+
+    def __len__(self) -> int:
+        return len(self.measure)
+
+    @property
+    def patients(self) -> int:
+        return len(self.levels)
+
+    def among(self, patients: np.ndarray) -> "Conditions":
+        """Keep some patients.
+
+        Parameters
+        ----------
+        patients : bool[patient] or int[kept]
+
+        Returns
+        -------
+        Conditions
+        """
+        return replace(self, levels=self.levels[patients])
+
+    def holds(self, conditions: Sequence[int] | np.ndarray) -> np.ndarray:
+        """Write out some columns of the matrix.
+
+        Parameters
+        ----------
+        conditions : int[chosen]
+
+        Returns
+        -------
+        bool[chosen, patient]
+        """
+        at = np.asarray(conditions, int)
+        levels = np.ascontiguousarray(self.levels[:, self.measure[at]].T)
+        return (levels > 0) & ((levels > self.last_under[at, None]) == self.above[at, None])
+
+    def totals(self, weights: np.ndarray) -> np.ndarray:
+        """Add up the weights of the conditions that each patient meets.
+
+        Parameters
+        ----------
+        weights : float[condition]
+
+        Returns
+        -------
+        float[patient]
+        """
+        steps, totals = self._table(), np.zeros(self.patients)
+        under, above = weights[::2], weights[1::2]
+        steps[:, 1] = np.bincount(self.measure[::2], under, len(steps))
+        steps[self.measure[::2], self.last_under[::2] + 1] = above - under
+        _look_up(self.levels, steps.cumsum(axis=1), totals)
+        return totals
+
+    def sums(self, amounts: np.ndarray) -> np.ndarray:
+        """Add up an amount over the patients who meet each condition.
+
+        Parameters
+        ----------
+        amounts : float[patient]
+
+        Returns
+        -------
+        float[condition]
+        """
+        up_to = self._up_to_level(amounts)
+        under = up_to[self.measure, self.last_under]
+        return np.where(self.above, up_to[self.measure, -1] - under, under)
+
+    def measured(self, amounts: np.ndarray) -> np.ndarray:
+        """Add up an amount over the patients in whom each condition can be checked.
+
+        Parameters
+        ----------
+        amounts : float[patient]
+
+        Returns
+        -------
+        float[condition]
+        """
+        return self._up_to_level(amounts)[self.measure, -1]
+
+    def _table(self) -> np.ndarray:
+        return np.zeros((self.levels.shape[1], self.last_under.max(initial=0) + 2))
+
+    def _up_to_level(self, amounts: np.ndarray) -> np.ndarray:
+        table = self._table()
+        _tally(self.levels, np.ascontiguousarray(amounts, float), table)
+        table[:, 0] = 0
+        return table.cumsum(axis=1)
+
+
+@kernel
+def _look_up(levels: np.ndarray, table: np.ndarray, totals: np.ndarray) -> None:
+    # Four sums at a time, so that no addition waits for the one before it.
+    whole = len(totals) // 4 * 4
+    for patient in range(0, whole, 4):
+        a = b = c = d = 0.0
+        for measure in range(len(table)):
+            a += table[measure, levels[patient, measure]]
+            b += table[measure, levels[patient + 1, measure]]
+            c += table[measure, levels[patient + 2, measure]]
+            d += table[measure, levels[patient + 3, measure]]
+        totals[patient], totals[patient + 1], totals[patient + 2], totals[patient + 3] = a, b, c, d
+    for patient in range(whole, len(totals)):
+        for measure in range(len(table)):
+            totals[patient] += table[measure, levels[patient, measure]]
+
+
+@kernel
+def _tally(levels: np.ndarray, amounts: np.ndarray, table: np.ndarray) -> None:
+    for patient in range(len(amounts)):
+        amount = amounts[patient]
+        for measure in range(len(table)):
+            table[measure, levels[patient, measure]] += amount
