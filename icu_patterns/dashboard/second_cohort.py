@@ -19,7 +19,7 @@ def second_cohort_box() -> StudyData | None:
     size = counted(len(second.cohort), "patient") if second else ""
     label = f"Second cohort: {size}" if second else "Test on a second cohort"
     # A new key closes it, so that it does not hide what the drop has led to.
-    with st.popover(label, key=f"second.{st.session_state.get('second.drops')}"):
+    with st.popover(label, key=f"second.box.{st.session_state.get('second.drops')}"):
         if second:
             st.markdown(f"**{markdown(second.cohort.name)}**")
             st.button("Remove it", on_click=state.do, args=(remove_second,))

@@ -65,11 +65,11 @@ def remembered(widget: Widget, label: str, key: str, default: Any, **options: An
     )
 
 
-def view_switch(key: str, views: Iterable[str]) -> str:
+def view_switch(key: str, views: Iterable[str], usual: str | None = None) -> str:
     """Like tabs, but only the chosen view is computed."""
     names = list(views)
     options = {"options": names, "required": True, "label_visibility": "collapsed"}
-    return remembered(st.segmented_control, "View", key, names[0], **options)
+    return remembered(st.segmented_control, "View", key, usual or names[0], **options)
 
 
 def finding(text: str) -> None:

@@ -45,8 +45,8 @@ def recent(settings):
 
 def short(settings):
     found = key_findings(STUDY, settings)
-    pool = short_candidates(found.bits, found.context.table.grid, found.counted)
-    return [ShortPatterns(found.context, found.states, found.bits, pool.patterns)]
+    pool = short_candidates(found.bits, found.context)
+    return [ShortPatterns(found.context, found.states, found.bits, pool.patterns, 1)]
 
 
 @pytest.mark.parametrize(

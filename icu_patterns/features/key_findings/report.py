@@ -9,6 +9,7 @@ from icu_patterns.display.blocks import Block, Description, FigureBlock, TableBl
 from icu_patterns.display.pattern_tables import summary_records
 from icu_patterns.display.sentences import giveaway_notice
 from icu_patterns.display.spreadsheets import Rows
+from icu_patterns.errors import Cure, Notice, warning
 from icu_patterns.features.chapters import Chapter, Cite, Request
 from icu_patterns.study.adjusters import adjuster_names
 from icu_patterns.study.cache import StudyData
@@ -52,6 +53,29 @@ def findings_rows(study: StudyData, settings: Settings, second: StudyData | None
         | {"similar": len(found.family(index)[1]), "replicated": None}
         | (_second_figures(retest, everyone) if retest else {})
         for index, (own, retest) in enumerate(zip(own_estimates(found), retests, strict=True))
+    ]
+
+
+def second_cohort_notices(
+    study: StudyData, settings: Settings, second: StudyData
+) -> list[Notice | str]:
+    """For a command. It offers to learn again where the second cohort lacks something."""
+    if not (found := _found(study, settings)):
+        return ["There are no key findings to check in the second cohort."]
+    result = replication(second, study, found)
+    if not result.is_incomplete:
+        return list(result.second.notices)
+    shared = ",".join(result.second.scope.variables or ())
+    lacking = {trait.name for trait in result.unadjusted}
+    traits = [name for name in adjuster_names(study.cohort, settings) if name not in lacking]
+    cures = [Cure("Learn again on the variables that both have", "variables", shared)]
+    cures *= bool(result.second.missing)
+    cures += [Cure("Adjust for what both have", "adjust", ",".join(traits) or "none")] * bool(
+        lacking
+    )
+    return [
+        *result.second.notices,
+        warning("The second cohort cannot test every finding in full.", *cures),
     ]
 
 
@@ -137,4 +161,4 @@ def _records(request: Request) -> Rows:
 
 
 FINDINGS_TABLES = {"Key findings": _records}
-CHAPTERS: tuple[Chapter, ...] = ()  # the Overview's chapter holds these
+CHAPTERS: tuple[Chapter, ...] = ()  # the Overview makes one of these parts

@@ -5,10 +5,12 @@ from functools import partial
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from icu_patterns.dashboard import pattern_browser as browser
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.giveaways import giveaway_warnings
+from icu_patterns.dashboard.second_cohort import second_cohort_box
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import (
     bound,
@@ -25,13 +27,11 @@ from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
 from icu_patterns.study.adjusters import Adjustment, adjuster_names
-from icu_patterns.study.giveaways import leaving_out
 from icu_patterns.study.patterns.adjusted import ChosenPattern
-from icu_patterns.study.settings import Settings
 from icu_patterns.study.units import listed
 
 from .analysis.patterns import KeyFindings
-from .analysis.replication import Replication, Verdict, ratios_by_group, replication
+from .analysis.replication import Replication, ratios_by_group, replication
 from .analysis.search import findings_scope, key_findings, obstacle
 from .presentation import text
 from .presentation.forest import ForestRows, forest_plot
@@ -59,7 +59,7 @@ def findings_view() -> None:
         return
     # The controls are drawn first, so that they are there even if the search is cancelled.
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        view = view_switch(f"{KEY}.view", [ALONE, TOGETHER, SECOND])
+        switch = st.container(width="content")
         _adjusters_box()
         opener = st.container(width=190)
     with above:
@@ -71,7 +71,14 @@ def findings_view() -> None:
     if not len(found):
         with above:
             _headline(text.headline(found))
-    elif view == SECOND:
+            note(*text.search_notes(found))
+        return
+    with switch:
+        usual = SECOND if state.second_cohort() else ALONE
+        view = view_switch(f"{KEY}.view", [ALONE, TOGETHER, SECOND], usual)
+    with opener:
+        _opener(found)
+    if view == SECOND:
         _in_second_cohort(found, above)
     elif view == TOGETHER:
         with above:
@@ -84,9 +91,6 @@ def findings_view() -> None:
             _headline(text.headline(found))
             _plot(found, finding_rows(found))
         note(*text.terms(found))
-    if len(found):
-        with opener:
-            _opener(found)
     note(*text.search_notes(found))
 
 
@@ -97,8 +101,8 @@ def joint_view(chosen: Sequence[ChosenPattern], names: Sequence[str], key: str) 
     note(text.JOINT, adjusters_note(chosen[0][0].context))
 
 
-def groups_view(groups: np.ndarray, names: Sequence[str]) -> None:
-    """The key findings in two groups, given as bool[group, row]."""
+def groups_view(groups: np.ndarray, names: Sequence[str], labels: Sequence[str]) -> None:
+    """The key findings in two groups, given as bool[group, row]. `labels` head the columns."""
     study, settings = state.study(), state.settings()
     if reason := wait_for(KEY, lambda: obstacle(study, settings)):
         note(reason)
@@ -110,7 +114,7 @@ def groups_view(groups: np.ndarray, names: Sequence[str]) -> None:
     result = ratios_by_group(found, *groups)
     _headline(text.groups_headline(found, result, names))
     alt = "Each key finding's risk ratio in the two groups"
-    chart(forest_plot(group_rows(found, result, names)), alt, f"{KEY}.groups")
+    chart(forest_plot(group_rows(found, result, labels)), alt, f"{KEY}.groups")
     note(text.groups_note(result), adjusters_note(found.context))
 
 
@@ -154,8 +158,10 @@ def _adjusters_box() -> None:
         )
 
 
-def _in_second_cohort(found: KeyFindings, above: st.delta_generator.DeltaGenerator) -> None:
-    study, second, result = state.study(), None, None
+def _in_second_cohort(found: KeyFindings, above: DeltaGenerator) -> None:
+    study, result, row = state.study(), None, st.container(horizontal=True)
+    with row:
+        second = second_cohort_box()
     try:
         result = second and wait_for(f"{KEY}.second", lambda: replication(second, study, found))
     except InputError as refusal:
@@ -164,34 +170,26 @@ def _in_second_cohort(found: KeyFindings, above: st.delta_generator.DeltaGenerat
         _headline(text.replication_headline(result) if result else text.headline(found))
         _plot(found, replication_rows(found, result) if result else finding_rows(found))
     if result:
-        _offer_to_learn_again(result)
+        with row:
+            _offer_to_learn_again(result)
         note(*text.replication_notes(result))
         notices(result.second.notices)
+    elif not second:
+        note(text.NO_SECOND)
 
 
 def _offer_to_learn_again(result: Replication) -> None:
-    missing = result.second.missing
-    if not (result.unadjusted or (missing and result.count(Verdict.NOT_MEASURABLE))):
+    if not result.is_incomplete:
         return
-    study, traits = state.study(), [trait.name for trait in result.unadjusted]
-
-    def shared_only(settings: Settings) -> Settings:
-        if Adjustment.of(settings).traits is not None:
-            kept = [name for name in adjuster_names(study.cohort, settings) if name not in traits]
-            settings = settings.changed(Adjustment.section, traits=kept)
-        for name in (*(variable.name for variable in missing), *traits):
-            settings = leaving_out(study, settings, name)
-        return settings
-
-    labels = [*(variable.label for variable in missing), *(t.label for t in result.unadjusted)]
+    lacking = [own.label for part in (result.second.missing, result.unadjusted) for own in part]
 
     def learn_again() -> None:
-        state.change(shared_only)
+        state.change(partial(result.on_shared_only, state.study()))
 
     st.button(
         "Learn again on what both cohorts have",
         f"{KEY}.again",
         on_click=learn_again,
         type="primary",
-        help=markdown(f"This leaves out {listed(labels)}, on every page."),
+        help=markdown(f"This leaves out {listed(lacking)}, on every page."),
     )

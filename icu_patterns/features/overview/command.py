@@ -10,6 +10,7 @@ from icu_patterns.features.key_findings.report import (
     describe_findings,
     findings_rows,
     findings_summary,
+    second_cohort_notices,
 )
 from icu_patterns.features.options import (
     ADJUST,
@@ -48,6 +49,7 @@ def overview(call: Invocation, test: Any = None, test_outcomes: Any = None) -> R
     call.notices.append(f"The courses are of {listed([own.label for own in table.variables])}.")
     call.notices += course_notices(found, settings.banding)
     second = read_second_cohort(call, test, test_outcomes)
+    call.notices += second_cohort_notices(study, settings, second) if second else []
     courses, findings = report.records(request), findings_rows(study, settings, second)
     data = {"course_variables": table.names, "courses": courses, "findings": findings}
 

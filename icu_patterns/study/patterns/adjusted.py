@@ -32,16 +32,22 @@ class RiskEstimate(NamedTuple):
     difference_low: float
     difference_high: float
 
+    @property
+    def raises(self) -> bool:
+        """Whether the pattern goes with more risk. The plain rates decide if there is no ratio."""
+        return self.shown.share > self.other.share if np.isnan(self.ratio) else self.ratio > 1
+
 
 def with_adjusters(study: StudyData, settings: Settings, patterns: S) -> S:
     """The same patterns, with adjusted ratios on demand. No search is run again."""
     adjusters = adjusters_of(study, settings)
     if adjusters is patterns.context.adjusters:
         return patterns
-    return study.remember((_under, patterns, adjusters), lambda: _under(patterns, adjusters))
+    return study.remember((under, patterns, adjusters), lambda: under(patterns, adjusters))
 
 
-def _under(patterns: S, adjusters: Adjusters | None) -> S:
+def under(patterns: S, adjusters: Adjusters | None) -> S:
+    """`adjusters` must be of the patterns' own rows."""
     twin = copy.copy(patterns)  # unlike `replace`, this keeps what is cached
     vars(twin)["context"] = replace(patterns.context, adjusters=adjusters)
     vars(twin).pop("_adjusted", None)

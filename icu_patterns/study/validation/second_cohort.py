@@ -8,8 +8,9 @@ from icu_patterns.cohort.model import Cohort, Trait, Variable
 from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.outcomes import Outcomes, left_out, usable_outcomes
+from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Scope
-from icu_patterns.study.slotting import SlotTable, slot_table
+from icu_patterns.study.slotting import SlotTable, grid_of, slot_table, values_of
 from icu_patterns.study.units import counted, listed
 
 from .overlap import seen_before
@@ -59,10 +60,7 @@ def second_cohort(test: StudyData, study: StudyData, scope: Scope) -> SecondCoho
         labels = listed([variable.label for variable in missing])
         notices.append(f"It lacks {labels}, which count as unmeasured there.")
     table = _aligned(table, first)
-    row_of = {study.cohort.ids[patient]: row for row, patient in enumerate(first.patients)}
-    namesakes = np.array([row_of.get(test.cohort.ids[patient], -1) for patient in table.patients])
-    pairs = [(first.values[at], table.values[at]) for at in map(first.names.index, shared)]
-    seen = seen_before(pairs, namesakes) & outcomes.counted
+    seen = _in_both(test, study, first.scope.but(variables=None))[table.patients] & outcomes.counted
     if not (outcomes.counted & ~seen).any():
         raise InputError(
             f"{name} holds the same patients as {study.cohort.name}, so it is no test. Give other "
@@ -75,6 +73,26 @@ def second_cohort(test: StudyData, study: StudyData, scope: Scope) -> SecondCoho
     )
     named = tuple(f"Second cohort, {name}. {notice}" for notice in notices)
     return SecondCohort(test.cohort, scope, table, outcomes, missing, named)
+
+
+@step
+def _in_both(test: StudyData, study: StudyData, scope: Scope) -> np.ndarray:
+    """bool per stay of the second cohort, from every variable that both have.
+
+    One pattern's variables are too few: namesakes with a normal GCS throughout would seem the same.
+    """
+    grid, patients = grid_of(study, scope), select(study, scope.filters).patients
+    pairs = []
+    for name in (name for name in study.cohort.series if name in test.cohort.series):
+        first, second = (own.cohort.series[name].variable for own in (study, test))
+        if first.unit == second.unit:
+            earlier, later = (values_of(own, name, grid, scope.summary) for own in (study, test))
+            if second.categories:
+                later = recoded(later, second.categories, first.categories)
+            pairs.append((earlier[patients], later))
+    row_of = {study.cohort.ids[patient]: row for row, patient in enumerate(patients)}
+    namesakes = np.array([row_of.get(own, -1) for own in test.cohort.ids])
+    return seen_before(pairs, namesakes) if pairs else np.zeros(len(namesakes), bool)
 
 
 def recoded(codes: np.ndarray, own: tuple[str, ...], first: tuple[str, ...]) -> np.ndarray:

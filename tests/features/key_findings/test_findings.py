@@ -29,7 +29,7 @@ from tests.twins import findings as twin
 
 STUDY = planted()
 COMA = "coma (GCS under 9) at 36–48 h"
-FEVER = "fever (temperature above 38.4 °C) at some time in the first 48 h"
+FEVER = "fever (temperature above 38.4 °C) within the first 48 h"
 
 
 def slot_sets(flags):
@@ -68,7 +68,7 @@ def test_a_timing_holds_as_defined_and_marks_slots_that_show_it(name, window):
         ("end", Grid(48, 120), "A on day 5"),
         ("sustained", Grid(12, 48), "A for 24 h or more"),
         ("sustained", Grid(24, 144), "A for 3 days or more"),
-        ("both_halves", Grid(12, 48), "A both on day 1 and on day 2"),
+        ("both_halves", Grid(12, 48), "A on both day 1 and day 2"),
         ("together", Grid(24, 120), "A and B on the same day"),
         ("together", Grid(12, 48), "A and B in the same 12 h"),
         ("then", Grid(12, 48), "A, then later B"),
@@ -116,7 +116,7 @@ def test_the_candidates_are_every_common_pattern_once():
             )
             if min(sum(with_), sum(compared) - sum(with_)) >= 21:  # 3% of 700
                 expected.add(tuple(with_))
-    pool = candidates(bits, found.context.table.grid, found.counted)
+    pool = candidates(bits, found.context)
     assert sorted(map(tuple, unpacked(pool.sets, patients).tolist())) == sorted(expected)
 
 
@@ -136,8 +136,8 @@ def test_the_planted_findings_come_back_with_the_figures_of_statsmodels():
 
 def test_a_family_holds_the_candidates_that_share_half_of_the_patients():
     found = key_findings(STUDY, SETTINGS)
-    pool = candidates(found.bits, found.context.table.grid, found.counted)
-    everything = ShortPatterns(found.context, found.states, found.bits, pool.patterns)
+    pool = candidates(found.bits, found.context)
+    everything = ShortPatterns(found.context, found.states, found.bits, pool.patterns, 1)
     sets = everything.groups(np.arange(len(everything))).shown
     for index, row in enumerate(findings_rows(STUDY, SETTINGS)):
         own, (family, members) = found.matches(index).groups.shown, found.family(index)
@@ -156,6 +156,13 @@ def test_those_who_do_not_count_have_no_say():
         assert row | {"variables": None} == pytest.approx(other | {"variables": None})
 
 
+def test_a_perfect_predictor_is_said_as_exactly_as_it_can_be_and_has_no_ratio():
+    stays = [[("gcs", 6, 15), ("gcs", 42, 15 - 9 * died)] for died in [0, 1] * 50]
+    finding, blocks = describe_findings(Request(study_of(stays, [0, 1] * 50), SETTINGS))
+    assert finding == "Coma at 36–48 h goes with a higher risk of death."
+    assert "almost perfectly" in blocks[0].text and "no event without it" in blocks_text(blocks, "")
+
+
 def test_cuts_learnt_from_the_outcome_are_searched_in_the_other_half():
     found = key_findings(STUDY, SETTINGS.changed("banding", method="entropy"))
     assert found.context.held_out and found.counted.sum() == 350
@@ -166,6 +173,8 @@ def test_the_demos_burn_shock_is_its_first_finding():
     found = key_findings(StudyData(demo_cohort()), Settings())
     assert found.variables(0) == ["urine_output", "bicarbonate"]
     assert found.sentence(0).startswith("oliguria")
+    # The cuts of the first two days are higher, and have no part in this finding.
+    assert found.sentence(1) == "high crystalloid (above 3.3 mL/kg/h) during days 3–5"
 
 
 def test_too_few_events_are_named_with_how_many_it_would_take():
@@ -184,7 +193,7 @@ def test_no_outcome_and_no_link_are_both_said_plainly():
     study = study_of([[("gcs", 6, 15), ("gcs", 42, 8)]] * 30)
     assert "no outcome" in describe_findings(Request(study, SETTINGS)).finding
     finding = describe_findings(Request(planted(coma=0, fever=0), SETTINGS)).finding
-    assert finding == "No pattern clearly goes with the outcome, beyond age and SOFA."
+    assert finding == "No pattern clearly goes with death, beyond age and SOFA."
 
 
 def test_the_plot_and_the_headline_give_the_figures_of_the_rows():
@@ -202,6 +211,6 @@ def test_a_report_withholds_a_ratio_that_rests_on_a_small_group():
     settings = SETTINGS.but(min_group=coma["patients"] - coma["events"] + 1)
     finding, blocks = describe_findings(Request(STUDY, settings, disclosure_of(STUDY, settings)))
     text = blocks_text(blocks, "")
-    assert finding.startswith("Fever") and "withheld" in text
+    assert finding.startswith("Coma at 36–48 h goes with a higher risk") and "withheld" in text
     assert f"{fever['low']:.2f}" in text and f"{coma['adjusted_risk_ratio']:.2f}" not in text
     assert blocks[0].figure.layout.meta["smallest_group"] >= settings.min_group

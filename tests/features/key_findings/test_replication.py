@@ -13,7 +13,11 @@ from icu_patterns.features.key_findings.analysis.replication import (
     replication,
 )
 from icu_patterns.features.key_findings.analysis.search import key_findings
-from icu_patterns.features.key_findings.report import describe_findings, findings_rows
+from icu_patterns.features.key_findings.report import (
+    describe_findings,
+    findings_rows,
+    second_cohort_notices,
+)
 from icu_patterns.study.patterns.adjusted import RiskEstimate, in_one_model
 from icu_patterns.study.patterns.pattern_set import Rate
 from tests.features.key_findings.cohorts import SETTINGS, planted
@@ -49,11 +53,43 @@ def test_a_finding_keeps_its_learnt_cuts_and_is_adjusted_in_the_second_cohort():
     assert [own.ratio, own.low, own.high] == pytest.approx(twin.poisson(shown, died, held)[:3])
 
 
+def test_namesakes_who_are_alike_in_a_findings_one_variable_still_count():
+    first, second = planted(unmeasured=0), planted(1, unmeasured=0)
+    for study in (first, second):
+        gcs = study.cohort.series["gcs"].value
+        gcs[gcs >= 9] = 15
+    result = replication(second, first, key_findings(first, SETTINGS))
+    own = result.retests[0].estimate
+    assert own.shown.patients + own.other.patients == 700
+
+
+def test_learning_again_leaves_out_what_the_second_cohort_lacks():
+    second = planted(1, without=["gcs", "SOFA"])
+    for settings in (SETTINGS, SETTINGS.changed("adjustment", traits=["SOFA", "age"])):
+        result = replication(second, STUDY, key_findings(STUDY, settings))
+        again = key_findings(STUDY, result.on_shared_only(STUDY, settings))
+        assert result.is_incomplete and not replication(second, STUDY, again).is_incomplete
+        assert (again.variables(0), again.context.adjusters.labels) == (["temperature"], ["age"])
+
+
 def test_an_adjuster_that_the_second_cohort_lacks_is_named():
     blocks = describe_findings(Request(STUDY, SETTINGS), planted(1, without=["SOFA"])).blocks
     text = " ".join(blocks_text(blocks, "").split())
-    assert "It lacks SOFA, so its ratios are not adjusted" in text
+    assert "The second cohort lacks SOFA, so its ratios are not adjusted" in text
     assert "All 2 findings replicate" in text
+
+
+def test_a_command_is_told_how_to_learn_again_on_what_both_have():
+    second = planted(1, without=["gcs", "SOFA"])
+    cures = second_cohort_notices(STUDY, SETTINGS, second)[-1].cures
+    assert [own.option for own in cures] == [
+        ' (--variables "lactate,temperature")',
+        ' (--adjust "age")',
+    ]
+    again = SETTINGS.changed("scope", variables=cures[0].value.split(","))
+    again = again.changed("adjustment", traits=[cures[1].value])
+    assert [row["replicated"] for row in findings_rows(STUDY, again, second)] == [True]
+    assert second_cohort_notices(STUDY, again, second) == []
 
 
 @pytest.mark.parametrize(

@@ -78,6 +78,6 @@ def test_the_report_opens_on_harmful_leaders_and_its_table_keeps_all():
     # Age and the Baux score explain these leaders, so only an unadjusted headline names one.
     assert not (result.adjusted(leaders).low > 1).any() and "confirmed patterns" in finding
     plain = CHAPTERS[0].describe(Request(STUDY, SETTINGS.changed("adjustment", traits=[])))
-    assert "leading up to 5 days into the stay, goes with" in plain.finding
+    assert "leading up to the end of day 5, goes with" in plain.finding
     (records,) = CHAPTERS[0].tables.values()
     assert len(records(request)) == (result.statuses == 0).sum() > 3 * len(leaders)

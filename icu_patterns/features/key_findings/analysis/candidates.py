@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evaluation.families import packed, sizes
-from icu_patterns.cohort.grid import Grid
+from icu_patterns.study.context import Context
 from mining.control import current
 
 from .patterns import ShortPattern, StateBits
@@ -19,7 +19,7 @@ MAX_PAIRED = 150  # states; the pairs grow with the square of this
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """No two match the same patients: the simpler one stands for both."""
+    """No two match the same patients. A single variable is kept, and then what says most."""
 
     patterns: list[ShortPattern]
     sets: np.ndarray  # uint64[pattern, word], of the patients who count
@@ -30,13 +30,17 @@ def smallest_group(patients: int) -> int:
     return max(MIN_PATIENTS, math.ceil(MIN_PERCENT * patients / 100))
 
 
-def candidates(bits: StateBits, grid: Grid, counted: np.ndarray) -> Candidates:
+def candidates(bits: StateBits, context: Context) -> Candidates:
     """Each has enough patients who show it, and as many who were measured and do not."""
+    assert context.outcomes is not None
+    grid, counted = context.table.grid, context.outcomes.counted
+    levels = [context.bands[variable].level(band) for variable, band in bits.thresholds]
     least, among = smallest_group(int(counted.sum())), packed(counted)
     shown, measured = bits.shown & among, bits.measured & among
     ever = sizes(np.bitwise_or.reduce(shown, axis=1))
-    common = np.flatnonzero(ever >= least)
-    paired = np.sort(common[np.argsort(-ever[common], kind="stable")[:MAX_PAIRED]])
+    severest_first = np.argsort(-np.abs(np.array(levels, int)), kind="stable")
+    common = severest_first[ever[severest_first] >= least]
+    paired = common[np.sort(np.argsort(-ever[common], kind="stable")[:MAX_PAIRED])]
     found: dict[bytes, ShortPattern] = {}
     for name, firsts, seconds in _batches(bits, common, paired):
         current().check()

@@ -1,20 +1,20 @@
 """Short patterns: one or two "or worse" states with a timing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from evaluation.families import packed, sizes, unpacked
-from evaluation.outcomes import risks
+from evaluation.outcomes import SIGNIFICANT, risks
 from icu_patterns.study.context import Context
 from icu_patterns.study.groups import Groups
 from icu_patterns.study.patterns.pattern_set import Matches, PatternSet, StepTimeline
 from icu_patterns.study.patterns.spoken import spoken
 from icu_patterns.study.states import State, StateWords, state_of, with_range
-from mining.bands import UNMEASURED
+from mining.bands import UNMEASURED, Bands
 
 from .timings import Timing, TimingName
 
@@ -66,12 +66,24 @@ def abnormal_thresholds(context: Context) -> list[Threshold]:
     ]
 
 
+def _in_force(bands: Bands, slots: range) -> Bands:
+    """Without the cuts of phases that some slots do not reach."""
+    cuts = bands.cuts_by_slot(slots.stop)[slots.start :]
+    if (cuts == cuts[0]).all():
+        return replace(bands, cuts=tuple(cuts[0].tolist()), stretches=())
+    reached = (
+        s for s in bands.stretches if s.first_slot < slots.stop and s.stop_slot > slots.start
+    )
+    return replace(bands, stretches=tuple(reached))
+
+
 @dataclass(frozen=True, eq=False)
 class ShortPatterns(PatternSet):
     """Only those whose outcome counts are among a pattern's patients, if there is an outcome."""
 
     bits: StateBits
     patterns: Sequence[ShortPattern]
+    searched: int  # the candidates that they are among
 
     @classmethod
     def one(
@@ -81,7 +93,7 @@ class ShortPatterns(PatternSet):
             StateBits.of(context, thresholds),
             ShortPattern(timing, 0, len(thresholds) - 1),
         )
-        return ShortPatterns(context, bits.states(context), bits, [pattern])
+        return ShortPatterns(context, bits.states(context), bits, [pattern], searched=1)
 
     def timing(self, index: int) -> Timing:
         return Timing(self.patterns[index].timing, self.context.table.grid)
@@ -129,14 +141,15 @@ class ShortPatterns(PatternSet):
         with np.errstate(invalid="ignore"):
             return self.patients_among(self.context.outcomes.had_event) / self.patients
 
-    def spoken_state(self, item: int) -> State:
-        number, band = self.bits.thresholds[item]
-        return spoken(self.context.table.variables[number], self.context.bands[number], band)
-
     def sentence(self, index: int, name: StateWords = with_range) -> str:
-        _, *items = self.patterns[index]
-        first, second = (name(self.spoken_state(int(item)), True) for item in items)
-        return self.timing(index).sentence(first, second)
+        (_, *items), timing = self.patterns[index], self.timing(index)
+        slots = range(timing.stretches[0].start, timing.stretches[-1].stop)
+        first, second = (
+            name(spoken(self.context.table.variables[number], bands, band), True)
+            for number, band in (self.bits.thresholds[item] for item in items)
+            for bands in [_in_force(self.context.bands[number], slots)]
+        )
+        return timing.sentence(first, second)
 
     def timeline(self, index: int) -> StepTimeline:
         headings = self.timing(index).headings()
@@ -151,17 +164,22 @@ class ShortPatterns(PatternSet):
         columns = {"patients": patients, "support": patients / max(self.counted.sum(), 1)}
         if outcomes is None:
             return columns
-        groups = self.groups(indices)
-        counts = {
-            f"{name}_{side}": (who & among).sum(axis=1)
-            for side, who in (("with", groups.shown), ("without", groups.without))
-            for name, among in (("events", outcomes.had_event), ("patients", outcomes.counted))
-        }
+        counts = self._counts(indices)
         crude = risks(**counts)
         hidden = np.nan if self.context.in_sample else 0
         columns |= counts | {"risk_ratio": crude.ratio}
         columns |= {"risk_ratio_low": crude.low + hidden, "risk_ratio_high": crude.high + hidden}
         return columns | self.adjusted_columns(indices)
+
+    def _counts(self, indices: np.ndarray) -> dict[str, np.ndarray]:
+        outcomes = self.context.outcomes
+        assert outcomes is not None
+        groups = self.groups(indices)
+        return {
+            f"{name}_{side}": (who & among).sum(axis=1)
+            for side, who in (("with", groups.shown), ("without", groups.without))
+            for name, among in (("events", outcomes.had_event), ("patients", outcomes.counted))
+        }
 
     def parts(self, index: int) -> dict[str, Any]:
         return {"variables": self.variables(index), "timing": self.patterns[index].timing}
@@ -174,8 +192,13 @@ class ShortPatterns(PatternSet):
             tuple(self.states[item] for item in self.events(index)),
             self.timing(index).slots_in(*flags),
             Groups(own.shown[0], own.or_worse[0], own.assessable[0]),
-            beyond_chance=isinstance(self, KeyFindings),
+            self.is_beyond_chance(index),
         )
+
+    def is_beyond_chance(self, index: int) -> bool:
+        if self.context.outcomes is None or self.context.in_sample:
+            return False
+        return bool(risks(**self._counts(np.array([index]))).p[0] * self.searched < SIGNIFICANT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,8 +206,10 @@ class KeyFindings(ShortPatterns):
     """In the order in which they were picked."""
 
     families: tuple[ShortPatterns, ...]  # of each; the most alike first, and without itself
-    searched: int  # candidates
     unpaired: int  # states that were too rare to be tried in pairs, as there were so many
+
+    def is_beyond_chance(self, index: int) -> bool:
+        return True
 
     def family(self, index: int) -> tuple[PatternSet, np.ndarray]:
         return self.families[index], np.arange(len(self.families[index].patterns))

@@ -1,7 +1,7 @@
 """Findings, frozen with their cuts, in a second cohort or in two groups of the first."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -10,11 +10,13 @@ import numpy as np
 from icu_patterns.cohort.model import Trait
 from icu_patterns.errors import InputError
 from icu_patterns.features.registry import parts
-from icu_patterns.study.adjusters import Adjusters
+from icu_patterns.study.adjusters import Adjusters, Adjustment, adjuster_names
 from icu_patterns.study.cache import StudyData, step
-from icu_patterns.study.patterns.adjusted import RiskEstimate, estimate
+from icu_patterns.study.giveaways import leaving_out
+from icu_patterns.study.patterns.adjusted import RiskEstimate, estimate, under
 from icu_patterns.study.patterns.meaning import meaning_of
 from icu_patterns.study.patterns.pattern_set import PatternSet
+from icu_patterns.study.settings import Settings
 from icu_patterns.study.validation.second_cohort import SecondCohort, second_cohort
 from mining.false_discovery import benjamini_hochberg
 
@@ -36,6 +38,7 @@ class Verdict(StrEnum):
 class Retest(NamedTuple):
     verdict: Verdict
     estimate: RiskEstimate | None
+    there: PatternSet | None = None  # the one pattern in the second cohort
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +49,21 @@ class Replication:
 
     def count(self, verdict: Verdict) -> int:
         return sum(own.verdict == verdict for own in self.retests)
+
+    @property
+    def is_incomplete(self) -> bool:
+        """Whether learning again on what both cohorts have would give a fuller test."""
+        return bool(self.unadjusted or (self.second.missing and self.count(Verdict.NOT_MEASURABLE)))
+
+    def on_shared_only(self, study: StudyData, settings: Settings) -> Settings:
+        """The settings that leave out what the second cohort lacks."""
+        traits = [trait.name for trait in self.unadjusted]
+        if Adjustment.of(settings).traits is not None:
+            kept = [name for name in adjuster_names(study.cohort, settings) if name not in traits]
+            settings = settings.changed(Adjustment.section, traits=kept)
+        for name in (*(variable.name for variable in self.second.missing), *traits):
+            settings = leaving_out(study, settings, name)
+        return settings
 
 
 class RatiosByGroup(NamedTuple):
@@ -74,13 +92,12 @@ def replication(test: StudyData, study: StudyData, findings: PatternSet) -> Repl
     retests = []
     for index, before in enumerate(own_estimates(findings)):
         try:
-            again = meaning_of(findings, index).measured(test, second.scope, unseen=True)
+            again = meaning_of(findings, index).in_second_cohort(test, study, first.table.scope)
         except InputError:
             retests.append(Retest(Verdict.NOT_MEASURABLE, None))
             continue
-        groups = again.groups(np.zeros(1, int))
-        context = replace(again.context, outcomes=second.outcomes, adjusters=adjusters)
-        retests.append(judged(before, estimate(context, groups.shown[0], groups.without[0])))
+        there = under(again, adjusters if known else None)
+        retests.append(judged(before, *own_estimates(there))._replace(there=there))
     return Replication(second, tuple(retests), tuple(t for t in traits if t not in known))
 
 
@@ -88,28 +105,22 @@ def judged(first: RiskEstimate, second: RiskEstimate) -> Retest:
     """An interval that holds 1 refutes a finding only if it also rules out the first ratio."""
     if not second.shown.patients + second.other.patients:
         return Retest(Verdict.NOT_MEASURABLE, None)
-    second, ratio = _unless_few(second), _ratio(first)
+    second = _unless_few(second)
     if not _is_few(second) and not (second.shown.events and second.other.events):
-        return Retest(_without_ratio(ratio, second), second)
-    if second.low > 1 if ratio > 1 else second.high < 1:
+        return Retest(_without_ratio(first, second), second)
+    if second.low > 1 if first.raises else second.high < 1:
         return Retest(Verdict.REPLICATED, second)
-    refuted = second.high < ratio if ratio > 1 else second.low > ratio
+    ratio = np.nan_to_num(first.ratio, nan=math.inf if first.raises else 0)
+    refuted = second.high < ratio if first.raises else second.low > ratio
     return Retest(Verdict.NOT_REPLICATED if refuted else Verdict.TOO_FEW, second)
 
 
-def _ratio(own: RiskEstimate) -> float:
-    if not math.isnan(own.ratio):
-        return own.ratio
-    return own.shown.share / own.other.share if own.other.events else math.inf
-
-
-def _without_ratio(first: float, second: RiskEstimate) -> Verdict:
+def _without_ratio(first: RiskEstimate, second: RiskEstimate) -> Verdict:
     """One group has all the events, so there is no interval. How likely is that by chance?"""
-    raises = bool(second.shown.events)
-    own = second.shown if raises else second.other
+    own = second.shown if second.raises else second.other
     if (own.patients / (second.shown.patients + second.other.patients)) ** own.events >= 0.025:
         return Verdict.TOO_FEW
-    return Verdict.REPLICATED if raises == (first > 1) else Verdict.NOT_REPLICATED
+    return Verdict.REPLICATED if second.raises == first.raises else Verdict.NOT_REPLICATED
 
 
 def _is_few(own: RiskEstimate) -> bool:

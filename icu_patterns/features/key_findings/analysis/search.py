@@ -99,22 +99,16 @@ def obstacle(study: StudyData, settings: Settings, disclosure: Disclosure = EXAC
 
 
 def search(context: Context, seed: int) -> KeyFindings:
-    assert context.outcomes is not None
     bits = StateBits.of(context, abnormal_thresholds(context))
-    pool, states = (
-        candidates(bits, context.table.grid, context.outcomes.counted),
-        bits.states(context),
-    )
-    picks = _picks(ShortPatterns(context, states, bits, pool.patterns), pool, seed)
-    families = []
-    for pick in picks:
+    pool = candidates(bits, context)
+    states, searched = bits.states(context), len(pool.patterns)
+    everything, families = ShortPatterns(context, states, bits, pool.patterns, searched), []
+    for pick in (picks := _picks(everything, pool, seed)):
         overlap = jaccard(pool.sets, pool.sets[pick])
         alike = np.argsort(-overlap, kind="stable")[1 : (overlap >= SIMILAR).sum()]
-        families.append(ShortPatterns(context, states, bits, [pool.patterns[at] for at in alike]))
+        families.append(replace(everything, patterns=[pool.patterns[at] for at in alike]))
     chosen = [pool.patterns[pick] for pick in picks]
-    return KeyFindings(
-        context, states, bits, chosen, tuple(families), len(pool.patterns), pool.unpaired
-    )
+    return KeyFindings(context, states, bits, chosen, searched, tuple(families), pool.unpaired)
 
 
 def _picks(everything: ShortPatterns, pool: Candidates, seed: int) -> list[int]:

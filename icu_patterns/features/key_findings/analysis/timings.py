@@ -9,7 +9,8 @@ from icu_patterns.cohort.grid import SLACK, Grid
 from icu_patterns.study.units import duration, gap_name, stretch_name
 
 TimingName = Literal["ever", "late", "end", "sustained", "both_halves", "together", "then"]
-SINGLE: tuple[TimingName, ...] = ("ever", "late", "end", "sustained", "both_halves")
+# The one that says most comes first.
+SINGLE: tuple[TimingName, ...] = ("sustained", "end", "both_halves", "late", "ever")
 PAIRED: tuple[TimingName, ...] = ("together", "then")
 
 
@@ -83,9 +84,11 @@ class Timing(NamedTuple):
         if self.name == "sustained":
             return f"{first} for {self._length(self.run)} or more"
         if self.name == "both_halves":
+            if all(own.startswith("on ") for own in spans):
+                return f"{first} on both {spans[0][3:]} and {spans[1][3:]}"
             return f"{first} both {spans[0]} and {spans[1]}"
         if self.name == "ever":
-            return f"{first} at some time in the first {self._length(grid.slots)}"
+            return f"{first} within the first {self._length(grid.slots)}"
         return f"{first} {spans[0]}"
 
     def headings(self) -> list[str]:
@@ -94,6 +97,8 @@ class Timing(NamedTuple):
             return ["first", "then"] if self.name == "then" else ["together"]
         if self.name == "sustained":
             return [f"for {self._length(self.run)}"]
+        if self.name == "ever":
+            return ["any time"]
         return [stretch_name(self.grid, own) for own in self.stretches]
 
     def _span(self, slots: range) -> str:

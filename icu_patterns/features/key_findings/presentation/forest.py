@@ -1,6 +1,7 @@
 """A forest plot: a row for each finding, with its words, its interval and its figures."""
 
 import math
+import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -12,8 +13,8 @@ from icu_patterns.display.colours import FAINT, SERIES, WITH, WITHOUT
 from icu_patterns.display.text import chart_text, ratio
 from icu_patterns.study.patterns.adjusted import RiskEstimate
 
-PAGE_WIDTH, PAPER_WIDTH = 900, 660  # pixels that the layout is made for
-_LETTER, _LINE, _ROW_GAP, _PLOT = 6.3, 15, 7, 150  # pixels
+PAGE_WIDTH, PAPER_WIDTH = 850, 590  # in pixels of the page's font, which is narrower than paper's
+_LETTER, _DIGIT, _LINE, _ROW_GAP, _PLOT = 5.75, 5.3, 15, 7, 110  # pixels
 _TICKS = (0.01, 0.03, 0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 32, 100)
 _MARKS = (("square", "■", WITH), ("diamond", "◆", SERIES[0]))
 _RULE: Spec = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": 0, "y1": 0}
@@ -38,30 +39,42 @@ class ForestRows(NamedTuple):
 
 
 def ratio_text(own: RiskEstimate | None) -> str:
-    return ratio(own.ratio, own.low, own.high) if own else "–"
+    if own is None:
+        return "–"
+    if (
+        own.shown.patients
+        and own.other.patients
+        and bool(own.shown.events) != bool(own.other.events)
+    ):
+        return f"no event {'without' if own.shown.events else 'with'} it"
+    return ratio(own.ratio, own.low, own.high)
 
 
 def forest_plot(rows: ForestRows, width: int = PAGE_WIDTH) -> Figure:
     """The `customdata` of every point is its row, and a row can be clicked anywhere."""
     cells = rows.cells
-    widths = [_LETTER * max(map(len, [*_heading(n), *own])) + 22 for n, own in cells.items()]
+    marked = set(rows.series) if len(rows.series) > 1 else set()
+    widths = [
+        15 + _DIGIT * max(*map(_letters, own), 3 * (name in marked) + max(map(len, _heading(name))))
+        for name, own in cells.items()
+    ]
     plot_end = width - sum(widths)
-    letters = int((plot_end - _PLOT - 10) / _LETTER)
-    words = [textwrap.wrap(sentence, max(letters, 20)) for sentence in rows.sentences]
-    plot_start = _LETTER * max(len(line) for lines in words for line in lines) + 10
+    letters = int((plot_end - _PLOT - 6) / _LETTER)
+    words = [_wrapped(sentence, max(letters, 20)) for sentence in rows.sentences]
+    plot_start = _LETTER * max(len(line) for lines in words for line in lines) + 6
     heights = np.array([_LINE * len(lines) + _ROW_GAP for lines in words])
     middles = np.cumsum(heights) - heights / 2
 
     labels = [_label(0, y, lines) for y, lines in zip(middles, words, strict=True)]
-    starts = (plot_end + 14 + np.cumsum([0, *widths[:-1]])) / width
+    starts = (plot_end + 10 + np.cumsum([0, *widths[:-1]])) / width
     for at, (x, (name, texts)) in enumerate(zip(starts, cells.items(), strict=True)):
         labels += [_label(x, y, [text]) for y, text in zip(middles, texts, strict=True)]
-        labels.append(_label(x, 0, _heading(name)) | {"yanchor": "bottom", "opacity": 0.8})
-        if 1 < len(rows.series) > at:
+        labels.append(_label(x, 0, _heading(name)) | {"yanchor": "bottom"})
+        if name in marked:
             _, mark, colour = _MARKS[at]
             labels[-1]["text"] = f'<span style="color:{colour}">{mark}</span> {labels[-1]["text"]}'
 
-    drawn = [own for series in rows.series.values() for own in series if own and own.ratio > 0]
+    drawn = [own for series in rows.series.values() for own in series if own]
     ends = np.log10([1, *(x for own in drawn for x in (own.ratio, own.low, own.high) if x > 0)])
     low, high = max(ends.min(), -2) - 0.04, min(max(ends.max(), 0.3), 2) + 0.02
     scale = (high - low) / max(plot_end - plot_start, 1)  # the axis runs under the words too
@@ -89,8 +102,17 @@ def forest_plot(rows: ForestRows, width: int = PAGE_WIDTH) -> Figure:
     )
 
 
+def _letters(cell: str) -> int:
+    return len(cell) + cell.count("%")  # that sign is twice as wide
+
+
+def _wrapped(sentence: str, letters: int) -> list[str]:
+    """A number stays on one line with its unit."""
+    return textwrap.wrap(re.sub(r"(?<=\d) (?=h\b|days\b)", "\u00a0", sentence), letters)
+
+
 def _heading(name: str) -> list[str]:
-    return textwrap.wrap(name, 21, max_lines=2, placeholder=" …")
+    return textwrap.wrap(name, 19, max_lines=3, placeholder=" …")
 
 
 def _label(x: float, y: float, lines: Sequence[str]) -> Spec:

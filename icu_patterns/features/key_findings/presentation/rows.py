@@ -83,7 +83,7 @@ def joint_rows(
     chosen: Sequence[ChosenPattern], names: Sequence[str], disclosure: Disclosure = EXACT
 ) -> ForestRows:
     alone = [own_estimates(patterns)[index] for patterns, index in chosen]
-    series = {"By itself": alone, "With the others held equal": in_one_model(chosen)}
+    series = {"By itself": alone, "In one model": in_one_model(chosen)}
     shown = {name: [disclosed(e, disclosure) for e in own] for name, own in series.items()}
     return ForestRows(names, shown, {})
 

@@ -6,14 +6,15 @@ import numpy as np
 
 from evaluation.outcomes import SIGNIFICANT
 from icu_patterns.display.pattern_tables import adjusters_note, beyond, risk_sentence
-from icu_patterns.display.sentences import who_counts
+from icu_patterns.display.sentences import capitalised, who_counts
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.patterns.pattern_set import PatternSet
+from icu_patterns.study.states import State
 from icu_patterns.study.units import counted, duration, listed
 
 from ..analysis.candidates import MAX_PAIRED
 from ..analysis.patterns import KeyFindings
-from ..analysis.replication import RatiosByGroup, Replication, Verdict
+from ..analysis.replication import RatiosByGroup, Replication, Verdict, own_estimates
 
 _MODEST = 100  # events; with fewer, only a strong link stands out from a search this wide
 
@@ -26,6 +27,10 @@ VERDICTS = (
     "excludes 1, in the same direction. “Too few to tell” means that the interval holds both 1 and "
     "the first ratio, or that too few patients give one."
 )
+NO_SECOND = (
+    "Add other patients, such as another year or another unit. Each finding is then measured in "
+    "them with the same cuts, and they change nothing else in the study."
+)
 JOINT = (
     "One model holds all of these and the adjusters. A ratio that falls to 1 there adds nothing to "
     "the others. Patients who were not measured for a pattern are a group of their own."
@@ -33,13 +38,21 @@ JOINT = (
 
 
 def headline(findings: KeyFindings, disclosure: Disclosure = EXACT) -> str:
-    held = beyond(findings.context)
+    outcomes, held = findings.context.outcomes, beyond(findings.context)
+    assert outcomes is not None
     if not len(findings):
-        return f"No pattern clearly goes with the outcome{held}."
-    for index in np.flatnonzero(disclosure.listable(findings)).tolist():
+        return f"No pattern clearly goes with {outcomes.risk_of}{held}."
+    for index in np.flatnonzero(disclosure.listable(findings))[:1].tolist():
         if sentence := risk_sentence(findings, index, disclosure):
             return f"{sentence}."
+        own, words = own_estimates(findings)[index], findings.sentence(index, _without_range)
+        side = "higher" if own.raises else "lower"
+        return f"{capitalised(words)} goes with a {side} risk of {outcomes.risk_of}{held}."
     return f"{counted(len(findings), 'pattern')} stood out from chance{held}."
+
+
+def _without_range(state: State, first_mention: bool) -> str:
+    return state.text
 
 
 def terms(findings: KeyFindings) -> list[str]:
@@ -47,8 +60,9 @@ def terms(findings: KeyFindings) -> list[str]:
     if not len(findings):
         return []
     grid = findings.context.table.grid
+    slot = "day" if grid.slot_hours == 24 else duration(grid.slot_hours)
     values = (
-        f"A variable has one value per {duration(grid.slot_hours)}, the "
+        f"A variable has one value per {slot}, the "
         f"{findings.context.table.scope.summary} of its readings."
     )
     return [
@@ -67,9 +81,11 @@ def search_notes(findings: KeyFindings, disclosure: Disclosure = EXACT) -> list[
     variables, events = counted(len(context.table.variables), "variable"), outcomes.had_event.sum()
     notes = [f"{counted(findings.searched, 'short pattern')} of {variables} were tried."]
     if len(findings):
-        notes.append("Each finding adds to those above it, by more than chance gives in that many.")
+        notes.append(
+            "Each finding adds more to those above it than chance would in so wide a search."
+        )
     else:
-        notes.append("None stood out from what chance gives in that many.")
+        notes.append("None stood out from what chance gives in so wide a search.")
     if events < _MODEST and not len(findings):
         notes.append(
             f"With {disclosure.total(int(events), 'event')}, only a strong link could show. A "
@@ -88,10 +104,17 @@ def replication_headline(result: Replication) -> str:
         if result.count(own)
     ]
     if total == 1:
-        return f"In the second cohort, this finding is {result.retests[0].verdict}."
+        return f"In the second cohort: {result.retests[0].verdict}."
     lead = f"All {total}" if held == total else f"{held} of {total}"
     text = f"{lead} findings {'replicates' if held == 1 else 'replicate'} in the second cohort"
     return f"{text}; {listed(rest)}." if rest else f"{text}."
+
+
+def unadjusted_note(result: Replication) -> str:
+    labels = [trait.label for trait in result.unadjusted]
+    them = "it" if len(labels) == 1 else "them"
+    text = f"The second cohort lacks {listed(labels)}, so its ratios are not adjusted for {them}."
+    return text * bool(labels)
 
 
 def replication_notes(result: Replication, disclosure: Disclosure = EXACT) -> list[str]:
@@ -101,9 +124,7 @@ def replication_notes(result: Replication, disclosure: Disclosure = EXACT) -> li
         f"In the second cohort, {total(patients, 'patient')} count ({outcomes.event}: "
         f"{total(events)})."
     ]
-    if result.unadjusted:
-        lacking = listed([trait.label for trait in result.unadjusted])
-        notes.append(f"It lacks {lacking}, so its ratios are not adjusted for that.")
+    notes.append(unadjusted_note(result))
     if result.count(Verdict.NOT_MEASURABLE):
         notes.append("“Not measurable” means that nobody there has the readings that it needs.")
     return [*notes, VERDICTS]
@@ -117,9 +138,9 @@ def groups_headline(findings: PatternSet, result: RatiosByGroup, names: Sequence
         return f"No key finding's ratio clearly differs between {names[0]} and {names[1]}."
     index = int(differing[result.p[differing].argmin()])
     one, other = (f"{own[index].ratio:.1f}" for own in result.estimates)
-    words = findings.sentence(index, lambda state, _: state.text)
+    words = findings.sentence(index, _without_range)
     more = f" In all, {len(differing)} ratios differ." * (len(differing) > 1)
-    return f"The ratio of {words} is {one} with {names[0]}, and {other} with {names[1]}.{more}"
+    return f"The risk ratio of {words} is {one} with {names[0]}, and {other} with {names[1]}.{more}"
 
 
 def groups_note(result: RatiosByGroup) -> str:

@@ -50,7 +50,9 @@ def outcome_finding(result: ConfirmedPatterns, disclosure: Disclosure = EXACT) -
         return f"Nothing could be confirmed in {patients}."
     leaders, grid = result.leaders(disclosure.listed(result)), found.clock.grid
     lows = np.nan_to_num(result.adjusted(leaders).low)
-    when = "the end" if grid.preslotted else f"{duration(grid.window_hours)} into the stay"
+    hours = grid.window_hours
+    when = f"hour {hours:g}" if hours % 24 else f"the end of day {hours / 24:g}"
+    when = "the end" if grid.preslotted else when
     for index in leaders[np.argsort(-lows, kind="stable")][: (lows > 1).sum()].tolist():
         if sentence := risk_sentence(result, index, disclosure, f", leading up to {when}"):
             return f"{sentence}."

@@ -1,5 +1,6 @@
 """The saved findings, with the user's names and notes."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
@@ -13,7 +14,15 @@ from icu_patterns.dashboard.widgets import bound, note, remembered
 from icu_patterns.display.pattern_cards import card
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
+from icu_patterns.features.key_findings.analysis.replication import replication
+from icu_patterns.features.key_findings.presentation.text import (
+    VERDICTS,
+    replication_headline,
+    unadjusted_note,
+)
+from icu_patterns.features.key_findings.view import joint_view
 from icu_patterns.features.what_if.view.controls import pin
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.meaning import PatternMeaning
 from icu_patterns.study.patterns.pattern_set import PatternSet
 from icu_patterns.study.work.edits import annotate, unstar
@@ -21,6 +30,8 @@ from icu_patterns.study.work.saved import MAX_NAME, MAX_NOTE, SavedComparison, S
 
 from ..analysis import measured, verdict
 from ..presentation import CHOSEN_NOTE, not_measurable, slots_note
+
+_MAX_TOGETHER = 20
 
 
 def saved_findings() -> None:
@@ -36,7 +47,8 @@ def saved_findings() -> None:
     for finding in findings:
         with st.container(border=True, gap="xsmall"):
             _one(finding, f"saved.{hash(finding.subject)}")
-    note(CHOSEN_NOTE)
+    note(CHOSEN_NOTE, VERDICTS * bool(state.second_cohort()))
+    _in_one_model(findings)
 
 
 def _one(finding: SavedFinding, key: str) -> None:
@@ -89,12 +101,51 @@ def _pattern(meaning: PatternMeaning, key: str, opening: DeltaGenerator) -> None
     if remembered(opening.toggle, "Open", f"{key}.open", False):
         pattern_detail(patterns.matches(0), key)
     if second:
-        st.markdown("**In the second cohort**")
-        _card(
-            wait_for(
-                f"{key}.second", lambda: meaning.in_second_cohort(second, study, settings.scope)
+        _in_second_cohort(meaning, patterns, second, f"{key}.second")
+
+
+def _in_second_cohort(
+    meaning: PatternMeaning, patterns: PatternSet, second: StudyData, key: str
+) -> None:
+    study, scope = state.study(), state.settings().scope
+    heading = st.empty()
+    heading.markdown("**In the second cohort**")
+    there = wait_for(key, lambda: meaning.in_second_cohort(second, study, scope))
+    if not (patterns.context.outcomes and there.context.outcomes):
+        _card(there)
+        return
+    result = wait_for(key, lambda: replication(second, study, patterns))
+    heading.markdown(f"**{markdown(replication_headline(result))}**")
+    _card(result.retests[0].there or there)
+    note(unadjusted_note(result))
+
+
+def _in_one_model(findings: Sequence[SavedFinding]) -> None:
+    study, settings = state.study(), state.settings()
+    names = {own.subject: own.name for own in findings if isinstance(own.subject, PatternMeaning)}
+    if len(names) < 2 or not study.cohort.outcomes:
+        return
+    numbered = {hash(meaning): meaning for meaning in names}
+    chosen = remembered(
+        st.multiselect,
+        "Put saved findings together in one model",
+        "saved.together",
+        [],
+        options=list(numbered),
+        format_func=lambda number: names[numbered[number]],
+        placeholder="Choose two or more, to see what each adds to the others",
+        max_selections=_MAX_TOGETHER,
+    )
+    meanings = [numbered[number] for number in chosen]
+    if len(meanings) > 1:
+        try:
+            sets = wait_for(
+                "saved.model", lambda: [measured(study, settings, own) for own in meanings]
             )
-        )
+        except InputError as error:
+            note("One of these cannot be measured here.", error.notice.cause)
+        else:
+            joint_view([(own, 0) for own in sets], [names[own] for own in meanings], "saved.joint")
 
 
 def _card(patterns: PatternSet) -> None:

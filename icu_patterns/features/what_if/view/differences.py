@@ -15,6 +15,7 @@ from icu_patterns.dashboard.widgets import chart, finding, note, remembered, vie
 from icu_patterns.display.sentences import MEASURES
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
+from icu_patterns.features.key_findings.view import groups_view
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.work.saved import SavedComparison
 
@@ -63,7 +64,9 @@ def two_subgroups(headline: DeltaGenerator, support: float) -> None:
         finding(words.subgroups_finding(split))
         note(*words.subgroups_notes(split))
     views = {"Patterns": _patterns_by_subgroup}
-    views |= {"Outcome over time": _incidence} if split.patterns.context.outcomes else {}
+    if split.patterns.context.outcomes:
+        views["Key findings"] = lambda split: groups_view(split.rows, split.names, split.labels)
+        views["Outcome over time"] = _incidence
     views[view_switch("subgroups.view", views)](split)
 
 
