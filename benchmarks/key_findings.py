@@ -99,7 +99,7 @@ def speed(cohort, context):
     search(large, 0)
     report("  its peak memory", tracemalloc.get_traced_memory()[1] / 2**20, "MB")
     tracemalloc.stop()
-    patterns = mined(StudyData(cohort), Settings(search={"support": 0.05})).patterns
+    patterns = mined(StudyData(cohort), Settings(search={"support": 0.1})).patterns
     start = time.perf_counter()
     patterns.ordered(HIGHEST_ADJUSTED)
     what = f"Sorting {len(patterns):,} patterns of set A by their adjusted ratio"

@@ -126,7 +126,12 @@ class _PoissonModel:
         self.at_events = design * self.event[:, None]
         width, self.products = design.shape[1], None
         if patterns > width and design.size * width <= _MAX_PRODUCTS:
-            self.products = (design[:, :, None] * design[:, None]).reshape(len(design), -1)
+            first, second = np.triu_indices(width)
+            self.products, self.places = (
+                design[:, first] * design[:, second],
+                np.zeros((width, width), int),
+            )
+            self.places[first, second] = self.places[second, first] = np.arange(len(first))
         self.start = np.zeros(width - 1)
         with np.errstate(all="ignore"):  # every pattern's slopes are near those of everyone
             self.start = np.nan_to_num(self._slopes(np.ones((1, 1, len(design))))[0])
@@ -196,8 +201,8 @@ class _PoissonModel:
     def _moments(self, weights: np.ndarray) -> np.ndarray:
         if self.products is None:
             return (weights[..., None, :] * self.design.T) @ self.design
-        width, flat = self.design.shape[1], weights.reshape(-1, len(self.design))
-        return (flat @ self.products).reshape(*weights.shape[:-1], width, width)
+        sums = weights.reshape(-1, len(self.design)) @ self.products
+        return sums.reshape(*weights.shape[:-1], -1)[..., self.places]
 
 
 def _solve(information: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from tests.readers.reading import text_of
 
 def test_from_a_confirmed_pattern_to_a_patient(visitor):
     visitor.visit("outcome_patterns")
-    expect(visitor.finding).to_contain_text("times the risk of death")
+    expect(visitor.finding).to_contain_text("the risk of death")
     visitor.sees("lead a family")
     visitor.page.get_by_role("combobox", name="Status").click()
     visitor.page.get_by_role("option").filter(has_text="Confirmed (").click()

@@ -88,6 +88,7 @@ def _describe(result: ConfirmedPatterns, tested: Validation, limit: int) -> Desc
     if len(leaders := result.leaders(order)):
         blocks.append(Text(f"{text.families_note(result)} {text.FAMILIES}"))
         blocks.append(pattern_cards(result, leaders, limit))
+        blocks.append(note("The CSV and the JSON hold every pattern."))
     for status in filter(result.count, ConfirmationStatus):
         own = order[result.statuses[order] == status]
         blocks.append(Text(f"{status.label}: {len(own):,}. {text.MEANINGS[status]}"))

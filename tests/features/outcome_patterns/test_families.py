@@ -75,8 +75,10 @@ def test_the_report_opens_on_harmful_leaders_and_its_table_keeps_all():
             similar
         )
     assert "lead a family" in blocks_text(blocks, "")
-    # Age and the Baux score explain these leaders, so only an unadjusted headline names one.
-    assert not (result.adjusted(leaders).low > 1).any() and "confirmed patterns" in finding
+    # Age and the Baux score explain these leaders, so the headline gives plain rates.
+    assert not (result.adjusted(leaders).low > 1).any() and finding.endswith(
+        f"is {cards.rows()[0]['With']}, against {cards.rows()[0]['Without']}."
+    )
     plain = CHAPTERS[0].describe(Request(STUDY, SETTINGS.changed("adjustment", traits=[])))
     assert "leading up to the end of day 5, goes with" in plain.finding
     (records,) = CHAPTERS[0].tables.values()

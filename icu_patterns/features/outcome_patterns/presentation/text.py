@@ -6,15 +6,23 @@ import numpy as np
 
 from evaluation.confirmation import SHUFFLES
 from evaluation.prediction import FOLDS, MIN_EVENTS, Performance
-from icu_patterns.display.pattern_tables import adjusters_note, risk_sentence
+from icu_patterns.display.pattern_tables import (
+    adjusters_note,
+    counts,
+    has_small_cell,
+    risk_sentence,
+)
 from icu_patterns.display.sentences import who_counts
+from icu_patterns.display.text import rate
 from icu_patterns.study.disclosure import EXACT, Disclosure
+from icu_patterns.study.outcomes import event_noun
 from icu_patterns.study.units import counted, duration, listed, percent
 
 from ..analysis.confirmed import ConfirmationStatus, ConfirmedPatterns
 from ..analysis.search import OutcomePatterns
 from ..analysis.validation import LAST_VALUES, PATTERNS, Validation
 
+_HEADLINE = 20  # patients; with fewer, a robust interval is too narrow to choose a headline by
 BARS_NOTE = (
     "Bars show when a typical patient had each state. “Alone” is the outcome rate among all who "
     "had that one state: the last one recently, the others at any time."
@@ -38,7 +46,6 @@ MEANINGS = {
 
 
 def outcome_finding(result: ConfirmedPatterns, disclosure: Disclosure = EXACT) -> str:
-    """It names the family leader whose adjusted ratio is most clearly above 1, if any is."""
     found, confirmed = result.found, result.count(ConfirmationStatus.CONFIRMED)
     patients = disclosure.total(int(found.outcomes.counted.sum()), "patient")
     if not len(found):
@@ -48,16 +55,29 @@ def outcome_finding(result: ConfirmedPatterns, disclosure: Disclosure = EXACT) -
         return f"{candidates} in {patients}, not checked against chance."
     if not confirmed:
         return f"Nothing could be confirmed in {patients}."
-    leaders, grid = result.leaders(disclosure.listed(result)), found.clock.grid
-    lows = np.nan_to_num(result.adjusted(leaders).low)
-    hours = grid.window_hours
-    when = f"hour {hours:g}" if hours % 24 else f"the end of day {hours / 24:g}"
-    when = "the end" if grid.preslotted else when
-    for index in leaders[np.argsort(-lows, kind="stable")][: (lows > 1).sum()].tolist():
-        if sentence := risk_sentence(result, index, disclosure, f", leading up to {when}"):
-            return f"{sentence}."
+    if sentence := _leading_sentence(result, disclosure):
+        return sentence
     patterns, verb = counted(confirmed, "confirmed pattern"), "is" if confirmed == 1 else "are"
     return f"{patterns} {verb} associated with the outcome in {patients}."
+
+
+def _leading_sentence(result: ConfirmedPatterns, disclosure: Disclosure) -> str:
+    """Of the leader whose adjusted ratio is most clearly above 1, or else the first one's rates."""
+    leaders, grid = result.leaders(disclosure.listed(result)), result.found.clock.grid
+    hours = grid.window_hours
+    when = f"hour {hours:g}" if hours % 24 else f"the end of day {hours / 24:g}"
+    when = f", leading up to {'the end' if grid.preslotted else when}"
+    lows = np.nan_to_num(result.adjusted(leaders).low) * (result.patients[leaders] >= _HEADLINE)
+    for index in leaders[np.argsort(-lows, kind="stable")][: (lows > 1).sum()].tolist():
+        if sentence := risk_sentence(result, index, disclosure, when):
+            return f"{sentence}."
+    for index, record in zip(leaders[:1].tolist(), result.records(leaders[:1]), strict=True):
+        if not has_small_cell(record, disclosure):
+            words = result.sentence(index, lambda state, _: state.text)
+            with_, without = (rate(*counts(record, group)) for group in ("with", "without"))
+            noun = event_noun(record["event"])
+            return f"With {words}{when}, the risk of {noun} is {with_}, against {without}."
+    return ""
 
 
 def families_note(result: ConfirmedPatterns, disclosure: Disclosure = EXACT) -> str:
