@@ -75,7 +75,7 @@ def findings_view() -> None:
         return
     with switch:
         usual = SECOND if state.second_cohort() else ALONE
-        view = view_switch(f"{KEY}.view", [ALONE, TOGETHER, SECOND], usual)
+        view = view_switch(f"{KEY}.view", [ALONE, *[TOGETHER] * (len(found) > 1), SECOND], usual)
     with opener:
         _opener(found)
     if view == SECOND:
