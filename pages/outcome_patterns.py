@@ -5,7 +5,7 @@ import streamlit as st
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.giveaways import giveaway_warnings
 from icu_patterns.dashboard.waiting import in_background, wait_for
-from icu_patterns.dashboard.widgets import finding, note, view_switch
+from icu_patterns.dashboard.widgets import finding, note
 from icu_patterns.errors import InputError
 from icu_patterns.features.outcome_patterns.analysis.confirmed import candidates, confirmed_patterns
 from icu_patterns.features.outcome_patterns.analysis.search import outcome_patterns
@@ -19,7 +19,6 @@ from icu_patterns.features.outcome_patterns.presentation.text import (
 from icu_patterns.features.outcome_patterns.settings import Prediction
 from icu_patterns.features.outcome_patterns.view.browser import KEY, browse
 from icu_patterns.features.outcome_patterns.view.controls import prediction_controls
-from icu_patterns.features.outcome_patterns.view.validation import validation_view
 from icu_patterns.study.patterns.adjusted import with_adjusters
 from icu_patterns.study.patterns.crisp import band_notices
 
@@ -33,7 +32,6 @@ spec = prediction_spec(study, settings)
 headline = st.container(gap=None)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     prediction_controls(spec)
-    view = view_switch(f"{KEY}.view", ["Patterns", "Prediction"])
 
 try:
     found = wait_for(KEY, lambda: outcome_patterns(study, spec))
@@ -54,8 +52,5 @@ with headline:
     finding(outcome_finding(result))
     note(families_note(result), chance_note(result), search_note(found))
 
-if view == "Prediction":
-    validation_view(spec)
-else:
-    browse(result)
-    note(*band_notices(found.context))
+browse(result)
+note(*band_notices(found.context), "The Risk score page shows how well these patterns predict.")

@@ -4,6 +4,8 @@ from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.features.compare.analysis.comparison import compare, comparison_spec
 from icu_patterns.features.fuzzy.analysis.results import fuzzy_result
 from icu_patterns.features.outcome_patterns.analysis.confirmed import confirmed_patterns
+from icu_patterns.features.score.analysis.learning import learnt_score
+from icu_patterns.features.score.analysis.spec import score_spec
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.crisp import mined
 from icu_patterns.study.settings import Settings
@@ -16,3 +18,4 @@ def warm_up() -> None:
     compare(study, comparison_spec(study, settings))
     _ = [own.level.rules for own in fuzzy_result(study, settings).levels]
     confirmed_patterns(study, settings.changed("prediction", max_states=2))
+    learnt_score(study, score_spec(study, settings))

@@ -1,7 +1,6 @@
 import numpy as np
 from playwright.sync_api import expect
 
-from tests.features.outcome_patterns.cohorts import written
 from tests.readers.reading import text_of
 
 
@@ -40,24 +39,6 @@ def test_candidates_show_at_once_and_confirmation_can_be_cancelled(visitor):
     visitor.click("Cancel")
     visitor.sees("Start again")
     expect(visitor.finding).to_contain_text("not checked against chance")
-
-
-def test_a_second_cohort_replaces_cross_validation_until_it_is_removed(visitor, tmp_path):
-    visitor.visit("data")
-    visitor.upload(*written(tmp_path, "p", 200, 0))
-    expect(visitor.finding).to_contain_text("200 patients")
-    visitor.go("Outcome patterns")
-    visitor.click("Prediction")
-    visitor.sees("Cross-validated, the patterns reach")
-    visitor.click("Test on a second cohort")
-    readings, outcomes = written(tmp_path, "q", 120, 7)
-    visitor.upload(readings)
-    visitor.sees("q.csv. These data have no outcome")
-    visitor.upload(outcomes)
-    visitor.sees("Tested on q")
-    visitor.page.keyboard.press("Escape")
-    visitor.click("Remove it")
-    visitor.sees("Cross-validated, the patterns reach")
 
 
 def test_the_search_can_follow_the_sidebar(visitor):

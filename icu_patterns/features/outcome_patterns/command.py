@@ -5,6 +5,7 @@ from typing import Any
 from icu_patterns.display.blocks import Block, Description, TableBlock, Text, note
 from icu_patterns.display.pattern_cards import pattern_cards
 from icu_patterns.display.pattern_tables import adjusters_note
+from icu_patterns.display.prediction_figures import roc_curves
 from icu_patterns.display.sentences import who_counts
 from icu_patterns.features.commands import Invocation, command, options_of
 from icu_patterns.features.options import (
@@ -27,7 +28,6 @@ from .analysis.confirmed import (
 from .analysis.spec import gap_hours, prediction_spec
 from .analysis.validation import Validation, validation
 from .presentation import text
-from .presentation.figures import roc_chart
 from .settings import Prediction
 
 
@@ -56,7 +56,7 @@ def predict(
         lambda: data | {"patterns": result.records(listed, parts=True)},
         lambda: result.records(listed),
         (*result.columns(listed[:0]), "pattern"),
-        lambda: roc_chart(tested),
+        lambda: roc_curves(tested.models),
         (text.outcome_finding(result), text.chance_note(result), text.prediction_finding(tested)),
     )
 

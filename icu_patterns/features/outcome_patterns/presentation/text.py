@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from evaluation.confirmation import SHUFFLES
-from evaluation.prediction import FOLDS, MIN_EVENTS, Performance
+from evaluation.prediction import MIN_EVENTS, Performance
 from icu_patterns.display.pattern_tables import (
     adjusters_note,
     counts,
@@ -161,20 +161,6 @@ def prediction_finding(result: Validation) -> str:
     baselines = listed([f"each variable's last state alone {last.auroc:.2f}", *scores])
     chance = " The patterns do not clearly beat chance." * (patterns.low <= 0.5)
     return f"{how}, the patterns reach an AUROC of {patterns.auroc:.2f}; {baselines}.{chance}"
-
-
-def validation_note(result: Validation) -> str:
-    how = "Cuts, patterns and weights were learnt from the first cohort only."
-    if result.tested_on is None:
-        how = (
-            f"The patients were split into {FOLDS} parts, and each part was predicted with cuts, "
-            "patterns and weights learnt from the others."
-        )
-    return (
-        "AUROC is the chance that a patient with the outcome is ranked above one without: 0.5 is "
-        f"a coin toss, 1 is perfect. {how} The model is a logistic regression on the patterns, "
-        "confirmed or not. A severity score is used as it stands, on those who have it."
-    )
 
 
 def model_rows(result: Validation) -> list[dict[str, Any]]:
