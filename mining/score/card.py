@@ -122,11 +122,9 @@ def holds_among_measured(conditions: Conditions, event: np.ndarray) -> np.ndarra
         odds = (other_events + 0.5) / (patients - meet - other_events + 0.5)
         return np.log((events + 0.5) / (meet - events + 0.5) / odds)
 
-    rate, share = (part / np.maximum(measured, 1) for part in (measured_events, meet))
-    error = np.sqrt(meet * (1 - share) * rate * (1 - rate))
     return (
         (np.minimum(meet, measured - meet) >= max(_MIN_PATIENTS, _MIN_SHARE * len(event)))
-        & (events - meet * rate > _Z * error)
+        & (conditions.z_scores(event) > _Z)
         & (2 * log_odds_ratio(measured, measured_events) >= log_odds_ratio(len(event), event.sum()))
     )
 

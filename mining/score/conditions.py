@@ -91,6 +91,8 @@ class Conditions:
     [0.0, 1.0, 3.0, 0.0]
     >>> conditions.sums(np.ones(4)).tolist(), conditions.measured(np.ones(4)).tolist()
     ([1.0, 2.0, 2.0, 1.0], [3.0, 3.0, 3.0, 3.0])
+    >>> conditions.z_scores(lactate > 2).round(2).tolist()
+    [-1.73, 1.73, -0.87, 0.87]
     >>> conditions.among(lactate > 2).patients
     2
     """
@@ -209,6 +211,24 @@ class Conditions:
         float[condition]
         """
         return self._up_to_level(amounts)[self.measure, -1]
+
+    def z_scores(self, event: np.ndarray) -> np.ndarray:
+        """Test whether each condition goes with an outcome, among the measured.
+
+        Parameters
+        ----------
+        event : bool[patient]
+
+        Returns
+        -------
+        float[condition]
+            The root of Pearson's chi-square, above 0 where the outcome is commoner with it.
+        """
+        everyone = np.ones(self.patients)
+        meet, measured = self.sums(everyone), np.maximum(self.measured(everyone), 1)
+        rate = self.measured(event) / measured
+        error = np.sqrt(meet * (1 - meet / measured) * rate * (1 - rate))
+        return (self.sums(event) - meet * rate) / np.where(error > 0, error, np.inf)
 
     def _table(self) -> np.ndarray:
         return np.zeros((self.levels.shape[1], self.last_under.max(initial=0) + 2))

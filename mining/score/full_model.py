@@ -11,8 +11,10 @@ from mining.control import current
 from mining.score.conditions import Conditions
 from mining.score.logistic import fit_logistic, log_loss
 
-# The prior variance of the predicted log-odds, set by cross-validation on PhysioNet 2012 set A.
-VARIANCE = 1.75
+# The prior variance of the predicted log-odds, set by cross-validation on PhysioNet 2012 set A,
+# as was the rule that shrinks a measure less the more it tells by itself.
+VARIANCE = 1.2
+_CHANCE_Z = 2.0
 _PARTS = 4
 _ENOUGH_EVENTS = 500  # to tell a calibration slope
 _SLOPE_SD, _SLOPES = 0.5, (0.1, 3.0)
@@ -107,8 +109,9 @@ def ridge(
 def full_model(conditions: Conditions, event: np.ndarray, scales: np.ndarray) -> FullModel:
     """Fit a ridge logistic regression whose risks hold for other patients.
 
-    No one penalty suits both a cohort with a strong signal and one with none. So the weights are
-    multiplied by their cross-validated calibration slope.
+    A measure is shrunk less if it goes with the outcome by itself. No one penalty suits both a
+    cohort with a strong signal and one with none, so the weights are then multiplied by their
+    cross-validated calibration slope.
 
     Parameters
     ----------
@@ -139,17 +142,23 @@ def full_model(conditions: Conditions, event: np.ndarray, scales: np.ndarray) ->
     unseen = np.full(len(event), np.nan)
     for number in range(_PARTS):
         held_out = part == number
-        model = ridge(conditions.among(~held_out), event[~held_out], scales)
+        model = _screened(conditions.among(~held_out), event[~held_out], scales)
         unseen[held_out] = model.log_odds(conditions.among(held_out)) - logit(
             event[~held_out].mean()
         )
         tested = part <= number
         if min(event[tested].sum(), (~event[tested]).sum()) >= _ENOUGH_EVENTS:
             break
-    weights = ridge(conditions, event, scales).weights * _slope(unseen[tested], event[tested])
+    weights = _screened(conditions, event, scales).weights * _slope(unseen[tested], event[tested])
     no_columns = np.zeros((0, len(event)))
     (intercept,), _ = fit_logistic(no_columns, event, offset=conditions.totals(weights))
     return FullModel(float(intercept), weights)
+
+
+def _screened(conditions: Conditions, event: np.ndarray, scales: np.ndarray) -> FullModel:
+    strongest = np.full(conditions.levels.shape[1], _CHANCE_Z)
+    np.maximum.at(strongest, conditions.measure, conditions.z_scores(event))
+    return ridge(conditions, event, scales * np.sqrt(strongest[conditions.measure]))
 
 
 def _slope(log_odds: np.ndarray, event: np.ndarray) -> float:

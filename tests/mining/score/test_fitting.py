@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy.special import expit
+from scipy.stats import pearsonr
 from sklearn.linear_model import LogisticRegression
 
 from mining.score._selection import ItemSearch
@@ -34,6 +35,9 @@ def test_conditions_are_their_matrix(seed):
     np.testing.assert_allclose(conditions.sums(risk), risk @ matrix, atol=1e-12)
     measured = (matrix[:, ::2] | matrix[:, 1::2]).repeat(2, axis=1)
     np.testing.assert_allclose(conditions.measured(risk), risk @ measured)
+    for holds, known, z in zip(matrix.T, measured.T, conditions.z_scores(event), strict=True):
+        r = pearsonr(1.0 * holds[known], 1.0 * event[known]).statistic
+        assert z == pytest.approx(r * np.sqrt(known.sum()))
     np.testing.assert_allclose(conditions.among(event).sums(risk[event]), (risk * event) @ matrix)
 
 
