@@ -48,11 +48,12 @@ except InputError:
         finding("No score can be learnt with these data and settings.")
     with rules_place:
         controls.item_controls(None)
+    controls.shared_only_switch(lacks_items=False)
     raise
 with rules_place:
     controls.item_controls(score)
 with warnings:
-    giveaway_warnings(spec.scope, all_traits=True)
+    giveaway_warnings(spec.scope.but(excluded=settings.scope.excluded), all_traits=True)
 with headline.container(gap=None):
     finding(text.score_finding(score, None, outcomes))
     note(text.TESTING if score.items else text.NO_ITEM_NOTE)
@@ -81,8 +82,7 @@ said = gravest_first(
 )
 with remarks:
     notices(own for own in said if own.severity < Severity.INFO)
-    if second:
-        controls.shared_only_switch(bool(test.unmeasurable))
+    controls.shared_only_switch(bool(test.unmeasurable))
 notices([*(own for own in said if own.severity == Severity.INFO), *left_out(study, spec.scope)])
 if test.models:
     accuracy_view(score, test, second)

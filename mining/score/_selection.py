@@ -11,7 +11,9 @@ from mining.score.conditions import Conditions
 from mining.score.logistic import fit_logistic
 
 _TRIED = 5  # candidates per step, where the better ones would turn a weight negative
+_PER_VARIABLE = 3  # more items about one variable would read as a mistake
 _MIN_GAIN = 1e-3
+_WORTH_ADDING = 0.5  # in log-likelihood; a column of noise gains as much on real outcomes
 _NOTHING_NEW = 1e-6
 
 
@@ -34,9 +36,10 @@ class ItemSearch:
         risk: np.ndarray,
         eligible: np.ndarray,
         required: Sequence[np.ndarray],
+        variables: np.ndarray,
     ) -> None:
         self._conditions, self._risk = conditions, risk
-        self._eligible, self._required = eligible, required
+        self._eligible, self._required, self._variables = eligible, required, variables
         variance = risk * (1 - risk)
         self._patient_weights = (variance + variance.mean()) / 2
         self._sizes = conditions.sums(self._patient_weights)
@@ -46,6 +49,8 @@ class ItemSearch:
     def forward(self, size: int) -> ItemFit:
         fit = self._fit((), None)
         while len(fit.items) < size and (larger := self._with_best(fit, len(fit.items))):
+            if len(fit.items) >= len(self._required) and fit.loss - larger.loss < _WORTH_ADDING:
+                break
             fit = larger
         return fit
 
@@ -62,7 +67,9 @@ class ItemSearch:
     def _with_best(self, fit: ItemFit, place: int) -> ItemFit | None:
         current().check()
         forced = len(self._required)
-        allowed = self._required[place] if place < forced else self._eligible
+        full = np.flatnonzero(np.bincount(self._variables[list(fit.items)]) >= _PER_VARIABLE)
+        free = self._eligible & ~np.isin(self._variables, full)
+        allowed = self._required[place] if place < forced else free
         scores = np.where(allowed, self._scores(fit), -np.inf)
         scores[list(fit.items)] = -np.inf
         for candidate in np.argsort(-scores, kind="stable")[:_TRIED].tolist():

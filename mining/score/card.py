@@ -135,6 +135,7 @@ def fit_card(
     size: int,
     eligible: np.ndarray,
     required: Sequence[np.ndarray] = (),
+    variables: np.ndarray | None = None,
 ) -> PointsCard:
     """Pick items forward, make one round of swaps, and round the weights to points.
 
@@ -144,12 +145,15 @@ def fit_card(
     risk : float[patient]
         From a full model. Items picked on risks are steadier than those picked on outcomes.
     size : int
-        The most items. There are fewer if a further one would be worth no point.
+        The most items. There are fewer if a further one would add next to nothing.
     eligible : bool[condition]
         Which may be items.
     required : sequence of bool[condition], optional
         The card has one item from each of these sets, eligible or not. No set is empty, and no
         two share a condition.
+    variables : int[condition], optional
+        What each is about; by default its measure. No variable gets more than three items,
+        unless they are required.
 
     Returns
     -------
@@ -164,7 +168,8 @@ def fit_card(
     ([3, 1], [2, 1])
     """
     rows = np.sort(np.random.default_rng(0).permutation(len(risk))[:_SEARCHED])
-    search = ItemSearch(conditions.among(rows), risk[rows], eligible, required)
+    variables = conditions.measure if variables is None else variables
+    search = ItemSearch(conditions.among(rows), risk[rows], eligible, required, variables)
     fit = search.swapped(search.forward(max(size, len(required))))
     holds, least = conditions.holds(fit.items), np.arange(len(fit.items)) < len(required)
     fits = [(points, *_line(points @ holds, risk)) for points in _roundings(fit.weights[1:], least)]

@@ -15,7 +15,7 @@ def test_a_card_is_changed_item_by_item_and_printed(visitor):
     visitor.click("Ban or force an item")
     visitor.choose("Never on the card", "Base excess")
     expect(card).not_to_contain_text("ase excess")
-    visitor.choose("An item of your own", "Burned area")
+    visitor.choose("An item of your own", "Burned area (%)")
     visitor.page.get_by_role("spinbutton", name="this value").fill("42")
     visitor.click("Add it")
     expect(card).to_contain_text("Burned area 42% or more")

@@ -104,7 +104,7 @@ def test_a_second_cohort_that_lacks_items_says_so_and_can_be_learnt_for(study):
     other = planted(seed=1, without=("gcs", "age"))
     spec, score = scored(study, other, items=3)
     said = text.accuracy_notices(score, score_test(study, spec, other))
-    assert any("Nobody in the second cohort can score for “" in str(own) for own in said)
+    assert any("so it scores 0 on 2 items" in str(own) for own in said)
     spec, score = scored(study, other, items=3, shared_only=True)
     assert "lactate" in names(score) <= {"lactate", "sodium"}
     assert not score_test(study, spec, other).unmeasurable
@@ -113,7 +113,7 @@ def test_a_second_cohort_that_lacks_items_says_so_and_can_be_learnt_for(study):
 def test_a_second_cohort_with_few_events_gets_no_figures(study):
     other = planted(15, seed=1)
     test = score_test(study, scored(study, other)[0], other)
-    assert not test.models and "at least 10" in test.notices[-1]
+    assert not test.models and "at least 10" in str(test.notices[-1])
 
 
 def test_too_few_events_say_how_many_it_takes():

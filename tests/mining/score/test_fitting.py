@@ -104,7 +104,7 @@ def test_the_full_model_is_calibrated_better_than_one_fixed_penalty(strength):
 def test_the_search_is_as_good_as_fitting_every_candidate(seed):
     conditions, matrix, risk, event = drawn(seed)
     eligible = holds_among_measured(conditions, event)
-    search = ItemSearch(conditions, risk, eligible, ())
+    search = ItemSearch(conditions, risk, eligible, (), conditions.measure)
     found, slow = search.swapped(search.forward(2)), twin.forward(matrix, risk, 2, eligible)
     assert eligible[list(found.items)].all()
     assert found.loss == pytest.approx(twin.fitted(matrix[:, found.items], risk)[1])
@@ -120,7 +120,9 @@ def test_a_swap_drops_the_stand_in_that_forward_picking_takes_first():
     values, _ = flags(0, 3)
     values[2] = np.maximum(values[0], values[1])
     conditions, risk = Conditions.of(values, [np.ones(1)] * 3), expit(-2 + values[0] + values[1])
-    first = ItemSearch(conditions, risk, conditions.above, ()).forward(2).items[0]
+    first = (
+        ItemSearch(conditions, risk, conditions.above, (), conditions.measure).forward(2).items[0]
+    )
     card = fit_card(conditions, risk, 2, conditions.above)
     assert conditions.measure[first] == 2 and set(conditions.measure[card.items]) == {0, 1}
 
@@ -145,6 +147,13 @@ def test_a_required_item_is_worth_a_point_even_if_it_goes_with_less_risk():
     card = fit_card(conditions, risk, 2, conditions.above, [required])
     assert conditions.measure[card.items].tolist() == [1, 0] and card.points.tolist() == [1, 5]
     assert fit_card(conditions, risk, 1, conditions.above, [required]).per_point == 0
+
+
+def test_no_variable_has_more_than_three_items():
+    values, conditions = flags(0)
+    risk, variables = expit(-5 + np.linspace(2, 1, 8) @ values), conditions.measure // 6
+    card = fit_card(conditions, risk, 8, conditions.above, variables=variables)
+    assert np.bincount(variables[card.items]).tolist() == [3, 2]
 
 
 def test_without_a_candidate_the_card_is_empty():

@@ -107,7 +107,10 @@ def learn(data: ScoreData, training: np.ndarray | slice) -> LearntScore:
     conditions = data.conditions(values, thresholds)
     full = full_model(conditions, event, prior_scales(data)[conditions.measure])
     eligible, required = candidates(data, conditions, event)
-    card = fit_card(conditions, expit(full.log_odds(conditions)), data.size, eligible, required)
+    names = [own.name for own in (*table.measures, *(item.measure for item in data.exact))]
+    variables = np.unique(names, return_inverse=True)[1][conditions.measure]
+    risk = expit(full.log_odds(conditions))
+    card = fit_card(conditions, risk, data.size, eligible, required, variables)
     return LearntScore(data, thresholds, conditions, full, card)
 
 

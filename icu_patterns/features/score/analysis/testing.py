@@ -7,6 +7,7 @@ import numpy as np
 from evaluation.accuracy import Accuracy, accuracy
 from evaluation.prediction import has_enough_events
 from icu_patterns.cohort.model import Cohort
+from icu_patterns.errors import Notice, warning
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.outcomes import usable_outcomes
 from icu_patterns.study.slotting import slot_table
@@ -29,7 +30,7 @@ class ScoreTest:
     models: dict[str, Accuracy] = field(default_factory=dict)  # none with too few events
     severity: dict[str, Accuracy] = field(default_factory=dict)
     tested_on: str | None = None  # the second cohort's name; None where cross-validated
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice | str, ...] = ()
     unmeasurable: tuple[Item, ...] = ()  # items that no patient of the second cohort has
 
 
@@ -65,7 +66,7 @@ def _tested(test: StudyData, study: StudyData, spec: ScoreSpec) -> ScoreTest:
         unmeasurable=tuple(item for item in score.items if item.measure in lacking),
     )
     if not has_enough_events(result.event):
-        notice = too_few(test.cohort.name, second.outcomes.event, result.event)
+        notice = warning(too_few(test.cohort.name, second.outcomes.event, result.event))
         return replace(result, notices=(*result.notices, notice))
     return _measured(result, test.cohort, second.table.patients[counted], spec)
 

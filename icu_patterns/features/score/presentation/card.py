@@ -17,7 +17,9 @@ _ONE_COLUMN = 10  # items
 
 def card_html(score: LearntScore, outcomes: Outcomes, **page: object) -> str:
     lines = card_lines(score)
-    half = len(lines) if len(lines) <= _ONE_COLUMN else -(-len(lines) // 2)
+    names, half = [line.item.measure.name for line in lines], len(lines)
+    if len(lines) > _ONE_COLUMN:  # the second column starts with a new variable
+        half = min(map(names.index, names), key=lambda start: abs(2 * start - len(lines) - 0.5))
     return _TEMPLATE.render(
         columns=[own for own in (lines[:half], lines[half:]) if own],
         risks=risk_rows(score, outcomes.risk_of),

@@ -19,7 +19,7 @@ from ..analysis.risk_table import row_starts
 from ..analysis.rules import Item, ItemRule
 
 _TESTS = {"<": "under {}", "<=": "{} or less", ">=": "{} or more", ">": "over {}"}
-COMPARISON_WORDS = {"<": "under", "<=": "at most", ">=": "at least", ">": "over"}
+COMPARISON_WORDS = {">=": "at least", ">": "over", "<=": "at most", "<": "under"}
 _UNSPOKEN_UNITS = ("points", "fraction")
 
 

@@ -18,7 +18,7 @@ from ..settings import EVENTS_PER_ITEM, MAX_ITEMS
 from .items import condition, labels_of
 
 FOR_RESEARCH = "For research only. This score has not been validated for decisions about a patient."
-TESTING = "It is being tested on patients that it was not learnt from."
+TESTING = "It has not yet been tested on patients that it was not learnt from."
 TOO_FEW = "There are too few outcomes for a risk score."
 NO_ITEM = "No item goes with the outcome clearly enough for a score."
 NO_ITEM_NOTE = (
@@ -141,7 +141,7 @@ def card_notices(study: StudyData, spec: ScoreSpec, score: LearntScore) -> list[
             )
         )
     if 0 < size < min(spec.items or 0, MAX_ITEMS):
-        found.append(Notice(f"After {counted(size, 'item')}, no other was worth a point."))
+        found.append(Notice(f"After {counted(size, 'item')}, no other added enough."))
     for rule in spec.forced:
         if not any(rule.covers(item.measure) for item in score.items):
             label = capitalised(labels_of(study.cohort)[rule.name])
@@ -161,9 +161,15 @@ def card_notices(study: StudyData, spec: ScoreSpec, score: LearntScore) -> list[
 def accuracy_notices(score: LearntScore, test: ScoreTest) -> list[Notice | str]:
     found: list[Notice | str] = list(test.notices)
     if test.unmeasurable:
-        items = listed([f"“{condition(own, score.data.table)}”" for own in test.unmeasurable])
+        labels = (score.data.table.origin_of(own.measure).label for own in test.unmeasurable)
+        lacking, items = (
+            listed(list(dict.fromkeys(labels))),
+            counted(len(test.unmeasurable), "item"),
+        )
         cure = Cure("Learn again from what both cohorts have", "shared_only")
-        found.append(warning(f"Nobody in the second cohort can score for {items}.", cure))
+        found.append(
+            warning(f"The second cohort lacks {lacking}, so it scores 0 on {items}.", cure)
+        )
     if (own := test.models.get(SCORE)) and own.ranking.low > 0.5:
         if abs(own.calibration_intercept) > _LARGE_INTERCEPT:
             side = "low" if own.calibration_intercept > 0 else "high"

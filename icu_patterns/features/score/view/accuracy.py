@@ -42,10 +42,10 @@ def accuracy_view(score: LearntScore, test: ScoreTest, second: StudyData | None)
     left, right = st.columns([3, 2])
     with left:
         _table(tables.totals_rows(score, test), "Unseen patients by their total points")
+        note(text.TOTALS_NOTE, text.method_note(test))
     with right:
         chart(figures.decision_chart(score, test), figures.DECISION_ALT, "score.decision")
         note(text.DECISION_NOTE)
-    note(text.TOTALS_NOTE, text.method_note(test))
 
 
 def _table(rows: Rows, alt: str) -> None:

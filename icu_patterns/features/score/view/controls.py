@@ -3,17 +3,18 @@
 import streamlit as st
 
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.widgets import note, remembered, setting
+from icu_patterns.dashboard.widgets import note, setting
 from icu_patterns.display.sentences import capitalised
-from icu_patterns.display.text import markdown
 from icu_patterns.study.outcomes import chosen_outcome
 
 from ..analysis.learning import LearntScore
 from ..analysis.measures import MeasureTable
-from ..analysis.rules import COMPARISONS, Item, measure_rule, read_rule
+from ..analysis.rules import Item, measure_rule, read_rule
 from ..analysis.spec import ScoreSpec, supported_items
 from ..presentation.items import COMPARISON_WORDS, card_lines, labels_of, measure_name, rule_words
 from ..settings import MAX_ITEMS, Scoring
+
+_WIDTH = 460
 
 
 def outcome_choice() -> None:
@@ -62,7 +63,7 @@ def item_controls(score: LearntScore | None) -> None:
                 format_func=shown.__getitem__,
                 max_selections=most,
                 placeholder="Choose a variable or an item",
-                width=460,
+                width=_WIDTH,
             )
         note("A forced variable gets its best item. The other items are then picked again.")
         if table and len(chosen.forced) < MAX_ITEMS:
@@ -70,43 +71,35 @@ def item_controls(score: LearntScore | None) -> None:
 
 
 def _own_item(table: MeasureTable) -> None:
+    """A form, so that a value that is typed just before the click arrives with it."""
     numeric = {measure_rule(own): own for own in table.measures if not own.category}
     if not numeric:
         return
-    with st.container(horizontal=True, vertical_alignment="bottom", width=460):
-        rule = remembered(
-            st.selectbox,
-            "An item of your own",
-            "score.own.measure",
-            next(iter(numeric)),
-            options=list(numeric),
-            format_func=lambda own: measure_name(numeric[own], table),
-            width=460,
-        )
-        comparison = remembered(
-            st.selectbox,
-            "is",
-            "score.own.comparison",
-            ">=",
-            options=list(COMPARISONS),
-            format_func=COMPARISON_WORDS.__getitem__,
-            width=130,
-        )
+
+    def named(rule: str) -> str:
         unit = table.origin_of(numeric[rule]).unit
-        label = markdown(f"this value{f' ({unit})' * bool(unit)}")
-        threshold = remembered(
-            st.number_input, label, "score.own.value", 0.0, format="%g", width=190
-        )
-        st.button("Add it", on_click=_force, args=(Item(numeric[rule], comparison, threshold),))
+        return measure_name(numeric[rule], table) + f" ({unit})" * bool(unit)
 
+    def force() -> None:
+        rule, comparison, value = (st.session_state[f"score.own.{part}"] for part in range(3))
+        if value is not None:
+            rules = (
+                *Scoring.of(state.settings()).forced,
+                Item(numeric[rule], comparison, value).rule,
+            )
+            state.update("score", forced=tuple(dict.fromkeys(rules)))
 
-def _force(item: Item) -> None:
-    forced = Scoring.of(state.settings()).forced
-    state.update("score", forced=tuple(dict.fromkeys((*forced, item.rule))))
+    with st.form("score.own", border=False, width=_WIDTH):
+        st.selectbox("An item of your own", list(numeric), format_func=named, key="score.own.0")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            words = COMPARISON_WORDS
+            st.selectbox("is", list(words), format_func=words.__getitem__, key="score.own.1")
+            st.number_input("this value", value=None, step=1.0, format="%g", key="score.own.2")
+            st.form_submit_button("Add it", on_click=force)
 
 
 def shared_only_switch(lacks_items: bool) -> None:
-    if lacks_items or Scoring.of(state.settings()).shared_only:
+    if state.second_cohort() and (lacks_items or Scoring.of(state.settings()).shared_only):
         setting(
             st.toggle, "Learn again from what both cohorts have", "score.shared_only", help=True
         )
