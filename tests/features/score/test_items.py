@@ -101,6 +101,12 @@ def test_an_item_reads_as_it_was_meant_and_its_rule_can_be_typed_again(varied, t
     assert item_of(item.rule, varied)[0] == item
 
 
+def test_a_window_of_one_slot_has_no_second_half(varied):
+    table = table_of(varied, slot_hours=48)
+    assert not any(own.late for own in table.measures)
+    assert condition(Item(Measure("gcs", "median"), "<", 9), table) == "Median GCS under 9"
+
+
 def test_a_name_may_hold_a_sign_and_a_mistake_is_named(varied):
     assert read_rule("marker > 2", varied.cohort).name == "marker > 2"
     assert item_of("lowest marker > 2 < 7", varied)[0].threshold == 7

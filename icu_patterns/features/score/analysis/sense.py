@@ -44,7 +44,7 @@ def _sensible(
     real_change = np.where(above, threshold > 0, threshold < 0)
     bands = origin.clinical
     if bands is None or bands.usual is None:
-        return real_change if measure.kind == "change" else minority
+        return minority & (real_change | (measure.kind != "change"))
     low, high = [-np.inf, *bands.cuts, np.inf][bands.usual : bands.usual + 2]
     margin = _OUTER_PART * (high - low) if np.isfinite(high - low) else 0
     if measure.kind == "change":

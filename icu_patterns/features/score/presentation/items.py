@@ -11,7 +11,7 @@ from icu_patterns.cohort.model import Cohort
 from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.display.text import share
-from icu_patterns.study.units import counted, duration, gap_name, in_full, slot_name
+from icu_patterns.study.units import counted, duration, gap_name, in_full, stretch_name
 
 from ..analysis.learning import LearntScore
 from ..analysis.measures import Measure, MeasureTable, Origin, is_rate, late_slot
@@ -46,7 +46,7 @@ def card_lines(score: LearntScore) -> list[CardLine]:
 def condition(item: Item, table: MeasureTable) -> str:
     measure, grid = item.measure, table.grid
     origin = table.origin_of(measure)
-    when = f" {_late(grid)}" * measure.late
+    when = f" {_late(grid)}" if measure.late else ""
     if measure.category:
         times = {"any": when or " at any time", "last": " at the end"}
         return capitalised(_state(item, origin, times.get(measure.kind, "")))
@@ -70,7 +70,7 @@ def condition(item: Item, table: MeasureTable) -> str:
 def measure_name(measure: Measure, table: MeasureTable) -> str:
     label = table.origin_of(measure).label
     kind = {"trait": "", "any": "any ", "change": "change in "}.get(measure.kind)
-    when = f" {_late(table.grid)}" * measure.late
+    when = f" {_late(table.grid)}" if measure.late else ""
     return capitalised(f"{f'{measure.kind} ' if kind is None else kind}{label}{when}")
 
 
@@ -117,7 +117,7 @@ def _test(comparison: str, threshold: float, origin: Origin) -> str:
 def _late(grid: Grid) -> str:
     if grid.preslotted:
         return f"from slot {late_slot(grid)} on"
-    span = slot_name(Grid(grid.edges[late_slot(grid)], grid.window_hours), 1)
+    span = stretch_name(grid, range(late_slot(grid), grid.slots))
     return f"on {span}" if span.startswith("day") else f"in hours {span.removesuffix(' h')}"
 
 
