@@ -125,6 +125,15 @@ def _start(points: np.ndarray, weights: np.ndarray, draws: np.ndarray, centres: 
         near, kept = kept, near
 
 
+@partial(compiled, _nrt=False, forceinline=True)
+def _add(
+    points: np.ndarray, row: int, weight: float, group: int, sums: np.ndarray, sizes: np.ndarray
+) -> None:
+    sizes[group] += weight
+    for column in range(points.shape[1]):
+        sums[group, column] += weight * points[row, column]
+
+
 @compiled
 def _settle(points: np.ndarray, weights: np.ndarray, centres: np.ndarray) -> float:
     """Lloyd's rounds, and then the sum of squares.
@@ -132,21 +141,25 @@ def _settle(points: np.ndarray, weights: np.ndarray, centres: np.ndarray) -> flo
     As in Hamerly's method, a row is skipped while the centres have moved less than its margin.
     """
     (rows, columns), k = points.shape, len(centres)
-    labels, margins = np.full(rows, -1), np.zeros(rows)
-    sums, sizes, lost = np.zeros((k, columns)), np.zeros(k), np.zeros(k)
+    labels, margins = np.full(rows, k, np.uint32), np.zeros(rows)  # all start in a spare group
+    sums, sizes, lost = np.zeros((k + 1, columns)), np.zeros(k + 1), np.zeros(k + 1)
+    due, found = np.empty_like(labels), np.empty_like(labels)
     for _ in range(_MAX_ROUNDS):
-        for row in range(rows):
-            old = labels[row]
-            margins[row] -= lost[old]
-            if margins[row] > _SLACK:
-                continue
-            new, least, second = _two_nearest(points, row, centres)
-            labels[row], margins[row] = new, np.sqrt(second) - np.sqrt(least)
-            for group, weight in ((new, weights[row]), (old, -weights[row])):
-                if new != old and group >= 0:
-                    sizes[group] += weight
-                    for column in range(columns):
-                        sums[group, column] += weight * points[row, column]
+        doubtful = 0
+        for row in range(rows):  # without a branch, which would be mispredicted all the time
+            margins[row] -= lost[labels[row]]
+            due[doubtful] = row
+            doubtful += margins[row] <= _SLACK
+        for at in range(doubtful):
+            row = due[at]
+            found[at], least, second = _two_nearest(points, row, centres)
+            margins[row] = np.sqrt(second) - np.sqrt(least)
+        for at in range(doubtful):
+            row, new = due[at], found[at]
+            if new != labels[row]:
+                _add(points, row, weights[row], new, sums, sizes)
+                _add(points, row, -weights[row], labels[row], sums, sizes)
+                labels[row] = new
         furthest = 0.0
         for group in range(k):
             moved = 0.0

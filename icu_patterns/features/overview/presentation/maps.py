@@ -27,7 +27,7 @@ from .text import outcome_words
 
 # Across, each course has one unit. Down, the unit is a pixel.
 _MAP = 0.92
-_LINE, _NAME_LINE, _GAP, _LEGEND = 14, 16, 6, 26
+_LINE, _NAME_LINE, _GAP, _LEGEND = 14, 16, 6, 22
 _LETTERS = 122  # of the names, over the whole width of the page
 _MARKS = 8  # with more slots, a run of one band gets a single arrow
 _CLEAR = "rgba(0,0,0,0)"
@@ -47,7 +47,7 @@ def course_maps(
     across = max(3, min(len(counts), 4 if on_paper else 8))
     letters = int(_LETTERS * (0.75 if on_paper else 1) / across)
     names = [textwrap.wrap(own.course.name, letters, break_long_words=False) for own in counts]
-    head, row = _NAME_LINE * max(map(len, names)) + 2, max(13, min(26, 84 // len(table.variables)))
+    head, row = _NAME_LINE * max(map(len, names)) + 2, max(13, min(26, 104 // len(table.variables)))
     body = row * len(table.variables)
     foot = _LINE + (2 * _LINE if found.risks else 0) + _GAP
     highest = np.nanmax([1e-9, *(own.outcome.share for own in counts if own.outcome)])

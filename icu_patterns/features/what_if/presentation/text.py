@@ -129,7 +129,7 @@ def subgroup_row(split: Subgroups, index: int) -> dict[str, str]:
         (rates.events_without, rates.patients_without),
     )
     row = {"Pattern": capitalised(split.patterns.sentence(index))}
-    for name, (shown, assessable) in zip(split.names, counts, strict=True):
+    for name, (shown, assessable) in zip(split.labels, counts, strict=True):
         row[name] = f"{rate(shown[index], assessable[index])} of {assessable[index]:,}"
     return row | {
         "Ratio (95% interval)": ratio(rates.ratio[index], rates.low[index], rates.high[index]),
