@@ -98,7 +98,7 @@ def time_launch(browser, name, cache, goal):
     with dashboard(env=environment, stdout=subprocess.DEVNULL) as address:
         visitor = Visitor(browser, address)
         visitor.page.goto(address)
-        visitor.page.locator(".pattern").first.wait_for()
+        visitor.page.locator(".heatmaplayer image").first.wait_for()
         report(f"launch to first results, {name}", time.perf_counter() - start, "s", at_most=goal)
         visitor.page.context.close()
 

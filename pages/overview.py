@@ -28,8 +28,8 @@ with st.container(gap="xxsmall"):
 note("" if isinstance(found, InputError) else map_key(found))
 note(WHAT_Q_IS)
 with st.container(horizontal=True):
-    st.page_link("pages/patterns.py", label="All maximal patterns", icon=":material/list:")
-    st.page_link("pages/fuzzy.py", label="All fuzzy patterns", icon=":material/blur_on:")
+    st.page_link("pages/patterns.py", label="All maximal patterns")
+    st.page_link("pages/fuzzy.py", label="All fuzzy patterns")
 
 # The courses are on screen by now, while these two are computed.
 with below:

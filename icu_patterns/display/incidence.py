@@ -45,7 +45,7 @@ def incidence_figure(found: Incidence, context: Context) -> Figure:
         showlegend=True,
         margin={"l": 35 + 7 * widest, "r": 25, "t": 30, "b": below + 10},
         xaxis=axis(
-            f"{unit_name} after the first {window}",
+            f"{unit_name} after the window of {window}",
             range=[0, ticks[-1]],
             tickvals=ticks,
             automargin=False,

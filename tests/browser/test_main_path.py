@@ -57,6 +57,8 @@ def test_a_deep_link_into_a_cold_server_started_with_streamlit_run(browser):
 def test_find_the_pattern_most_associated_with_death_and_open_a_patient(visitor, theme):
     visitor.page.emulate_media(color_scheme=theme)
     visitor.visit()
+    expect(visitor.finding).to_contain_text("typical courses")
+    visitor.go("All maximal patterns")
     visitor.choose("Sort", "Highest risk ratio")
     patterns = run_json("mine", "demo", "--abnormal-only", "--or-worse", "--support", "10%")[
         "patterns"
@@ -108,6 +110,7 @@ def test_bad_input_gets_a_message_and_the_cohort_stays(visitor, tmp_path):
     visitor.sees("Add an outcomes table")
     visitor.choose("Discretization", "Clinical ranges")
     for page in (
+        "Overview",
         "Discretization",
         "Fuzzy patterns",
         "Outcome patterns",

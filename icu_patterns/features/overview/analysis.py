@@ -21,6 +21,7 @@ class CourseCounts:
     """None where a figure is withheld, or there is no outcome."""
 
     course: TypicalCourse
+    name: str  # the course's own, unless that would describe a small group
     patients: int | None
     outcome: Rate | None
 
@@ -35,7 +36,12 @@ def course_counts(found: TypicalCourses, disclosure: Disclosure = EXACT) -> list
     if disclosure.first_stays is not None:
         people = np.array([(own.rows & disclosure.first_stays).sum() for own in found.courses])
     # Later stays of people who all began in other courses may still be those of very few.
-    unsized = _withheld(disclosure, np.maximum(people, 1)[None])
+    people = np.maximum(people, 1)
+    unsized = _withheld(disclosure, people[None])
+    names = [
+        "A small group" if small else own.name
+        for own, small in zip(found.courses, disclosure.is_small(people), strict=True)
+    ]
     rates: list[Rate | None] = [None] * len(sizes)
     if risks := found.risks:
         events, counted = risks.events_with, risks.patients_with
@@ -45,8 +51,8 @@ def course_counts(found: TypicalCourses, disclosure: Disclosure = EXACT) -> list
             for had, of, hidden in zip(events, counted, unrated, strict=True)
         ]
     return [
-        CourseCounts(course, None if hidden else course.patients, rate)
-        for course, hidden, rate in zip(found.courses, unsized, rates, strict=True)
+        CourseCounts(course, name, None if hidden else course.patients, rate)
+        for course, name, hidden, rate in zip(found.courses, names, unsized, rates, strict=True)
     ]
 
 

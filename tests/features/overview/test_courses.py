@@ -193,7 +193,16 @@ def test_a_small_count_cannot_be_had_by_subtraction():
     request = Request(study, settings, disclosure)
     assert [row["outcome_rate"] for row in report.records(request)] == [None, 0.33, None, None]
     drawn = " ".join(own.text for own in course_maps(found, disclosure).layout.annotations)
-    assert "33% died" in drawn and "5%" not in drawn and "3 patients" not in drawn
+    assert "<b>33%</b> died" in drawn and "5%" not in drawn and "3 patients" not in drawn
+    assert "not measured" not in drawn + str(report.records(request))
+
+
+def test_a_rate_says_how_many_it_rests_on_where_some_left_early():
+    stays = [stay(lactate=[own] * 4) for own in (1, 6) for _ in range(30)]
+    hours = np.array([99.0] * 50 + [45.0] * 10)
+    found = typical_courses(study_of(stays, [0] * 45 + [1] * 15, stay_hours=hours), TWO_DAYS)
+    assert courses_finding(found).endswith("“Very high lactate throughout”: 25% of 20 died.")
+    assert "still in the unit" in course_notices(found, Banding())[0]
 
 
 @pytest.mark.slow

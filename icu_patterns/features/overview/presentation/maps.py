@@ -1,5 +1,6 @@
 """The courses side by side, each a small map of variables by time."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from itertools import groupby
@@ -46,7 +47,7 @@ def course_maps(
     table, counts = found.context.table, course_counts(found, disclosure)
     across = max(3, min(len(counts), 4 if on_paper else 8))
     letters = int(_LETTERS * (0.75 if on_paper else 1) / across)
-    names = [textwrap.wrap(own.course.name, letters, break_long_words=False) for own in counts]
+    names = [textwrap.wrap(own.name, letters, break_long_words=False) for own in counts]
     head, row = _NAME_LINE * max(map(len, names)) + 2, max(13, min(26, 104 // len(table.variables)))
     body = row * len(table.variables)
     foot = _LINE + (2 * _LINE if found.risks else 0) + _GAP
@@ -60,10 +61,11 @@ def course_maps(
         shapes.append(_box(left, _MAP, top, body, _CLEAR) | {"line": {"color": FAINT, "width": 1}})
         traces.append(_target(own, at, left, top - head, head + body + foot))
         size = counted(own.patients, "patient") if own.patients else WITHHELD
+        rated = chart_text(outcome_words(found, own, disclosure))
         texts += [
             _text(f"<b>{'<br>'.join(map(chart_text, name))}</b>", left, top - 1, "bottom"),
             _text(size, left, top + body),
-            _text(f"<b>{chart_text(outcome_words(found, own))}</b>", left, top + body + _LINE + 1),
+            _text(re.sub(r"\S+%", r"<b>\g<0></b>", rated), left, top + body + _LINE + 1),
         ]
         if own.outcome and own.outcome.patients:
             length, below = _MAP * own.outcome.share / highest, top + body + 2 * _LINE + _GAP
@@ -143,7 +145,7 @@ def _target(counts: CourseCounts, at: int, left: int, top: int, height: int) -> 
     """Unseen, over a whole course, so that a click anywhere on it opens it."""
     bar: Spec = {"type": "bar", "x": [left + _MAP / 2], "base": [top], "y": [height], "width": _MAP}
     bar |= {"customdata": [at], "marker": {"color": _CLEAR, "line": {"width": 0}}}
-    tip = {"hovertext": chart_text(counts.course.name), "hoverinfo": "text"}
+    tip = {"hovertext": chart_text(counts.name), "hoverinfo": "text"}
     return bar | tip | {"showlegend": False}
 
 

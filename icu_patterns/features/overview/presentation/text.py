@@ -11,6 +11,7 @@ from icu_patterns.features.compare.analysis.comparison import RankedBase, leader
 from icu_patterns.features.compare.presentation.ranking import base_name
 from icu_patterns.study.courses.typical import TypicalCourse, TypicalCourses
 from icu_patterns.study.disclosure import EXACT, Disclosure
+from icu_patterns.study.outcomes import Outcomes, event_noun
 from icu_patterns.study.patterns.adjusted import RiskEstimate
 from icu_patterns.study.settings import Banding
 from icu_patterns.study.units import capitalised, counted, duration, listed, percent
@@ -36,11 +37,24 @@ def courses_finding(found: TypicalCourses, disclosure: Disclosure = EXACT) -> st
     lead = f"Of {len(counts)} typical courses{of}"
     worst = counts[-1]
     if outcomes and worst.outcome and _stands_out(found, len(counts) - 1):
-        had = "died" if outcomes.event == "died" else f"had the outcome ({outcomes.event})"
-        return f"{lead}, the worst is “{worst.course.name}”: {share(worst.outcome.share)} {had}."
+        had = _had(outcomes, worst, disclosure)
+        return f"{lead}, the worst is “{worst.name}”: {had}."
     largest = max(counts, key=lambda own: own.course.patients)
     size = f": {rate(largest.patients, len(table))} of the patients" if largest.patients else ""
-    return f"{lead}, the commonest is “{largest.course.name}”{size}."
+    return f"{lead}, the commonest is “{largest.name}”{size}."
+
+
+def _had(outcomes: Outcomes, counts: CourseCounts, disclosure: Disclosure = EXACT) -> str:
+    verb = "died" if outcomes.event == "died" else f"had {event_noun(outcomes.event)}"
+    return f"{_rate(counts, disclosure)} {verb}"
+
+
+def _rate(counts: CourseCounts, disclosure: Disclosure) -> str:
+    """With its denominator, where some of the course's patients do not count in it."""
+    assert counts.outcome is not None
+    among = counts.outcome.patients
+    fewer = among != counts.course.patients and disclosure.min_group == 1
+    return share(counts.outcome.share) + f" of {among:,}" * fewer
 
 
 def _stands_out(found: TypicalCourses, at: int) -> bool:
@@ -59,6 +73,11 @@ def course_notices(found: TypicalCourses, banding: Banding) -> list[str]:
         )
     elif risks and not (risks.adjusted_p < SIGNIFICANT).any():
         notices.append("Any difference in outcome between these courses could be chance.")
+    if risks and risks.patients_with.sum() < len(found.context.table):
+        notices.append(
+            "Outcome rates count each person once, and only if they were still in the unit at the "
+            "window's end and their outcome is known."
+        )
     if banding.needs_outcome:
         notices.append(
             "The courses use clinical ranges, since the chosen cuts were learnt from the outcome."
@@ -69,22 +88,22 @@ def course_notices(found: TypicalCourses, banding: Banding) -> list[str]:
 def map_key(found: TypicalCourses) -> str:
     grid = found.context.table.grid
     return (
-        f"Each map runs over the first {duration(grid.window_hours)}, in slots of "
+        f"Each map spans {duration(grid.window_hours)}, in slots of "
         f"{duration(grid.slot_hours)}. Colour is the mean band, and an arrow the band of the "
         "median patient, whom the name describes. Courses are found without the outcome. They "
         "summarise these patients, and do not prove that natural types exist."
     )
 
 
-def outcome_words(found: TypicalCourses, counts: CourseCounts) -> str:
-    """Empty without an outcome."""
+def outcome_words(found: TypicalCourses, counts: CourseCounts, disclosure: Disclosure) -> str:
+    """Under a map. Empty without an outcome."""
     if (outcomes := found.context.outcomes) is None:
         return ""
     if counts.outcome is None:
         return f"outcome {WITHHELD}"
     if not counts.outcome.patients:
-        return "no outcome"
-    rated = share(counts.outcome.share)
+        return "nobody counts"
+    rated = _rate(counts, disclosure)
     return f"{rated} died" if outcomes.event == "died" else f"{outcomes.event}: {rated}"
 
 
@@ -92,7 +111,7 @@ def course_rows(found: TypicalCourses, disclosure: Disclosure = EXACT) -> list[d
     outcomes, everyone, rows = found.context.outcomes, len(found.context.table), []
     for own in course_counts(found, disclosure):
         size = f"{own.patients:,} ({rate(own.patients, everyone)})" if own.patients else WITHHELD
-        row = {"Course": own.course.name, "Patients": size}
+        row = {"Course": own.name, "Patients": size}
         if outcomes:
             rated = share(own.outcome.share) if own.outcome else WITHHELD
             if own.outcome and disclosure.min_group == 1:
@@ -107,7 +126,7 @@ def course_records(found: TypicalCourses, disclosure: Disclosure = EXACT) -> lis
     records = []
     for own in course_counts(found, disclosure):
         events, among = own.outcome or (None, None)
-        record: dict[str, Any] = {"name": own.course.name, "patients": own.patients}
+        record: dict[str, Any] = {"name": own.name, "patients": own.patients}
         record |= {"events": events, "counted": among}
         record["outcome_rate"] = own.outcome.share if own.outcome else None
         if disclosure.min_group > 1:  # `patients` less `counted` could be a small group
@@ -126,7 +145,7 @@ def opened_course_finding(found: TypicalCourses, course: TypicalCourse) -> str:
     if not (risks and outcomes and risks.patients_with[at] and risks.patients_without[at]):
         return f"{text}."
     others = rate(risks.events_without[at], risks.patients_without[at])
-    own = capitalised(outcome_words(found, course_counts(found)[at]))
+    own = _had(outcomes, course_counts(found)[at])
     return f"{text}. {own}, against {others} of the others."
 
 
