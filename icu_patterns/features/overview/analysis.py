@@ -92,7 +92,10 @@ def by_likeness(found: TypicalCourses, course: TypicalCourse) -> np.ndarray:
     rows = np.flatnonzero(course.rows)
     if course not in found.found:
         return rows
-    distances = ((found.signed.points[rows] - found.centres[course.number]) ** 2).sum(axis=1)
+    squares = (found.signed.points[rows] - found.centres[course.number]) ** 2
+    # A gap counts as the course's mean, or those with the fewest readings would seem most typical.
+    measured = found.signed.measured[rows].reshape(squares.shape)
+    distances = np.where(measured, squares, squares.mean(axis=0)).sum(axis=1)
     return rows[np.argsort(distances, kind="stable")]
 
 

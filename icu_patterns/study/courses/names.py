@@ -14,7 +14,7 @@ from mining.bands import Bands
 
 from .membership import SignedBands, levels_of
 
-_MARKED = 0.3  # bands beyond the cohort's mean, for a second variable to be worth naming
+_MARKED = 0.25  # bands beyond the cohort's mean, for a second variable to be worth naming
 _MAX_NAMED = 3
 _RECOVERS = {"gcs": "wakes", "lactate": "clears"}
 
@@ -115,7 +115,10 @@ def _trend(
     def word(level: int) -> str:
         """Where several bands share a level, the mildest, since a state holds for worse ones."""
         shared = np.flatnonzero(levels_of(bands) == level)
-        return spoken(variable, bands, int(shared[0 if level > 0 else -1])).text
+        band = int(shared[0 if level > 0 else -1])
+        if bands.categories or (bands.method == "clinical" and variable.clinical):
+            return spoken(variable, bands, band).text
+        return f"{bands.name(band)} {variable.label}"  # the cut itself would make it too long
 
     def since(slot: int) -> str:
         start = grid.edges[slot]
@@ -125,13 +128,13 @@ def _trend(
     first, last, slots = int(off[0]), int(off[-1]), len(levels)
     score = float((excess * np.sign(levels))[off].sum() / np.sqrt(len(off) * slots))
     mildest = word(min(levels[off], key=abs))
+    swinging = f"swinging {variable.label}"
     if levels[first] * levels[last] < 0:
         words = f"{word(levels[first])}, then {word(levels[last])}"
         turn = int(np.argmax(levels * levels[last] > 0))
-        return CourseTrend(words, words, f"{words} from {since(turn)}", score)
+        return CourseTrend(words, swinging, f"{words} from {since(turn)}", score)
     if levels.min() < 0 < levels.max():
-        words = f"swinging {variable.label}"
-        return CourseTrend(words, words, words, score)
+        return CourseTrend(swinging, swinging, swinging, score)
     if last == slots - 1 and not rechecked:  # then its last value was only carried forward
         words = f"{mildest}, seldom rechecked"
         return CourseTrend(words, mildest, words, score, "early")
@@ -143,14 +146,15 @@ def _trend(
         words, turn = f"{word(levels[0])}, then {change}", int(np.argmax(levels != levels[0]))
         return CourseTrend(words, mildest, f"{words} from {since(turn)}", score)
     if last - first >= len(off):
-        words = f"{mildest} on and off"
+        words = f"intermittent {mildest}"
         return CourseTrend(words, words, f"{words} from {since(first)}", score)
     if first == 0:
-        ends = _RECOVERS.get(variable.name, "settles" if levels[0] > 0 else "recovers")
+        ends = _RECOVERS.get(variable.name, bands.name(bands.usual or 0))
         ends = "stops" if variable.kind == "flag" else ends
         words = f"{word(levels[0])}, then {ends}"
         return CourseTrend(words, mildest, f"{words} by {since(last + 1)}", score, "early")
     timed = f"{mildest} from {since(first)}"
     if last == slots - 1:
         return CourseTrend(timed, mildest, timed, score, "later")
-    return CourseTrend(f"transient {mildest}", mildest, f"transient {timed}", score, "transient")
+    timed += f", gone by {since(last + 1)}"
+    return CourseTrend(f"transient {mildest}", mildest, timed, score, "transient")

@@ -15,7 +15,12 @@ _TERMS = {
     "heart_rate": {-2: "bradycardia", 1: "tachycardia", 2: "severe tachycardia"},
     "respiratory_rate": {1: "tachypnoea", 2: "severe tachypnoea"},
     "temperature": {-2: "hypothermia", 1: "fever", 2: "high fever"},
-    "fluid_balance": {-2: "very negative fluid balance", -1: "negative fluid balance"},
+    "fluid_balance": {
+        -2: "very negative fluid balance",
+        -1: "negative fluid balance",
+        1: "positive fluid balance",
+        2: "very positive fluid balance",
+    },
     "base_excess": {-2: "severe base deficit", -1: "base deficit"},
 }
 _NOUNS = {"urine_output": "urine output", "white_cells": "white cell count"}
