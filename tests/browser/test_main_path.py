@@ -72,7 +72,7 @@ def test_find_the_pattern_most_associated_with_death_and_open_a_patient(visitor,
     visitor.sees("Outcome: ")
     visitor.sees("matches the pattern")
     visitor.click("Outcome")
-    visitor.sees("With these held equal")
+    visitor.sees("Adjusted ratios hold Age and Revised Baux score equal")
     visitor.click("Close")
     expect(visitor.page.locator(".pattern").first).to_contain_text(worst["pattern"])
 

@@ -132,7 +132,7 @@ def test_a_filter_keeps_its_patients_whatever_else_changes():
         expected = found.context.table.patients[course.rows].tolist()
         other = Scope(variables=("blood",), slot_hours=12, filters=(found.filter(course), older))
         text = write_settings(Settings(scope=other, seed=9), DEMO.cohort)
-        saved = read_settings(text.encode(), "saved")[0]
+        saved = read_settings(text.encode(), "saved").settings
         assert saved.scope == other
         assert select(StudyData(DEMO.cohort), saved.scope.filters).patients.tolist() == expected
     assert typical_courses(DEMO, saved).context.table.patients.tolist() == expected
