@@ -20,7 +20,8 @@ from tests.browser.driving import Visitor, chromium, dashboard
 VARIABLES = "HR,MAP,urine,pH,HCO3,lactate,temperature,GCS,creatinine,BUN,glucose,platelets"
 # Slot hours, abnormal labels only, Fminsup.
 CASES = {"12 h, all labels, 30%": (12, False, 0.3), "8 h, abnormal only, 5%": (8, True, 0.05)}
-_REDRAWN = """before => document.querySelector('[data-testid=stMain] h3').innerText != before
+_COUNTS = "[data-testid=stMain] [data-testid=stCaptionContainer]"  # the line under the headline
+_REDRAWN = f"""before => document.querySelector('{_COUNTS}').innerText != before
     && document.querySelector('[data-testid=stApp]').dataset.testScriptState == 'notRunning'"""
 
 
@@ -97,7 +98,7 @@ def _moved(visitor, share):
     """Seconds from a click on the slider's track until the page is redrawn."""
     box = visitor.page.get_by_test_id("stSlider").filter(has_text="Fuzziness").bounding_box()
     thumb = visitor.page.get_by_role("slider", name="Fuzziness").bounding_box()
-    before = visitor.finding.inner_text()
+    before = visitor.page.locator(_COUNTS).first.inner_text()
     visitor.page.mouse.move(
         box["x"] + 8 + share * (box["width"] - 16), thumb["y"] + thumb["height"] / 2
     )

@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from icu_patterns.dashboard import state
+from icu_patterns.dashboard.starring import star_button
 from icu_patterns.dashboard.waiting import on_request, wait_for
 from icu_patterns.dashboard.widgets import (
     finding,
@@ -27,6 +28,7 @@ from icu_patterns.features.compare.view.checks import VIEWS
 from icu_patterns.features.compare.view.controls import comparison_controls
 from icu_patterns.features.compare.view.opening import base_chart, go_on_if_browsing, ranking_table
 from icu_patterns.study.slotting import slot_table
+from icu_patterns.study.work.saved import SavedComparison
 
 go_on_if_browsing()
 study, settings = state.study(), state.settings()
@@ -41,10 +43,14 @@ with scatter:
     bases = wait_for("compare", lambda: compare(study, spec))
 
 with side:
-    sure = None
+    sure, actions = None, st.container(horizontal=True, vertical_alignment="center")
     if sum(base.rank is not None for base in bases) > 1:
         work = partial(bootstrap, study, spec, resamples)
-        sure = on_request("How sure is the winner?", "bootstrap", (spec, resamples), work)
+        with actions, st.container():
+            sure = on_request("How sure is the winner?", "bootstrap", (spec, resamples), work)
+    with actions:
+        saved = SavedComparison.of(settings, "comparison")
+        star_button(saved, lambda: "Ranking of the discretizations", "compare")
     ranking_table(bases, sure)
 table = slot_table(study, settings.scope)
 with headline:

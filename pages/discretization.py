@@ -3,10 +3,14 @@
 import streamlit as st
 
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.widgets import finding, note, view_switch
+from icu_patterns.dashboard.widgets import finding, note, notices, view_switch
 from icu_patterns.errors import InputError
 from icu_patterns.features.discretization.analysis.summaries import banded
-from icu_patterns.features.discretization.presentation.text import bands_finding, method_notes
+from icu_patterns.features.discretization.presentation.text import (
+    BAND_TERMS,
+    bands_finding,
+    method_notes,
+)
 from icu_patterns.features.discretization.view.bands import VIEWS
 from icu_patterns.features.discretization.view.cut_editor import reset_all_button, variable_box
 
@@ -27,7 +31,9 @@ except InputError:
     raise
 
 with headline:
-    finding(bands_finding(one))
-    note(*method_notes(one, settings.banding))
+    first, counts = bands_finding(one)
+    finding(first)
+    note(counts, BAND_TERMS)
+    notices(method_notes(one, settings.banding))
 if one.measured.any():
     VIEWS[view](one)

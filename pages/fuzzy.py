@@ -8,7 +8,7 @@ from icu_patterns.dashboard import pattern_browser as browser
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.giveaways import giveaway_warnings
 from icu_patterns.dashboard.waiting import wait_for
-from icu_patterns.dashboard.widgets import finding, note, remembered, view_switch
+from icu_patterns.dashboard.widgets import note, notices, remembered, view_switch
 from icu_patterns.display.sentences import MEASURES
 from icu_patterns.errors import InputError
 from icu_patterns.features.fuzzy.analysis.outline import outline_of
@@ -41,13 +41,9 @@ level = result.levels[number - 1]
 
 with headline:
     giveaway_warnings(outline.scope)
-    finding(text.fuzzy_finding(result))
-    note(
-        text.FUZZY_TERMS,
-        *outline.notices,
-        *band_notices(result.graded.context),
-        *text.filter_notices(result),
-    )
+    limits = text.fuzzy_limits(Fuzzy.of(settings), level)
+    browser.patterns_headline(level.maximal, text.fuzzy_finding(result), limits, text.FUZZY_TERMS)
+    notices([*outline.notices, *band_notices(result.graded.context), *text.filter_notices(result)])
 
 views = ["Patterns", RULES, "Support and risk", "Memberships", "Hierarchy", "Quality"]
 if result.graded.context.outcomes is None:

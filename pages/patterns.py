@@ -14,9 +14,11 @@ from icu_patterns.dashboard.search_controls import (
     timing_box,
 )
 from icu_patterns.dashboard.waiting import wait_for
-from icu_patterns.dashboard.widgets import finding, note, view_switch
+from icu_patterns.dashboard.widgets import finding, note, notices, view_switch
 from icu_patterns.display.sentences import (
     MEASURES,
+    PATTERN_TERMS,
+    limits_sentence,
     opened_finding,
     patterns_finding,
     q_note,
@@ -76,16 +78,15 @@ wait_for("risks", lambda: patterns.risks)
 
 with headline:
     giveaway_warnings(settings.scope)
-    finding(patterns_finding(result))
-    note(
-        "Support is the share of patients who show a pattern. A pattern is frequent if it reaches "
-        "the support, and maximal if no other frequent pattern contains it.",
-        support_notice(result)
-        or f"Support starts at the highest of 20% and 10% to give {AUTO_PATTERNS} maximal "
-        "patterns, else at 5%."
-        * (search.support == "auto"),
-        *band_notices(patterns.context),
+    limits = search.kind, patterns.base.maxspan, search.max_length, patterns.context.table.grid
+    browser.patterns_headline(
+        patterns, patterns_finding(result), limits_sentence(*limits), PATTERN_TERMS
     )
+    automatic = (
+        f"Support starts at the highest of 20% and 10% to give {AUTO_PATTERNS} maximal patterns, "
+        "else at 5%."
+    ) * (search.support == "auto")
+    notices([support_notice(result) or automatic, *band_notices(patterns.context)])
 
 if len(patterns):
     views[view](patterns, KEY)

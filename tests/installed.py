@@ -33,7 +33,7 @@ def use(command, folder):
     with dashboard(command=launch, cwd=folder) as address, chromium() as browser:
         visitor = Visitor(browser, address)
         visitor.visit("patterns")
-        expect(visitor.finding).to_contain_text("maximal patterns")
+        visitor.sees("maximal patterns")
         visitor.click("Open")
         colour = tuple(bytes.fromhex(theme["light"]["primaryColor"][1:]))
         close = visitor.page.get_by_role("button", name="Close", exact=True)

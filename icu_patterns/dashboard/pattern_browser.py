@@ -13,7 +13,8 @@ from icu_patterns.dashboard.pattern_detail import View, pattern_detail
 from icu_patterns.dashboard.shell.browser import scroll
 from icu_patterns.dashboard.starring import star_pattern
 from icu_patterns.dashboard.waiting import wait_for
-from icu_patterns.dashboard.widgets import clickable_chart, note, setting
+from icu_patterns.dashboard.widgets import clickable_chart, finding, note, setting
+from icu_patterns.display.headlines import headline_of
 from icu_patterns.display.pattern_cards import card
 from icu_patterns.display.pattern_figures import plotted, support_against_risk
 from icu_patterns.display.pattern_tables import adjusters_note
@@ -116,6 +117,16 @@ def risk_plot(patterns: SequencePatterns, key: str) -> None:
     )
     note("Each point is a pattern; click to open it.", sample * (len(shown) < len(patterns)))
     outcome_notes(patterns)
+
+
+def patterns_headline(patterns: SequencePatterns, counts: str, *method: str) -> None:
+    """`counts` come second, or first where there is no pattern to tell of."""
+    if top := wait_for("headline", lambda: headline_of(patterns)):
+        finding(top.text)
+        note(top.basis, counts, *method)
+    else:
+        finding(counts)
+        note(*method)
 
 
 def outcome_notes(patterns: SequencePatterns) -> None:

@@ -9,16 +9,10 @@ from icu_patterns.dashboard import state
 from icu_patterns.dashboard.incidence import pattern_incidence
 from icu_patterns.dashboard.widgets import chart, note, remembered, view_switch
 from icu_patterns.display.charts import Figure
-from icu_patterns.display.patient_chart import VOLUMES_KEY, patient_curve
+from icu_patterns.display.patients.chart import VOLUMES_KEY, patient_curve
+from icu_patterns.display.patients.listing import patient_columns, patient_story, who_shows
 from icu_patterns.display.pattern_figures import group_curves, onset_bars
-from icu_patterns.display.pattern_tables import (
-    adjusters_note,
-    comparison_sentence,
-    group_rows,
-    patient_columns,
-    patient_story,
-    who_shows,
-)
+from icu_patterns.display.pattern_tables import adjusters_note, comparison_sentence, group_rows
 from icu_patterns.display.sentences import who_counts
 from icu_patterns.display.text import markdown
 from icu_patterns.study.patterns.adjusted import estimate

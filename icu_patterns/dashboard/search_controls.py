@@ -59,9 +59,9 @@ def timing_box() -> None:
         options=list(KINDS),
         format_func=KINDS.get,
         width=205,
-        help="**Exact gaps** (timed): low pH, then exactly one day later low urine, starting at "
-        "any time. **In order** (order): one after the other, however long after. **Fixed times** "
-        "(anchored): low pH on day 1 and low urine on day 3.",
+        help="**Exact gaps**: low pH, then exactly one day later low urine, starting at "
+        "any time. **In order**: one after the other, however long after. **Fixed times**: "
+        "low pH on day 1 and low urine on day 3.",
     )
 
 
@@ -74,7 +74,7 @@ def pattern_rules() -> None:
     with st.popover("Limits"):
         setting(
             st.selectbox,
-            "Longest time from first to last event (maxspan)",
+            "Longest time from first to last event",
             "search.maxspan_hours",
             options=sorted({*spans, search.maxspan_hours or 0.0}),
             format_func=lambda hours: spans.get(hours) or duration(hours),

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from icu_patterns.cohort.model import Cohort, Trait
 from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.text import WITHHELD, rate, ratio, share
 from icu_patterns.study.context import Context
@@ -14,7 +13,7 @@ from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.outcomes import event_noun
 from icu_patterns.study.patterns.adjusted import RiskEstimate
 from icu_patterns.study.patterns.pattern_set import Matches, PatternSet
-from icu_patterns.study.units import counted, listed, slot_name
+from icu_patterns.study.units import listed
 
 Figures = Mapping[str, Any]  # one pattern's record, or the columns of many
 _EXACT_FIGURES = ("events_", "patients_", "log_odds")  # how their names start
@@ -49,8 +48,9 @@ def similar_words(patterns: PatternSet, index: int) -> str:
 def risk_sentence(
     patterns: PatternSet, index: int, disclosure: Disclosure = EXACT, when: str = ""
 ) -> str:
-    """A headline with the adjusted ratio and no full stop. Empty if it has none to give."""
-    outcomes, (value,) = patterns.context.outcomes, patterns.adjusted([index]).ratio
+    """A headline with the adjusted ratio and no full stop. Empty without a clear one."""
+    outcomes, found = patterns.context.outcomes, patterns.adjusted([index])
+    value = math.nan if found.low[0] <= 1 <= found.high[0] else found.ratio[0]
     if (
         not outcomes
         or math.isnan(value)
@@ -155,67 +155,3 @@ def comparison_sentence(matches: Matches, crude: RiskEstimate, adjusted: RiskEst
     if not matches.beyond_chance:
         text += " This pattern is not a finding, and any difference could be chance."
     return text
-
-
-def patient_columns(cohort: Cohort, matches: Matches, rows: np.ndarray) -> dict[str, list[Any]]:
-    table, outcomes = matches.context.table, matches.context.outcomes
-    patients = table.patients[rows]
-    slots = [slot_name(table.grid, slot) for slot in range(table.grid.slots)]
-    columns: dict[str, list[Any]] = {
-        "Patient": [cohort.ids[patient] for patient in patients],
-        "Pattern starts": [slots[slot] for slot in matches.slots[rows, :, 0].min(axis=1)],
-    }
-    if matches.degrees is not None:
-        columns["Degree (%)"] = matches.degrees[rows].tolist()
-    if outcomes:
-        columns["Outcome"] = [(*outcomes.classes, "–")[code] for code in outcomes.recorded[rows]]
-        if not outcomes.counted[matches.groups.shown].all():
-            columns["In outcome figures"] = ["yes" if n else "no" for n in outcomes.counted[rows]]
-    for trait in cohort.traits.values():
-        values = trait.values[patients].round(2).tolist()
-        columns[trait.label] = [_trait(trait, v) for v in values] if trait.categories else values
-    return columns
-
-
-def patient_story(cohort: Cohort, matches: Matches, row: int) -> str:
-    """Where one patient shows the pattern."""
-    grid, outcomes = matches.context.table.grid, matches.context.outcomes
-    events = [
-        f"{state.text} ({' to '.join(dict.fromkeys(slot_name(grid, slot) for slot in span))})"
-        for state, span in zip(matches.states, matches.slots[row].tolist(), strict=True)
-    ]
-    text = f"Patient {cohort.ids[matches.context.table.patients[row]]}: {listed(events)}."
-    if matches.degrees is not None:
-        text += f" Degree: {matches.degrees[row]}%, in the slots that fit best."
-    if outcomes and outcomes.recorded[row] >= 0:
-        text += f" Outcome: {outcomes.classes[outcomes.recorded[row]]}."
-    return text
-
-
-def who_shows(matches: Matches) -> str:
-    """Why the patients who are listed, counted and compared differ in number, if they do."""
-    shown, outcomes, parts = matches.groups.shown, matches.context.outcomes, []
-    everyone = int(shown.sum())
-    if matches.degrees is not None and (faint := int(((matches.degrees > 0) & ~shown).sum())):
-        parts.append(
-            f"Of the {everyone + faint:,} who show it to some degree, the curves and the list take "
-            f"the {everyone:,} with a degree of 50% or more."
-        )
-    if outcomes and (compared := int((shown & outcomes.counted).sum())) < everyone:
-        left, known = shown & ~outcomes.counted, outcomes.recorded >= 0
-        unknown = "no recorded outcome" + " or used to learn the cuts" * matches.context.held_out
-        reasons = {
-            "left the unit or had the outcome by the window's end": known & ~outcomes.repeats,
-            "a later stay of the same person": known & outcomes.repeats,
-            unknown: ~known,
-        }
-        why = [f"{text}: {n:,}" for text, who in reasons.items() if (n := int((left & who).sum()))]
-        parts.append(
-            f"Of the {counted(everyone, 'patient')} with it, outcome figures take {compared:,} "
-            f"and leave out {everyone - compared:,} ({'; '.join(why)})."
-        )
-    return " ".join(parts)
-
-
-def _trait(trait: Trait, value: float) -> str:
-    return "–" if math.isnan(value) else trait.categories[int(value)]

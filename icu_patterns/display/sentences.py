@@ -20,6 +20,11 @@ MEASURES = (
     "E is how much the patterns conflict, by having no event in common. J is how unspecific they "
     "are: it grows with their length. Q is higher the nearer both are to 0."
 )
+PATTERN_TERMS = (
+    "Support is the share of patients who show a pattern. A pattern is frequent if it reaches the "
+    "support, and maximal if no other frequent pattern contains it. A state is judged once per "
+    "slot, and “for” a time means in every slot of it."
+)
 FEW = f"Q rewards an almost empty base: it means little below {MIN_RANKED} patterns."
 
 
@@ -81,6 +86,12 @@ def opened_finding(patterns: SequencePatterns, index: int) -> str:
         return f"{text}."
     if not risks.clear[index]:
         return f"{text}. Any difference in their outcome could be chance."
+    if adjusters := patterns.context.adjusters:
+        adjusted, held = patterns.adjusted([index]), listed(adjusters.labels)
+        if adjusted.low[0] <= 1 <= adjusted.high[0]:
+            return f"{text}. With {held} held equal, the difference in outcome could be chance."
+        if (adjusted.ratio[0] - 1) * (risks.ratio[index] - 1) < 0:
+            return f"{text}. Its link to the outcome reverses with {held} held equal."
     side = "higher" if risks.ratio[index] > 1 else "lower"
     return f"{text}. It is associated with a {side} risk of the outcome ({outcomes.event})."
 

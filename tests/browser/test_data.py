@@ -23,7 +23,7 @@ def test_a_filter_narrows_every_page_unless_it_leaves_nobody(visitor):
     visitor.click("Table 1")
     visitor.sees("All (n = 105)")
     visitor.go("Patterns")
-    expect(visitor.finding).to_contain_text("of 105 patients")
+    visitor.sees("of 105 patients")
     visitor.go("Data")
     visitor.click("Filters")
     visitor.click("Remove")

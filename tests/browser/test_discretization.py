@@ -60,7 +60,7 @@ def test_cuts_can_be_added_removed_and_set_by_phase(visitor):
 
 def test_every_view_draws_and_outcome_learnt_cuts_are_flagged(visitor):
     open_variable(visitor, "urine")
-    expect(visitor.finding).to_contain_text("Urine was low at some time in 111 of 363")
+    visitor.sees("Urine was low in at least one slot in 111 of 363")
     visitor.click("Where the clinical cuts come from")
     visitor.sees("KDIGO clinical practice guideline")
     for view, text in {

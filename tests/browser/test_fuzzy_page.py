@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from icu_patterns.cohort.demo import demo_cohort
@@ -28,7 +30,7 @@ def test_drilling_from_an_organ_system_down_to_a_patient(visitor):
     visitor.sees(
         f"Open one of its {variables.large.matches(strongest).groups.shown.sum()} patients"
     )
-    visitor.sees("Patient S")
+    visitor.sees(re.compile(r"Patient S.*Degree: \d+%"))
     visitor.click("Degrees")
     visitor.sees("weakest event")
 
@@ -40,19 +42,23 @@ def test_drilling_from_an_organ_system_down_to_a_patient(visitor):
 
 def test_the_further_controls_show_the_settings_and_change_only_their_own(visitor):
     visitor.visit("fuzzy")
-    before = visitor.finding.inner_text()
+    counts = visitor.page.get_by_text("maximal fuzzy patterns of")
+    before = counts.inner_text()
     visitor.click("Rules")
-    expect(visitor.page.locator(".rule").first).to_contain_text("lift")
+    lift = re.search(r"lift [\d.]+", visitor.page.locator(".rule").first.inner_text())[0]
+    visitor.click("Open")
+    visitor.sees(lift)
+    visitor.click("Close")
     for _ in range(2):
         visitor.click("More")
         expect(visitor.page.get_by_label("Hide normal states")).to_be_checked()
         visitor.page.keyboard.press("Escape")
         visitor.settle()
         visitor.click("Groups")
-        expect(visitor.finding).to_have_text(before)
+        expect(counts).to_have_text(before)
     visitor.click("More")
     visitor.click("Hide normal states")
-    expect(visitor.finding).not_to_have_text(before)
+    expect(counts).not_to_have_text(before)
 
 
 def test_loading_and_editing_a_hierarchy(visitor, tmp_path):
@@ -62,8 +68,12 @@ def test_loading_and_editing_a_hierarchy(visitor, tmp_path):
     visitor.visit("fuzzy")
     before = visitor.finding.inner_text()
     visitor.click("Hierarchy")
-    visitor.upload(bad)
-    visitor.sees("loop.csv, row 4")
+    visitor.page.get_by_test_id("stFileUploader").scroll_into_view_if_needed()
+    (misspelt := tmp_path / "misspelt.csv").write_text("child,parent\nurine outptu,kidney\n")
+    (latin := tmp_path / "latin.csv").write_text("child,parent\nurine,riñón\n", "cp1252")
+    for file, words in (misspelt, "mean urine?"), (latin, "CSV UTF-8"), (bad, "loop.csv, row 4"):
+        visitor.upload(file)
+        expect(visitor.page.get_by_text(words)).to_be_in_viewport()
     expect(visitor.finding).to_have_text(before)
 
     visitor.upload(good)

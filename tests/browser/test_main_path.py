@@ -18,20 +18,20 @@ def test_set_a_from_upload_to_the_highest_q(visitor):
     data = archive, "--outcomes", outcomes
     visitor.load_set_a()
     visitor.go("Patterns")
-    expect(visitor.finding).to_contain_text("of 4,000 patients")
+    visitor.sees("of 4,000 patients")
     visitor.choose("Discretization", "Mean ± SD")
     visitor.slide("Support", "30%")
     visitor.click("Hide normal states")
     visitor.click("“Or worse” states")
     maximal = run_json("mine", *data, "--discretization", "mean-sd", "--support", "30%")["maximal"]
     finding = f"{maximal:,} maximal patterns occur in at least 30% of 4,000 patients."
-    expect(visitor.finding).to_have_text(finding)
+    visitor.sees(finding)
     expect(visitor.page.locator(".pattern")).to_have_count(10)
 
     visitor.go("Compare")
     visitor.sees(f"{run_json('compare', *data)['bases'][0]['Q']:.3f}")
     visitor.go("Patterns")
-    expect(visitor.finding).to_have_text(finding)
+    visitor.sees(finding)
 
 
 def test_a_deep_link_into_a_cold_server_started_with_streamlit_run(browser):
@@ -145,4 +145,4 @@ def test_settings_dropped_in_with_the_data_are_used(visitor, tmp_path):
     visitor.upload(tmp_path / "unit.csv", tmp_path / "saved.toml")
     visitor.sees("Opened saved.toml")
     visitor.go("Patterns")
-    expect(visitor.finding).to_contain_text("45% of 2 patients")
+    visitor.sees("45% of 2 patients")

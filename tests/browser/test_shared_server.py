@@ -42,7 +42,7 @@ def test_ten_browsers_each_see_their_own_cohort(browser, server, tmp_path):
     for guest in guests.values():
         guest.page.get_by_role("link", name="Patterns", exact=True).click()
     for number, (name, guest) in enumerate(guests.items()):
-        expect(guest.finding).to_contain_text("pattern")
+        guest.sees("in at least")
         guest.settle()
         guest.sees(f"{100 + number} patients")
         guest.page.context.close()

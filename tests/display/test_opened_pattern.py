@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from icu_patterns.cohort.demo import demo_cohort
-from icu_patterns.display.patient_chart import patient_curve
-from icu_patterns.display.pattern_tables import patient_columns, patient_story, who_shows
+from icu_patterns.display.patients.chart import patient_curve
+from icu_patterns.display.patients.listing import patient_columns, patient_story, who_shows
 from icu_patterns.display.sentences import opened_finding
 from icu_patterns.features.fuzzy.analysis.results import fuzzy_result
 from icu_patterns.features.fuzzy.presentation.text import rules_of_pattern

@@ -100,8 +100,9 @@ def test_nobody_who_has_it_worse_is_without_a_pattern_of_any_kind():
         assert findings.risks.ratio[index] == 2
     groups = banded(study, TWO_DAYS, Banding(), "gcs").groups()
     assert groups.without.sum(axis=1).tolist() == [200, 100, 200]
-    assert "against 15% of those never very low" in bands_finding(
-        banded(study, TWO_DAYS, Banding(), "gcs")
+    assert (
+        "against 15% of those never very low"
+        in bands_finding(banded(study, TWO_DAYS, Banding(), "gcs"))[0]
     )
 
     result = confirmed_patterns(study, settings)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from icu_patterns.display.blocks import Block, Description, Text, note
+from icu_patterns.display.headlines import headline_of
 from icu_patterns.display.pattern_cards import pattern_cards
 from icu_patterns.display.pattern_tables import summary_records
 from icu_patterns.display.sentences import states_phrase
@@ -41,7 +42,11 @@ def describe(
             text.rule_cards(level, own, rules),
         ]
     blocks.append(note(text.RULE_TERMS * any(map(len, listable))))
-    return Description(text.fuzzy_finding(result), blocks)
+    tops = (headline_of(level.maximal, disclosure) for level in result.levels)
+    if (top := next(filter(None, tops), None)) is None:
+        return Description(text.fuzzy_finding(result), blocks)
+    counts = Text(f"{top.basis} {text.fuzzy_finding(result)}".strip())
+    return Description(top.text, [counts, *blocks])
 
 
 def _listable_rules(level: LevelResult, disclosure: Disclosure) -> np.ndarray:

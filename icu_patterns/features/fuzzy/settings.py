@@ -57,8 +57,8 @@ class Fuzzy(FeatureSettings):
     fuzzy_supports: Annotated[tuple[Share, ...], Keyword("fuzzy_support", list_of(SHARE))] = Field(
         (0.2, 0.1, 0.05),
         min_length=1,
-        description="Fminsup, by level. A large pattern reaches it, and a maximal one is part of "
-        "no longer large one.",
+        description="The least mean degree (Fminsup), by level. A large pattern reaches it, and a "
+        "maximal one is part of no longer large one.",
     )
     supports: Annotated[tuple[Share, ...] | None, Keyword("support", list_of(SHARE))] = Field(
         None,

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.display.blocks import Block, Description, Text, note
+from icu_patterns.display.headlines import headline_of
 from icu_patterns.display.pattern_cards import pattern_cards
 from icu_patterns.display.pattern_tables import adjusters_note, summary_records
 from icu_patterns.display.sentences import (
     KINDS,
+    limits_sentence,
     patterns_finding,
     risk_terms,
     states_phrase,
@@ -67,7 +69,12 @@ def describe(request: Request, lists: Mapping[str, tuple[str, int]]) -> Descript
         blocks += [Text(heading, "heading"), cards]
     terms = (words(patterns.context, disclosure) for words in (adjusters_note, who_counts))
     blocks.append(note(risk_terms(patterns), *terms, aside=True))
-    return Description(patterns_finding(result), blocks)
+    if (top := headline_of(patterns, disclosure)) is None:
+        return Description(patterns_finding(result), blocks)
+    grid = patterns.context.table.grid
+    limits = limits_sentence(search.kind, patterns.base.maxspan, search.max_length, grid)
+    counts = " ".join(filter(None, [top.basis, patterns_finding(result), limits]))
+    return Description(top.text, [Text(counts), *blocks])
 
 
 def _chosen_kind(request: Request) -> Description:

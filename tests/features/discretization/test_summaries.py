@@ -83,8 +83,10 @@ def test_patients_who_left_early_or_were_never_measured_are_not_compared():
     patients = [acid] * 10 + [usual] * 10 + [acid[:1]] * 5 + [[("lactate", 13, 1)]] * 5
     study = study_of(patients, [1] * 5 + [0] * 14 + [1] * 11)
     assert bands_finding(banded(study, TWO_SLOTS, Banding(), "ph")) == (
-        "pH was low at some time in 15 of 25 measured patients "
-        "(died: 50% of the 10 whose outcome counts, against 10% of those never low or worse)."
+        "Of the patients with pH low at some time, 50% died, against 10% of those never low or "
+        "worse.",
+        "pH was low in at least one slot in 15 of 25 measured patients. The outcome counts for 10 "
+        "of them.",
     )
 
 
@@ -103,7 +105,7 @@ def test_odd_variables_still_draw_and_their_names_stay_text(name, pairs, died):
     assert ("Entropy" in methods) == (died == [0, 1, -1])
     one = methods["Clinical ranges"]
     assert histogram(one).counts.sum() == 6
-    assert bands_finding(one) and cut_rows([one]) and clinical_sources(one.variable)
+    assert bands_finding(one)[0] and cut_rows([one]) and clinical_sources(one.variable)
     for figure in (
         band_figures.value_histogram(one, histogram(one)),
         band_figures.patients_by_band(one),

@@ -15,46 +15,59 @@ from mining.discretization import METHODS
 
 from ..analysis.summaries import Banded, outcome_groups, recoveries
 
+BAND_TERMS = (
+    "A slot is a stretch of the stay with one value per variable. Cuts divide those values into "
+    "bands, and patterns are made of bands."
+)
 _UNREVIEWED = "Clinical cuts were compiled by a language model and not reviewed by a clinician."
 _FEW = 10  # patients; a band with fewer does not make the headline
 
 
-def bands_finding(one: Banded) -> str:
-    """The unusual band with the highest outcome rate, or without an outcome, the fullest."""
+def bands_finding(one: Banded) -> tuple[str, str]:
+    """The headline, and the counts behind it.
+
+    It is about the unusual band with the highest outcome rate or, without an outcome, the fullest.
+    """
     label, measured, outcomes = capitalised(one.variable.label), one.measured, one.context.outcomes
     if not measured.any():
-        return f"{label} was not measured in these patients within the window."
+        return f"{label} was not measured in these patients within the window.", ""
     if len(one.bands) == 1:
-        return f"{label} has only one band here, so it is left out of the patterns."
+        return f"{label} has only one band here, so it is left out of the patterns.", ""
     ever = one.ever()
     unusual = [band for band, state in enumerate(one.states) if state.level and ever[band].any()]
     if not unusual:
-        return f"{label} was always {one.states[int(one.slot_shares().argmax())].name}."
-    band, comparison = max(unusual, key=lambda band: ever[band].sum()), ""
+        return f"{label} was always {one.states[int(one.slot_shares().argmax())].name}.", ""
+
+    def name(band: int) -> str:
+        return f"“{one.states[band].name}”" if one.bands.categories else one.states[band].name
+
+    def how_many(band: int) -> str:
+        among = counted(int(measured.sum()), "measured patient")
+        return f"{label} was {name(band)} in at least one slot in {ever[band].sum():,} of {among}."
+
     if outcomes:
         inside, rest = one.rates(ever), one.rates(one.groups().without)
         if enough := [b for b in unusual if min(inside.patients[b], rest.patients[b]) >= _FEW]:
             band = max(enough, key=lambda band: inside.share[band])
-            fewer = inside.patients[band] < ever[band].sum()
-            whom = f" of the {inside.patients[band]:,} whose outcome counts" * bool(fewer)
             worse = " or worse" * (len(one.bands.or_worse(band)) > 1)
-            comparison = (
-                f" ({outcomes.event}: {share(inside.share[band])}{whom}, against "
-                f"{share(rest.share[band])} of those never {one.states[band].name}{worse})"
+            event = "died" if outcomes.event == "died" else f"had the outcome “{outcomes.event}”"
+            counts = how_many(band)
+            if inside.patients[band] < ever[band].sum():
+                counts += f" The outcome counts for {inside.patients[band]:,} of them."
+            return (
+                f"Of the patients with {one.variable.label} {name(band)} at some time, "
+                f"{share(inside.share[band])} {event}, against {share(rest.share[band])} of those "
+                f"never {name(band)}{worse}.",
+                counts,
             )
-    name = f"“{one.states[band].name}”" if one.bands.categories else one.states[band].name
-    return (
-        f"{label} was {name} at some time in {ever[band].sum():,} of "
-        f"{counted(int(measured.sum()), 'measured patient')}{comparison}."
-    )
+    return how_many(max(unusual, key=lambda band: ever[band].sum())), ""
 
 
 def method_notes(one: Banded, banding: Banding) -> list[str]:
-    notes = ["Each slot's value falls in a band, and patterns are made of bands."]
     clinical = banding.learnt_by == "clinical"
-    notes.append(_UNREVIEWED if clinical else METHODS[banding.learnt_by].description)
+    notes = [_UNREVIEWED if clinical else METHODS[banding.learnt_by].description]
     if one.context.in_sample:
-        notes.append("They were learnt from these same outcomes, so differences look too good.")
+        notes.insert(0, "Cuts learnt from these same outcomes make differences look too good.")
     if one.bands.method == CUSTOM:
         notes.append("You have edited this variable's cuts.")
     elif one.bands.note:

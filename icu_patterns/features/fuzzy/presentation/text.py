@@ -8,21 +8,23 @@ import numpy as np
 from evaluation.evidence import Evidence
 from icu_patterns.display.blocks import Cards
 from icu_patterns.display.pattern_cards import laid_out, picture, state_html
+from icu_patterns.display.sentences import limits_sentence
 from icu_patterns.display.text import number, rate, share
 from icu_patterns.study.units import counted, listed, percent
 from mining.fuzzy.rules import Rule
 from mining.patterns import Pattern
 
 from ..analysis.results import FuzzyResult, LevelResult
+from ..settings import Fuzzy
 
 FUZZY_TERMS = (
     "A value near a cut belongs partly to the bands on both sides, so a patient shows a pattern "
-    "to a degree. Fuzzy support is the mean degree. A system or group is as deranged as its "
-    "worst variable."
+    "to a degree. Fuzzy support is the mean degree. A maximal pattern is part of no longer one "
+    "that reaches it. A system or group is as deranged as its worst variable."
 )
 DEGREE_TERMS = (
-    "A patient's degree is the membership of the pattern's weakest event, in the slots that fit "
-    "best."
+    "A patient's degree says how fully they show the pattern's weakest event, in the slots that "
+    "fit best."
 )
 _DEGREES = {"under 50%": (1, 49), "50% to 99%": (50, 99), "100%": (100, 100)}
 LIFT_TERMS = "A lift of 1 is what chance would give if the two parts were unrelated."
@@ -43,6 +45,16 @@ def fuzzy_finding(result: FuzzyResult) -> str:
     (count, name), *lower = found
     parts = [f"{counted(count, 'maximal fuzzy pattern')} of {name}"]
     return f"{listed(parts + [f'{count:,} of {name}' for count, name in lower])}."
+
+
+def fuzzy_limits(fuzzy: Fuzzy, result: LevelResult) -> str:
+    """The limits in force that have no control in view."""
+    least, grid = result.level.thresholds, result.graded.context.table.grid
+    parts = [limits_sentence("order", None, fuzzy.max_length, grid)]
+    parts += ["Normal states are hidden."] * fuzzy.abnormal_only
+    if least.support > least.fuzzy_support:
+        parts.append(f"At least {percent(least.support)} of the patients must show a pattern.")
+    return " ".join(filter(None, parts))
 
 
 def level_finding(result: LevelResult) -> str:

@@ -86,16 +86,16 @@ def _refinements(lower: LevelResult, rows: np.ndarray, key: str) -> None:
 
 def rule_list(level: LevelResult, key: str) -> None:
     rules = wait_for(key, lambda: level.level.rules)
+    least = percent(level.level.thresholds.confidence)
     if not len(rules):
-        least = percent(level.level.thresholds.confidence)
         note(
             f"No rule reaches {least} confidence. Lower it under More, or lower the fuzzy support."
         )
         return
     fresh = int(np.count_nonzero(~rules.repeats))
     note(
-        f"{counted(len(rules), 'strong rule')}, by lift. The {fresh:,} that lead to something new "
-        "come before those that repeat a concept.",
+        f"{counted(len(rules), 'rule')} with at least {least} confidence, by lift. The {fresh:,} "
+        "that lead to something new come before those that repeat a concept.",
         RULE_TERMS,
     )
     with page_of(np.arange(len(rules)), f"{key}.rules.{id(rules)}") as shown:

@@ -1,14 +1,16 @@
 """The hierarchy: its picture, its editor, and loading another."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import pandas as pd
 import streamlit as st
 
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.widgets import chart, note, setting
-from icu_patterns.display.text import markdown
-from icu_patterns.errors import InputError
+from icu_patterns.dashboard.uploads import drop_box
+from icu_patterns.dashboard.widgets import chart, note, on_screen, setting
+from icu_patterns.errors import Cure, InputError, Notice
 from icu_patterns.readers.formats.sources import Source
-from icu_patterns.study.settings import Settings
 from icu_patterns.study.slotting import variables_of
 
 from ..analysis.link_file import read_links
@@ -18,7 +20,7 @@ from ..analysis.results import FuzzyResult
 from ..presentation.figures import hierarchy_picture
 from ..settings import Fuzzy, Link
 
-_UPLOAD = "fuzzy.upload"
+_REFUSAL = "fuzzy.refusal"
 
 
 def hierarchy_view(result: FuzzyResult) -> None:
@@ -40,25 +42,35 @@ def hierarchy_view(result: FuzzyResult) -> None:
     with editor:
         _editor(result.graded.outline)
     with loader:
-        st.file_uploader(
+        refusal = st.container()
+        if notice := state.memory().pop(_REFUSAL, None):
+            with refusal:
+                _refuse(notice)
+        drop_box(
             "Or load a CSV or Excel file with the columns child, parent and, if wanted, sum",
-            key=_UPLOAD,
+            "fuzzy.upload",
+            _load,
             max_upload_size=1,
-            on_change=_load_upload,
         )
         if Fuzzy.of(settings).hierarchy is not None and st.button("Use the default hierarchy"):
             state.update("fuzzy", hierarchy=None)
             st.rerun()
 
 
-def _load_upload() -> None:
-    def loaded(settings: Settings) -> Settings:
-        source = Source.from_bytes(upload.name, upload.getvalue())
-        links = read_links(source, state.study().cohort, settings.reading.encoding)
-        return settings.changed("fuzzy", hierarchy=links)
+def _load(sources: Sequence[Source]) -> None:
+    try:
+        links = read_links(sources[0], state.study().cohort, state.settings().reading.encoding)
+    except InputError as refusal:
+        notice = refusal.notice
+        if any(cure.setting for cure in notice.cures):  # those settings are the data's, not its
+            notice = replace(notice, cures=(Cure("Save it as an Excel workbook or as CSV UTF-8"),))
+        state.memory()[_REFUSAL] = notice
+    else:
+        state.update("fuzzy", hierarchy=links)
 
-    if upload := st.session_state[_UPLOAD]:
-        state.change(loaded)
+
+def _refuse(notice: Notice) -> None:
+    st.warning(f"{on_screen(notice)} Nothing was changed.", icon=":material/block:")
 
 
 def _editor(outline: Outline) -> None:
@@ -90,7 +102,7 @@ def _editor(outline: Outline) -> None:
     try:
         checked(links, state.study().cohort)
     except InputError as refusal:
-        st.warning(markdown(f"{refusal} Nothing was changed."), icon=":material/block:")
+        _refuse(refusal.notice)
     else:
         state.update("fuzzy", hierarchy=tuple(links.values()))
         st.rerun()

@@ -10,7 +10,7 @@ from icu_patterns.dashboard.incidence import incidence_view
 from icu_patterns.dashboard.pattern_detail import MAX_LISTED, side_by_side
 from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.widgets import chart, finding, note, remembered, view_switch
-from icu_patterns.display.patient_chart import VOLUMES_KEY, patient_curve
+from icu_patterns.display.patients.chart import VOLUMES_KEY, patient_curve
 from icu_patterns.display.pattern_figures import group_curves
 from icu_patterns.display.sentences import who_counts
 from icu_patterns.display.text import markdown, number
