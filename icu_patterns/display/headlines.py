@@ -9,7 +9,6 @@ from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.text import rate
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.patterns.sequences import SequencePatterns
-from icu_patterns.study.units import listed
 
 _CANDIDATES = 20
 _SHORT = 100  # characters; a headline is read at a glance
@@ -27,9 +26,8 @@ def headline_of(patterns: SequencePatterns, disclosure: Disclosure = EXACT) -> H
         return None
     for index in _short_first(patterns, _riskiest(patterns, order)):
         if text := risk_sentence(patterns, index, disclosure):
-            adjusters = patterns.context.adjusters
-            held = f"holds {listed(adjusters.labels)} equal" if adjusters else "is not adjusted"
-            basis = f"That ratio {held}. It was picked for being high, and may be lower elsewhere."
+            crude = "" if patterns.context.adjusters else "is not adjusted. It "
+            basis = f"That ratio {crude}was picked for being high, and may be lower elsewhere."
             return Headline(f"{text}.", basis)
     index = _short_first(patterns, order[:_CANDIDATES])[0]
     seen = rate(int(patterns.patients[index]), len(patterns.context.table))
@@ -49,7 +47,11 @@ def _riskiest(patterns: SequencePatterns, among: np.ndarray) -> np.ndarray:
 
 
 def _short_first(patterns: SequencePatterns, indices: np.ndarray) -> list[int]:
-    return sorted(indices.tolist(), key=lambda index: max(len(_words(patterns, index)), _SHORT))
+    def effort(index: int) -> tuple[bool, int]:
+        words = _words(patterns, index)
+        return ";" in words, max(len(words), _SHORT)
+
+    return sorted(indices.tolist(), key=effort)
 
 
 def _words(patterns: SequencePatterns, index: int) -> str:
