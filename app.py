@@ -31,8 +31,10 @@ def main() -> None:
         default=True,
         visibility="hidden",
     )
-    pages = [st.Page(f"pages/{own.name}.py", title=own.title) for own in PAGES]
-    page = st.navigation([start, *pages], position="top" if is_admitted else "hidden")
+    menus = {"": [start]}
+    for own in PAGES:
+        menus.setdefault(own.menu, []).append(st.Page(f"pages/{own.name}.py", title=own.title))
+    page = st.navigation(menus, position="top" if is_admitted else "hidden")
     if not is_admitted:
         sign_in_page(page.url_path)
         return

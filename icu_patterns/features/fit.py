@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from icu_patterns.cohort.catalogue import lookup
+from icu_patterns.cohort.catalogue import label_of
 from icu_patterns.errors import InputError, Notice, warning
 from icu_patterns.features.registry import parts
 from icu_patterns.study.banding import bands_of
@@ -86,7 +86,7 @@ def _check_variables(study: StudyData, settings: Settings) -> None:
     names = [*(settings.scope.variables or ()), *(e.variable for e in settings.banding.edits)]
     problems = {name: _problem(partial(variables_named, study.cohort, name)) for name in names}
     if absent := [name for name, problem in problems.items() if problem]:
-        labels = [entry.variable.label if (entry := lookup(own)) else own for own in absent]
+        labels = list(map(label_of, absent))
         raise InputError(f"These data lack {listed(labels)}.")
 
 

@@ -28,6 +28,7 @@ class Feature(NamedTuple):
     name: str
     title: str = ""  # of its page; without one, other features' pages show it
     commands: tuple[str, ...] = ()
+    menu: str = ""  # the entry of the navigation that it shares with other pages
 
 
 FEATURES = (
@@ -36,8 +37,8 @@ FEATURES = (
     Feature("discretization", "Discretization"),
     Feature("patterns", "Patterns", ("mine",)),
     Feature("fuzzy", "Fuzzy patterns", ("fuzzy",)),
-    Feature("outcome_patterns", "Outcome patterns", ("predict",)),
-    Feature("score", "Risk score", ("score",)),
+    Feature("outcome_patterns", "Outcome patterns", ("predict",), "Outcomes"),
+    Feature("score", "Risk score", ("score",), "Outcomes"),
     Feature("compare", "Compare", ("compare",)),
     Feature("what_if", "What if"),
     Feature("report", "Report", ("report",)),

@@ -13,6 +13,7 @@ from pathlib import Path
 from playwright.sync_api import TimeoutError as BrowserTimeoutError
 from playwright.sync_api import expect, sync_playwright
 
+from icu_patterns.features.registry import PAGES
 from tests.shared_data import shared
 from tests.waiting import until
 
@@ -91,10 +92,14 @@ def _activity_script():
 class Visitor:
     """One browser at a projector's size. `page` is Playwright's."""
 
-    def __init__(self, browser, address, theme="light"):
+    def __init__(self, browser, address, theme="light", context=None):
         self.address, self.requests = address, []
         size = {"width": 1280, "height": 720}
-        self.page = browser.new_context(viewport=size, color_scheme=theme).new_page()
+        # Our own nginx has a certificate that nobody has signed.
+        context = context or browser.new_context(
+            viewport=size, color_scheme=theme, ignore_https_errors=True
+        )
+        self.page = context.new_page()
         self.page.set_default_timeout(90_000)
         self.page.add_init_script(_activity_script())
         self.page.on("request", lambda request: self.requests.append(request.url))
@@ -103,6 +108,9 @@ class Visitor:
     def finding(self):
         """The sentence that the page starts with."""
         return self.page.get_by_test_id("stMain").locator("h3").first
+
+    def in_another_tab(self):
+        return Visitor(None, self.address, context=self.page.context)
 
     def visit(self, path=""):
         self.page.goto(f"{self.address}/{path}")
@@ -127,8 +135,15 @@ class Visitor:
             awaited = " and ".join(self.page.evaluate("activity.awaited()"))
             raise AssertionError(f"gave up waiting for {awaited or 'the page to rest'}") from None
 
+    def link(self, title):
+        """A page's link in the navigation, with its menu open if it is in one."""
+        if menu := next(own.menu for own in PAGES if own.title == title):
+            self.page.get_by_test_id("stTopNavSection").filter(has_text=menu, visible=True).click()
+            return self.page.get_by_test_id("stTopNavPopover").get_by_text(title, exact=True)
+        return self.page.get_by_test_id("stTopNav").get_by_role("link", name=title, exact=True)
+
     def go(self, title):
-        self.page.get_by_role("link", name=title, exact=True).click()
+        self.link(title).click()
         self.settle()
 
     def click(self, text, nth=0):
@@ -162,6 +177,14 @@ class Visitor:
 
     def upload(self, *paths):
         self.page.locator("input[type=file]").first.set_input_files([str(path) for path in paths])
+        self.settle()
+
+    def open_saved(self, path):
+        """A study or settings file, from the Study menu."""
+        self.click("Study")
+        menu = self.page.get_by_test_id("stPopoverBody")
+        menu.locator("input[type=file]").set_input_files(path)
+        expect(menu).to_have_count(0)
         self.settle()
 
     def add_row(self):

@@ -32,7 +32,7 @@ def test_from_a_confirmed_pattern_to_a_patient(visitor):
 def test_candidates_show_at_once_and_confirmation_can_be_cancelled(visitor):
     visitor.load_set_a()
     visitor.choose("Discretization", "Entropy")
-    visitor.page.get_by_role("link", name="Outcome patterns").click()
+    visitor.link("Outcome patterns").click()
     visitor.sees("Shuffling outcomes")
     expect(visitor.finding).to_contain_text("not checked against chance")
     expect(visitor.page.locator(".pattern").first).to_contain_text("Not checked")
@@ -41,12 +41,12 @@ def test_candidates_show_at_once_and_confirmation_can_be_cancelled(visitor):
     expect(visitor.finding).to_contain_text("not checked against chance")
 
 
-def test_the_search_can_follow_the_sidebar(visitor):
+def test_the_search_follows_the_sidebar(visitor):
     visitor.visit("outcome_patterns")
     visitor.sees("Searched: 9 variables in slots of 8 h")
-    visitor.click("Search the sidebar’s 6 variables and slots of 1 day instead")
-    visitor.sees("Searched: 6 variables in slots of 1 day")
-    expect(visitor.page.get_by_text("Search the sidebar")).to_have_count(0)
+    visitor.choose("Slot", "1 day")
+    visitor.page.get_by_role("button", name="Remove pH").click()
+    visitor.sees("Searched: 8 variables in slots of 1 day")
 
 
 def test_an_unconfirmed_pattern_is_worded_as_chance(visitor, tmp_path):

@@ -1,4 +1,5 @@
-from http.server import BaseHTTPRequestHandler
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 import psutil
@@ -8,7 +9,6 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from tests.browser.driving import Visitor
-from tests.browser.oidc_provider import serving
 from tests.browser.watched import watched, write_cohort
 from tests.waiting import until
 
@@ -58,12 +58,15 @@ def test_the_browser_refuses_to_ask_another_site(browser, server):
             asked.append(self.path)
             self.send_error(404)
 
-    with serving(Recorder) as other:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Recorder) as site:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        other = f"http://127.0.0.1:{site.server_port}"
         guest = Visitor(browser, server.address)
         guest.visit(f"data?other={other}")
         expect(guest.page.frame_locator("iframe").locator("body")).to_have_text("no")
         guest.page.wait_for_function("document.querySelector('img[alt=picture]').complete")
         guest.page.context.close()
+        site.shutdown()
     assert asked == []
 
 
@@ -72,22 +75,34 @@ def test_a_large_upload_is_never_written_to_disk(guest, server, tmp_path):
     process = psutil.Process(int(server.noted("process")[0]))
     before = process.io_counters().write_chars
     guest.upload(path)
+    guest.click("Add to the cohort (2,080 patients)")
     expect(guest.finding).to_contain_text("2,080")
     assert path.stat().st_size > 3 * 2**20
     assert process.io_counters().write_chars - before < 2**20
     assert list(server.folder.iterdir()) == []
 
 
-def test_a_browser_cannot_upload_without_end(guest, tmp_path):
-    statuses = []
-    guest.page.on("response", lambda r: r.request.method == "PUT" and statuses.append(r.status))
-    paths = [tmp_path / f"{number}.pdf" for number in range(3)]
-    for path in paths:
-        path.write_bytes(b"%PDF\xff" * 1_300_000)
-    guest.upload(*paths)
-    assert sorted(statuses) == [204, 204, 413]
-    guest.go("Patterns")
+@pytest.mark.parametrize(
+    ("sizes", "named"), [((1, 9), "1.csv."), ((6, 6, 6), "0.csv, 1.csv and 2.csv")]
+)
+def test_a_drop_that_is_too_large_is_refused_by_name(guest, tmp_path, sizes, named):
+    for number, size in enumerate(sizes):
+        (tmp_path / f"{number}.csv").write_bytes(b"a" * size * 2**20)
+    guest.upload(*(tmp_path / f"{number}.csv" for number in range(len(sizes))))
+    guest.sees(f"Too large to drop in: {named}")
     guest.sees("80 patients")
+
+
+def test_a_browser_cannot_upload_without_end(guest, tmp_path):
+    with guest.page.expect_request(lambda request: request.method == "PUT") as upload:
+        guest.upload(write_cohort(tmp_path / "more.csv", 5))
+    token = {"X-Xsrftoken": upload.value.headers["x-xsrftoken"]}
+    file = {"file": {"name": "a.csv", "mimeType": "text/csv", "buffer": b"a" * 6 * 2**20}}
+    answers = (
+        guest.page.request.put(f"{upload.value.url}{n}", headers=token, multipart=file)
+        for n in range(3)
+    )
+    assert [own.status for own in answers] == [204, 204, 413]
 
 
 @pytest.mark.parametrize("button", ["Fail on the page", "Fail in a callback", "Fail in a download"])

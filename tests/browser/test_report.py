@@ -26,14 +26,6 @@ def content(download):
     return Path(download.path()).read_bytes()
 
 
-def open_settings(visitor, file):
-    visitor.click("Open settings")
-    popover = visitor.page.get_by_test_id("stPopoverBody")
-    popover.locator("input[type=file]").set_input_files(file)
-    expect(popover).to_have_count(0)
-    visitor.settle()
-
-
 def results(html):
     """A report less the day on which it was made."""
     return html[html.index("<section") :]
@@ -55,33 +47,33 @@ def test_save_restart_and_load_give_the_same_numbers(visitor, browser, tmp_path)
         later = Visitor(browser, restarted)
         later.visit("report")
         later.click(QUICKLY)
-        open_settings(later, saved)
+        later.open_saved(saved)
         later.sees("Opened thursday.toml.")
         assert results(content(save(later.page, "Report")).decode()) == report
         later.go("Patterns")
         expect(later.finding).to_have_text(finding)
+        later.sees(f"{run_json('mine', 'demo', '--settings', saved)['maximal']:,} maximal")
         later.page.context.close()
 
-    assert finding.startswith(f"{run_json('mine', 'demo', '--settings', saved)['maximal']:,} max")
     run("report", "demo", "--settings", saved, "--quick", "-o", tmp_path / "report.html")
     assert results((tmp_path / "report.html").read_text("utf-8")) == report
 
 
-def test_settings_that_do_not_fit_change_nothing_and_wait_for_their_data(visitor, tmp_path):
+def test_settings_wait_for_their_data_and_name_what_does_not_fit(visitor, tmp_path):
     export, saved = tmp_path / "export.csv", tmp_path / "monthly.toml"
     rows = [f"p{p},{12 * t},{1 + p * t % 5},{80 + p * t}" for p in range(9) for t in range(4)]
     export.write_text("\n".join(["c1,c2,c3,c4", *rows]))
     saved.write_text("format_version = 1\n[scope")
     visitor.visit("data")
-    open_settings(visitor, saved)
+    visitor.open_saved(saved)
     visitor.sees("monthly.toml is damaged")
     saved.write_text(
         'format_version = 1\n[scope]\nvariables = ["lactate"]\nslot_hours = 12\nwindow_hours = 48\n'
         '[reading]\nlayout = "wide"\npatient_column = "c1"\ntime_column = "c2"\n'
         'time_unit = "hours"\nvariables = [{name = "c3", entry = "lactate"}]'
     )
-    open_settings(visitor, saved)
-    visitor.sees("have no variable 'lactate'")
+    visitor.open_saved(saved)
+    visitor.sees("monthly.toml is waiting for its data")
     visitor.sees("in 5 slots of 1 day")
     visitor.upload(export)
     visitor.sees("Opened monthly.toml.")
@@ -89,15 +81,16 @@ def test_settings_that_do_not_fit_change_nothing_and_wait_for_their_data(visitor
     visitor.sees("in 4 slots of 12 h")
 
     saved.write_text(saved.read_text().replace('"c3"', '"c9"').replace("= 12", "= 24"))
-    open_settings(visitor, saved)
-    visitor.sees("monthly.toml does not fit")
+    visitor.open_saved(saved)
+    visitor.sees("Not kept, of")
+    visitor.click("Undo")
     visitor.sees("in 4 slots of 12 h")
     saved.write_text(
         saved.read_text().replace(
             '"c9", entry = "lactate"}', '"c3", entry = "lactate"}, {name = "c4", role = "ignore"}'
         )
     )
-    open_settings(visitor, saved)
+    visitor.open_saved(saved)
     expect(visitor.finding).to_contain_text("36 readings of 1 variable")
     visitor.sees("in 2 slots of 1 day")
 
@@ -105,7 +98,7 @@ def test_settings_that_do_not_fit_change_nothing_and_wait_for_their_data(visitor
 def test_every_download_has_an_address_of_its_own(visitor, browser, address, tmp_path):
     (saved := tmp_path / "few.toml").write_text("format_version = 1\ncomparison.resamples = 20")
     visitor.visit("data")
-    open_settings(visitor, saved)
+    visitor.open_saved(saved)
     visitor.go("Report")
     visitor.sees("of 20 resamples")
     visitor.settle()
@@ -124,7 +117,7 @@ def test_every_download_has_an_address_of_its_own(visitor, browser, address, tmp
 
     other = Visitor(browser, address)
     other.visit("data")
-    open_settings(other, saved)
+    other.open_saved(saved)
     other.go("Report")
     theirs = save(other.page, "Save settings")
     assert content(theirs) == content(mine) and theirs.url != mine.url

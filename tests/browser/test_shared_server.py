@@ -11,7 +11,7 @@ PAGES = "Discretization", "Patterns", "Outcome patterns", "Compare", "Report"
 @pytest.fixture(scope="module")
 def server(browser, tmp_path_factory):
     folder = tmp_path_factory.mktemp("shared")
-    with watched(folder, STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="1") as own:
+    with watched(folder) as own:
         yield own
 
 
@@ -63,27 +63,40 @@ def test_a_long_search_holds_up_nobody_else_and_can_be_cancelled(browser, server
         guest.page.context.close()
 
 
-def test_leaving_frees_the_cohort_and_stops_its_search(browser, server, tmp_path):
+def test_closing_a_study_frees_its_cohorts_and_stops_its_search(browser, server, tmp_path):
     guest = Visitor(browser, server.address)
     guest.visit("data")
     guest.upload(write_cohort(tmp_path / "leaver.csv", 60))
     guest.sees("60 patients")
-    for title in ("Report", "Patterns"):
-        guest.go(title)
-    start_search(guest, server)
-    assert "leaver.csv" not in server.noted("freed")
-    guest.page.context.close()
-    until(lambda: "leaver.csv" in server.noted("freed") and searches(server) == 0, 30)
-
-
-def test_a_replaced_cohort_is_freed(browser, server, tmp_path):
-    guest = Visitor(browser, server.address)
-    guest.visit("data")
-    guest.upload(write_cohort(tmp_path / "replaced.csv", 60))
-    guest.sees("60 patients")
     for title in (*PAGES, "Data"):
         guest.go(title)
-    guest.click("Use the synthetic demo")
+    guest.upload(write_cohort(tmp_path / "next.csv", 40))
+    guest.click("Replace the cohort (40 patients)")
     guest.go("Patterns")
-    until(lambda: "replaced.csv" in server.noted("freed"), 30)
+    start_search(guest, server)
+    assert "leaver.csv" not in server.noted("freed")
+    for text in ("Study", "Close study", "Close it"):
+        guest.click(text)
+    until(
+        lambda: {"leaver.csv", "next.csv"} <= {*server.noted("freed")} and not searches(server), 30
+    )
     guest.page.context.close()
+
+
+def test_an_abandoned_study_is_freed_when_memory_runs_out_and_says_so(browser, tmp_path):
+    with watched(tmp_path, "--memory", "0.01") as server:
+        leaver, stayer = Visitor(browser, server.address), Visitor(browser, server.address)
+        leaver.visit("data")
+        leaver.upload(write_cohort(tmp_path / "abandoned.csv", 1000, days=40))
+        leaver.go("Patterns")
+        later = leaver.in_another_tab()
+        leaver.page.close()
+        stayer.visit("data")
+        stayer.upload(write_cohort(tmp_path / "present.csv", 1100, days=40))
+        until(lambda: "abandoned.csv" in server.noted("freed"), 30)
+        later.visit()
+        later.sees("The server needed its memory")
+        stayer.go("Patterns")
+        stayer.sees("1,100 patients")
+        for guest in (later, stayer):
+            guest.page.context.close()

@@ -22,7 +22,8 @@ def test_the_tour_explains_the_numbers_on_screen_and_gives_the_cohort_back(visit
     for at, stop in enumerate(STOPS):
         visitor.click("Next" if at else "Guided tour")
         expect(panel).to_contain_text(stop.title)
-        expect(visitor.page).to_have_url(f"{visitor.address}/{stop.page}")
+        expect(visitor.page).to_have_url(re.compile(rf"/{stop.page}\?study="))
+        expect(visitor.page.get_by_text("ward.csv")).to_have_count(0)
         visitor.sees("Synthetic data: no real patients")
         said.append(panel.inner_text())
         if conflict := re.search(r"Here E is (\d\.\d+)", said[-1]):

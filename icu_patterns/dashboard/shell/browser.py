@@ -14,24 +14,27 @@ LARGEST_FILES = 2  # one drop may hold as much as this many files of the largest
 # `st.query_params` would add an entry to the history on every page, and so trap the Back button.
 # Streamlit sends on the rest of a drop when one file is too large, and the server is not told.
 _SCRIPT = """
+let turn, clickedAt = 0, listening;
+const places = [], main = () => document.querySelector("[data-testid=stMain]");
+
+function hold(top, frames) { // until the page has been drawn
+  main().scrollTop = top;
+  const isRunning = document.querySelector("[data-test-script-state=running]");
+  if (frames) requestAnimationFrame(() => hold(top, isRunning ? frames : frames - 1));
+}
+
 export default function ({ data, setTriggerValue }) {
   if (data.go) return location.assign(data.go);
   const address = new URL(location);
   address.searchParams.set("study", data.study);
   history.replaceState(history.state, "", address);
-  const main = document.querySelector("[data-testid=stMain]");
-  const places = (window.icuPatternsPlaces ??= { turn: data.scroll[0], stack: [] });
-  if (places.turn != data.scroll[0]) {
-    places.turn = data.scroll[0];
-    if (data.scroll[1] == "top") places.stack.push(main.scrollTop);
-    const top = data.scroll[1] == "top" ? 0 : (places.stack.pop() ?? 0);
-    const until = Date.now() + 3000; // the list is drawn after this runs
-    (function move() {
-      main.scrollTop = top;
-      if (main.scrollTop < top - 1 && Date.now() < until) requestAnimationFrame(move);
-    })();
+
+  if (turn != (turn = data.scroll[0]) && turn) {
+    if (data.scroll[1] == "top") places.push(clickedAt), (main().scrollTop = 0);
+    else hold(places.pop() ?? 0, 10);
   }
-  const check = (event) => {
+
+  function check(event) {
     const files = [...(event.dataTransfer?.files ?? event.target.files ?? [])];
     const large = files.filter((file) => file.size > data.largest);
     if (!large.length && files.reduce((sum, file) => sum + file.size, 0) <= data.together) return;
@@ -39,12 +42,11 @@ export default function ({ data, setTriggerValue }) {
     event.preventDefault();
     setTriggerValue("refused", (large.length ? large : files).map((file) => file.name));
     if (event.type == "change") event.target.value = "";
-  };
-  const listening = new AbortController();
-  window.icuPatternsDrops?.abort();
-  window.icuPatternsDrops = listening;
-  for (const type of ["change", "drop"])
-    window.addEventListener(type, check, { capture: true, signal: listening.signal });
+  }
+  listening?.abort();
+  const options = { capture: true, signal: (listening = new AbortController()).signal };
+  for (const type of ["change", "drop"]) addEventListener(type, check, options);
+  addEventListener("click", () => (clickedAt = main().scrollTop), options);
 }
 """
 _script = st.components.v2.component("browser", js=_SCRIPT)

@@ -52,8 +52,12 @@ def _menu() -> None:
         drop_box("Open study, or saved settings", "study file", _open)
         with st.container(horizontal=True):
             st.button("New study", on_click=lambda: state.switch_to(state.new_study()))
-            if st.button("Close study"):
-                _confirm_closing()
+            is_closing = st.button("Close study")
+        if is_closing:
+            st.warning("Whatever you have not saved will be lost, and Undo cannot bring it back.")
+            st.button(
+                "Close it", type="primary", on_click=lambda: deployment.studies.end(state.kept())
+            )
         stays = f"{KEPT_HOURS} hours without use" if state.kept().lasting else "as long as this tab"
         note(f"This study stays in the server’s memory for {stays}, or until the server stops.")
         other_studies()
@@ -61,15 +65,3 @@ def _menu() -> None:
 
 def _open(sources: tuple[Source, ...]) -> None:
     state.begin(partial(open_file, state.current().state, sources[0]))
-
-
-@st.dialog("Close this study?")
-def _confirm_closing() -> None:
-    st.write(
-        "Its data, settings, findings and notes leave the server, and Undo cannot bring them back."
-    )
-    with st.container(gap="xsmall"):
-        save_buttons("closing")
-    if st.button("Close it", type="primary"):
-        deployment.studies.end(state.kept())
-        st.rerun()
