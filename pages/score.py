@@ -10,7 +10,7 @@ from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import finding, note, notices
 from icu_patterns.errors import InputError, Severity, gravest_first
 from icu_patterns.features.score.analysis.learning import learnt_score
-from icu_patterns.features.score.analysis.spec import NEEDED_EVENTS, rarer_count, score_spec
+from icu_patterns.features.score.analysis.spec import NEEDED_EVENTS, score_spec
 from icu_patterns.features.score.analysis.testing import score_test
 from icu_patterns.features.score.presentation import text
 from icu_patterns.features.score.presentation.card import card_html, printable_card
@@ -35,7 +35,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 try:
     spec = score_spec(study, settings, second)
     outcomes = usable_outcomes(study, spec.scope)
-    if rarer_count(study, spec.scope) < NEEDED_EVENTS:
+    if outcomes.rarer_count < NEEDED_EVENTS:
         with headline.container(gap=None):
             finding(text.TOO_FEW)
             note(text.too_few_note(outcomes), *left_out(study, spec.scope))

@@ -43,6 +43,11 @@ class Outcomes:
         return self.codes == self.bad
 
     @property
+    def rarer_count(self) -> int:
+        """The patients who count and had the event, or those who did not if they are fewer."""
+        return int(min(self.had_event.sum(), (self.counted & ~self.had_event).sum()))
+
+    @property
     def unknown(self) -> int:
         return int((self.recorded < 0).sum())
 

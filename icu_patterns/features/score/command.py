@@ -9,7 +9,7 @@ from icu_patterns.features.results import Result
 from icu_patterns.study.outcomes import left_out, usable_outcomes
 
 from .analysis.learning import learnt_score
-from .analysis.spec import NEEDED_EVENTS, rarer_count, score_spec
+from .analysis.spec import NEEDED_EVENTS, score_spec
 from .analysis.testing import score_test
 from .presentation import tables, text
 from .report import describe_score, slow_baselines
@@ -65,7 +65,7 @@ def score(
     data: dict[str, Any] = {name: [] for name in _LISTS} | dict.fromkeys(_FIGURES)
     data |= {"patients": int(outcomes.counted.sum()), "events": int(outcomes.had_event.sum())}
     data |= {"needed_events": NEEDED_EVENTS, "tested_on": second and second.cohort.name}
-    if rarer_count(study, spec.scope) < NEEDED_EVENTS:
+    if outcomes.rarer_count < NEEDED_EVENTS:
         verdict = [text.TOO_FEW, text.too_few_note(outcomes)]
     elif not (learnt := learnt_score(study, spec)).items:
         verdict = [text.NO_ITEM]

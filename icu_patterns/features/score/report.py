@@ -1,17 +1,20 @@
 """The points score, as a section of the report and as a command shows it."""
 
+from dataclasses import replace
+
 from icu_patterns.display.blocks import Block, Description, FigureBlock, TableBlock, Text, note
 from icu_patterns.display.sentences import giveaway_notice
 from icu_patterns.errors import InputError, gravest_first
 from icu_patterns.features.chapters import Chapter, Cite, Request
 from icu_patterns.study.cache import StudyData
+from icu_patterns.study.disclosure import Disclosure
 from icu_patterns.study.giveaways import giveaways
 from icu_patterns.study.outcomes import outcomes_of, usable_outcomes
 from icu_patterns.study.units import counted, listed
 
 from .analysis.baselines import Baselines, baselines
 from .analysis.learning import LearntScore, learnt_score
-from .analysis.spec import NEEDED_EVENTS, baseline_spec, rarer_count, score_spec
+from .analysis.spec import NEEDED_EVENTS, baseline_spec, score_spec
 from .analysis.testing import score_test
 from .presentation import figures, tables, text
 from .presentation.items import how_to_score, item_rows, labels_of, risk_rows, rule_words
@@ -21,7 +24,7 @@ def describe_score(request: Request, second: StudyData | None = None) -> Descrip
     study, settings, disclosure = request.study, request.settings, request.disclosure
     spec = score_spec(study, settings, second)
     outcomes = usable_outcomes(study, spec.scope)
-    if rarer_count(study, spec.scope) < NEEDED_EVENTS:
+    if outcomes.rarer_count < NEEDED_EVENTS:
         return Description(text.TOO_FEW, [note(text.too_few_note(outcomes, disclosure))])
     score = learnt_score(study, spec)
     if not score.items:
@@ -42,7 +45,7 @@ def describe_score(request: Request, second: StudyData | None = None) -> Descrip
         blocks += [
             TableBlock("Accuracy on unseen patients", tables.model_rows(models, disclosure)),
             Text(text.order_sentence(others)),
-            note(text.TERMS, text.large_note(others, test)),
+            note(text.TERMS, text.baselines_note(others), text.large_note(others, test)),
             TableBlock("Unseen patients by total points", tables.totals_rows(*shown)),
             note(text.TOTALS_NOTE, text.method_note(test)),
             FigureBlock(
@@ -65,13 +68,23 @@ def slow_baselines(request: Request, second: StudyData | None) -> Baselines:
     return baselines(request.study, baseline_spec(request.study, request.settings, second), second)
 
 
+def _disclosure(request: Request) -> Disclosure:
+    """Finer slots can leave out a few more patients than the other sections count."""
+    study, disclosure = request.study, request.disclosure
+    scopes = request.settings.scope, score_spec(study, request.settings).scope
+    usual, own = (outcomes_of(study, scope) for scope in scopes)
+    if usual and own and disclosure.min_group > 1 and (usual.codes != own.codes).any():
+        return replace(disclosure, rounded=True)
+    return disclosure
+
+
 def _reported(request: Request) -> LearntScore:
     """Without a card there is no section, and so no methods and no tables."""
-    study, disclosure = request.study, request.disclosure
+    study, disclosure = request.study, _disclosure(request)
     spec = score_spec(study, request.settings)
     outcomes = outcomes_of(study, spec.scope)
     # Refused before any other message can give the counts.
-    if outcomes and rarer_count(study, spec.scope) < max(NEEDED_EVENTS, disclosure.min_group):
+    if outcomes and outcomes.rarer_count < max(NEEDED_EVENTS, disclosure.min_group):
         raise InputError(f"{text.TOO_FEW} {text.too_few_note(outcomes, disclosure)}")
     if not (score := learnt_score(study, spec)).items:
         raise InputError(f"{text.NO_ITEM} {text.NO_ITEM_NOTE}")
@@ -79,8 +92,9 @@ def _reported(request: Request) -> LearntScore:
 
 
 def _describe(request: Request) -> Description:
+    """Without the slower baselines, which would double the time that a report takes."""
     _reported(request)
-    return describe_score(request)
+    return describe_score(replace(request, disclosure=_disclosure(request), thorough=False))
 
 
 def _methods(request: Request, cite: Cite) -> str:

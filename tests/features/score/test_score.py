@@ -1,5 +1,6 @@
 """Learning a score, testing it, and what is said about it."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -17,13 +18,14 @@ from icu_patterns.features.score.analysis.testing import FULL_MODEL, SCORE, scor
 from icu_patterns.features.score.presentation import tables, text
 from icu_patterns.features.score.presentation.card import printable_card
 from icu_patterns.features.score.report import CHAPTERS, describe_score
-from icu_patterns.study.disclosure import EXACT, Disclosure
+from icu_patterns.study.disclosure import EXACT, Disclosure, disclosure_of
 from icu_patterns.study.giveaways import giveaways
 from icu_patterns.study.outcomes import usable_outcomes
 from icu_patterns.study.settings import Settings
 from tests.cli.running import run, run_json
 from tests.features.report.studies import MARKUP
 from tests.features.score.cohorts import planted, scored
+from tests.making import study_of
 from tests.shared_data import shared
 
 
@@ -151,6 +153,14 @@ def test_a_report_describes_no_small_group(study, min_group):
     assert not disclosure.splits(table.events, table.patients).any()
     curves = tables.decision_curves(score, test, disclosure)[1]
     assert FULL_MODEL not in curves and len(table.starts) < len(totals_table(score, test).starts)
+
+
+@pytest.mark.parametrize("deaths", [0, 2])
+def test_a_chapter_without_a_card_gives_no_small_count(deaths):
+    study = study_of([[("lactate", 47, 2)]] * 43, [-1] * 3 + [1] * deaths + [0] * (40 - deaths))
+    with pytest.raises(InputError, match="too few outcomes") as refusal:
+        CHAPTERS[0].describe(Request(study, Settings(), disclosure_of(study, Settings())))
+    assert not re.search(r"\b(2 had|3 patients)", str(refusal.value))
 
 
 def test_the_chapter_has_methods_and_tables(study):

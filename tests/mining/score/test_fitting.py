@@ -6,9 +6,10 @@ from sklearn.linear_model import LogisticRegression
 
 from mining.score._selection import ItemSearch
 from mining.score.card import fit_card, holds_among_measured
-from mining.score.conditions import Conditions, round_thresholds
+from mining.score.conditions import Conditions
 from mining.score.full_model import full_model, ridge
 from mining.score.logistic import fit_logistic, log_loss
+from mining.score.thresholds import round_thresholds
 from tests.twins import score as twin
 
 

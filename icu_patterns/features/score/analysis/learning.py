@@ -9,8 +9,9 @@ from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.outcomes import usable_outcomes
 from mining.score.card import PointsCard, fit_card, holds_among_measured
-from mining.score.conditions import Conditions, round_thresholds
+from mining.score.conditions import Conditions
 from mining.score.full_model import FullModel, full_model
+from mining.score.thresholds import round_thresholds
 
 from .measures import Measure, MeasureTable, measure_table
 from .rules import Item, ItemRule, measure_rule

@@ -50,12 +50,5 @@ def score_spec(study: StudyData, settings: Settings, test: StudyData | None = No
     return ScoreSpec(scope, chosen.items, banned, forced, settings.seed)
 
 
-def rarer_count(study: StudyData, scope: Scope) -> int:
-    """The patients with the outcome, or those without if they are fewer."""
-    outcomes = usable_outcomes(study, scope)
-    events = int(outcomes.had_event.sum())
-    return min(events, int(outcomes.counted.sum()) - events)
-
-
 def supported_items(study: StudyData, scope: Scope) -> int:
-    return max(1, min(rarer_count(study, scope) // EVENTS_PER_ITEM, MAX_ITEMS))
+    return max(1, min(usable_outcomes(study, scope).rarer_count // EVENTS_PER_ITEM, MAX_ITEMS))

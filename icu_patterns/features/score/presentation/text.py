@@ -6,13 +6,13 @@ from icu_patterns.display.text import share
 from icu_patterns.errors import Cure, Notice, warning
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import EXACT, Disclosure
-from icu_patterns.study.outcomes import Outcomes
+from icu_patterns.study.outcomes import Outcomes, usable_outcomes
 from icu_patterns.study.units import counted, listed
 
 from ..analysis.baselines import LARGE, SAMPLED, Baselines
 from ..analysis.learning import LearntScore
 from ..analysis.risk_table import row_starts, totals_table
-from ..analysis.spec import NEEDED_EVENTS, ScoreSpec, rarer_count, supported_items
+from ..analysis.spec import NEEDED_EVENTS, ScoreSpec, supported_items
 from ..analysis.testing import SCORE, ScoreTest
 from ..settings import EVENTS_PER_ITEM, MAX_ITEMS
 from .items import condition, labels_of
@@ -30,9 +30,8 @@ TERMS = (
     "coin toss, 1 is perfect. The precision–recall area is the average predictive value over all "
     "thresholds; chance gives the outcome's rate. The Brier score is the mean squared error of the "
     "risks, so lower is better. Risks that come true have a calibration slope of 1 and an "
-    "intercept of 0. The full model weighs every condition that the items were picked from, and "
-    "gradient boosting shows about the most that these data allow. A severity score is used as it "
-    "stands, on those who have it."
+    "intercept of 0. The full model weighs every condition that the items were picked from. A "
+    "severity score is used as it stands, on those who have it."
 )
 TOTALS_NOTE = (
     "Sensitivity is the share of all outcomes that were in patients with at least that row's "
@@ -55,8 +54,8 @@ _LARGE_INTERCEPT = 0.3
 def too_few_note(outcomes: Outcomes, disclosure: Disclosure = EXACT) -> str:
     events, patients = int(outcomes.had_event.sum()), int(outcomes.counted.sum())
     rarer = "had" if 2 * events <= patients else "did not have"
-    count, size = min(events, patients - events), ""
-    if not (disclosure.rounded or disclosure.is_small(count)):
+    count, size = outcomes.rarer_count, ""
+    if count and not (disclosure.rounded or disclosure.is_small(count)):
         size = f" At this rate that is about {-(-NEEDED_EVENTS * patients // count):,} patients."
     return (
         f"Of the {disclosure.total(patients, 'patient')} who count, {disclosure.total(count)} "
@@ -95,7 +94,7 @@ def accuracy_sentence(test: ScoreTest, disclosure: Disclosure = EXACT) -> str:
     others = [f"{name} {model.ranking.auroc:.2f}" for name, model in test.severity.items()]
     return (
         f"{how} {disclosure.total(own.patients, 'patient')} ({disclosure.total(own.events)} with "
-        f"the outcome), its AUROC is {own.auroc:.2f} (95% interval {own.low:.2f} to {own.high:.2f})"
+        f"the outcome), the AUROC is {own.auroc:.2f} (95% interval {own.low:.2f} to {own.high:.2f})"
         f"{f', against {listed(others)}' * bool(others)}."
     )
 
@@ -120,6 +119,13 @@ def order_sentence(others: Baselines) -> str:
     return (
         f"{verdict} to the last values: outcome patterns differ from them by an "
         f"AUROC of {gain} (95% interval {low} to {high})."
+    )
+
+
+def baselines_note(others: Baselines | None) -> str:
+    return bool(others and others.models) * (
+        "Gradient boosting shows about the most that these data allow. Last-value states are the "
+        "band that each variable was last in. They and the outcome patterns use no fixed traits."
     )
 
 
@@ -151,7 +157,7 @@ def card_notices(study: StudyData, spec: ScoreSpec, score: LearntScore) -> list[
         if holds.all() or not holds.any() or event[holds].mean() <= event.mean():
             text = f"“{condition(item, score.data.table)}” does not go with a higher risk here."
             found.append(warning(f"{text} It is on the card only because it was forced."))
-    if rarer_count(study, spec.scope) < _STEADY_EVENTS:
+    if usable_outcomes(study, spec.scope).rarer_count < _STEADY_EVENTS:
         had = "had" if 2 * event.sum() <= len(event) else "did not have"
         text = f"Fewer than {_STEADY_EVENTS} patients {had} the outcome"
         found.append(Notice(f"{text}, so another sample would give a partly different card."))

@@ -30,7 +30,7 @@ def accuracy_view(score: LearntScore, test: ScoreTest, second: StudyData | None)
     if others:
         st.markdown(markdown(text.order_sentence(others)))
         notices([*others.notices, text.large_note(others, test)])
-    note(text.TERMS)
+    note(text.TERMS, text.baselines_note(others))
     left, right = st.columns(2)
     with left:
         curves = roc_curves({name: model.ranking for name, model in models.items()})
