@@ -3,12 +3,11 @@
 import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from icu_patterns.cohort.catalogue import FLAG_STATES
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Series, Trait, Variable
 from icu_patterns.cohort.slots import Summary
@@ -125,18 +124,16 @@ def _of_variable(
     starts = {False: 0, True: half} if half < grid.slots else {False: 0}
 
     def slots(summary: Summary, hours: float = grid.slot_hours) -> np.ndarray:
-        own = Grid(hours, grid.window_hours, grid.periods, grid.preslotted)
+        own = replace(grid, slot_hours=hours)
         return fresh_values(study, scope, name, own, summary)
 
     last = slots("last")
-    if variable.categories or variable.kind == "item":
-        is_flag = variable.kind != "category"
+    if variable.categories:
+        is_flag = variable.kind == "flag"
         seen = slots("greatest") if is_flag else last
-        if variable.kind == "item":
-            last = seen = 1.0 - np.isnan(seen)
         own = study.cohort.series[name].variable.categories
         last, seen = (recoded(codes, own, variable.categories) for codes in (last, seen))
-        for code, category in list(enumerate(variable.categories or FLAG_STATES))[is_flag:]:
+        for code, category in list(enumerate(variable.categories))[is_flag:]:
             for late, start in starts.items():
                 ever = np.fmax.reduce(_is(seen[:, start:], code), axis=1)
                 yield Measure(name, "any", late, category), ever

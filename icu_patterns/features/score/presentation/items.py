@@ -11,7 +11,7 @@ from icu_patterns.cohort.model import Cohort
 from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.display.text import share
-from icu_patterns.study.units import counted, duration, gap_name, in_full, stretch_name
+from icu_patterns.study.units import duration, gap_name, in_full, stretch_name
 
 from ..analysis.learning import LearntScore
 from ..analysis.measures import Measure, MeasureTable, Origin, is_rate, late_slot
@@ -94,7 +94,7 @@ def rule_words(rule: ItemRule, labels: dict[str, str], table: MeasureTable | Non
 
 def _state(item: Item, origin: Origin, when: str) -> str:
     category = item.measure.category
-    if category in FLAG_STATES and origin.categories in (FLAG_STATES, ()):
+    if category in FLAG_STATES and origin.categories == FLAG_STATES:
         return f"{'no ' * (item.above != (category == FLAG_STATES[1]))}{origin.label}{when}"
     return f"{origin.label}: {'not ' * (not item.above)}{category}{when}"
 
@@ -115,8 +115,6 @@ def _test(comparison: str, threshold: float, origin: Origin) -> str:
 
 
 def _late(grid: Grid) -> str:
-    if grid.preslotted:
-        return f"from slot {late_slot(grid)} on"
     span = stretch_name(grid, range(late_slot(grid), grid.slots))
     return f"on {span}" if span.startswith("day") else f"in hours {span.removesuffix(' h')}"
 
@@ -145,7 +143,7 @@ def risk_rows(score: LearntScore, outcome: str) -> Rows:
 
 def how_to_score(score: LearntScore) -> str:
     grid = score.data.table.grid
-    window = counted(grid.slots, "slot") if grid.preslotted else duration(grid.window_hours)
+    window = duration(grid.window_hours)
     table = score.data.table
     origins = (table.origin_of(i.measure) for i in score.items if i.measure.kind == "change")
     changes = not all(map(is_rate, origins))
