@@ -38,6 +38,13 @@ def wanted() -> str | None:
     return st.session_state.get(_ID) or st.query_params.get("study")
 
 
+def forget_ended_study() -> None:
+    """Its widgets would hold its results, and so its cohort, until the next click."""
+    if (id := st.session_state.get(_ID)) and this_tab().owner and not find():
+        st.session_state.clear()
+        st.session_state[_ID] = id
+
+
 def find() -> KeptStudy | None:
     owner = this_tab().owner
     return deployment.studies.get(st.session_state.get(_ID) or "", owner) if owner else None

@@ -25,7 +25,9 @@ def bound(
 ) -> Any:
     """A widget that shows `value`, and hands what the user enters to `adopt`."""
     # Set on every run: a widget that was off screen would otherwise come back with its default.
-    st.session_state[key] = value
+    # But that would wipe text that is being typed, whenever work in the background ends.
+    if not (widget.__name__.startswith("text_") and st.session_state.get(key) == value):
+        st.session_state[key] = value
     return widget(label, key=key, on_change=lambda: adopt(st.session_state[key]), **options)
 
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from icu_patterns.errors import InputError, Notice, warning
 from icu_patterns.features.fit import fitted
-from icu_patterns.features.settings_file import data_notice
+from icu_patterns.features.settings_file import data_notice, digest_of
 from icu_patterns.features.study_file import SUFFIX, is_saved_file, read_saved
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.options import ReadOptions
@@ -89,10 +89,14 @@ def _opening(state: StudyState, saved: SavedStudy) -> Action:
 
     def action(state: StudyState) -> Change:
         state, label = _with_its_findings(state, saved), f"opening {saved.name}"
-        if loaded.is_demo and data_notice(loaded.cohort, saved.digest):
-            return Change(replace(state, awaiting=saved), label, (f"Opened {saved.name}.",))
         change = _with_saved_settings(replace(state, awaiting=None), loaded, saved, label)
-        return replace(change, notices=(*notices, *change.notices))
+        if not loaded.is_demo or saved.digest == digest_of(loaded.cohort):
+            return replace(change, notices=(*notices, *change.notices))
+        # Its data may be still to come. The demo takes its settings only if all of them fit.
+        fits = change.state.settings == saved.settings_for(loaded.data)
+        is_done = fits and saved.digest is None and saved.settings.reading == ReadOptions()
+        state = replace(change.state if fits else state, awaiting=None if is_done else saved)
+        return Change(state, label, (f"Opened {saved.name}.",))
 
     return action
 

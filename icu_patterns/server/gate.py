@@ -2,14 +2,12 @@
 
 import re
 import secrets
-import time
 
 import streamlit as st
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from streamlit import runtime
 from streamlit.url_util import make_url_path
 
 from icu_patterns.dashboard.shell.deployment import SIGN_IN_COOKIE, deployment, is_loopback
@@ -100,9 +98,7 @@ async def _serve_tab(app: ASGIApp, tab: Tab, scope: Scope, receive: Receive, sen
     try:
         await app(scope, receive, send)
     finally:
-        TABS.pop(key).closed = time.monotonic()
-        # The study is in the store. Streamlit would hold its last results until other tabs come.
-        runtime.get_instance().close_session(tab.session)
+        TABS.pop(key).close()
 
 
 def _with_headers(connection: HTTPConnection, path: str, send: Send) -> Send:

@@ -16,6 +16,7 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from icu_patterns.cohort.model import Cohort
+from icu_patterns.dashboard import state
 from icu_patterns.dashboard.shell.browser import LARGEST_FILES, largest_upload
 from icu_patterns.dashboard.shell.deployment import deployment
 from icu_patterns.dashboard.shell.tabs import this_tab
@@ -42,11 +43,29 @@ async def sweep() -> None:
 def tidy_session() -> None:
     """Streamlit keeps the callbacks of every widget ever drawn, and with them their results."""
     context: Any = get_script_run_ctx()
-    this_tab().session = context.session_id
-    state = context.session_state._state
-    drawn = state._new_widget_state
-    for widget in drawn.widget_metadata.keys() - drawn.states.keys() - state._old_state.keys():
-        drawn.widget_metadata.pop(widget, None)
+    session, widgets, fragments = (
+        context.session_id,
+        context.session_state._state,
+        context.fragment_storage,
+    )
+
+    def forget_old_widgets() -> None:
+        drawn = widgets._new_widget_state
+        for widget in (
+            drawn.widget_metadata.keys() - drawn.states.keys() - widgets._old_state.keys()
+        ):
+            drawn.widget_metadata.pop(widget, None)
+
+    def end_session() -> None:
+        """The study is in the store. Streamlit would hold its results until other tabs come."""
+        runtime.get_instance().close_session(session)
+        widgets.clear()
+        fragments.clear()
+        forget_old_widgets()
+
+    this_tab().on_close = end_session
+    state.forget_ended_study()
+    forget_old_widgets()
 
 
 def upload_allowance(app: ASGIApp) -> ASGIApp:

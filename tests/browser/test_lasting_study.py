@@ -121,6 +121,8 @@ def test_a_finding_with_its_note_is_saved_closed_and_opened_again(visitor, tmp_p
     visitor.choose("Window", "2 days")
     visitor.go("Report")
     visitor.page.get_by_role("textbox", name="Note").fill(NOTE)
+    expect(visitor.page.get_by_role("button", name="Tables (xlsx)").first).to_be_enabled()
+    visitor.settle()  # so the page was drawn again while the note was being typed
     visitor.page.keyboard.press("Control+Enter")
     visitor.settle()
     visitor.click("Study")

@@ -58,7 +58,7 @@ def test_find_the_pattern_most_associated_with_death_and_open_a_patient(visitor,
     visitor.page.emulate_media(color_scheme=theme)
     visitor.visit()
     expect(visitor.finding).to_contain_text("typical courses")
-    visitor.go("All maximal patterns")
+    visitor.click("All maximal patterns")
     visitor.choose("Sort", "Highest risk ratio")
     patterns = run_json("mine", "demo", "--abnormal-only", "--or-worse", "--support", "10%")[
         "patterns"

@@ -1,6 +1,7 @@
 """The few things that only a script in the browser can do."""
 
 import secrets
+import time
 from typing import Literal
 
 import streamlit as st
@@ -66,7 +67,7 @@ def scroll(where: Literal["top", "back"]) -> None:
     st.session_state["scroll"] = secrets.token_hex(4), where
 
 
-def attend(id: str, study: OpenStudy, page: str) -> None:
+def attend(id: str, study: OpenStudy) -> None:
     """Keep the study's id in the tab's address, and refuse files that are too large by name."""
     largest = largest_upload()
 
@@ -80,5 +81,10 @@ def attend(id: str, study: OpenStudy, page: str) -> None:
         study.notices = [Notice(cause, (), Severity.ERROR)]
 
     limits = {"largest": largest, "together": LARGEST_FILES * largest}
-    data = {"study": id, "page": page, "scroll": st.session_state.get("scroll", ("", "back"))}
+    # The time has it run after every change of page, which clears the address.
+    data = {
+        "study": id,
+        "time": time.monotonic(),
+        "scroll": st.session_state.get("scroll", ("", "back")),
+    }
     _script(key="browser", data=data | limits, on_refused_change=refuse)

@@ -35,7 +35,7 @@ def show(
         return
     study = state.current()
     with below:
-        attend(state.kept().id, study, page.url_path)
+        attend(state.kept().id, study)
         st.fragment(_keep_watch, run_every=5 if deployment.sign_in else 30)()
     is_read = study.finish(_PATIENCE)
     with st.sidebar, _plainly():

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import streamlit as st
@@ -31,8 +32,13 @@ class Identity:
 @dataclass(eq=False)
 class Tab:
     identity: Identity | None  # None before signing in
-    session: str = ""  # Streamlit's
     closed: float | None = None
+    on_close: Callable[[], None] | None = None
+
+    def close(self) -> None:
+        self.closed, ending, self.on_close = time.monotonic(), self.on_close, None
+        if ending:
+            ending()
 
     @property
     def owner(self) -> str | None:
