@@ -95,8 +95,9 @@ def test_a_file_of_every_format_opens_whole(version, file):
 def test_the_newest_file_sets_every_field():
     written = tomllib.loads(FORMAT_3.read_text("utf-8"))
     assert written.keys() >= dict(Settings()).keys()
-    for section, own in SECTIONS.items():
-        assert written[section].keys() == dict(own).keys()
+    for section, own in Settings().in_full().items():
+        if isinstance(own, dict):
+            assert written[section].keys() == dict(Settings().section(section)).keys()
 
 
 def test_a_format_1_file_keeps_exact_bands():

@@ -58,6 +58,9 @@ VALUES = {
     ("search", "max_length"): [2, 3],
     ("search", "or_worse"): [False, True],
     ("comparison", "methods"): [None, ("clinical", "entropy")],
+    ("adjustment", "traits"): [None, ("age",), ()],
+    ("overview", "courses_of"): [None, "lactate"],
+    ("score", "banned"): [(), ("pH", "lactate")],
     ("fuzzy", "fuzziness"): [0.5, 1],
     ("prediction", "gap_hours"): [None, 12],
 }
