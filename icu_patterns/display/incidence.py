@@ -5,7 +5,7 @@ import numpy as np
 from evaluation.outcomes import Z_95
 from icu_patterns.display.charts import Figure, Spec, axis, figure
 from icu_patterns.display.colours import SERIES, WITH, WITHOUT, translucent
-from icu_patterns.display.text import chart_text
+from icu_patterns.display.text import chart_text, shortened
 from icu_patterns.study.context import Context
 from icu_patterns.study.patterns.incidence import Incidence, IncidenceCurve
 from icu_patterns.study.units import counted, duration
@@ -30,11 +30,11 @@ def incidence_figure(found: Incidence, context: Context) -> Figure:
     traces, labels = [], [_below("<b>At risk</b>", None, 0)]
     for at, (curve, look) in enumerate(zip(found.curves, _LOOKS, strict=False)):
         traces += _steps(curve, unit, ticks[-1], *look, interval=not context.in_sample)
-        labels.append(_below(chart_text(_shortened(curve.name)), None, at + 1))
+        labels.append(_below(chart_text(shortened(curve.name)), None, at + 1))
         at_risk = zip(ticks, curve.at_risk(ticks * unit), strict=True)
         labels += [_below(f"{count:,}", tick, at + 1) for tick, count in at_risk]
     below = _AXIS + _ROW * len(found.curves)
-    widest = max(7, *(len(_shortened(own.name)) for own in found.curves))
+    widest = max(7, *(len(shortened(own.name)) for own in found.curves))
     window = duration(context.table.grid.window_hours)
     return figure(
         traces,
@@ -93,7 +93,3 @@ def _below(text: str, x: float | None, row: int) -> Spec:
     name = {"xref": "paper", "x": 0, "xanchor": "right", "xshift": -25}
     place = {"yref": "paper", "y": 0, "yshift": 15 - _AXIS - _ROW * row, "showarrow": False}
     return {"text": text, "font": {"size": 12}} | place | (name if x is None else {"x": x})
-
-
-def _shortened(name: str) -> str:
-    return name if len(name) <= 26 else f"{name[:25]}…"

@@ -24,6 +24,11 @@ def chart_text(text: str) -> str:
     return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
 
 
+def shortened(name: str, letters: int = 26) -> str:
+    """For a label that has only so much room."""
+    return name if len(name) <= letters else f"{name[: letters - 1]}…"
+
+
 def cell(value: object) -> object:
     """A CSV cell that no spreadsheet takes for a formula."""
     risky = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n"))

@@ -16,7 +16,7 @@ from icu_patterns.display.colours import (
     band_scale,
     ink_between,
 )
-from icu_patterns.display.text import WITHHELD, chart_text
+from icu_patterns.display.text import WITHHELD, chart_text, shortened
 from icu_patterns.study.courses.membership import MAX_LEVEL
 from icu_patterns.study.courses.names import usual_name
 from icu_patterns.study.courses.typical import TypicalCourses
@@ -73,13 +73,21 @@ def course_maps(
     span = f"0 → {duration(table.grid.window_hours)}"
     texts.append(_text(span, 0, head - 1, "bottom") | {"xanchor": "right", "xshift": -4})
     height = tops[-1] + body + foot
+    labels = [shortened(own.label) for own in table.variables]
     rates = [own.outcome for own in counts if own.outcome]
     return figure(
-        [*traces, *band_legend(found), _hatch_legend()],
+        [*_joined(traces), *band_legend(found), _hatch_legend()],
         height=height + _LEGEND,
         groups=[own.patients or 0 for own in counts]
         + [count for events, of in rates for count in (events, of - events)],
-        margin={"l": 80, "r": 0, "t": 0, "b": _LEGEND},
+        # Fixed margins, since Plotly draws everything again to fit automatic ones.
+        margin={
+            "l": max(80, 6 * max(map(len, labels))),
+            "r": 0,
+            "t": 0,
+            "b": _LEGEND,
+            "autoexpand": False,
+        },
         barmode="overlay",
         dragmode=False,
         legend=LEGEND,
@@ -87,9 +95,9 @@ def course_maps(
         yaxis={
             "range": [height, 0],
             "tickvals": [top + row * (at + 0.5) for top in tops for at in range(len(table.names))],
-            "ticktext": [chart_text(own.label) for own in table.variables] * len(tops),
+            "ticktext": list(map(chart_text, labels)) * len(tops),
             "tickfont": {"size": 11},
-            "automargin": "left",
+            "automargin": False,
             "fixedrange": True,
         }
         | dict.fromkeys(("showgrid", "zeroline", "showline"), False)
@@ -126,8 +134,22 @@ def _map(
     hatch |= {key: [own[at] for own in thin] for at, key in enumerate(("base", "x", "y"))}
     arrows: Spec = {"mode": "text", "x": [own[0] for own in marks], "y": [own[1] for own in marks]}
     arrows["text"] = [f"<b>{band_mark(own[2])}</b>" for own in marks]
-    arrows["textfont"] = {"size": 11, "color": [ink_between(own[3]) for own in marks]}
-    return [heat, *(own | {"hoverinfo": "skip", "showlegend": False} for own in (hatch, arrows))]
+    arrows["textfont_color"] = [ink_between(own[3]) for own in marks]
+    quiet = {"hoverinfo": "skip", "showlegend": False}
+    return [
+        heat,
+        hatch | quiet | {"name": "thin"},
+        arrows | quiet | {"name": "median", "textfont_size": 11},
+    ]
+
+
+def _joined(traces: list[Spec]) -> list[Spec]:
+    """Those of one name as one trace, which a browser draws sooner than one for each course."""
+    joined: dict[str | int, Spec] = {}
+    for at, trace in enumerate(traces):
+        if (first := joined.setdefault(trace.get("name", at), trace)) is not trace:
+            first |= {key: first[key] + own for key, own in trace.items() if isinstance(own, list)}
+    return list(joined.values())
 
 
 def _runs(values: Sequence[int], *, merged: bool) -> list[tuple[int, int, int]]:
@@ -145,8 +167,8 @@ def _target(counts: CourseCounts, at: int, left: int, top: int, height: int) -> 
     """Unseen, over a whole course, so that a click anywhere on it opens it."""
     bar: Spec = {"type": "bar", "x": [left + _MAP / 2], "base": [top], "y": [height], "width": _MAP}
     bar |= {"customdata": [at], "marker": {"color": _CLEAR, "line": {"width": 0}}}
-    tip = {"hovertext": chart_text(counts.name), "hoverinfo": "text"}
-    return bar | tip | {"showlegend": False}
+    tip = {"hovertext": [chart_text(counts.name)], "hoverinfo": "text"}
+    return bar | tip | {"name": "course", "showlegend": False}
 
 
 def _text(text: str, x: float, y: float, anchor: str = "top") -> Spec:
