@@ -4,7 +4,9 @@ tests/browser/test_shared_server.py checks that this holds.
 """
 
 import asyncio
+import ctypes
 import gc
+import sys
 from collections import Counter
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -31,6 +33,7 @@ async def sweep() -> None:
     Collecting pauses every page, so it is tried 1, 2, 4 … seconds after a cohort was dropped.
     """
     unused_for: WeakKeyDictionary[Cohort, int] = WeakKeyDictionary()
+    before: set[int] = set()
     while True:
         await asyncio.sleep(1)
         deployment.studies.sweep()
@@ -38,6 +41,16 @@ async def sweep() -> None:
         unused_for.update(dict.fromkeys(deployment.studies.cohorts(), 0))
         if any(seconds.bit_count() == 1 for seconds in unused_for.values()):
             gc.collect()
+        if before != (before := set(map(id, unused_for))):
+            await asyncio.to_thread(_give_back_free_memory)
+
+
+def _give_back_free_memory() -> None:
+    """After files were read or a cohort was freed, the allocators would keep hundreds of MB."""
+    if arrow := sys.modules.get("pyarrow.lib"):
+        arrow.default_memory_pool().release_unused()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def tidy_session() -> None:
