@@ -45,6 +45,8 @@ def actions(visitor):
     for text in ("Open", "Patients", "Outcome", "Other discretizations", "Close", "Short list"):
         yield f"click: {text}", lambda t=text: visitor.click(t)
     yield "normal states hidden", lambda: visitor.click("Hide normal states")
+    yield "a pattern saved", lambda: visitor.click("☆ Save")
+    yield "undo", lambda: visitor.click("Undo")
     for page in PAGES:
         yield f"page: {page}", lambda p=page: visitor.go(p)
         if page == "Fuzzy patterns":

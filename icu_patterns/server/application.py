@@ -15,6 +15,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from streamlit import net_util
 from streamlit.web.server.server_util import get_display_address, get_url
+from threadpoolctl import threadpool_limits
 
 from icu_patterns.dashboard.shell.deployment import deployment
 from icu_patterns.dashboard.shell.frame import report_fault
@@ -47,6 +48,8 @@ def options() -> dict[str, Any]:
 async def _lifespan(_: st.App) -> AsyncIterator[None]:
     log_places_only()
     import_module("pandas")  # Plotly uses it if it is there, even half imported by another thread
+    # The matrices are small, and BLAS's idle threads would spin on cores that other pages need.
+    threadpool_limits(1, user_api="blas")
     for work in (_warm_up, _announce):
         threading.Thread(target=work, daemon=True).start()
     sweeper = asyncio.create_task(sweep())
