@@ -12,7 +12,6 @@ from mining.control import current
 DRAWS = 200
 LEVEL = 0.05
 _BATCH_CELLS = 1_000_000  # candidates × patients that are unpacked at once
-_HOLDS = 2.576  # z, for p = 0.01: stricter than usual, since one candidate after another may try
 _RIDGE = 1e-6  # keeps the fit finite where everyone in a group had the outcome
 
 
@@ -56,7 +55,8 @@ def pick_forward(
     """Add the best pattern to a logistic regression, for as long as it beats chance.
 
     Chance is the best that the same search finds in outcomes drawn from the model so far. A pattern
-    must beat that in 95% of 200 draws, and hold among the patients who are assessable for it.
+    must beat that in 95% of 200 draws, both in everyone and among the patients who are assessable
+    for it. Otherwise tests that are ordered in the sick would give picks, whatever their results.
 
     Parameters
     ----------
@@ -103,15 +103,16 @@ def pick_forward(
         z, variances = model.test(own)
         strengths, random = z**2 / handicap, np.random.default_rng([seed, len(picks)])
         bar = cache(partial(model.bar, own, variances * handicap, random))
+        beats_chance = partial(_beats_chance, handicap, variances, bar)
         for at in np.argsort(-strengths, kind="stable").tolist():
             control.check()
-            if not _far_beyond_chance(strengths[at] * handicap, variances) and (
-                strengths[at] <= bar()
-            ):
+            if not beats_chance(strengths[at]):
                 return picks
             pick, raises = int(open_[at]), bool(z[at] > 0)
             shown = unpacked(sets[pick], len(event))
-            if admits(pick, raises) and _holds(shown, assessable(pick), event, covariates, raises):
+            alike = _z_among(shown, assessable(pick), event, covariates)
+            holds = alike * z[at] > 0 and beats_chance(alike**2 / handicap[at])
+            if holds and admits(pick, raises):
                 break
         else:
             break
@@ -191,16 +192,18 @@ def _sums(sets: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return sums
 
 
-def _far_beyond_chance(chi_squares: np.ndarray, variances: np.ndarray) -> bool:
-    """Whether Bernstein's inequality, summed over the candidates, makes the draws needless."""
-    tails = 2 * np.exp(-chi_squares / (2 + 2 / 3 * np.sqrt(chi_squares / variances)))
-    return bool(tails.sum() < LEVEL / 10)
-
-
-def _holds(
-    shown: np.ndarray, among: np.ndarray, event: np.ndarray, covariates: np.ndarray, raises: bool
+def _beats_chance(
+    handicaps: np.ndarray, variances: np.ndarray, bar: Callable[[], float], strength: float
 ) -> bool:
-    """Else the pattern may say only that somebody ordered the test."""
+    """Bernstein's inequality, summed over the candidates, often makes the draws needless."""
+    chi_squares = strength * handicaps
+    tails = 2 * np.exp(-chi_squares / (2 + 2 / 3 * np.sqrt(chi_squares / variances)))
+    return bool(tails.sum() < LEVEL / 10 or strength > bar())
+
+
+def _z_among(
+    shown: np.ndarray, among: np.ndarray, event: np.ndarray, covariates: np.ndarray
+) -> float:
     model = _NullModel(event[among], covariates[among])
     (z,), _ = model.from_sums(shown[None, among] @ model.columns())
-    return bool((z if raises else -z) > _HOLDS)
+    return float(z)

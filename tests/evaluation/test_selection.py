@@ -83,6 +83,17 @@ def test_a_pattern_that_only_says_who_was_measured_is_not_picked():
     assert picked(shown, event, covariates, assessable=lambda _: measured) == []
 
 
+def test_many_tests_that_are_ordered_in_the_sick_seldom_give_a_pick():
+    def has_pick(seed):
+        random = np.random.default_rng(seed)
+        died = random.random(600) < 0.25
+        measured = random.random((150, 600)) < np.where(died, 0.6, 0.15)
+        shown = measured & (random.random(measured.shape) < 0.5)
+        return bool(picked(shown, died, np.empty((600, 0)), assessable=measured.__getitem__))
+
+    assert sum(map(has_pick, range(20))) <= 2
+
+
 def test_picking_stops_at_the_most_and_skips_what_restates_or_is_turned_down():
     data = cohort(0, 3000, effects=[2, 1.5, 1])
     assert picked(*data)[:3] == [0, 1, 2]
