@@ -125,7 +125,10 @@ def test_a_name_may_hold_a_sign_and_a_mistake_is_named(varied):
         "ALP >= 80": False,
         "GCS < 9": True,
         "GCS >= 15": False,
-        "sodium >= 148": True,
+        "sodium >= 150": True,
+        "sodium >= 148": False,  # the other pages call it normal
+        "sodium < 130": True,
+        "sodium < 131": False,
         "sodium >= 141": False,
         "change in sodium >= 6": True,
         "change in sodium >= 1": False,

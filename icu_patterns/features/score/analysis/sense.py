@@ -9,7 +9,7 @@ from mining.score.conditions import Conditions
 from .measures import Measure, Origin
 
 _BODY_SIZE = ("height", "weight")  # they mostly stand for age and sex
-_OUTER_PART = 0.25  # of a normal range, which is also the least change worth naming
+_LEAST_CHANGE = 0.25  # of a normal range
 
 
 def is_severity_score(origin: Origin) -> bool:
@@ -46,8 +46,7 @@ def _sensible(
     if bands is None or bands.usual is None:
         return minority & (real_change | (measure.kind != "change"))
     low, high = [-np.inf, *bands.cuts, np.inf][bands.usual : bands.usual + 2]
-    margin = _OUTER_PART * (high - low) if np.isfinite(high - low) else 0
     if measure.kind == "change":
-        return real_change & np.isfinite(np.where(above, high, low)) & (abs(threshold) >= margin)
-    beyond = np.where(above, threshold - high, low - threshold)
-    return (beyond >= 0) | (minority & (np.round(beyond + margin, 9) > 0))
+        least = _LEAST_CHANGE * (high - low) if np.isfinite(high - low) else 0
+        return real_change & np.isfinite(np.where(above, high, low)) & (abs(threshold) >= least)
+    return np.where(above, threshold >= high, threshold <= low)
