@@ -17,7 +17,9 @@ from icu_patterns.features.score.analysis.spec import baseline_spec
 from icu_patterns.features.score.analysis.testing import FULL_MODEL, SCORE, score_test
 from icu_patterns.features.score.presentation import tables, text
 from icu_patterns.features.score.presentation.card import printable_card
+from icu_patterns.features.score.presentation.items import how_to_score, risk_rows
 from icu_patterns.features.score.report import CHAPTERS, describe_score
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import EXACT, Disclosure, disclosure_of
 from icu_patterns.study.giveaways import giveaways
 from icu_patterns.study.outcomes import usable_outcomes
@@ -201,3 +203,21 @@ def test_set_a_reaches_its_cross_validated_figures():
     assert found["auroc"] > 0.825 and found["full_auroc"] > 0.85
     assert 0.85 < found["calibration_slope"] < 1.15
     assert found["items"][0]["condition"].startswith("Last GCS under")
+
+
+def test_the_risk_table_lists_only_totals_that_the_points_add_up_to(study):
+    score = scored(study, items=2)[1]
+    score = replace(score, card=replace(score.card, points=np.array([4, 3])))
+    rows = risk_rows(score, "death")
+    assert [row["Total"] for row in rows] == ["0", "3", "4", "7"]
+    risks = [f"{risk:.0%}" for risk in score.card.risk(np.array([0, 3, 4]))]
+    assert [row["Risk of death"] for row in rows[:3]] == risks
+
+
+def test_a_card_with_a_pressure_says_that_the_line_comes_first(study):
+    series = study.cohort.series
+    pressure = replace(series["sodium"].variable, name="systolic_pressure")
+    series = series | {pressure.name: replace(series["sodium"], variable=pressure)}
+    both = StudyData(replace(study.cohort, series=series))
+    assert "cuff" in how_to_score(scored(both, items=2, forced=["systolic_pressure < 140"])[1])
+    assert "cuff" not in how_to_score(scored(study, items=2)[1])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from icu_patterns.cohort.catalogue import FLAG_STATES
+from icu_patterns.cohort.catalogue import ENTRIES, FLAG_STATES
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Cohort
 from icu_patterns.display.sentences import capitalised
@@ -111,6 +111,7 @@ def _change(item: Item, origin: Origin, when: str) -> str:
 def _test(comparison: str, threshold: float, origin: Origin) -> str:
     unit = "" if origin.unit in _UNSPOKEN_UNITS else origin.unit
     joint = "" if unit in ("", "%") else " × " if unit[0].isdigit() else " "
+    unit = unit.replace("10^9", "10⁹")
     return _TESTS[comparison].format(f"{in_full([threshold])[0]}{joint}{unit}")
 
 
@@ -133,11 +134,17 @@ def total_names(starts: np.ndarray) -> list[str]:
 
 
 def risk_rows(score: LearntScore, outcome: str) -> Rows:
-    card, starts = score.card, row_starts(score)
-    ends = zip(card.risk(starts[:-1]), card.risk(starts[1:] - 1), strict=True)
-    risks = [" to ".join(dict.fromkeys(map(share, own))) for own in ends]
-    risks.append(share(card.risk(starts)[-1]) + " or more" * bool(starts[-1] < card.points.sum()))
-    rows = zip(total_names(starts), risks, strict=True)
+    """Only of totals that the card's points can add up to."""
+    card, possible, rows = score.card, np.zeros(1, int), []
+    for points in card.points:
+        possible = np.union1d(possible, possible + points)
+    *closed, top = np.split(possible, np.searchsorted(possible, row_starts(score)[1:]))
+    for ends in (np.unique(own[[0, -1]]) for own in closed if len(own)):
+        risks = dict.fromkeys(map(share, card.risk(ends)))
+        rows.append(("–".join(map(str, ends)), " to ".join(risks)))
+    if len(top):
+        more = len(top) > 1
+        rows.append((f"{top[0]}{'+' * more}", share(card.risk(top)[0]) + " or more" * more))
     return [{"Total": total, f"Risk of {outcome}": risk} for total, risk in rows]
 
 
@@ -147,8 +154,11 @@ def how_to_score(score: LearntScore) -> str:
     table = score.data.table
     origins = (table.origin_of(i.measure) for i in score.items if i.measure.kind == "change")
     changes = not all(map(is_rate, origins))
+    pressures = any(f"{item.measure.name}_cuff" in ENTRIES for item in score.items)
     return (
         f"Score once, at the end of the first {window.removeprefix('1 ')} of the stay. Add the "
         "points of every item that holds, also where several are about one variable. What was not "
-        "measured scores 0." + " A rise or fall is the last reading against the first." * changes
+        "measured scores 0."
+        + " A rise or fall is the last reading against the first." * changes
+        + " While there is an arterial line, ignore the cuff." * pressures
     )
