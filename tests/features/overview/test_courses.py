@@ -15,6 +15,7 @@ from icu_patterns.features.overview import report
 from icu_patterns.features.overview.analysis import course_counts
 from icu_patterns.features.overview.presentation.maps import course_maps
 from icu_patterns.features.overview.presentation.text import course_notices, courses_finding
+from icu_patterns.features.overview.scope import used
 from icu_patterns.features.settings_file import read_settings, write_settings
 from icu_patterns.features.what_if.analysis.subgroups import course_subgroups
 from icu_patterns.study.cache import StudyData
@@ -215,3 +216,10 @@ def test_the_courses_of_set_a_are_those_of_set_b():
     assert 4 <= len(learnt.courses) <= 8
     carried = np.argmax([follows(second, learnt.filter(one)) for one in learnt.courses], axis=0)
     assert adjusted_rand_score(carried, np.argmax([one.rows for one in own.courses], axis=0)) >= 0.8
+
+
+def test_the_sidebar_names_every_variable_that_the_key_findings_search():
+    cohort = demo_cohort()
+    assert set(used(StudyData(cohort), Settings()).variables) == set(cohort.series)
+    alone = used(StudyData(replace(cohort, outcomes=())), Settings()).variables
+    assert alone == ("ph", "urine_output", "fluid_balance", "bicarbonate")
