@@ -47,7 +47,7 @@ def opened_finding() -> bool:
         return False
     patterns, index = opened
     finding(f"{risk_sentence(patterns, index) or capitalised(patterns.sentence(index))}.")
-    browser.show_opened(patterns, KEY, index, lambda: note(text.OPTIMISM))
+    browser.show_opened(patterns, KEY, index, lambda: note(*text.opened_notes(patterns)))
     return True
 
 
@@ -101,21 +101,23 @@ def joint_view(chosen: Sequence[ChosenPattern], names: Sequence[str], key: str) 
     note(text.JOINT, adjusters_note(chosen[0][0].context))
 
 
-def groups_view(groups: np.ndarray, names: Sequence[str], labels: Sequence[str]) -> None:
-    """The key findings in two groups, given as bool[group, row]. `labels` head the columns."""
+def groups_view(groups: np.ndarray, names: Sequence[str], labels: Sequence[str]) -> str:
+    """Draws the key findings in two groups, given as bool[group, row], and gives their headline.
+
+    `labels` head the columns.
+    """
     study, settings = state.study(), state.settings()
     if reason := wait_for(KEY, lambda: obstacle(study, settings)):
         note(reason)
-        return
+        return "There are no key findings to compare."
     found = wait_for(f"{KEY}.search", lambda: key_findings(study, settings))
     if not len(found):
-        note(text.headline(found))
-        return
+        return text.headline(found)
     result = ratios_by_group(found, *groups)
-    _headline(text.groups_headline(found, result, names))
     alt = "Each key finding's risk ratio in the two groups"
     chart(forest_plot(group_rows(found, result, labels)), alt, f"{KEY}.groups")
     note(text.groups_note(result), adjusters_note(found.context))
+    return text.groups_headline(found, result, names)
 
 
 def _headline(words: str) -> None:

@@ -58,7 +58,7 @@ def second_cohort(test: StudyData, study: StudyData, scope: Scope) -> SecondCoho
     missing = tuple(variable for variable in first.variables if variable.name not in shared)
     if missing:
         labels = listed([variable.label for variable in missing])
-        notices.append(f"It lacks {labels}, which count as unmeasured there.")
+        notices.append(f"It lacks {labels}, which count{'s' * (len(missing) == 1)} as unmeasured.")
     table = _aligned(table, first)
     seen = _in_both(test, study, first.scope.but(variables=None))[table.patients] & outcomes.counted
     if not (outcomes.counted & ~seen).any():

@@ -214,3 +214,10 @@ def test_a_report_withholds_a_ratio_that_rests_on_a_small_group():
     assert finding.startswith("Coma at 36–48 h goes with a higher risk") and "withheld" in text
     assert f"{fever['low']:.2f}" in text and f"{coma['adjusted_risk_ratio']:.2f}" not in text
     assert blocks[0].figure.layout.meta["smallest_group"] >= settings.min_group
+
+
+@pytest.mark.parametrize("summary", ["median", "greatest"])
+def test_the_plot_itself_says_which_reading_a_sentence_is_true_of(summary):
+    found = key_findings(STUDY, SETTINGS.changed("scope", summary=summary))
+    words = [own.text for own in forest_plot(finding_rows(found)).layout.annotations]
+    assert f"A value is the {summary} reading in each 12 h" in words

@@ -76,7 +76,7 @@ def test_an_adjuster_that_the_second_cohort_lacks_is_named():
     blocks = describe_findings(Request(STUDY, SETTINGS), planted(1, without=["SOFA"])).blocks
     text = " ".join(blocks_text(blocks, "").split())
     assert "The second cohort lacks SOFA, so its ratios are not adjusted" in text
-    assert "All 2 findings replicate" in text
+    assert "Both findings replicate" in text
 
 
 def test_a_command_is_told_how_to_learn_again_on_what_both_have():

@@ -216,3 +216,12 @@ def test_a_state_is_read_as_the_furthest_band_on_its_side_and_never_on_the_other
     assert findings.sentence(0).startswith("pH very low")
     assert (entropy["Read as"], entropy["Same patients"]) == ("pH low (under 7.25)", "100%")
     assert not any("high" in row["Read as"] for row in rows)
+
+
+def test_the_outcome_over_time_is_headed_by_the_subgroups_rates(demo):
+    died = demo.cohort.outcomes[0].events == 1
+    large = demo.cohort.traits["burned_area"].values >= 40
+    assert words.subgroup_outcomes_finding(subgroups(demo, ABNORMAL, "burned_area", 40)) == (
+        f"The rate of death is {died[large].mean():.0%} with Burned area ≥ 40%, and "
+        f"{died[~large].mean():.0%} with Burned area < 40%."
+    )

@@ -27,6 +27,7 @@ class ForestRows(NamedTuple):
     sentences: Sequence[str]
     series: Mapping[str, Sequence[RiskEstimate | None]]  # one or two, under their headings
     columns: Mapping[str, Sequence[str]]  # further figures
+    heading: str = ""  # over the sentences
 
     @property
     def cells(self) -> dict[str, Sequence[str]]:
@@ -66,6 +67,7 @@ def forest_plot(rows: ForestRows, width: int = PAGE_WIDTH) -> Figure:
     middles = np.cumsum(heights) - heights / 2
 
     labels = [_label(0, y, lines) for y, lines in zip(middles, words, strict=True)]
+    labels.append(_label(0, 0, [rows.heading]) | {"yanchor": "bottom"})
     starts = (plot_end + 10 + np.cumsum([0, *widths[:-1]])) / width
     for at, (x, (name, texts)) in enumerate(zip(starts, cells.items(), strict=True)):
         labels += [_label(x, y, [text]) for y, text in zip(middles, texts, strict=True)]
@@ -108,7 +110,8 @@ def _letters(cell: str) -> int:
 
 def _wrapped(sentence: str, letters: int) -> list[str]:
     """A number stays on one line with its unit."""
-    return textwrap.wrap(re.sub(r"(?<=\d) (?=h\b|days\b)", "\u00a0", sentence), letters)
+    joined = re.sub(r"(?<=\d) (?=h\b|days\b)|(?<=\bday) (?=\d)", "\u00a0", sentence)
+    return textwrap.wrap(joined, letters)
 
 
 def _heading(name: str) -> list[str]:

@@ -12,6 +12,7 @@ from icu_patterns.study.patterns.pattern_set import PatternSet
 
 from ..analysis.replication import RatiosByGroup, Replication, Verdict, own_estimates
 from .forest import ForestRows
+from .text import slot_values
 
 _MARKS = {Verdict.REPLICATED: "✓", Verdict.NOT_REPLICATED: "✗"}
 
@@ -76,7 +77,7 @@ def group_rows(findings: PatternSet, result: RatiosByGroup, names: Sequence[str]
         "Corrected p": [p_value(p).removeprefix("= ") for p in result.corrected_p],
     }
     series = dict(zip(map(capitalised, names), result.estimates, strict=True))
-    return ForestRows(sentences(findings), series, columns)
+    return ForestRows(sentences(findings), series, columns, slot_values(findings))
 
 
 def joint_rows(
@@ -100,4 +101,5 @@ def _listable(rows: ForestRows, findings: PatternSet, disclosure: Disclosure) ->
         [rows.sentences[at] for at in kept],
         {name: [own[at] for at in kept] for name, own in rows.series.items()},
         {name: [own[at] for at in kept] for name, own in rows.columns.items()},
+        slot_values(findings),
     )

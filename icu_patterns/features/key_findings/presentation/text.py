@@ -55,6 +55,20 @@ def _without_range(state: State, first_mention: bool) -> str:
     return state.text
 
 
+def slot_values(findings: PatternSet) -> str:
+    """It stands over the sentences, which would else be read as true of any one reading."""
+    table = findings.context.table
+    slot = "day" if table.grid.slot_hours == 24 else duration(table.grid.slot_hours)
+    return f"A value is the {table.scope.summary} reading in each {slot}" * (
+        not table.grid.preslotted
+    )
+
+
+def opened_notes(findings: PatternSet) -> list[str]:
+    values = slot_values(findings)
+    return [values and f"{values}.", OPTIMISM]
+
+
 def terms(findings: KeyFindings) -> list[str]:
     """What the figures mean."""
     if not len(findings):
@@ -105,7 +119,7 @@ def replication_headline(result: Replication) -> str:
     ]
     if total == 1:
         return f"In the second cohort: {result.retests[0].verdict}."
-    lead = f"All {total}" if held == total else f"{held} of {total}"
+    lead = f"{held} of {total}" if held < total else "Both" if total == 2 else f"All {total}"
     text = f"{lead} findings {'replicates' if held == 1 else 'replicate'} in the second cohort"
     return f"{text}; {listed(rest)}." if rest else f"{text}."
 

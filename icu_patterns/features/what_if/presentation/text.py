@@ -106,15 +106,30 @@ def subgroups_finding(split: Subgroups) -> str:
     return f"{differing:,} of {counted(count, 'pattern')} {verb} {between}."
 
 
+def subgroup_outcomes_finding(split: Subgroups) -> str:
+    outcomes = split.patterns.context.outcomes
+    assert outcomes is not None
+    one, other = (
+        f"{rate(outcomes.had_event[rows].sum(), outcomes.counted[rows].sum())} with {name}"
+        for rows, name in zip(split.rows, split.names, strict=True)
+    )
+    return f"The rate of {outcomes.risk_of} is {one}, and {other}."
+
+
 def subgroups_notes(split: Subgroups) -> list[str]:
     return [
         f"The subgroups have {split.patients[0]:,} and {split.patients[1]:,} patients.",
         f"The trait is not recorded for {split.unknown:,} more." * bool(split.unknown),
+        f"Left out: {counted(split.left_out, 'stay')} that ended within the window, or that came "
+        "after the same person's first." * bool(split.left_out),
+    ]
+
+
+def subgroup_patterns_notes(split: Subgroups) -> list[str]:
+    return [
         "A course is drawn from the bands, so patterns of its own variables are bound to differ."
         * split.by_course,
         f"A pattern differs if its p-value, corrected for their number, is under {SIGNIFICANT}.",
-        f"Left out: {counted(split.left_out, 'stay')} that ended within the window, or that came "
-        "after the same person's first." * bool(split.left_out),
         "Each share counts those with the pattern and those without it: measured often enough, "
         "and with no more severe version. The ratio is the first share over the second.",
         f"The patterns are mined in everyone at {percent(split.support)} support, so one that is "

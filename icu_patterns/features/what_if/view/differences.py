@@ -60,24 +60,27 @@ def two_runs(headline: DeltaGenerator, pinned: Settings) -> None:
 
 def two_subgroups(headline: DeltaGenerator, support: float) -> None:
     split = chosen_subgroups(state.settings().changed("search", support=support))
-    with headline:
-        finding(words.subgroups_finding(split))
-        note(*words.subgroups_notes(split))
     views = {"Patterns": _patterns_by_subgroup}
     if split.patterns.context.outcomes:
         views["Key findings"] = lambda split: groups_view(split.rows, split.names, split.labels)
         views["Outcome over time"] = _incidence
-    views[view_switch("subgroups.view", views)](split)
+    said = views[view_switch("subgroups.view", views)](split)
+    with headline:
+        finding(said)
+        note(*words.subgroups_notes(split))
 
 
-def _incidence(split: Subgroups) -> None:
+def _incidence(split: Subgroups) -> str:
     groups = dict(zip(split.labels, split.rows, strict=True))
     incidence_view(split.patterns.context, groups, "subgroups")
+    return words.subgroup_outcomes_finding(split)
 
 
-def _patterns_by_subgroup(split: Subgroups) -> None:
+def _patterns_by_subgroup(split: Subgroups) -> str:
     order = np.argsort(split.rates.p, kind="stable")
     paged_table(order, partial(words.subgroup_row, split), "Patterns by subgroup, smallest p first")
+    note(*words.subgroup_patterns_notes(split))
+    return words.subgroups_finding(split)
 
 
 def _fates(result: Difference) -> None:
