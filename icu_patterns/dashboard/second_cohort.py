@@ -29,5 +29,4 @@ def second_cohort_box() -> StudyData | None:
 
 
 def _receive(sources: tuple[Source, ...]) -> None:
-    study = state.current()
-    study.begin(partial(add_second, study.state, study.pending, sources))
+    state.begin(partial(add_second, sources=sources))

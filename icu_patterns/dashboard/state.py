@@ -2,22 +2,22 @@
 
 import time
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from icu_patterns.dashboard.shell.deployment import deployment
 from icu_patterns.dashboard.shell.tabs import this_tab
+from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.work.edits import change_settings
 from icu_patterns.study.work.open_study import OpenStudy
 from icu_patterns.study.work.saved import SavedFinding
-from icu_patterns.study.work.state import Action
+from icu_patterns.study.work.state import Action, Change, StudyState
 from icu_patterns.study.work.store import KeptStudy
 
-_ID = "study id"
+_ID, _SEEN = "study id", "study as seen"
 
 
 def attach() -> str:
@@ -66,7 +66,12 @@ def switch_to(other: KeptStudy, *, will_return: bool = False) -> None:
     if (own := find()) and not will_return:
         own.viewers.discard(this_tab())
     other.viewers.add(this_tab())
-    st.session_state[_ID] = other.id
+    go_on_with(other.id)
+
+
+def go_on_with(id: str) -> None:
+    """If that study has ended, the next run says why."""
+    st.session_state.update({_ID: id, _SEEN: None})
 
 
 def current() -> OpenStudy:
@@ -100,13 +105,36 @@ def do(action: Action) -> None:
     current().do(action)
 
 
-def begin(reading: Callable[[], Action]) -> None:
-    """For an action that has to read files first. Every page shows its progress."""
-    current().begin(reading)
+def begin(reading: Callable[[StudyState, object], Action]) -> None:
+    """For an action that has to read files first. Every page shows its progress.
+
+    `reading` is given the state and what is pending, once any earlier files have been read.
+    """
+    own = current()
+    own.begin(lambda: reading(own.state, own.pending))
+
+
+def mark_as_seen() -> None:
+    st.session_state[_SEEN] = _view_of(current().state)
+
+
+def _view_of(state: StudyState) -> tuple[int, Settings]:
+    return id(state.first), state.settings
 
 
 def change(changed: Callable[[Settings], Settings]) -> bool:
-    return current().do(partial(change_settings, changed))
+    def action(state: StudyState) -> Change:
+        # A widget's callback rests on what its page showed, such as the second filter or the cuts.
+        if st.session_state.get(_SEEN) not in (None, _view_of(state)):
+            raise InputError(
+                "This study was changed in another tab. This page now shows that, so make your "
+                "change again."
+            )
+        return change_settings(changed, state)
+
+    is_accepted = current().do(action)
+    mark_as_seen()
+    return is_accepted
 
 
 def update(section: str, **changes: Any) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from icu_patterns.readers.formats.sources import Source
 
@@ -17,7 +18,9 @@ def drop_box(
 
     def dropped() -> None:
         given = st.session_state[f"{key}.{drops}"]
-        files = given if isinstance(given, list) else [given] * bool(given)
+        # Until the page is drawn again, the box also lists the files that it has handed over.
+        listed = given if isinstance(given, list) else [given]
+        files = [own for own in listed if isinstance(own, UploadedFile)]
         st.session_state[f"{key}.drops"] = drops + 1  # a new key empties it
         # Streamlit would keep its own copy for as long as the tab is open.
         context: Any = get_script_run_ctx()

@@ -1,5 +1,6 @@
 """Actions that bring data and settings together, and so need every feature's word on the fit."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -12,7 +13,7 @@ from icu_patterns.readers.options import ReadOptions
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.units import counted, listed
 from icu_patterns.study.work.edits import with_findings
-from icu_patterns.study.work.files import CohortPlace, add_dropped, read
+from icu_patterns.study.work.files import CohortPlace, add_dropped, load_files, read, remove_file
 from icu_patterns.study.work.saved import SavedStudy
 from icu_patterns.study.work.state import (
     Action,
@@ -21,7 +22,10 @@ from icu_patterns.study.work.state import (
     Loaded,
     Question,
     StudyState,
+    Unread,
 )
+
+_NO_SECOND = " It has no second cohort, so opening it removes yours."
 
 
 def with_cohort(state: StudyState, loaded: Loaded, label: str) -> Change:
@@ -40,6 +44,23 @@ FIRST = CohortPlace(with_cohort)
 
 def use_demo(state: StudyState) -> Change:
     return with_cohort(state, Loaded.demo(), "going to the synthetic demo")
+
+
+def revise(
+    shown: FileSet, changed: Callable[[FileSet], FileSet], state: StudyState, pending: object
+) -> Action:
+    """Correct or remove some of the files on the Data page, as they are by now."""
+    files = pending.files if isinstance(pending, Unread) else state.first.files
+    if not (files and set(files.sources) & set(shown.sources)):
+        raise InputError("Other files have been loaded in the meantime.")
+    new = changed(files)
+    if not new.sources:
+        raise InputError(f"{listed(files.names)} is the only file that is left.")
+    if isinstance(pending, Unread):
+        return pending.retry(new)
+    if removed := [own for own in files.sources if own not in new.sources]:
+        return remove_file(FIRST, files, removed[0])
+    return load_files(FIRST, "correcting how the files are read", new)
 
 
 def open_file(state: StudyState, source: Source) -> Action:
@@ -114,7 +135,10 @@ def _ask_to_open(saved: SavedStudy, state: StudyState) -> Change | Question:
         return replacing(state)
     sizes = (counted(len(own.cohort), "patient") for own in (first, state.first))
     text = "{} holds {} of its own, and your cohort has {}.".format(saved.name, *sizes)
-    return Question(text, {"Replace the cohort and the settings": replacing}, (first,))
+    if state.second:
+        text += " Opening it also replaces your second cohort." if second else _NO_SECOND
+    holds = (first, second or first)
+    return Question(text, {"Replace the cohort and the settings": replacing}, [saved.name], holds)
 
 
 def _with_saved_settings(

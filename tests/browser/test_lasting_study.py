@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from tests.browser.driving import Visitor, dashboard, free_port
 from tests.browser.watched import write_cohort
+from tests.shared_data import shared
 
 GONE = "This study is no longer open"
 NOTE = "**Ask** <img src=x> [the lab](http://127.0.0.1:1) =1+1"
@@ -220,3 +221,28 @@ def test_behind_a_proxy_a_study_is_the_named_users_or_else_the_browsers(browser,
             expect(guest.finding).to_contain_text("60 patients" if has_access else GONE)
         for guest in (owner, same, other):
             guest.page.context.close()
+
+
+def test_outcomes_that_are_dropped_in_while_the_readings_are_read_are_added(visitor):
+    visitor.visit("data")
+    box = visitor.page.locator("input[type=file]").first
+    box.set_input_files(shared("physionet2012/set-a.tar.gz"))
+    expect(visitor.page.get_by_role("button", name="Cancel")).to_be_visible()
+    box.set_input_files(shared("physionet2012/Outcomes-a.txt"))
+    expect(visitor.finding).to_contain_text("died: 554")
+    visitor.settle()
+
+
+def test_a_tab_that_is_out_of_date_does_not_act_on_what_it_shows(visitor, address):
+    visitor.visit("data")
+    visitor.click("Filters")
+    visitor.choose("Add a filter", "Age")
+    other = visitor.in_another_tab()
+    other.visit(visitor.page.url.removeprefix(f"{address}/"))
+    other.click("Remove")
+    visitor.page.get_by_role("spinbutton", name="at least").fill("65")
+    visitor.page.keyboard.press("Enter")
+    visitor.sees("This study was changed in another tab")
+    visitor.settle()
+    visitor.choose("Add a filter", "Age")
+    expect(visitor.page.get_by_role("spinbutton", name="at least")).to_be_empty()

@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from icu_patterns.features.tour.presentation import STOPS
+from tests.browser.watched import write_cohort
 
 
 def test_the_tour_explains_the_numbers_on_screen_and_gives_the_cohort_back(visitor, tmp_path):
@@ -40,3 +41,21 @@ def test_the_tour_explains_the_numbers_on_screen_and_gives_the_cohort_back(visit
     visitor.go("Patterns")
     expect(visitor.finding).to_have_text(before)
     expect(visitor.page.get_by_role("combobox", name="Discretization")).to_have_value("Percentiles")
+
+
+def test_what_is_saved_or_loaded_during_the_tour_outlasts_it(visitor, tmp_path):
+    visitor.visit("data")
+    visitor.click("Guided tour")
+    visitor.go("Patterns")
+    visitor.click("☆ Save")
+    visitor.click("End the tour")
+    visitor.sees("What you saved during the tour")
+    visitor.click("Study")
+    visitor.sees("363 patients, 1 saved finding")
+    visitor.page.keyboard.press("Escape")
+
+    visitor.click("Guided tour")
+    visitor.go("Data")
+    visitor.upload(write_cohort(tmp_path / "ward.csv", 60))
+    visitor.click("Use the synthetic demo")
+    expect(visitor.page.get_by_text("End the tour")).to_have_count(0)

@@ -38,6 +38,7 @@ def show(
         attend(state.kept().id, study)
         st.fragment(_keep_watch, run_every=5 if deployment.sign_in else 30)()
     is_read = study.finish(_PATIENCE)
+    state.mark_as_seen()
     with st.sidebar, _plainly():
         sidebar(used, menu, buttons)
     if not is_read:

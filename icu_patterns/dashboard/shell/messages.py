@@ -6,7 +6,7 @@ from icu_patterns.dashboard import state
 from icu_patterns.dashboard.waiting import stage_of
 from icu_patterns.dashboard.widgets import on_screen
 from icu_patterns.display.text import markdown
-from icu_patterns.errors import Severity
+from icu_patterns.errors import Notice, Severity
 from icu_patterns.study.units import listed
 from icu_patterns.study.work.edits import stop_awaiting
 from icu_patterns.study.work.open_study import OpenStudy
@@ -17,9 +17,16 @@ def reading_progress(study: OpenStudy) -> None:
     """It returns when the files are read. A click interrupts this, but not the reading."""
     with st.container(horizontal=True, vertical_alignment="center"):
         bar = st.progress(0.0)
-        st.button("Cancel", "reading.cancel", on_click=lambda: state.current().cancel())
+        st.button("Cancel", "reading.cancel", on_click=cancel_files)
     while (job := study.reading) and not study.finish(0.1):
         bar.progress(job.control.fraction, stage_of(job))
+
+
+def cancel_files() -> None:
+    study = state.current()
+    if study.reading or study.pending:
+        study.cancel()
+        study.notices = [Notice("Cancelled. Those files were not used.")]
 
 
 def messages(study: OpenStudy, page: str) -> None:
@@ -30,7 +37,7 @@ def messages(study: OpenStudy, page: str) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(unread_words(pending), icon=":material/info:")
             st.page_link("pages/data.py", label="Correct this", icon=":material/edit:")
-            st.button("Cancel", "unread.cancel", on_click=lambda: state.current().cancel())
+            st.button("Cancel", "unread.cancel", on_click=cancel_files)
     if saved := study.state.awaiting:
         shown = "Until then, this is the synthetic demo." * study.state.first.is_demo
         text = f"{saved.name} is waiting for its data. Drop them in on the Data page. {shown}"
@@ -76,4 +83,4 @@ def _question(question: Question) -> None:
         with st.container(horizontal=True):
             for answer in question.answers:
                 st.button(answer, on_click=lambda own=answer: state.current().answer(own))
-            st.button("Cancel", "question.cancel", on_click=lambda: state.current().cancel())
+            st.button("Cancel", "question.cancel", on_click=cancel_files)

@@ -4,15 +4,17 @@ import streamlit as st
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.shell.deployment import deployment
+from icu_patterns.dashboard.shell.tabs import this_tab
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import on_screen
 from icu_patterns.display.text import markdown
-from icu_patterns.errors import InputError
+from icu_patterns.errors import InputError, Notice
 from icu_patterns.study.settings.section import Section
 
 from .presentation import STOPS
 
 _TOUR = "tour"  # in the memory of the tour's own study
+_KEPT = "What you saved during the tour is in a study of its own, which the Study menu lists."
 
 
 class _Tour(Section):
@@ -61,7 +63,14 @@ def tour() -> None:
 
 def _running() -> _Tour | None:
     """If the user loads data of their own, the tour's study becomes one like any other."""
-    return state.memory().get(_TOUR) if state.current().state.first.is_demo else None
+    running = state.memory().get(_TOUR)
+    home = running and deployment.studies.get(running.home, state.kept().owner)
+    if running and not state.current().state.first.is_demo:
+        state.memory().pop(_TOUR, None)
+        running = None
+    if home:  # it counts as on screen while the tour is, also after a reload
+        (home.viewers.add if running else home.viewers.discard)(this_tab())
+    return running
 
 
 def _start() -> None:
@@ -80,6 +89,12 @@ def _go(running: _Tour, at: int) -> None:
 
 def _end(running: _Tour) -> None:
     own = state.kept()
-    state.switch_to(deployment.studies.get(running.home, own.owner) or state.new_study())
-    deployment.studies.end(own)
+    state.go_on_with(running.home)
+    if own.study.state.findings or own.study.state.second:
+        own.study.memory.pop(_TOUR, None)
+        own.viewers.discard(this_tab())
+        if home := state.find():
+            home.study.notices = [Notice(_KEPT)]
+    else:
+        deployment.studies.end(own)
     st.rerun()

@@ -95,11 +95,15 @@ def add_files(place: CohortPlace, loaded: Loaded | None, new: FileSet) -> Action
         if isinstance(shown := alone if alone.variables else together or alone, Loaded):
             raise InputError(_not_used(new.names))
         return Unread(new, shown, partial(add_files, place, loaded), place.second)
-    return _asking(place, loaded, names, answers)
+    return _asking(place, loaded, new, names, answers)
 
 
 def _asking(
-    place: CohortPlace, loaded: Loaded, names: str, answers: dict[str, tuple[Loaded, str]]
+    place: CohortPlace,
+    loaded: Loaded,
+    files: FileSet,
+    names: str,
+    answers: dict[str, tuple[Loaded, str]],
 ) -> Action:
     which = "second cohort" if place.second else "cohort"
     text = f"Your {which} has {counted(len(loaded.cohort), 'patient')}. What is to be done with"
@@ -109,7 +113,8 @@ def _asking(
         )
         for answer, (new, label) in answers.items()
     }
-    return Question(f"{text} {names}?", actions, tuple(new for new, _ in answers.values()))
+    holds = tuple(new for new, _ in answers.values())
+    return Question(f"{text} {names}?", actions, files.names, holds, files, place.second)
 
 
 def _lost_corrections(old: Loaded, new: Loaded) -> str:
@@ -122,6 +127,9 @@ def _lost_corrections(old: Loaded, new: Loaded) -> str:
 
 def add_dropped(place: CohortPlace, loaded: Loaded | None, pending: object, new: FileSet) -> Action:
     """Some tables can be read only together, and may be dropped in one at a time."""
+    if isinstance(pending, Question) and pending.files and pending.second == place.second:
+        both = replace(pending.files, sources=pending.files.sources + new.sources)
+        return add_files(place, loaded, both if _tells_more(pending, both) else new)
     if not (isinstance(pending, Unread) and pending.second == place.second):
         return add_files(place, loaded, new)
     held = loaded.files.sources if loaded and loaded.files else ()
@@ -134,6 +142,14 @@ def add_dropped(place: CohortPlace, loaded: Loaded | None, pending: object, new:
     ):
         return alone
     return together
+
+
+def _tells_more(asked: Question, both: FileSet) -> bool:
+    """Whether later files are about the new patients who are being asked about."""
+    if len(set(both.names)) < len(both.names) or not isinstance(found := read(both), Loaded):
+        return False
+    alone = (own.cohort for own in asked.holds if own.files == asked.files)
+    return any(own.ids == found.cohort.ids and not _is_same(own, found.cohort) for own in alone)
 
 
 def add_second(state: StudyState, pending: object, sources: tuple[Source, ...]) -> Action:

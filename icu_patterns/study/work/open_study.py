@@ -5,13 +5,15 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from icu_patterns.errors import InputError, Notice, Severity, gravest_first
+from icu_patterns.errors import InputError, Notice, Severity, gravest_first, warning
 from icu_patterns.study.execution.jobs import Job
 from icu_patterns.study.settings.section import explain
+from icu_patterns.study.units import listed
 
 from .state import Action, Change, Loaded, Question, StudyState, Unread
 
@@ -34,6 +36,8 @@ class OpenStudy:
         self.notices: list[Notice] = []  # about the last action
         self.pending: Question | Unread | None = None
         self.reading: Job[Action] | None = None
+        self._queued: list[Callable[[], Action]] = []  # to be read after that
+        self._told: list[Notice] = []  # about those that were read before it
         self.jobs: dict[str, tuple[Hashable, Job[Any]]] = {}  # each with its inputs
         self.memory: dict[str, Any] = {}  # what pages remember, such as the opened pattern
         self.secret = secrets.token_hex(16)  # marks its downloads
@@ -63,9 +67,9 @@ class OpenStudy:
 
     def answer(self, text: str) -> None:
         with self._lock:
-            question, self.pending = self.pending, None
-            if isinstance(question, Question) and text in question.answers:
-                self.do(question.answers[text])
+            question = self.pending
+            if isinstance(question, Question) and text in question.answers and not self.reading:
+                self._settle(question.answers[text])
 
     def undo(self) -> None:
         self._travel(self.past, self.future, "Undid")
@@ -78,8 +82,12 @@ class OpenStudy:
             if source:
                 revision = source.pop()
                 target.append(Revision(revision.label, self.state))
+                pending, reading = self.pending, self.reading
                 self._move_to(revision.state)
-                self.notices = [Notice(f"{verb} {revision.label}.")]
+                stopped = "The reading of files was stopped." * (reading is not self.reading)
+                self.notices = gravest_first(
+                    [f"{verb} {revision.label}.", stopped, *self._unused(pending)]
+                )
 
     def _move_to(self, state: StudyState) -> None:
         old, self.state = self.state, state
@@ -92,31 +100,50 @@ class OpenStudy:
             self.stop_jobs()
 
     def begin(self, work: Callable[[], Action]) -> None:
-        """Read files on another thread. It goes on through reloads, until `finish` or `cancel`."""
+        """Read files on another thread. It goes on through reloads, until `finish` or `cancel`.
+
+        It waits for any earlier reading, so `work` should look at the study only when it starts.
+        """
         with self._lock:
-            self._stop_reading()
-            self.notices, self.reading = [], Job(work)
+            if self.reading:
+                self._queued.append(work)
+            else:
+                self.notices, self._told, self.reading = [], [], Job(work)
 
     def finish(self, seconds: float = 0) -> bool:
         """Act on what was read, if that ends in time. False while it still runs."""
-        if (job := self.reading) and not job.finishes_within(seconds):
-            return False
-        with self._lock:
-            if job and job is self.reading:
-                self.reading = self.pending = None
-                self.do(lambda state: job.result()(state))
+        while job := self.reading:
+            if not job.finishes_within(seconds):
+                return False
+            with self._lock:
+                if job is self.reading:
+                    pending = self.pending
+                    self._settle(partial(_as_read, job))
+                    self._told = gravest_first([*self._told, *self.notices, *self._unused(pending)])
+                    self.notices = self._told
         return True
+
+    def _settle(self, action: Action) -> None:
+        """It takes the place of what was pending, unless it is refused. Then the queue goes on."""
+        pending, queued = self.pending, self._queued
+        self.pending, self.reading, self._queued = None, None, []
+        if not self.do(action):
+            self.pending = pending
+        self.reading, self._queued = Job(queued.pop(0)) if queued else None, queued
+
+    def _unused(self, pending: Question | Unread | None) -> list[Notice]:
+        """A notice that names its files, if they were put aside."""
+        held = (self.pending, *(own.files for own in _cohorts(self.state)))
+        kept = {name for own in held if own for name in own.names}
+        gone = [name for name in pending.names if name not in kept] if pending else []
+        return [warning(f"Put aside, and not used: {listed(gone)}.")] if gone else []
 
     def cancel(self) -> None:
         """Drop the files that are being read or asked about."""
         with self._lock:
-            self._stop_reading()
-            self.pending = None
-
-    def _stop_reading(self) -> None:
-        if self.reading:
-            self.reading.control.cancel()
-        self.reading = None
+            if self.reading:
+                self.reading.control.cancel()
+            self.reading, self.pending, self._queued = None, None, []
 
     def stop_jobs(self) -> None:
         """A page that still wants a result asks again, and finds what was finished in the cache."""
@@ -154,6 +181,10 @@ class OpenStudy:
             yield from _cohorts(state)
         if isinstance(pending := self.pending, Question):
             yield from pending.holds
+
+
+def _as_read(job: Job[Action], state: StudyState) -> Change | Question | Unread:
+    return job.result()(state)
 
 
 def _cohorts(state: StudyState) -> set[Loaded]:

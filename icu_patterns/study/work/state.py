@@ -80,7 +80,10 @@ class Question:
 
     text: str
     answers: Mapping[str, "Action"]
-    holds: tuple[Loaded, ...] = ()  # what the answers keep in memory
+    names: list[str]  # of the files that it is about
+    holds: tuple[Loaded, ...]  # what the answers keep in memory
+    files: FileSet | None = None  # unless it is about a study file
+    second: bool = False  # they are meant for the second cohort
 
     def __call__(self, _: StudyState) -> Self:
         return self
@@ -94,6 +97,10 @@ class Unread:
     survey: "Survey"
     retry: Callable[[FileSet], "Action"]
     second: bool = False  # they are meant as the second cohort
+
+    @property
+    def names(self) -> list[str]:
+        return self.files.names
 
     def __call__(self, _: StudyState) -> Self:
         return self

@@ -1,5 +1,6 @@
 """Every open study of a server: whose it is, how long it stays, and the bound on their memory."""
 
+import logging
 import secrets
 import threading
 import time
@@ -9,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from icu_patterns.cohort.model import Cohort
-from icu_patterns.errors import InputError
+from icu_patterns.errors import InputError, warning
 
 from .open_study import OpenStudy
 from .state import Loaded, StudyState, Unread
@@ -102,6 +103,8 @@ class StudyStore:
         """End what has had its time, and get back within the bound. Call it every second."""
         now = time.monotonic() if now is None else now
         for kept in self._kept.copy().values():
+            if not kept.is_on_screen:
+                _take_in(kept.study)
             closings = [viewer.closed for viewer in kept.viewers.copy()]
             last = max([kept.study.used, *filter(None, closings)])
             is_left = not kept.is_on_screen and now - last > GRACE_SECONDS
@@ -157,6 +160,15 @@ class StudyStore:
                 f"{self.gigabytes:g} GB. Close another study, load fewer variables or hours, or "
                 "ask whoever runs the server to raise the limit."
             )
+
+
+def _take_in(study: OpenStudy) -> None:
+    """Files that were read after their tab closed would otherwise count as no memory."""
+    try:
+        study.finish()
+    except Exception:  # a fault in one reader must not stop the sweep
+        logging.getLogger("icu_patterns").exception("Reading files met a fault")
+        study.notices = [warning("Reading the files met a fault in the program.")]
 
 
 def _forget_results(kept: KeptStudy) -> None:

@@ -50,8 +50,12 @@ def run(study, reading):
     assert study.finish(60)
 
 
+def dropping(study, *sources):
+    return lambda: take(study.state, study.pending, FileSet(sources))
+
+
 def drop(study, *sources):
-    run(study, partial(take, study.state, study.pending, FileSet(sources)))
+    run(study, dropping(study, *sources))
 
 
 def change(study, section, **changes):

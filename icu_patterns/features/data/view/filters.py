@@ -11,6 +11,7 @@ from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import bound, note
 from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.text import markdown
+from icu_patterns.study.settings import Settings
 from icu_patterns.study.settings.scope import CourseFilter, Filter
 from icu_patterns.study.units import figures
 
@@ -96,9 +97,12 @@ def _filter_row(at: int, rule: Filter, trait: Trait) -> None:
 
 
 def _change(at: int, field: str, value: Any) -> None:
-    filters = list(state.settings().scope.filters)
-    filters[at] = filters[at].but(**{field: value})
-    state.update("scope", filters=filters)
+    def changed(old: Settings) -> Settings:
+        filters = list(old.scope.filters)
+        filters[at] = filters[at].but(**{field: value})
+        return old.changed("scope", filters=filters)
+
+    state.change(changed)
 
 
 def _remove(at: int) -> None:

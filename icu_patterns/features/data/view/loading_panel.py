@@ -1,6 +1,5 @@
 """The study's files: dropping them in, correcting how they are read, and removing them."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -8,13 +7,12 @@ import streamlit as st
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.downloads import download
-from icu_patterns.dashboard.shell.messages import unread_words
+from icu_patterns.dashboard.shell.messages import cancel_files, unread_words
 from icu_patterns.dashboard.uploads import drop_box
 from icu_patterns.display.text import markdown
-from icu_patterns.features.changes import FIRST, take, use_demo
+from icu_patterns.features.changes import revise, take, use_demo
 from icu_patterns.readers.formats.sources import Source
-from icu_patterns.study.work.files import load_files, remove_file
-from icu_patterns.study.work.state import Action, FileSet, Unread
+from icu_patterns.study.work.state import FileSet, Unread
 
 from .data_folder import chosen_files
 
@@ -51,14 +49,12 @@ def loading_panel() -> None:
     elif (own := loaded.files) and loaded.survey:
         from .reading_guesses import guesses_panel  # here, so that the demo opens without readers
 
-        _file_list(own, partial(remove_file, FIRST, own))
-        correct = partial(load_files, FIRST, "correcting how the files are read")
-        guesses_panel(loaded.survey, own, lambda new: state.begin(partial(correct, new)))
+        _file_list(own)
+        guesses_panel(loaded.survey, own)
 
 
 def receive(files: FileSet) -> None:
-    study = state.current()
-    study.begin(partial(take, study.state, study.pending, files))
+    state.begin(partial(take, files=files))
 
 
 def _template() -> bytes:
@@ -73,21 +69,22 @@ def _unread(unread: Unread) -> None:
     files = unread.files
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.warning(unread_words(unread), icon=":material/info:")
-        st.button("Cancel", "unread.cancel", on_click=lambda: state.current().cancel())
-
-    def without(source: Source) -> Action:
-        return unread.retry(replace(files, sources=tuple(s for s in files.sources if s != source)))
-
-    _file_list(files, without)
-    guesses_panel(unread.survey, files, lambda new: state.begin(partial(unread.retry, new)))
+        st.button("Cancel", "unread.cancel", on_click=cancel_files)
+    _file_list(files)
+    guesses_panel(unread.survey, files)
 
 
-def _file_list(files: FileSet, without: Callable[[Source], Action]) -> None:
+def _without(source: Source, files: FileSet) -> FileSet:
+    return replace(files, sources=tuple(own for own in files.sources if own != source))
+
+
+def _file_list(files: FileSet) -> None:
     if not 1 < len(files.sources) <= _MAX_LISTED:
         return
     with st.container(horizontal=True, gap="xsmall"):
         for at, source in enumerate(files.sources):
             st.button(
                 markdown(f"Remove {source.name}"), f"file.{at}.{source.name}",
-                on_click=state.begin, args=(partial(without, source),), icon=":material/close:",
+                on_click=state.begin, args=(partial(revise, files, partial(_without, source)),),
+                icon=":material/close:",
             )  # fmt: skip

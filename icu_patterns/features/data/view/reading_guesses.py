@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import get_args
 
 import streamlit as st
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import bound, note, remembered
+from icu_patterns.features.changes import revise
 from icu_patterns.readers.options import FIRST_READING, NO_COLUMN, ReadOptions
 from icu_patterns.readers.survey import Survey
 from icu_patterns.study.work.state import FileSet
@@ -26,8 +28,11 @@ _SHOWN_AS = {
 }
 
 
-def guesses_panel(survey: Survey, files: FileSet, read_again: Callable[[FileSet], None]) -> None:
-    reading = Corrections(files.options, lambda new: read_again(replace(files, options=new)))
+def guesses_panel(survey: Survey, files: FileSet) -> None:
+    def read_again(changed: Callable[[ReadOptions], ReadOptions]) -> None:
+        state.begin(partial(revise, files, lambda now: replace(now, options=changed(now.options))))
+
+    reading = Corrections(files.options, read_again)
     confirmed = state.memory().get("confirmed files") == files.names
     if survey.cohort:
         offer_limits(survey.cohort, reading)
@@ -89,7 +94,7 @@ def _choice(
         st.selectbox,
         label,
         value,
-        lambda new: reading.adopt(ReadOptions(**dict(reading.options) | also | {field: new})),
+        lambda new: reading.adopt(lambda now: ReadOptions(**dict(now) | also | {field: new})),
         f"reading.{field}.{guess}",  # a box redraws its text only under a new key
         options=list(dict.fromkeys([info.default, *get_args(info.annotation), *choices, value])),
         format_func=shown,

@@ -36,10 +36,10 @@ class Corrections:
     """How files are being read, and the way to have them read otherwise."""
 
     options: ReadOptions
-    adopt: Callable[[ReadOptions], None]
+    adopt: Callable[[Callable[[ReadOptions], ReadOptions]], None]
 
     def of_variable(self, name: str, **changes: Any) -> None:
-        self.adopt(self.options.with_variable(correction(name, self.options).name, **changes))
+        self.adopt(lambda now: now.with_variable(correction(name, now).name, **changes))
 
 
 def offer_limits(cohort: Cohort, reading: Corrections) -> None:

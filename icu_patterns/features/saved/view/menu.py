@@ -64,4 +64,4 @@ def _menu() -> None:
 
 
 def _open(sources: tuple[Source, ...]) -> None:
-    state.begin(partial(open_file, state.current().state, sources[0]))
+    state.begin(lambda now, _: open_file(now, sources[0]))
