@@ -127,8 +127,8 @@ def change(changed: Callable[[Settings], Settings]) -> bool:
         # A widget's callback rests on what its page showed, such as the second filter or the cuts.
         if st.session_state.get(_SEEN) not in (None, _view_of(state)):
             raise InputError(
-                "This study was changed in another tab. This page now shows that, so make your "
-                "change again."
+                "This page was out of date, perhaps because another tab shows the same study. "
+                "Make your change again."
             )
         return change_settings(changed, state)
 

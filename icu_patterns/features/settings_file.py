@@ -64,7 +64,9 @@ def read_settings(content: bytes, name: str) -> SavedStudy:
         slots = _Span(search={"maxspan_slots": span}).search["maxspan_slots"]
         return SavedStudy(name, Settings(**fields), digest, maxspan_slots=slots)
     except ValidationError as error:
-        *sections, key = (own for own in error.errors()[0]["loc"] if str(own).isidentifier())
+        first, *rest = error.errors()[0]["loc"]  # the rest may name types and places in lists
+        keys = (own for own in map(str, rest) if own.isidentifier() and own.islower())
+        *sections, key = first, *keys
         where = f"“{key}” under [{'.'.join(map(str, sections))}]" if sections else f"“{key}”"
         raise InputError(f"{name} has a mistake at {where}. {explain(error)}") from None
 

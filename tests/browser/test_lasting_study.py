@@ -242,7 +242,7 @@ def test_a_tab_that_is_out_of_date_does_not_act_on_what_it_shows(visitor, addres
     other.click("Remove")
     visitor.page.get_by_role("spinbutton", name="at least").fill("65")
     visitor.page.keyboard.press("Enter")
-    visitor.sees("This study was changed in another tab")
+    visitor.sees("This page was out of date")
     visitor.settle()
     visitor.choose("Add a filter", "Age")
     expect(visitor.page.get_by_role("spinbutton", name="at least")).to_be_empty()

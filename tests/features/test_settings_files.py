@@ -129,8 +129,13 @@ def test_a_file_saved_by_notepad_opens():
         (b"format_version = 1\n[search]\nsuport = 0.2", "“suport” under .* no such setting"),
         (b"format_version = 2\n[search]\nmaxspan_slots = -1", "“maxspan_slots” under"),
         (b"format_version = 3\n[search]\nmaxspan_slots = 1", "no such setting"),
+        (b'format_version = 3\n"my note" = 1', "at “my note”. There is no such setting"),
+        (
+            b"format_version = 3\n[scope]\nfilters = [1]",
+            r"“filters” under \[scope\]\. It should be a table",
+        ),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_bad_file_says_what_is_wrong(content, message):
     with pytest.raises(InputError, match=f"^mine.toml .*{message}"):

@@ -88,6 +88,8 @@ class FuzzyMeaning(PatternMeaning):
             raise ValueError("the pattern and its hierarchy name different concepts")
         if {event.state for event in self.events} != set(range(len(self.states))):
             raise ValueError("the pattern's events and states do not agree")
+        if {name for own in self.states for name in own.sources} - (names - parents):
+            raise ValueError("the pattern rests on a variable that it has no cuts for")
         _ = self.hierarchy  # which refuses a cycle
         return self
 

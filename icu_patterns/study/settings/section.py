@@ -43,6 +43,8 @@ def explain(error: ValidationError) -> str:
     text = problem["msg"].removeprefix("Value error, ")
     if problem["type"] == "extra_forbidden":
         text = "There is no such setting"
+    elif problem["type"] == "model_type":
+        text = "It should be a table of settings, such as { name = value }"
     elif isinstance(given := problem["input"], str | int | float) and len(str(given)) < 40:
         text = text.replace("Input should", f"{given!r} should")
     text = text.replace("Input should", "It should").replace("String should", "The text should")

@@ -7,6 +7,7 @@ import time
 from collections import Counter, OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Protocol
 
 from icu_patterns.cohort.model import Cohort
@@ -64,7 +65,8 @@ class StudyStore:
         self._run, self._lock = secrets.token_hex(3), threading.RLock()
 
     def new(self, owner: str, *, lasting: bool = True) -> KeptStudy:
-        kept = KeptStudy(self._run + secrets.token_hex(6), owner, lasting, OpenStudy(self._check))
+        id = self._run + secrets.token_hex(6)
+        kept = KeptStudy(id, owner, lasting, OpenStudy(partial(self._check, id)))
         with self._lock:
             self._kept[kept.id] = kept
         return kept
@@ -150,9 +152,10 @@ class StudyStore:
     def _end_crowded(self, kept: KeptStudy) -> None:
         self.end(kept, CROWDED_OUT)
 
-    def _check(self, state: StudyState) -> None:
+    def _check(self, id: str, state: StudyState) -> None:
         """Refuse data that would fit only at the cost of a study that is on somebody's screen."""
-        states = [kept.study.state for kept in self._kept.copy().values() if kept.is_on_screen]
+        others = (kept for kept in self._kept.copy().values() if kept.id != id)
+        states = [kept.study.state for kept in others if kept.is_on_screen]
         cohorts = (own for one in (state, *states) for own in (one.first, one.second) if own)
         if _data_bytes(cohorts) > self.gigabytes * 2**30:
             raise InputError(

@@ -118,6 +118,10 @@ def with_text(name, old, new):
         (lambda: zipped(members() | {"study.json": " " * 2**25}), "too large"),
         (lambda: with_text("study.json", b'version": 1', b'version": 2'), "newer.*Update"),
         (lambda: with_text("study.json", b'"crisp"', b'"other"'), "damaged"),
+        (
+            lambda: with_text("study.json", b'"measured_by": [\n', b'"measured_by": ["x",'),
+            "damaged",
+        ),
         (lambda: with_text("settings.toml", b"# End", b""), "damaged"),
         (lambda: with_array(lambda own: own + 1000), "damaged"),
         (lambda: with_array(lambda own: own[::-1]), "damaged"),
