@@ -191,6 +191,7 @@ def test_the_list_keeps_its_page_place_and_search_and_the_builder_its_pattern(vi
     visitor.choose("First", "pH low")
     visitor.choose("Then", "pH normal")
     expect(page.locator(".pattern")).to_contain_text("1 day later")
+    expect(page.locator(".pattern")).to_contain_text("adjusted ratio")
     visitor.choose("Slot", "12 h")
     expect(page.locator(".pattern")).to_contain_text("1 day later")
     visitor.choose("Discretization", "Percentiles")

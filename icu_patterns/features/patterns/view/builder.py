@@ -10,7 +10,9 @@ from icu_patterns.dashboard.starring import star_pattern
 from icu_patterns.dashboard.widgets import bound, note
 from icu_patterns.display.pattern_cards import card
 from icu_patterns.errors import InputError
+from icu_patterns.study.adjusters import adjusters_of
 from icu_patterns.study.context import Context
+from icu_patterns.study.patterns.adjusted import under
 from icu_patterns.study.units import duration, gap_name, listed, slot_name
 
 from ..analysis.builder import Choice, PickedState, build, choices
@@ -58,7 +60,7 @@ def pattern_builder(context: Context) -> None:
     if not events:
         note("Any pattern will do, frequent or not. Its patients and outcome appear at once.")
         return
-    patterns = build(context, events, kind)
+    patterns = under(build(context, events, kind), adjusters_of(state.study(), state.settings()))
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.html(card(patterns, 0))
         star_pattern(patterns, 0, "builder")
