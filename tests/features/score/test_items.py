@@ -8,7 +8,7 @@ import pytest
 from icu_patterns.cohort.model import Trait
 from icu_patterns.errors import InputError
 from icu_patterns.features.score.analysis.measures import Measure, measure_table, second_values
-from icu_patterns.features.score.analysis.rules import Item, read_rule
+from icu_patterns.features.score.analysis.rules import Item, measure_rule, read_rule
 from icu_patterns.features.score.analysis.sense import sensible
 from icu_patterns.features.score.analysis.spec import score_spec
 from icu_patterns.features.score.presentation.items import condition
@@ -115,6 +115,16 @@ def test_a_name_may_hold_a_sign_and_a_mistake_is_named(varied):
     for text in ("lactate > high", "lactate > nan"):
         with pytest.raises(InputError, match="does not end in a number"):
             read_rule(text, varied.cohort)
+
+
+def test_every_rule_that_the_page_offers_is_read_back_whatever_signs_its_names_hold():
+    stay = [(name, hours, 1) for name in ("ICP", "hours of ICP > 20") for hours in (1, 30)]
+    bands = Trait("band", "band", np.arange(4.0), categories=("<40", "=40", ">40", "≥ 65"))
+    study = study_of([stay] * 4, np.arange(4) % 2, traits={"band": bands}, **WINDOW)
+    for measure in table_of(study).measures:
+        assert read_rule(measure_rule(measure), study.cohort).covers(measure)
+        for item in (Item(measure, "<", 1), Item(measure, ">=", 1)):
+            assert item_of(item.rule, study)[0] == item
 
 
 @pytest.mark.parametrize(

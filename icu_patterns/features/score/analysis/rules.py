@@ -13,12 +13,12 @@ from icu_patterns.cohort.model import Cohort
 from icu_patterns.errors import InputError
 from icu_patterns.study.slotting import variable_named
 
-from .measures import Measure, MeasureKind
+from .measures import Measure, MeasureKind, Origin
 
 COMPARISONS = {"<": operator.lt, "<=": operator.le, ">=": operator.ge, ">": operator.gt}
 _KINDS = "|".join(kind for kind in get_args(MeasureKind) if kind != "trait")
 _SUMMARY = re.compile(rf"({_KINDS})(?: in)? (late )?(.+)", re.IGNORECASE)
-_TEST = re.compile(r"(.+?) ?(<=|>=|!=|<|>|=) ?([^<>=]+)")
+_SIGN = re.compile(r" ?(<=|>=|!=|[<>=≤≥]) ?")
 
 
 @dataclass(frozen=True)
@@ -68,18 +68,19 @@ class ItemRule:
 
 
 def read_rule(text: str, cohort: Cohort) -> ItemRule:
-    """A name is tried whole first, since it may itself hold a sign or start with "last"."""
+    """Names and categories may hold signs themselves, so the longest known subject is taken."""
     whole = " ".join(text.split())
-    if name := _named(whole, cohort):
-        return ItemRule(name)
-    typed = whole.replace("≥", ">=").replace("≤", "<=").replace("−", "-")
-    subject, comparison, value = (
-        test.groups() if (test := _TEST.fullmatch(typed)) else (whole, "", "")
-    )
-    kind, late, name = None, False, _named(subject, cohort)
-    if not name and (summary := _SUMMARY.fullmatch(subject)):
-        kind, late, subject = cast(MeasureKind, summary[1].lower()), bool(summary[2]), summary[3]
-    name = name or _named(subject, cohort) or variable_named(cohort, subject)
+    signs = [own for own in _SIGN.finditer(whole) if own.start() and own.end() < len(whole)]
+    splits = [(whole[: own.start()], own[1], whole[own.end() :]) for own in reversed(signs)]
+    for subject, sign, value in [(whole, "", ""), *splits]:  # noqa: B007
+        kind, late, name = None, False, _named(subject, cohort)
+        if not name and (summary := _SUMMARY.fullmatch(subject)):
+            kind, late = cast(MeasureKind, summary[1].lower()), bool(summary[2])
+            name = _named(subject := summary[3], cohort)
+        if name:
+            break
+    name = name or variable_named(cohort, subject)
+    comparison = sign.replace("≥", ">=").replace("≤", "<=")
     if comparison and kind is None and name in cohort.traits:
         kind = "trait"
     if comparison in ("=", "!="):
@@ -87,7 +88,7 @@ def read_rule(text: str, cohort: Cohort) -> ItemRule:
     if not comparison:
         return ItemRule(name, kind, late)
     try:
-        if math.isfinite(threshold := float(value)):
+        if math.isfinite(threshold := float(value.replace("−", "-"))):
             return ItemRule(name, kind, late, comparison, threshold)
     except ValueError:
         pass
@@ -97,9 +98,12 @@ def read_rule(text: str, cohort: Cohort) -> ItemRule:
 def _named(text: str, cohort: Cohort) -> str | None:
     if text in cohort.series or text in cohort.traits:
         return text
-    if _TEST.fullmatch(text):  # spellings are compared without their signs
-        labels = {own.variable.label: name for name, own in cohort.series.items()}
-        return labels.get(text)
+    if _SIGN.search(text):  # other spellings are compared without their signs
+        known: list[Origin] = [series.variable for series in cohort.series.values()]
+        for own in (*known, *cohort.traits.values()):
+            if text.split() in (own.name.split(), own.label.split()):
+                return own.name
+        return None
     for trait in cohort.traits.values():
         if name_key(text) in (name_key(trait.name), name_key(trait.label)):
             return trait.name
