@@ -220,4 +220,8 @@ def test_a_report_withholds_a_ratio_that_rests_on_a_small_group():
 def test_the_plot_itself_says_which_reading_a_sentence_is_true_of(summary):
     found = key_findings(STUDY, SETTINGS.changed("scope", summary=summary))
     words = [own.text for own in forest_plot(finding_rows(found)).layout.annotations]
-    assert f"A value is the {summary} reading in each 12 h" in words
+    assert f"Readings count by their {summary} value in each 12 h" in words
+
+
+def test_a_window_of_one_day_is_the_first_day():
+    assert Timing("ever", Grid(24, 24)).sentence("fever", "") == "fever within the first day"

@@ -88,7 +88,7 @@ class Timing(NamedTuple):
                 return f"{first} on both {spans[0][3:]} and {spans[1][3:]}"
             return f"{first} both {spans[0]} and {spans[1]}"
         if self.name == "ever":
-            return f"{first} within the first {self._length(grid.slots)}"
+            return f"{first} within the first {self._length(grid.slots).removeprefix('1 ')}"
         return f"{first} {spans[0]}"
 
     def headings(self) -> list[str]:

@@ -59,9 +59,9 @@ def slot_values(findings: PatternSet) -> str:
     """It stands over the sentences, which would else be read as true of any one reading."""
     table = findings.context.table
     slot = "day" if table.grid.slot_hours == 24 else duration(table.grid.slot_hours)
-    return f"A value is the {table.scope.summary} reading in each {slot}" * (
-        not table.grid.preslotted
-    )
+    named = {findings.states[item].variable for item in findings.items}
+    readings = any(own.kind == "level" and own.name in named for own in table.variables)
+    return f"Readings count by their {table.scope.summary} value in each {slot}" * readings
 
 
 def opened_notes(findings: PatternSet) -> list[str]:
