@@ -35,7 +35,9 @@ def test_from_the_forest_plot_to_a_family_and_to_saved_findings_in_one_model(vis
     visitor.click("☆ Save")
     visitor.go("Report")
     for _ in range(2):
-        visitor.page.get_by_role("combobox", name="Put saved findings together").click()
+        box = visitor.page.get_by_role("combobox", name="Put saved findings together")
+        box.click()
+        box.fill("then later")  # the scroll to the box can close its list, and typing opens it
         visitor.page.get_by_role("option").filter(has_text=", then later").first.click()
         visitor.settle()
         visitor.page.keyboard.press("Escape")
