@@ -16,7 +16,8 @@ STUDIES = 50
 def on_patterns(browser, address):
     visitor = Visitor(browser, address)
     visitor.load_set_a()
-    visitor.go("Patterns")
+    for page in ("Overview", "Patterns"):
+        visitor.go(page)
     return visitor
 
 

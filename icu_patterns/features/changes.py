@@ -105,7 +105,7 @@ def _opening(state: StudyState, saved: SavedStudy) -> Action:
         if isinstance(found, Loaded):
             loaded = found
         elif found.problem:
-            cause = f"Not kept, of how the files are read: {found.problem.cause}"
+            cause = f"Could not read your files as it says: {found.problem.cause}"
             notices.append(warning(cause))
 
     def action(state: StudyState) -> Change:

@@ -59,7 +59,7 @@ def fitted(study: StudyData, wanted: Settings) -> tuple[Settings, list[Notice]]:
                 kept = whole
         waiting = wanted.differences(kept)
     titles = {place: title_of(type(wanted.section(place[0])), place[1]) for place in waiting}
-    notices = [warning(f"Not kept, of {titles[own]}: {problems[own]}") for own in waiting]
+    notices = [warning(f"Had to change {titles[own]} to fit. {problems[own]}") for own in waiting]
     return kept.but(banding=kept.banding.tidied()), notices
 
 

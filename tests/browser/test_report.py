@@ -82,7 +82,7 @@ def test_settings_wait_for_their_data_and_name_what_does_not_fit(visitor, tmp_pa
 
     saved.write_text(saved.read_text().replace('"c3"', '"c9"').replace("= 12", "= 24"))
     visitor.open_saved(saved)
-    visitor.sees("Not kept, of")
+    visitor.sees("Had to change")
     visitor.click("Undo")
     visitor.sees("in 4 slots of 12 h")
     saved.write_text(

@@ -123,7 +123,7 @@ class UsersWork(RuleBasedStateMachine):
         after = self.study.state
         assert after.second is before.second or after.first is before.first
         lost = [own for own in after.settings.differences(before.settings) if own[0] != "reading"]
-        assert bool(lost) == ("Not kept" in wards.told(self.study))
+        assert bool(lost) == ("Had to change" in wards.told(self.study))
         assert not (lost and fits(after.first.data, before.settings))
         assert after.first is before.first or fits(after.first.data, after.settings)
 

@@ -63,7 +63,7 @@ def test_outcomes_are_added_and_removed_with_the_settings_kept():
     change(study, "scope", filters=[{"trait": "age", "minimum": 50}])
     run(study, partial(remove_file, FIRST, study.state.first.files, NORTH_OUTCOMES))
     assert study.state.settings == before
-    assert "Not kept, of the filters" in told(study) and "age" in told(study)
+    assert "Had to change the filters" in told(study) and "age" in told(study)
 
 
 def test_outcomes_may_come_before_their_readings():
@@ -103,7 +103,7 @@ def test_other_patients_are_asked_about_and_keep_the_settings_that_fit():
     answer(study, "Replace")
     assert study.state.settings.scope == before.settings.scope
     assert study.state.settings.banding == Banding()
-    assert "Not kept, of the cuts: These data lack lactate." in told(study)
+    assert "Had to change the cuts to fit. These data lack lactate." in told(study)
     assert "corrections" in told(study) and not study.state.settings.reading.variables
     study.undo()
     assert study.state is before
