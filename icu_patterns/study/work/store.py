@@ -20,6 +20,7 @@ KEPT_HOURS = 12
 GRACE_SECONDS = 120  # after its last tab closed
 DEFAULT_GIGABYTES = 4.0
 _OVERHEAD = 2**20  # of any study, so that their number is bounded too
+_WASTE = 4 / 3  # the process grows by about this much more than its arrays and files
 _MAX_ENDED = 10_000
 
 CLOSED = "It was closed."
@@ -157,7 +158,7 @@ class StudyStore:
         others = (kept for kept in self._kept.copy().values() if kept.id != id)
         states = [kept.study.state for kept in others if kept.is_on_screen]
         cohorts = (own for one in (state, *states) for own in (one.first, one.second) if own)
-        if _data_bytes(cohorts) > self.gigabytes * 2**30:
+        if _WASTE * _data_bytes(cohorts) > self.gigabytes * 2**30:
             raise InputError(
                 f"With these data, the studies that are open would pass this server's limit of "
                 f"{self.gigabytes:g} GB. Close another study, load fewer variables or hours, or "
@@ -188,7 +189,7 @@ def _bytes(study: OpenStudy) -> int:
         sum(len(own.data) for own in pending.files.sources) if isinstance(pending, Unread) else 0
     )
     results = sum(loaded.data.result_bytes for loaded in cohorts)
-    return _OVERHEAD + _data_bytes(cohorts) + results + unread
+    return _OVERHEAD + round(_WASTE * (_data_bytes(cohorts) + results + unread))
 
 
 def _data_bytes(cohorts: Iterable[Loaded]) -> int:

@@ -85,7 +85,7 @@ def test_data_that_would_crowd_out_a_study_on_screen_are_refused():
     studies = StudyStore()
     shown = working(studies, on_screen=True)
     size = shown.study.state.first.data.cohort_bytes + len(wards.NORTH.data)
-    studies.gigabytes = 1.2 * size / 2**30
+    studies.gigabytes = 1.6 * size / 2**30
     other = working(studies, "lee", on_screen=True)
     assert other.study.state.first.is_demo and "limit" in wards.told(other.study)
 
@@ -94,7 +94,7 @@ def test_a_cohort_does_not_stand_in_the_way_of_its_own_replacement():
     studies = StudyStore()
     study = working(studies, on_screen=True).study
     size = study.state.first.data.cohort_bytes + len(wards.NORTH.data)
-    studies.gigabytes = 1.2 * size / 2**30
+    studies.gigabytes = 1.6 * size / 2**30
     wards.drop(study, wards.SOUTH)
     wards.answer(study, "Replace")
     assert study.state.first.files.sources == (wards.SOUTH,)
