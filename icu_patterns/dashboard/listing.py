@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from icu_patterns.dashboard import state
+from icu_patterns.dashboard.shell.clickable import clickable
 from icu_patterns.dashboard.widgets import remembered
 
 PAGE_SIZE = 10
+Buttons = dict[str, Callable[[], None]]  # by label
 
 
 def search_box(key: str, terms: Iterable[str]) -> list[str]:
@@ -53,18 +54,14 @@ def page_of(
         yield indices[(page - 1) * size : page * size].tolist()
 
 
-def card_row(
-    html: str,
-    label: str,
-    key: str,
-    click: Callable[[], None],
-    star: Callable[[str], None] | None = None,
-    **options: Any,
-) -> None:
-    """A card with its button. `star` draws a second one, given a key."""
-    with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
-        st.html(html)
-        with st.container(width=76, gap=None, horizontal_alignment="center"):
-            st.button(label, key, on_click=click, **options)
-            if star:
-                star(key)
+def card_rows(cards: Iterable[tuple[str, Buttons]], key: str) -> None:
+    """Cards, each given as HTML, with their buttons."""
+    rows, actions = [], Buttons()
+    for html, buttons in cards:
+        named = {f"{hash(html)} {label}": label for label in buttons}
+        actions |= {name: buttons[label] for name, label in named.items()}
+        drawn = (f'<button data-action="{name}">{label}</button>' for name, label in named.items())
+        rows.append(
+            f'<div class="card-row">{html}<div class="buttons">{"".join(drawn)}</div></div>'
+        )
+    clickable("".join(rows), key, actions)

@@ -8,10 +8,10 @@ import numpy as np
 import streamlit as st
 
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.listing import card_row, choice, page_of, search_box
+from icu_patterns.dashboard.listing import Buttons, card_rows, choice, page_of, search_box
 from icu_patterns.dashboard.pattern_detail import View, pattern_detail
 from icu_patterns.dashboard.shell.browser import scroll
-from icu_patterns.dashboard.starring import star_pattern
+from icu_patterns.dashboard.starring import pattern_star
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import clickable_chart, finding, note, setting
 from icu_patterns.display.headlines import headline_of
@@ -45,9 +45,10 @@ def show_opened(
     under_card: Callable[[], None] = lambda: None,
     views: Mapping[str, View] | None = None,
 ) -> None:
-    close = partial(open_pattern, patterns, key, None)
-    star = partial(star_pattern, patterns, index)
-    card_row(card(patterns, index), "Close", f"{key}.back", close, star, type="primary")
+    buttons = Buttons(Close=partial(open_pattern, patterns, key, None)) | pattern_star(
+        patterns, index
+    )
+    card_rows([(card(patterns, index), buttons)], f"{key}.back")
     under_card()
     family, members = patterns.family(index)
     similar = {"Similar patterns": lambda *_: _family(family, key, members)} if len(members) else {}
@@ -63,10 +64,11 @@ def _family(patterns: PatternSet, key: str, members: np.ndarray) -> None:
 def pattern_rows(patterns: PatternSet, key: str, indices: Sequence[int], tag: str = "open") -> None:
     """A card for each pattern. `tag` tells apart several lists that open into the same place."""
     patterns.records(indices)  # figures that are worked out on demand come quicker together
-    for row, index in enumerate(indices):
+    cards = []
+    for index in indices:
         show = partial(open_pattern, patterns, key, index)
-        star = partial(star_pattern, patterns, index)
-        card_row(card(patterns, index), "Open", f"{key}.{tag}.{row}", show, star)
+        cards.append((card(patterns, index), Buttons(Open=show) | pattern_star(patterns, index)))
+    card_rows(cards, f"{key}.{tag}")
 
 
 def search_and_sort(patterns: PatternSet, key: str, width: int = 250) -> np.ndarray:

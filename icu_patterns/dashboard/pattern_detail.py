@@ -7,6 +7,7 @@ import streamlit as st
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.incidence import pattern_incidence
+from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.widgets import chart, note, remembered, view_switch
 from icu_patterns.display.charts import Figure
 from icu_patterns.display.patients.chart import VOLUMES_KEY, patient_curve
@@ -97,7 +98,8 @@ def _patients(matches: Matches, key: str) -> None:
 
 def _outcome(matches: Matches, key: str) -> None:
     context, others = matches.context, comparison_groups(matches)
-    st.dataframe(group_rows(matches), hide_index=True, alt="The outcome by group")
+    rows = [{name: str(own) for name, own in row.items()} for row in group_rows(matches)]
+    text_table(rows, "The outcome by group")
     note(
         "“Not assessable” patients were not measured in slots that could have matched.",
         who_counts(context),

@@ -7,7 +7,7 @@ from tests.cli.running import run_json
 
 def ranking(visitor):
     """The rows that the table draws."""
-    rows = visitor.page.get_by_test_id("stDataFrame").first.locator("tbody tr")
+    rows = visitor.page.get_by_role("table", name="Ranking by Q").locator("tbody tr")
     expect(rows.first).to_be_attached()
     return [row.locator("td").all_text_contents() for row in rows.all()]
 
@@ -31,7 +31,7 @@ def expect_base(visitor, row):
 def test_a_clinician_can_tell_whether_the_highest_q_is_clearly_the_highest(visitor):
     visitor.visit("compare")
     expect(visitor.finding).to_have_text(re.compile(r"\(highest Q, [\d.]+\)\.$"))
-    expect(visitor.page.get_by_test_id("stDataFrame")).to_be_in_viewport(ratio=1)
+    expect(visitor.page.get_by_role("table", name="Ranking by Q")).to_be_in_viewport(ratio=1)
     labels = visitor.page.locator(".scatterlayer .textpoint").all_text_contents()
     assert labels == ["20%", "30%", "50%"] * 3
     visitor.click("More")
@@ -72,10 +72,7 @@ def test_a_click_on_a_point_opens_exactly_that_base(visitor):
 
     visitor.go("Compare")
     expect(visitor.page.get_by_text("Which do you want to open?")).to_have_count(0)
-    grid = visitor.page.get_by_test_id("stDataFrame").first
-    for act in grid.hover, grid.click:
-        act(position={"x": 120, "y": grid.bounding_box()["height"] - 13})
-        visitor.settle()
+    visitor.page.get_by_role("table", name="Ranking by Q").locator("td").last.click()
     expect_base(visitor, list(rows.values())[-1])
 
 

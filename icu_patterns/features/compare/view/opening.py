@@ -1,10 +1,13 @@
 """Opening a base from a point or a row."""
 
 from collections.abc import Sequence
+from functools import partial
+from html import escape
 
 import streamlit as st
 
 from icu_patterns.dashboard import state
+from icu_patterns.dashboard.shell.clickable import clickable
 from icu_patterns.dashboard.widgets import clickable_chart
 from icu_patterns.display.charts import Figure
 from icu_patterns.display.text import markdown
@@ -14,31 +17,25 @@ from ..analysis.robustness import Bootstrap
 from ..presentation.point_layout import crowd
 from ..presentation.ranking import base_name, rank_row
 
-_ROW_HEIGHT = 26
-_WIDTHS = {"Rank": 44, "Base": 165, "Q": 52, "Patterns": 70, "95% interval": 92, "Wins": 54}
-
 
 def ranking_table(bases: Sequence[RankedBase], sure: Bootstrap | None) -> None:
-    ranked = by_rank(bases)
-    rows = [rank_row(base, sure) for base in ranked]
-    # Other rows get another key, so that a late click cannot land on the base that took its place.
-    key = f"compare.ranking.{hash(tuple(base.key for base in ranked))}"
-
-    def clicked() -> None:
-        for row, _ in st.session_state[key].selection.cells:
-            _browse(ranked[row])
-
-    st.dataframe(
-        rows,
-        key=key,
-        on_select=clicked,
-        selection_mode="single-cell",
-        height="content",
-        row_height=_ROW_HEIGHT,
-        column_config={name: st.column_config.Column(width=n) for name, n in _WIDTHS.items()},
-        hide_index=True,
-        alt="Ranking by Q",
+    ranked = {str(hash(base.key)): base for base in by_rank(bases)}
+    rows = {name: rank_row(base, sure) for name, base in ranked.items()}
+    head = "".join(f'<th scope="col">{escape(own)}</th>' for own in next(iter(rows.values())))
+    body = "".join(f'<tr data-action="{name}">{_cells(row)}</tr>' for name, row in rows.items())
+    table = f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody>"
+    clickable(
+        f'<table aria-label="Ranking by Q">{table}</table>',
+        "compare.ranking",
+        {name: partial(_browse, base) for name, base in ranked.items()},
     )
+
+
+def _cells(row: dict[str, str]) -> str:
+    """The name is a button, so that the keyboard can open a base too."""
+    cells = {name: escape(text) for name, text in row.items()}
+    cells["Base"] = f"<button>{cells['Base']}</button>"
+    return "".join(f"<td>{text}</td>" for text in cells.values())
 
 
 def base_chart(figure: Figure, alt: str, key: str, bases: Sequence[RankedBase]) -> None:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from icu_patterns.dashboard import pattern_browser as browser
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.listing import card_row, page_of
+from icu_patterns.dashboard.listing import Buttons, card_rows, page_of
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import finding, note
 from icu_patterns.display.sentences import opened_finding, who_counts
@@ -99,6 +99,11 @@ def rule_list(level: LevelResult, key: str) -> None:
         RULE_TERMS,
     )
     with page_of(np.arange(len(rules)), f"{key}.rules.{id(rules)}") as shown:
-        for row, rule in enumerate(rules.listed(slice(shown[0], shown[-1] + 1))):
-            open_it = partial(browser.open_pattern, level.large, key, rule.sequence)
-            card_row(rule_card(level, rule), "Open", f"{key}.rule.{row}", open_it)
+        cards = [
+            (
+                rule_card(level, rule),
+                Buttons(Open=partial(browser.open_pattern, level.large, key, rule.sequence)),
+            )
+            for rule in rules.listed(slice(shown[0], shown[-1] + 1))
+        ]
+        card_rows(cards, f"{key}.rules")

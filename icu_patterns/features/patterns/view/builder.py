@@ -5,8 +5,9 @@ from collections.abc import Callable
 import streamlit as st
 
 from icu_patterns.dashboard import state
+from icu_patterns.dashboard.listing import card_rows
 from icu_patterns.dashboard.pattern_detail import pattern_detail
-from icu_patterns.dashboard.starring import star_pattern
+from icu_patterns.dashboard.starring import pattern_star
 from icu_patterns.dashboard.widgets import bound, note
 from icu_patterns.display.pattern_cards import card
 from icu_patterns.errors import InputError
@@ -61,9 +62,7 @@ def pattern_builder(context: Context) -> None:
         note("Any pattern will do, frequent or not. Its patients and outcome appear at once.")
         return
     patterns = under(build(context, events, kind), adjusters_of(state.study(), state.settings()))
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.html(card(patterns, 0))
-        star_pattern(patterns, 0, "builder")
+    card_rows([(card(patterns, 0), pattern_star(patterns, 0))], "builder")
     if patterns.risks:
         note("This p-value is not corrected for the other patterns that you have looked at.")
     pattern_detail(patterns.matches(0), "builder")

@@ -22,8 +22,9 @@ def study_menu() -> None:
     with st.container(horizontal=True, gap="xsmall", wrap=False):
         # A new key closes it, so that it does not hide what an action has led to.
         key = f"study menu.{state.kept().id}.{st.session_state.get('study file.drops')}"
-        with st.popover("Study", key=key, width="stretch"):
-            _menu()
+        if (menu := st.popover("Study", key=key, width="stretch", on_change="rerun")).open:
+            with menu:
+                _menu()
         for label, revisions, act in (
             ("Undo", study.past, lambda: state.current().undo()),
             ("Redo", study.future, lambda: state.current().redo()),
