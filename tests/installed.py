@@ -35,10 +35,10 @@ def use(command, folder):
         visitor.visit("patterns")
         visitor.sees("maximal patterns")
         visitor.click("Open")
+        visitor.go("Compare")
         colour = tuple(bytes.fromhex(theme["light"]["primaryColor"][1:]))
-        close = visitor.page.get_by_role("button", name="Close", exact=True)
-        visitor.page.mouse.move(0, 0)
-        expect(close).to_have_css("background-color", f"rgb{colour}")
+        primary = visitor.page.get_by_role("button", name="How sure is the winner?")
+        expect(primary).to_have_css("background-color", f"rgb{colour}")
         assert visitor.outside_requests() == []
 
 
