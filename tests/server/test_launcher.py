@@ -86,4 +86,4 @@ def test_a_closed_pipe_is_no_fault(arguments):
 def test_a_terminal_without_unicode_loses_nothing():
     result = ended("compare", "demo", env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert result.returncode == 0
-    assert r"Mean \xb1 SD" in result.stdout
+    assert "Mean +/- SD" in result.stdout
