@@ -11,6 +11,7 @@ A feature is a folder, and `pages/` has a script of the same name. These parts a
 """
 
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
@@ -49,10 +50,11 @@ PAGES = tuple(feature for feature in FEATURES if feature.title)
 COMMANDS = {command: feature.name for feature in FEATURES for command in feature.commands}
 
 
-def parts(name: str) -> list[ModuleType]:
+@cache
+def parts(name: str) -> tuple[ModuleType, ...]:
     """That module of each feature that has one."""
     modules = (f"{__package__}.{feature.name}.{name}" for feature in FEATURES)
-    return [import_module(module) for module in modules if find_spec(module)]
+    return tuple(import_module(module) for module in modules if find_spec(module))
 
 
 def scope_used(name: str) -> "Callable[[StudyData, Settings], Scope]":

@@ -68,9 +68,8 @@ class SavedStudy:
     findings: tuple[SavedFinding, ...] = ()
     cohort: Cohort | None = None
     second: Cohort | None = None
-    maxspan_slots: int | None = (
-        None  # formats 1 and 2 count slots, whose length may follow the data
-    )
+    # Formats 1 and 2 count slots, whose length may follow the data.
+    maxspan_slots: int | None = None
 
     def settings_for(self, study: StudyData) -> Settings:
         if self.maxspan_slots is None:
