@@ -27,6 +27,7 @@ class Variable:
     group: str = ""
     limits: tuple[float, float] = (-math.inf, math.inf)  # no slot value can lie outside these
     lasting: bool = False  # a flag for a state that holds between rounds, such as ventilation
+    treatment: bool = False  # given to the sicker patients, so a finding about it says so
 
 
 @dataclass(frozen=True, eq=False)

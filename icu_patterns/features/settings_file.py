@@ -16,7 +16,7 @@ from icu_patterns.study.settings import Settings
 from icu_patterns.study.settings.section import Section, explain
 from icu_patterns.study.work.saved import SavedStudy
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MAX_BYTES = 2**20
 _HEADING = "# Settings of icu-patterns. Open them in the dashboard, or pass them with --settings.\n"
 _ENDING = "# End of the settings.\n"

@@ -19,7 +19,7 @@ from icu_patterns.study.work.saved import MAX_FINDINGS, SavedFinding, SavedStudy
 from icu_patterns.study.work.state import StudyState
 
 SUFFIX = ".icustudy"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _INDEX, _SETTINGS = "study.json", "settings.toml"
 _MAX_TEXT_BYTES = 2**24
 

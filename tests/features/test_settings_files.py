@@ -15,9 +15,8 @@ from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Settings
 
 # Users hold files like these. Never edit them: every later release must open them whole.
-FORMAT_1 = Path(__file__).with_name("format-1.toml")
-FORMAT_2 = Path(__file__).with_name("format-2.toml")
-FORMAT_3 = Path(__file__).with_name("format-3.toml")
+FORMATS = {version: Path(__file__).with_name(f"format-{version}.toml") for version in (1, 2, 3, 4)}
+FORMAT_1, NEWEST = FORMATS[1], FORMATS[4]
 SECTIONS = {name: own for name, own in Settings() if isinstance(own, BaseModel)}
 TINY = demo_cohort(patients=20)
 SAMPLES = [None, (), True, False, 0, 3, 25, 0.1 + 0.2, 0.97, 1e-7, "auto", "sax", 'µ "a"\\\n#']
@@ -56,7 +55,7 @@ def test_a_field_that_may_be_none_defaults_to_none():
     [(section, name) for section, own in SECTIONS.items() for name, _ in own],
 )
 def test_every_field_survives_saving(section, name):
-    full = getattr(opened(FORMAT_3), section)
+    full = getattr(opened(NEWEST), section)
     choices = [
         part for part in parts(type(full).model_fields[name].annotation) if type(part) is str
     ]
@@ -79,7 +78,7 @@ def holds(whole, part):
     return whole == part
 
 
-@pytest.mark.parametrize(("version", "file"), [(1, FORMAT_1), (2, FORMAT_2), (3, FORMAT_3)])
+@pytest.mark.parametrize(("version", "file"), FORMATS.items())
 def test_a_file_of_every_format_opens_whole(version, file):
     written = tomllib.loads(file.read_text("utf-8"))
     settings, digest = opened(file), read_settings(file.read_bytes(), file.name).digest
@@ -93,7 +92,7 @@ def test_a_file_of_every_format_opens_whole(version, file):
 
 
 def test_the_newest_file_sets_every_field():
-    written = tomllib.loads(FORMAT_3.read_text("utf-8"))
+    written = tomllib.loads(NEWEST.read_text("utf-8"))
     assert written.keys() >= dict(Settings()).keys()
     for section, own in Settings().in_full().items():
         if isinstance(own, dict):
@@ -115,9 +114,9 @@ def test_a_file_saved_by_notepad_opens():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "must start with the line format_version = 3"),
-        (b"format_version = true", "must start with the line format_version = 3"),
-        (b"format_version = 4\n[new]", "has format 4, .* Update icu-patterns"),
+        (b"", "must start with the line format_version = 4"),
+        (b"format_version = true", "must start with the line format_version = 4"),
+        (b"format_version = 5\n[new]", "has format 5, .* Update icu-patterns"),
         (b"format_version = 1\n[search\n", "is damaged.*line 2"),
         (b"\xff\xfe\x00", "is damaged"),
         (b"a = " + b"[" * 5000, "is damaged"),
@@ -142,7 +141,7 @@ def test_a_bad_file_says_what_is_wrong(content, message):
         read_settings(content, "mine.toml")
 
 
-@pytest.mark.parametrize("file", [FORMAT_1, FORMAT_2, FORMAT_3])
+@pytest.mark.parametrize("file", FORMATS.values())
 def test_a_file_that_was_cut_short_at_any_line_is_refused(file):
     lines = file.read_bytes().splitlines(keepends=True)
     for kept in range(len(lines)):

@@ -25,13 +25,13 @@ from tests.cli.running import run, run_json
 from tests.features.saved import wards
 from tests.shared_data import shared
 
-# Users hold files like this one, whose data are synthetic. Never edit it or its figures.
-FORMAT_1 = Path(__file__).with_name("format-1.icustudy")
+# Users hold files like these, whose data are synthetic. Never edit them or their figures.
+FORMAT_1, NEWEST = (Path(__file__).with_name(f"format-{own}.icustudy") for own in (1, 2))
 FIGURES = json.loads(FORMAT_1.with_suffix(".json").read_text("utf-8"))
 
 
 def members(content=None):
-    with zipfile.ZipFile(io.BytesIO(content or FORMAT_1.read_bytes())) as archive:
+    with zipfile.ZipFile(io.BytesIO(content or NEWEST.read_bytes())) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
 
@@ -46,13 +46,14 @@ def reopened(state, with_data=True):
     return read_saved(Source.from_bytes("a.icustudy", write_study(state, with_data=with_data)))
 
 
-def test_format_1_opens_whole_in_python_and_on_the_command_line():
-    study = icu_patterns.load(FORMAT_1)
-    assert (found := study.saved().to_dict()) == run_json("saved", FORMAT_1)
+@pytest.mark.parametrize("file", [FORMAT_1, NEWEST])
+def test_every_format_opens_whole_in_python_and_on_the_command_line(file):
+    study, figures = icu_patterns.load(file), json.loads(file.with_suffix(".json").read_bytes())
+    assert (found := study.saved().to_dict()) == run_json("saved", file)
     assert all(own.pop("finding") for own in found["findings"])  # whose words may change
-    assert found["findings"] == FIGURES["findings"]
-    assert len(study.mine().to_frame()) == FIGURES["maximal"]
-    assert study.predict(max_states=1).to_dict()["tested_on"] == FIGURES["tested_on"]
+    assert found["findings"] == figures["findings"]
+    assert len(study.mine().to_frame()) == figures["maximal"]
+    assert study.predict(max_states=1).to_dict()["tested_on"] == figures["tested_on"]
 
 
 def test_the_newest_file_has_every_field_of_a_cohort():
@@ -116,7 +117,7 @@ def with_text(name, old, new):
         (lambda: zipped({"readings.csv": "a,b"}), "not a study file"),
         (lambda: zipped(members() | {"study.json": "[" * 100_000}), "damaged"),
         (lambda: zipped(members() | {"study.json": " " * 2**25}), "too large"),
-        (lambda: with_text("study.json", b'version": 1', b'version": 2'), "newer.*Update"),
+        (lambda: with_text("study.json", b'version": 2', b'version": 3'), "newer.*Update"),
         (lambda: with_text("study.json", b'"crisp"', b'"other"'), "damaged"),
         (
             lambda: with_text("study.json", b'"measured_by": [\n', b'"measured_by": ["x",'),
