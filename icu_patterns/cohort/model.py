@@ -110,6 +110,8 @@ class Cohort:
     suggested_limits: dict[str, tuple[float, float]] = field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
     time_zero: str = "admission"
+    # Where the files count back from an event: its hour, which is the same for everyone.
+    countdown_hours: float | None = None
     person: np.ndarray | None = None  # int32 per stay, where some people have several
     stay_order: np.ndarray | None = None  # lower for a person's earlier stay; None: as in `ids`
     stay_hours: np.ndarray | None = None  # float64 per stay, NaN where unknown
