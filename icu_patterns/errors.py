@@ -1,6 +1,6 @@
 """What users are told: errors and notices, as data that each interface words in its own way."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -12,6 +12,14 @@ class Severity(IntEnum):
 
 
 @dataclass(frozen=True)
+class Answer:
+    """A likely value of a cure's setting."""
+
+    label: str  # as on a button
+    value: str
+
+
+@dataclass(frozen=True)
 class Cure:
     """Something that the user can do, and the setting that does it."""
 
@@ -19,12 +27,21 @@ class Cure:
     setting: str = ""  # as its Python keyword, such as "bad_outcome"
     value: str = ""  # as typed after the option, where one is suggested
     variable: str = ""  # as the file names it, where the setting is one variable's
+    answers: tuple[Answer, ...] = ()
 
     @property
     def option(self) -> str:
         """How to give the setting to a command."""
-        value = f' "{self.value}"' if self.value else ""
-        return f" (--{self.setting.replace('_', '-')}{value})" if self.setting else ""
+        whose = f"{self.variable}=" if self.variable else ""
+        values = [whose + answer.value for answer in self.answers] or [self.value]
+        name = f"--{self.setting.replace('_', '-')}"
+        typed = " or ".join(f'{name} "{value}"' if value else name for value in values)
+        return f" ({typed})" if self.setting else ""
+
+
+def choice(text: str, setting: str, answers: Mapping[str, str], variable: str = "") -> Cure:
+    """A cure that asks which of several values is right. `answers` has each under its label."""
+    return Cure(text, setting, "", variable, tuple(Answer(*pair) for pair in answers.items()))
 
 
 @dataclass(frozen=True)
@@ -43,6 +60,10 @@ class Notice:
 
     def about(self, subject: str) -> "Notice":
         return replace(self, cause=f"{subject} {self.cause}")
+
+    @property
+    def answers(self) -> list[tuple[Cure, Answer]]:
+        return [(cure, answer) for cure in self.cures for answer in cure.answers]
 
     def is_cured_by(self, *settings: str) -> bool:
         return any(cure.setting in settings for cure in self.cures)
@@ -68,6 +89,11 @@ class InputError(Exception):
     *cures : Cure
         The settings that would put it right.
 
+    Attributes
+    ----------
+    answers : dict
+        Where files can be read in several ways: the keywords of `load` for each, by its label.
+
     Examples
     --------
     >>> import icu_patterns
@@ -82,6 +108,13 @@ class InputError(Exception):
         super().__init__(cause, *cures)
         self.notice = Notice(cause, cures, Severity.ERROR)
         self.notices: list[Notice] = []  # what was noticed before it, which may explain it
+
+    @property
+    def answers(self) -> dict[str, dict[str, object]]:
+        return {
+            own.label: {cure.setting: {cure.variable: own.value} if cure.variable else own.value}
+            for cure, own in self.notice.answers
+        }
 
     def __str__(self) -> str:
         return str(self.notice)

@@ -4,6 +4,8 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from icu_patterns.errors import Answer, Cure
+
 TableShape = Literal["auto", "long", "wide", "time-in-headers"]
 TimeUnit = Literal["auto", "seconds", "minutes", "hours", "days"]
 DateOrder = Literal["auto", "day-first", "month-first", "year-first"]
@@ -56,6 +58,11 @@ class ReadOptions(_Frozen):
         variables = {each.name: each for each in (*self.variables, *other.variables)}
         settled = other.model_dump(exclude_defaults=True) | {"variables": tuple(variables.values())}
         return self.model_copy(update=settled)
+
+    def with_answer(self, cure: Cure, answer: Answer) -> Self:
+        if cure.variable:
+            return self.with_variable(cure.variable, **{cure.setting: answer.value})
+        return self.model_validate(dict(self) | {cure.setting: answer.value})
 
     def with_variable(self, name: str, **changes: Any) -> Self:
         """A copy with further corrections for one variable."""

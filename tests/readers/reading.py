@@ -58,10 +58,20 @@ def role(name, use):
     return [{"name": name, "role": use}]
 
 
-def refusal(files, **options):
+def question(files, **options):
     with pytest.raises(InputError) as raised:
         read(files, **options)
-    return str(raised.value)
+    return raised.value
+
+
+def refusal(files, **options):
+    return str(question(files, **options))
+
+
+def answered(files, label, **options):
+    """The cohort after a click on this answer."""
+    answers = {own.label: (cure, own) for cure, own in question(files, **options).notice.answers}
+    return read(files, **dict(ReadOptions(**options).with_answer(*answers[label])))
 
 
 def left_out(cohort):

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 
+import icu_patterns
 from icu_patterns import readers
 from icu_patterns.errors import Severity
 from icu_patterns.readers.options import ReadOptions
 from icu_patterns.readers.survey import survey
-from tests.readers.reading import read, sources, table
+from tests.readers.reading import answered, read, readings, sources, table
 
 
 def column(header, numbers):
@@ -47,8 +48,35 @@ def test_a_variables_problem_names_the_variable_and_a_value_that_cures_it(name, 
     found = survey(data, ReadOptions())
     cure = found.problem.cures[0]
     assert found.variable_to_correct == cure.variable == name
-    options = ReadOptions().with_variable(name, **{cure.setting: cure.value.split("=")[1]})
-    assert survey(data, options).problem is None
+    for answer in cure.answers:
+        assert survey(data, ReadOptions().with_answer(cure, answer)).problem is None
+    assert len(cure.answers) > 1
+
+
+@pytest.mark.parametrize(
+    ("data", "label", "expected"),
+    [
+        ("patient,time,MAP\n1,0,70\n1,1200,80\n", "Minutes", [(0, 70), (20, 80)]),
+        ("id,date,MAP\n1,01/02/2024,70\n1,02/02/2024,80\n", "Day first", [(0, 70), (24, 80)]),
+        ('id,hours,Marker\n1,0,"1,250"\n1,2,3\n', "It means 1250", [(0, 1250), (2, 3)]),
+        ('id,hours,Marker\n1,0,"1,250"\n1,2,3\n', "It means 1.250", [(0, 1.25), (2, 3)]),
+        ("id,hours,MAP,outcome\n1,0,70,1\n2,2,80,2\n", "“2” is the bad one", [(0, 70), (2, 80)]),
+        (column("Cumulative drain (mL)", [50, 90]), "It is a running total", [(2, 50), (4, 40)]),
+    ],
+)
+def test_an_answer_has_the_file_read_its_way(data, label, expected):
+    cohort = answered(data, label)
+    assert [row[1:] for row in readings(cohort, *cohort.series)] == expected
+
+
+def test_the_answers_are_options_and_keywords_too(tmp_path):
+    (path := tmp_path / "drain.csv").write_text(column("Cumulative drain (mL)", [50, 90]))
+    with pytest.raises(icu_patterns.InputError) as raised:
+        icu_patterns.load(path)
+    name = "Cumulative drain (mL)"
+    assert f'(--role "{name}=running-total" or --role "{name}=amount")' in str(raised.value)
+    study = icu_patterns.load(path, **raised.value.answers["It is a running total"])
+    assert study.inspect().to_dict()["variables"][0]["median"] == 45
 
 
 def test_a_guess_is_a_warning_and_a_stated_unit_is_information():

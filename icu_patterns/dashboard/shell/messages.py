@@ -52,7 +52,9 @@ def unread_words(unread: Unread) -> str:
     files = listed(names) if len(names) < 4 else f"these {len(names):,} files"
     which = "the second cohort" if unread.second else "the study"
     before = markdown(f"Nothing from {files} is in {which} yet.")
-    return f"{on_screen(unread.survey.problem)} {before}"
+    problem = unread.survey.problem
+    # The buttons of a question say what can be done.
+    return f"{markdown(problem.cause) if problem.answers else on_screen(problem)} {before}"
 
 
 def _notices(study: OpenStudy, page: str) -> None:

@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from icu_patterns.cohort.model import Outcome
-from icu_patterns.errors import Cure, InputError, Notice, warning
+from icu_patterns.errors import Cure, InputError, Notice, choice, warning
 
 from ..layout.plan import Conventions
 from ..options import NO_COLUMN, ReadOptions
@@ -170,12 +170,12 @@ class OutcomeReader:
         return _Coding(published or (f"no {column}", column), class_of, 1)
 
 
-def _unexplained(column: str, values: Iterable[str]) -> _Unexplained:
+def _unexplained(column: str, values: Collection[str]) -> _Unexplained:
     return _Unexplained(
         f"“{column}” has the values {', '.join(values)}, and nothing says which is the bad one.",
-        Cure("Set the bad outcome", "bad_outcome"),
+        choice("Set the bad outcome", "bad_outcome", {f"“{v}” is the bad one": v for v in values}),
         Cure("Or explain the codes in the header, as in “Outcome (1=alive, 2=dead)”"),
-        Cure("If it is no outcome, set the outcome to none", "outcome_column"),
+        choice("Or use no outcome", "outcome_column", {"It is no outcome": NO_COLUMN}),
     )
 
 

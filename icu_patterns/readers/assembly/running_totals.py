@@ -6,10 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from icu_patterns.cohort.volumes import MAX_COVERED_HOURS
-from icu_patterns.errors import InputError
+from icu_patterns.errors import InputError, choice
 
 from ..parsing import names
-from ..parsing.cures import variable_cure
 from .readings import Readings
 from .scanning.raw_readings import RawVariable
 
@@ -18,6 +17,10 @@ _MAX_FALLS_PER_RISE = 0.05  # slips of the pen
 _RESTART_SHARE = 2 / 3  # a total that starts again drops below this share of the last one
 _MIN_HOURS_BETWEEN_RESTARTS = 20  # unless they are one shift apart
 _SHIFT_HOURS = (8, 12)
+_USES = {
+    "It is a running total": "running-total",
+    "Each entry is the volume since the one before": "amount",
+}
 
 
 def refuse_if_likely(name: str, entries: Readings) -> None:
@@ -29,13 +32,7 @@ def refuse_if_likely(name: str, entries: Readings) -> None:
         return
     raise InputError(
         f"{name} {sign}, so it may be a running total.",
-        variable_cure("If it is, set its use to running total", name, "role", "running-total"),
-        variable_cure(
-            "If each entry is the volume since the one before, set its use to volume",
-            name,
-            "role",
-            "amount",
-        ),
+        choice("Set its use", "role", _USES, name),
     )
 
 

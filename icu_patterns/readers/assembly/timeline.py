@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from icu_patterns.errors import Cure, InputError, Notice, warning
+from icu_patterns.errors import Cure, InputError, Notice, choice, warning
 
 from ..layout.plan import Conventions, ReadPlan
 from ..options import FIRST_READING, ReadOptions
@@ -117,7 +117,11 @@ def _check_years(scanned: RawCohort, unadmitted: np.ndarray) -> None:
             f"The dates of patient “{scanned.stays.names()[long[0]]}” run from {start} to {end}"
             f"{others}, so the start of the stay is in doubt. Correct any mistyped year, or add "
             "admission dates if these are several stays.",
-            Cure(f"If the dates are right, set time zero to “{FIRST_READING}”", "time_zero"),
+            choice(
+                "If the dates are right, set time zero to the first reading",
+                "time_zero",
+                {"The dates are right": FIRST_READING},
+            ),
         )
 
 

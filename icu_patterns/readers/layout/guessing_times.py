@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from icu_patterns.errors import Cure, InputError
+from icu_patterns.errors import Cure, InputError, choice
 
 from ..formats.table import ORIGIN
 from ..options import FIRST_READING
@@ -141,7 +141,11 @@ def _moment(columns: Columns, column: str) -> Moment:
     if np.abs(columns.numbers(column)).max(initial=0) > _MAX_BARE_HOURS:
         raise InputError(
             f"{columns.table.place(column)} does not say whether it counts minutes, hours or days.",
-            Cure("Set the time unit", "time_unit"),
+            choice(
+                "Set the time unit",
+                "time_unit",
+                {unit.capitalize(): unit for unit in ("seconds", "minutes", "hours", "days")},
+            ),
             Cure("Or write it in the header"),
         )
     columns.warn(f"“{column}” has no unit, and is read as hours.", OTHER_TIME_UNIT)

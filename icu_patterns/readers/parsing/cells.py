@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from icu_patterns.errors import Cure, InputError
+from icu_patterns.errors import InputError, choice
 
 from ..options import DecimalMark
 from .units import looks_like_unit
@@ -229,9 +229,12 @@ def _may_follow_a_number(text: str) -> bool:
 
 
 def _ambiguous(digits: str, mark: str, place: str) -> InputError:
+    whole, fraction = digits.replace(mark, ""), digits.replace(mark, ".")
+    marks = ("comma", "point") if mark == "." else ("point", "comma")
+    meanings = {f"It means {whole}": marks[0], f"It means {fraction}": marks[1]}
     return InputError(
-        f"{place}: {digits} could mean {digits.replace(mark, '')} or {digits.replace(mark, '.')}.",
-        Cure("Set the decimal mark to point or comma", "decimal"),
+        f"{place}: {digits} could mean {whole} or {fraction}.",
+        choice("Set the decimal mark", "decimal", meanings),
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from icu_patterns.errors import Cure, InputError
+from icu_patterns.errors import Cure, InputError, choice
 
 from ..options import DateOrder
 from .cells import Notation, distinct, is_text, matching
@@ -20,6 +20,7 @@ SECONDS = {"seconds": 1.0, "minutes": 60.0, "hours": HOUR, "days": DAY}
 DATES = "dates"
 DURATIONS = "durations"  # each cell names its own unit, as 36:30 and "2 days" do
 
+_ORDERS = {"Day first": "day-first", "Month first": "month-first"}
 _DAY_AND_MONTH = r"^(?P<a>\d{1,2})[-/. ]+(?P<b>\d{1,2})[-/. ]+(?P<year>\d{4}|\d\d\b)"
 _SHORT_DATE = r"^(?P<first>\d\d)[-/. ]+(?P<month>0?\d|1[0-2])[-/. ]+(?P<last>[0-2]?\d|3[01])\b"
 _WEEKDAY = r"(?i:mon|tue|wed|thu|fri|sat|sun)[a-zA-Z]*[.,]* +"
@@ -165,7 +166,7 @@ class Calendar:
             raise InputError(
                 f"{place}: {example} could have the day or the month first, "
                 "and no date settles it.",
-                Cure("Set the date order to day-first or month-first", "date_order"),
+                choice("Set the date order", "date_order", _ORDERS),
             )
         return "day-first" in (*shown, self.order)
 
@@ -207,7 +208,7 @@ def _check_year_is_last(texts: pa.Array, place: str) -> None:
         if np.ptp(last) > np.ptp(first):
             raise InputError(
                 f"{place}: dates such as {typed[0]} seem to have the year first.",
-                Cure("Set the date order to year-first, day-first or month-first", "date_order"),
+                choice("Set the date order", "date_order", {"Year first": "year-first"} | _ORDERS),
             )
 
 

@@ -6,7 +6,7 @@ import unicodedata
 import numpy as np
 
 from icu_patterns.cohort.catalogue import ENTRIES, Entry, Unit
-from icu_patterns.errors import Cure, InputError
+from icu_patterns.errors import Cure, InputError, choice
 
 from .cures import variable_cure
 
@@ -119,7 +119,7 @@ def _check_millilitres(values: np.ndarray, name: str) -> None:
         raise InputError(
             f"{name} has no unit, and its values (median {np.median(sizes):g}) are too small "
             "for mL.",
-            variable_cure("Set its unit, such as L or mL/kg/h", name, "unit", "L"),
+            choice("Set its unit", "unit", {unit: unit for unit in ("L", "mL/kg/h", "mL")}, name),
             Cure("Or put it in the header"),
         )
 
@@ -149,7 +149,7 @@ def _unit_that_fits(values: np.ndarray, entry: Entry, name: str) -> Unit:
         raise InputError(
             f"{name} has no unit, and its values (median {np.median(measured):g}) fit both "
             f"{fitting[0].name} and {fitting[1].name}.",
-            variable_cure("Set its unit", name, "unit", fitting[1].name),
+            choice("Set its unit", "unit", {unit.name: unit.name for unit in fitting}, name),
             Cure("Or write the unit in the header"),
         )
     if fitting:

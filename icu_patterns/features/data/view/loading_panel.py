@@ -64,12 +64,13 @@ def _template() -> bytes:
 
 
 def _unread(unread: Unread) -> None:
-    from .reading_guesses import guesses_panel
+    from .reading_guesses import answer_buttons, guesses_panel
 
     files = unread.files
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.warning(unread_words(unread), icon=":material/info:")
         st.button("Cancel", "unread.cancel", on_click=cancel_files)
+    answer_buttons(unread.survey, files)
     _file_list(files)
     guesses_panel(unread.survey, files)
 

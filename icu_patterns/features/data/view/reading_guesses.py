@@ -9,6 +9,7 @@ import streamlit as st
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import bound, note, remembered
+from icu_patterns.display.text import markdown
 from icu_patterns.features.changes import revise
 from icu_patterns.readers.options import FIRST_READING, NO_COLUMN, ReadOptions
 from icu_patterns.readers.survey import Survey
@@ -28,11 +29,24 @@ _SHOWN_AS = {
 }
 
 
-def guesses_panel(survey: Survey, files: FileSet) -> None:
-    def read_again(changed: Callable[[ReadOptions], ReadOptions]) -> None:
-        state.begin(partial(revise, files, lambda now: replace(now, options=changed(now.options))))
+def _read_again(files: FileSet, changed: Callable[[ReadOptions], ReadOptions]) -> None:
+    state.begin(partial(revise, files, lambda now: replace(now, options=changed(now.options))))
 
-    reading = Corrections(files.options, read_again)
+
+def answer_buttons(survey: Survey, files: FileSet) -> None:
+    with st.container(horizontal=True):
+        for cure, answer in survey.problem.answers if survey.problem else ():
+            st.button(
+                markdown(answer.label),
+                f"answer.{cure.setting}.{cure.variable}.{answer.value}",
+                on_click=_read_again,
+                args=(files, partial(ReadOptions.with_answer, cure=cure, answer=answer)),
+                type="primary",
+            )
+
+
+def guesses_panel(survey: Survey, files: FileSet) -> None:
+    reading = Corrections(files.options, partial(_read_again, files))
     confirmed = state.memory().get("confirmed files") == files.names
     if survey.cohort:
         offer_limits(survey.cohort, reading)

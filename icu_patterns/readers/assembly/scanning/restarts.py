@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from icu_patterns.errors import Cure, InputError
+from icu_patterns.errors import InputError, choice
 
 from ...formats.table import ORIGIN, Batch, Table, rows_in, take
 from ...layout.plan import Column, ReadPlan
@@ -61,8 +61,14 @@ def check_ids_are_shared(plan: ReadPlan, calendar: Calendar) -> None:
         both = " and ".join(name if len(t.paths) > 1 else t.name for t, _, name in files)
         raise InputError(
             f"{both} both have a patient “{id_}”, with readings that do not fit together.",
-            Cure("If each file or sheet numbers its own patients, set the ids to per-file", "ids"),
-            Cure("If an id is the same patient everywhere, set them to shared", "ids"),
+            choice(
+                "Say how the ids are meant",
+                "ids",
+                {
+                    "Each file or sheet numbers its own patients": "per-file",
+                    "An id is the same patient everywhere": "shared",
+                },
+            ),
         )
 
 
