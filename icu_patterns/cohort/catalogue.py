@@ -35,7 +35,6 @@ class Entry:
     plausible: tuple[float, float]  # for an amount, per hour that the entry covers
     typical: tuple[float, float] | None  # where a cohort's median lies, which tells its unit
     units: tuple[Unit, ...]  # the catalogue's own comes first
-    mimic_items: dict[int, str]  # item id: its unit, or "" for the catalogue's
     sources: tuple[str, ...]  # keys of `citations()`
     checked: str
     note: str
@@ -101,8 +100,8 @@ def _entry(row: dict[str, str]) -> Entry:
         group=row["group"],
         limits=(float(row["plausible_min"]), float(row["plausible_max"])),
         lasting=row["kind"] == "flag",
+        treatment=row["kind"] == "flag",
     )
-    items = (item.partition(":") for item in _split(row["mimic_itemids"]))
     low, _, high = row["typical_median"].partition("|")
     return Entry(
         name=variable.name,
@@ -111,7 +110,6 @@ def _entry(row: dict[str, str]) -> Entry:
         plausible=variable.limits,
         typical=(float(low), float(high)) if low else None,
         units=(Unit(variable.unit), *map(_unit, _split(row["other_units"]))),
-        mimic_items={int(item): unit for item, _, unit in items},
         sources=_split(row["source"]),
         checked=row["checked"],
         note=row["note"],

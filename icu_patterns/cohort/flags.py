@@ -29,6 +29,25 @@ def completed(values: np.ndarray, series: Series, grid: Grid, in_stay: np.ndarra
     return values
 
 
+def so_far(series: Series, grid: Grid, patients: int) -> np.ndarray:
+    """float64[patient, slot]: as `completed`, but no value depends on a later slot's entries.
+
+    Without an entry, a slot is 0 if the flag is charted only when it holds, and NaN otherwise.
+    """
+    values = np.full((patients, grid.slots), 0 if only_yes(series, grid) else np.nan)
+    inside = grid.holds(series.hours)
+    patient, hours, value = series.patient[inside], series.hours[inside], series.value[inside]
+    slot = grid.slot_of(hours)
+    if series.variable.lasting:
+        following = np.where(np.diff(patient, append=-1), grid.slots, np.roll(slot, -1))
+        until = np.minimum(following, grid.slot_of(hours + LASTING_HOURS) + 1)
+        yes = value > 0
+        values[_covered(patient[yes], slot[yes], until[yes], values.shape)] = 1
+    for state in (0, 1):
+        values[patient[value == state], slot[value == state]] = state
+    return values
+
+
 def _between_rounds(series: Series, grid: Grid, patients: int) -> np.ndarray:
     """bool[patient, slot]: between a "yes" and the next one, or the window's end, if it is near."""
     inside = grid.holds(series.hours)
@@ -36,7 +55,15 @@ def _between_rounds(series: Series, grid: Grid, patients: int) -> np.ndarray:
     last = np.diff(patient, append=-1) != 0
     until = np.where(last, grid.window_hours, np.roll(hours, -1))
     bridged = yes & (last | np.roll(yes, -1)) & (until - hours <= LASTING_HOURS + SLACK)
-    steps = np.zeros((patients, grid.slots + 1), np.int32)
-    np.add.at(steps, (patient[bridged], grid.slot_of(hours[bridged])), 1)
-    np.add.at(steps, (patient[bridged], grid.slot_of(until[bridged]) + 1), -1)
+    first, final = grid.slot_of(hours[bridged]), grid.slot_of(until[bridged])
+    return _covered(patient[bridged], first, final + 1, (patients, grid.slots))
+
+
+def _covered(
+    patient: np.ndarray, first: np.ndarray, stop: np.ndarray, shape: tuple[int, ...]
+) -> np.ndarray:
+    """bool[patient, slot]: in any of these runs of slots."""
+    steps = np.zeros((shape[0], shape[1] + 1), np.int32)
+    np.add.at(steps, (patient, first), 1)
+    np.add.at(steps, (patient, stop), -1)
     return steps.cumsum(axis=1)[:, :-1] > 0

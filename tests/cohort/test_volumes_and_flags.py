@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from icu_patterns.cohort.flags import so_far
+from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.volumes import charted_spans
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Scope
@@ -137,3 +139,15 @@ def test_a_flag_that_is_also_charted_as_no_stays_unmeasured_where_it_is_blank():
 def test_a_charted_extubation_leaves_the_others_unventilated():
     stays = [[(VENTILATION, 1, 1), (VENTILATION, 13, 0)], [("ph", 20, 7.4)]]
     assert table(study_of(stays), VENTILATION, 12, 24).tolist() == [[1, 0], [0, 0]]
+
+
+@pytest.mark.parametrize("slot", [0.5, 1, 5])
+def test_a_state_from_the_past_alone_equals_its_definition(slot):
+    random = np.random.default_rng(6)
+    stays = []
+    for size in random.integers(0, 12, 60):
+        times = np.sort(random.choice(4 * 48, size, replace=False)) / 4
+        stays.append([(at, int(n % 2 == 0 or random.random() < 0.5)) for n, at in enumerate(times)])
+    cohort = study_of([[(VENTILATION, *entry) for entry in stay] for stay in stays]).cohort
+    found = so_far(cohort.series[VENTILATION], Grid(slot, 48), len(stays))
+    assert found.tolist() == [twin.flag_so_far(stay, slot, 48) for stay in stays]

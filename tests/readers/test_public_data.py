@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from icu_patterns.cohort.catalogue import ENTRIES
 from icu_patterns.errors import InputError
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
@@ -272,8 +271,3 @@ def test_made_up_eicu_labs_and_monitor():
         "sao2": (1.5, 93),
     }
     assert cohort.outcomes[0].hours.tolist() == [100]
-
-
-def test_no_mimic_item_has_two_meanings():
-    items = [item for entry in ENTRIES.values() for item in entry.mimic_items]
-    assert len(items) == len(set(items))

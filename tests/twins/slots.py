@@ -35,3 +35,13 @@ def lasting_flag(times, slot, window, stay):
     slots = math.ceil(window / slot)
     holding = {min(tick // slot, slots - 1) for tick in yes}
     return [1 if n in holding else 0 if n * slot < stay else math.nan for n in range(slots)]
+
+
+def flag_so_far(entries, slot, window):
+    """One patient's value per slot, from (hours, 1 or 0), of a lasting state that is mostly yes."""
+    values = []
+    for start in (n * slot for n in range(math.ceil(window / slot))):
+        within = [value for hours, value in entries if start <= hours < start + slot]
+        hours, value = max((entry for entry in entries if entry[0] < start), default=(0, 0))
+        values.append(max(within) if within else int(value and start - hours <= 8))
+    return values

@@ -1,47 +1,39 @@
-"""MEDS has no table of stays, so one is made from its admission and discharge events."""
+"""MIMIC as events in the Medical Event Data Standard."""
 
-import pyarrow as pa
+from dataclasses import replace
 
-from ..formats.table import Table, in_memory
-from ..parsing.cells import rows_matching
+from ..layout.plan import Conventions, Layout, SpecimenRows
+from .description import Database, DatabaseTable, date, same
+from .meds_stays import stays_of
+from .mimic_items import GCS_PARTS, ITEMS
 
-_COLUMNS = ("subject_id", "time", "code")
-_MILESTONES = "^(ICU_ADMISSION|ICU_DISCHARGE|HOSPITAL_DISCHARGE|GENDER|MEDS_BIRTH)"
+_GASES = SpecimenRows("LAB//(52033|50800)//.*", "text_value", ("subject_id", "time"))
+_ITEMS = {rf"(?:LAB|SUBJECT_FLUID_OUTPUT)//{item}//.*": entry for item, entry in ITEMS.items()}
+_EVENTS = Layout("subject_id", "person", time=date("time"), variable="code", items=_ITEMS)
 
-
-def stays_of(events: Table) -> Table | None:
-    """One row per ICU admission; None if there is none."""
-    import pandas as pd
-
-    found = []
-    for batch in events.batches(_COLUMNS):
-        rows = rows_matching(batch["code"], _MILESTONES)
-        found.append(pa.table({name: batch[name] for name in _COLUMNS}).filter(rows).to_pandas())
-    frame = pd.concat(found).astype({"code": str}) if found else pd.DataFrame(columns=_COLUMNS)
-
-    def starting(prefix: str, time: str) -> pd.DataFrame:
-        rows = frame[frame["code"].str.startswith(prefix)].drop_duplicates()
-        rows = rows.assign(time=pd.to_datetime(rows["time"], errors="coerce"))
-        return rows.sort_values(["time", "code"]).rename(columns={"time": time})
-
-    stays = starting("ICU_ADMISSION", "admitted").drop(columns="code").dropna().drop_duplicates()
-    if stays.empty:
-        return None
-    for prefix, time in (("ICU_DISCHARGE", "discharged"), ("HOSPITAL_DISCHARGE", "left hospital")):
-        stays = pd.merge_asof(
-            stays.drop(columns="code", errors="ignore"),
-            starting(prefix, time).dropna(),
-            left_on="admitted",
-            right_on=time,
-            by="subject_id",
-            direction="forward",
-        )
-    stays["hospital death"] = (
-        stays["code"].str.endswith("//DIED").astype(float).where(stays["code"].notna())
-    )
-    people = stays["subject_id"]
-    stays["born"] = people.map(starting("MEDS_BIRTH", "born").groupby("subject_id")["born"].first())
-    sex = starting("GENDER", "time").groupby("subject_id")["code"].first()
-    stays["sex"] = people.map(sex.str.removeprefix("GENDER//"))
-    stays["stay"] = people.astype(str)
-    return in_memory(events.name, "stays", pa.Table.from_pandas(stays, preserve_index=False))
+MEDS = Database(
+    Conventions("MEDS", roster=True, sums=GCS_PARTS),
+    [
+        DatabaseTable(
+            Layout(
+                "stay",
+                other_ids={"person": "subject_id"},
+                admission=date("admitted"),
+                discharge=date("discharged"),
+                hospital_discharge=date("left hospital"),
+                event_time=date("left hospital"),
+                birth=date("born"),
+                outcomes=("hospital death",),
+                traits=same("sex"),
+            ),
+            also=("subject_id", "time", "code"),
+            required=True,
+            derive=stays_of,
+        ),
+        *(
+            DatabaseTable(replace(_EVENTS, value=value, specimen_rows=gases))
+            for value in ("numeric_value", "value")
+            for gases in (_GASES, None)
+        ),
+    ],
+)

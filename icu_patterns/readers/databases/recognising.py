@@ -8,7 +8,16 @@ from icu_patterns.errors import InputError
 
 from ..formats.table import ORIGIN, Batch, Table
 from ..layout.plan import Column, Layout, ReadPlan
-from .descriptions import DATABASES, Database, DatabaseTable
+from .description import Database, DatabaseTable
+from .eicu import EICU
+from .meds import MEDS
+from .mimic import MIMIC_III, MIMIC_IV
+from .physionet import PHYSIONET_2012, PHYSIONET_2019
+from .yaib import YAIB_HOURLY, YAIB_MORTALITY
+
+DATABASES = (
+    PHYSIONET_2012, PHYSIONET_2019, MIMIC_III, MIMIC_IV, EICU, MEDS, YAIB_HOURLY, YAIB_MORTALITY,
+)  # fmt: skip
 
 
 def recognise(tables: Sequence[Table]) -> tuple[ReadPlan | None, list[Table]]:

@@ -16,6 +16,8 @@ from .units import find_unit, is_volume, looks_like_unit, units_of
 _BRACKETED = re.compile(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]")
 _HOURLY = re.compile(names.HOURLY, re.IGNORECASE)
 _SPECIMEN = re.compile(rf"\b(serum|plasma|arterial|abg|level|{VENOUS})\b", re.IGNORECASE)
+# A column of such a name may as well hold doses, the names of drugs, or a fixed trait.
+_NOT_TOLD_BY_NAME = ("vasopressors", "noradrenaline", "dialysis")
 
 
 @dataclass(frozen=True)
@@ -69,13 +71,14 @@ def guess_mapping(name: str) -> VariableMapping:
 
 def _entry_of(label: str) -> Entry | None:
     if entry := lookup(label):
-        return entry
+        return None if entry.name in _NOT_TOLD_BY_NAME else entry
     if (entry := lookup(_HOURLY.sub("", label))) and entry.variable.kind == "amount":
         return entry
     entry, specimen = lookup(_SPECIMEN.sub("", label.replace("_", " "))), specimen_in(label)
     if entry and specimen == "venous" and entry.variable.group == "blood pressure":
         return None
-    return None if belongs_apart(specimen, label, entry) else entry
+    is_other = entry and (entry.name in _NOT_TOLD_BY_NAME or belongs_apart(specimen, label, entry))
+    return None if is_other else entry
 
 
 def correction(name: str, options: ReadOptions, entry: Entry | None = None) -> VariableOptions:
