@@ -12,7 +12,7 @@ LEVEL = 5  # per cent: of cohorts with no true link that get a finding; of findi
 _SINGLES_LEVEL = 3  # the part of LEVEL spent on single states; each longer length spends 1
 
 
-def shuffled(labels: np.ndarray, seed: int) -> np.ndarray:
+def shuffled(labels: np.ndarray, seed: int, matched: np.ndarray | None = None) -> np.ndarray:
     """Shuffle the outcomes, to see what a search finds by chance.
 
     Parameters
@@ -21,6 +21,8 @@ def shuffled(labels: np.ndarray, seed: int) -> np.ndarray:
         Each person's class.
     seed : int
         The same seed gives the same shuffles.
+    matched : int[person], optional
+        Each person's matched set, ascending. Outcomes then stay within their set.
 
     Returns
     -------
@@ -35,7 +37,9 @@ def shuffled(labels: np.ndarray, seed: int) -> np.ndarray:
     ((99, 5), {2})
     """
     random = np.random.default_rng(seed)
-    return np.array([random.permutation(labels) for _ in range(SHUFFLES)], np.int8)
+    if matched is None:
+        return np.array([random.permutation(labels) for _ in range(SHUFFLES)], np.int8)
+    return labels[np.argsort(matched + random.random((SHUFFLES, len(labels))))].astype(np.int8)
 
 
 def _any_significant(observed: Scores, shuffles: Sequence[Scores], max_states: int) -> bool:

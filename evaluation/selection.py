@@ -1,21 +1,23 @@
 """Picking the few patterns that add to a model, while guarding against the size of the search."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 import numpy as np
 
+from evaluation._regression import ConditionalFit, fitted
 from evaluation.adjusted import independent_columns
-from evaluation.families import unpacked
+from evaluation.families import packed, unpacked
 from mining.control import current
 
 DRAWS = 200
 LEVEL = 0.05
 _BATCH_CELLS = 1_000_000  # candidates × patients that are unpacked at once
-_RIDGE = 1e-6  # keeps the fit finite where everyone in a group had the outcome
 
 
-def score_tests(sets: np.ndarray, event: np.ndarray, covariates: np.ndarray) -> np.ndarray:
+def score_tests(
+    sets: np.ndarray, event: np.ndarray, covariates: np.ndarray, matched: np.ndarray | None = None
+) -> np.ndarray:
     """Test what each pattern would add to a logistic regression, without fitting it.
 
     Parameters
@@ -24,6 +26,8 @@ def score_tests(sets: np.ndarray, event: np.ndarray, covariates: np.ndarray) -> 
         The patients of each pattern, as `evaluation.families.packed` gives them.
     event : bool[patient]
     covariates : float[patient, covariate]
+    matched : int[patient], optional
+        Each patient's matched set, ascending. A set has one event, and the model is conditional.
 
     Returns
     -------
@@ -37,7 +41,7 @@ def score_tests(sets: np.ndarray, event: np.ndarray, covariates: np.ndarray) -> 
     >>> score_tests(packed(shown[None]), died, np.empty((400, 0))).round(2)
     array([4.85])
     """
-    return _NullModel(event, covariates).test(sets)[0]
+    return _NullModel(event, covariates, matched).test(sets)[0]
 
 
 def pick_forward(
@@ -51,6 +55,7 @@ def pick_forward(
     restating: Callable[[int], np.ndarray],
     most: int = 10,
     seed: int = 0,
+    matched: np.ndarray | None = None,
 ) -> list[int]:
     """Add the best pattern to a logistic regression, for as long as it beats chance.
 
@@ -77,6 +82,8 @@ def pick_forward(
         The most picks.
     seed : int
         For the draws.
+    matched : int[patient], optional
+        As for `score_tests`. A draw then picks the case of each set.
 
     Returns
     -------
@@ -99,7 +106,8 @@ def pick_forward(
     picks, open_, control = list[int](), np.arange(len(sets)), current()
     control.begin("Picking key findings", most)
     while len(picks) < most and len(open_):
-        model, own, handicap = _NullModel(event, covariates), sets[open_], handicaps[open_]
+        model = _NullModel(event, covariates, matched)
+        own, handicap = sets[open_], handicaps[open_]
         z, variances = model.test(own)
         strengths, random = z**2 / handicap, np.random.default_rng([seed, len(picks)])
         bar = cache(partial(model.bar, own, variances * handicap, random))
@@ -109,8 +117,11 @@ def pick_forward(
             if not beats_chance(strengths[at]):
                 return picks
             pick, raises = int(open_[at]), bool(z[at] > 0)
-            shown = unpacked(sets[pick], len(event))
-            alike = _z_among(shown, assessable(pick), event, covariates)
+            shown, among = unpacked(sets[pick], len(event)), assessable(pick)
+            their_sets = None if matched is None else matched[among]
+            (alike,) = score_tests(
+                packed(shown[None, among]), event[among], covariates[among], their_sets
+            )
             holds = alike * z[at] > 0 and beats_chance(alike**2 / handicap[at])
             if holds and admits(pick, raises):
                 break
@@ -126,70 +137,48 @@ def pick_forward(
 class _NullModel:
     """A logistic regression, to which candidates might be added."""
 
-    def __init__(self, event: np.ndarray, covariates: np.ndarray) -> None:
+    def __init__(
+        self, event: np.ndarray, covariates: np.ndarray, matched: np.ndarray | None = None
+    ) -> None:
         design = independent_columns(covariates)
-        self.event, self.risks = event, _fitted_risks(design, event)
-        self.weights = self.risks * (1 - self.risks)
-        information = (design.T * self.weights) @ design + _RIDGE * np.eye(design.shape[1])
-        self.basis = design @ np.linalg.inv(np.linalg.cholesky(information)).T
-        self.weighted = self.basis * self.weights[:, None]
+        self.fit = fitted(event, design, matched)
+        self.basis = design @ np.linalg.inv(np.linalg.cholesky(self.fit.information)).T
+        self.weighted = self.fit.covariance_times(self.basis)
 
     def test(self, sets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self.from_sums(_sums(sets, self.columns()))
-
-    def columns(self) -> np.ndarray:
-        """float[patient, column], whose sums over a pattern's patients give its test."""
-        return np.c_[self._residuals(self.event[:, None]), self.weights, self.weighted]
-
-    @staticmethod
-    def from_sums(sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each z, and its score's variance. That is infinite for what the model holds already."""
+        fit = self.fit
+        sums = _sums(sets, np.c_[self._residuals(fit.event[:, None]), fit.diagonal, self.weighted])
         variances = sums[:, 1] - (sums[:, 2:] ** 2).sum(axis=1)
+        if isinstance(fit, ConditionalFit):
+            variances -= np.concatenate(list(map(fit.shared, _batches(sets, len(fit.event)))))
         variances[variances <= 1e-3 * sums[:, 1] + 1e-4] = np.inf
         return sums[:, 0] / np.sqrt(variances), variances
 
     def bar(self, sets: np.ndarray, divisors: np.ndarray, random: np.random.Generator) -> float:
         """What a pick must beat. The observed outcome counts as one more draw."""
-        drawn = random.random((len(self.event), DRAWS)) < self.risks[:, None]
+        drawn = self.fit.drawn(random, DRAWS)
         best = (_sums(sets, self._residuals(drawn)) ** 2 / divisors[:, None]).max(axis=0)
         return float(np.sort(best)[-int(LEVEL * (DRAWS + 1))])
 
     def _residuals(self, outcomes: np.ndarray) -> np.ndarray:
         """As they would be after one Newton step towards each column of outcomes."""
-        residuals = outcomes - self.risks[:, None]
+        residuals = outcomes - self.fit.risks[:, None]
         return residuals - self.weighted @ (self.basis.T @ residuals)
 
 
-def _fitted_risks(design: np.ndarray, event: np.ndarray) -> np.ndarray:
-    def loss(weights: np.ndarray) -> float:
-        logits = design @ weights
-        return np.logaddexp(0, logits).sum() - logits[event].sum() + _RIDGE * weights @ weights / 2
-
-    weights, ridge = np.zeros(design.shape[1]), _RIDGE * np.eye(design.shape[1])
-    weights[0] = np.log((event.sum() + 0.5) / ((~event).sum() + 0.5))
-    least = loss(weights)
-    for _ in range(100):
-        risks = (1 + np.tanh(design @ weights / 2)) / 2
-        gradient = design.T @ (event - risks) - _RIDGE * weights
-        step = np.linalg.solve((design.T * (risks * (1 - risks))) @ design + ridge, gradient)
-        if gradient @ step < 1e-8:
-            break
-        while (tried := loss(weights + step)) > least + 1e-9:
-            step /= 2
-        weights, least = weights + step, tried
-    return risks
+def _batches(sets: np.ndarray, patients: int) -> Iterator[np.ndarray]:
+    """float32[pattern, patient], for a few patterns at a time."""
+    size, control = max(64, _BATCH_CELLS // patients), current()
+    for start in range(0, max(len(sets), 1), size):
+        control.check()
+        yield unpacked(sets[start : start + size], patients).view(np.uint8).astype(np.float32)
 
 
 def _sums(sets: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """float[pattern, column]: the sums over each pattern's patients."""
-    patients, control = len(columns), current()
-    size, single = max(64, _BATCH_CELLS // patients), columns.astype(np.float32)
-    sums = np.empty((len(sets), columns.shape[1]))
-    for start in range(0, len(sets), size):
-        control.check()
-        shown = unpacked(sets[start : start + size], patients).view(np.uint8)
-        sums[start : start + size] = shown.astype(np.float32) @ single
-    return sums
+    single = columns.astype(np.float32)
+    return np.concatenate([shown @ single for shown in _batches(sets, len(columns))], dtype=float)
 
 
 def _beats_chance(
@@ -199,11 +188,3 @@ def _beats_chance(
     chi_squares = strength * handicaps
     tails = 2 * np.exp(-chi_squares / (2 + 2 / 3 * np.sqrt(chi_squares / variances)))
     return bool(tails.sum() < LEVEL / 10 or strength > bar())
-
-
-def _z_among(
-    shown: np.ndarray, among: np.ndarray, event: np.ndarray, covariates: np.ndarray
-) -> float:
-    model = _NullModel(event[among], covariates[among])
-    (z,), _ = model.from_sums(shown[None, among] @ model.columns())
-    return float(z)

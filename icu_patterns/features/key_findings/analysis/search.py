@@ -7,6 +7,7 @@ import numpy as np
 
 from evaluation.adjusted import adjusted_risks
 from evaluation.families import SIMILAR, jaccard, packed, unpacked
+from evaluation.matching import odds_ratio
 from evaluation.selection import pick_forward
 from icu_patterns.errors import InputError
 from icu_patterns.study.adjusters import Adjusters, adjusters_of
@@ -98,12 +99,13 @@ def obstacle(study: StudyData, settings: Settings, disclosure: Disclosure = EXAC
     return text + " A shorter window would count more patients." * bool(outcomes.left_early[0])
 
 
-def search(context: Context, seed: int) -> KeyFindings:
+def search(context: Context, seed: int, matched: np.ndarray | None = None) -> KeyFindings:
+    """`matched` is the set of each row that counts, where they are cases and their controls."""
     bits = StateBits.of(context, abnormal_thresholds(context))
     pool = candidates(bits, context)
     states, searched = bits.states(context), len(pool.patterns)
     everything, families = ShortPatterns(context, states, bits, pool.patterns, searched), []
-    for pick in (picks := _picks(everything, pool, seed)):
+    for pick in (picks := _picks(everything, pool, seed, matched)):
         overlap = jaccard(pool.sets, pool.sets[pick])
         alike = np.argsort(-overlap, kind="stable")[1 : (overlap >= SIMILAR).sum()]
         families.append(replace(everything, patterns=[pool.patterns[at] for at in alike]))
@@ -111,7 +113,9 @@ def search(context: Context, seed: int) -> KeyFindings:
     return KeyFindings(context, states, bits, chosen, searched, tuple(families), pool.unpaired)
 
 
-def _picks(everything: ShortPatterns, pool: Candidates, seed: int) -> list[int]:
+def _picks(
+    everything: ShortPatterns, pool: Candidates, seed: int, matched: np.ndarray | None
+) -> list[int]:
     context, rows = everything.context, everything.counted
     assert context.outcomes is not None
     event, covariates = context.outcomes.had_event[rows], context.covariates[rows]
@@ -123,6 +127,9 @@ def _picks(everything: ShortPatterns, pool: Candidates, seed: int) -> list[int]:
         """The ratio that is shown must itself be clear of 1, and on the same side."""
         groups = everything.groups(np.array([index]))
         shown, without = groups.shown[:, rows], groups.without[:, rows]
+        if matched is not None:
+            odds = odds_ratio(shown[0], without[0], event, covariates, matched)
+            return odds.low > 1 if raises else odds.high < 1
         if not (without if raises else shown)[:, event].any():
             return True  # the ratio is infinite, or 0
         own = adjusted_risks(shown, without, event, covariates)
@@ -143,6 +150,7 @@ def _picks(everything: ShortPatterns, pool: Candidates, seed: int) -> list[int]:
         restating=restating,
         most=MAX_FINDINGS,
         seed=seed,
+        matched=matched,
     )
 
 

@@ -43,7 +43,8 @@ def ratio_text(own: RiskEstimate | None) -> str:
     if own is None:
         return "–"
     if (
-        own.shown.patients
+        math.isnan(own.ratio)
+        and own.shown.patients
         and own.other.patients
         and bool(own.shown.events) != bool(own.other.events)
     ):

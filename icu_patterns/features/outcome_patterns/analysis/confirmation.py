@@ -25,8 +25,15 @@ class Confirmation:
 
 @step
 def confirmation(study: StudyData, spec: PredictionSpec) -> Confirmation:
+    return against_shuffles(study, spec)
+
+
+def against_shuffles(
+    study: StudyData, spec: PredictionSpec, matched: np.ndarray | None = None
+) -> Confirmation:
+    """`matched` is the set of each row that counts, where they are cases and their controls."""
     found, problem = outcome_patterns(study, spec), training_data(study, spec)
-    labellings, stage = (shuffled(problem.labels, spec.seed), "Shuffling outcomes")
+    labellings, stage = shuffled(problem.labels, spec.seed, matched), "Shuffling outcomes"
     with within_limits():
         if spec.banding.needs_outcome:
             shuffles = map_runs(_with_new_cuts, problem, list(labellings), stage)
