@@ -79,7 +79,7 @@ class ConditionalFit(LogisticFit):
         return ((upper - self.risks)[:, None] <= spot) & (spot < upper[:, None])
 
     def _normaliser(self, logits: np.ndarray) -> float:
-        return np.logaddexp.reduceat(logits, self.starts) @ self.cases
+        return float(np.logaddexp.reduceat(logits, self.starts) @ self.cases)
 
     def _risks(self, logits: np.ndarray) -> np.ndarray:
         totals = np.logaddexp.reduceat(logits, self.starts)
