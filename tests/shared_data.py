@@ -18,3 +18,8 @@ def shared(name):
     if not (SHARED / name).exists():
         absent(f"../shared/data/{name} is absent")
     return SHARED / name
+
+
+def case(name):
+    """The path of a small file that once was misread."""
+    return shared(f"../cases/files/{name}")

@@ -53,7 +53,7 @@ def _between_rounds(series: Series, grid: Grid, patients: int) -> np.ndarray:
     inside = grid.holds(series.hours)
     patient, hours, yes = series.patient[inside], series.hours[inside], series.value[inside] > 0
     last = np.diff(patient, append=-1) != 0
-    until = np.where(last, grid.window_hours, np.roll(hours, -1))
+    until = np.where(last, grid.end_hours, np.roll(hours, -1))
     bridged = yes & (last | np.roll(yes, -1)) & (until - hours <= LASTING_HOURS + SLACK)
     first, final = grid.slot_of(hours[bridged]), grid.slot_of(until[bridged])
     return _covered(patient[bridged], first, final + 1, (patients, grid.slots))

@@ -118,7 +118,8 @@ class Cohort:
     last_hours: np.ndarray | None = None  # each stay's last row, where only some were loaded
     window_hours: float | None = None  # the format's own window
     loaded_hours: float | None = None  # where later readings were not loaded
-    period_hours: float | None = None  # 24 or 1 where times are numbered days or hours
+    period_hours: float | None = None  # where times are numbered periods, such as day 1 and day 2
+    time_unit: str = ""  # "weeks", "months" or "years", where the files count in those
     complete: bool = False  # by design, everyone stayed for the whole of `window_hours`
     preslotted: bool = False  # SPMF: `hours` are slot numbers, and have no duration
     synthetic: bool = False

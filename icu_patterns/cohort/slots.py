@@ -65,7 +65,17 @@ def hours_in_stay(cohort: Cohort, grid: Grid) -> np.ndarray:
         last = last_readings(cohort, grid)
         seen = np.where(last >= 0, grid.edges[grid.slot_of(np.maximum(last, 0)) + 1], 0)
         ends = np.where(np.isnan(ends), seen, ends)
-    return np.clip(ends[:, None] - grid.edges[:-1], 0, np.diff(grid.edges))
+    hours = np.clip(ends[:, None] - grid.edges[:-1], 0, np.diff(grid.edges))
+    return hours * (first_readings(cohort)[:, None] < grid.edges[1:]) if grid.counts_back else hours
+
+
+def first_readings(cohort: Cohort) -> np.ndarray:
+    """The hours of each patient's first reading; inf without one."""
+    first = np.full(len(cohort), np.inf)
+    for series in cohort.series.values():
+        starts = np.flatnonzero(np.diff(series.patient, prepend=-1))
+        np.minimum.at(first, series.patient[starts], series.hours[starts])
+    return first
 
 
 def last_readings(cohort: Cohort, grid: Grid | None = None) -> np.ndarray:

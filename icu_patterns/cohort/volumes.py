@@ -14,18 +14,19 @@ def charted_spans(
 ) -> np.ndarray:
     """float[(from, to), entry]: the time since the patient's previous entry, or since time zero.
 
-    Entries are sorted. `period` is 24 or 1 where they are numbered days or hours, which stand at
+    Entries are sorted. `period` is given where they are numbered periods, which stand at
     their start. `hourly` gives their volumes if their table has a row for every hour.
     """
     ends = hours + period
     new_patient = np.diff(patient, prepend=-1) != 0
     times = np.flatnonzero(new_patient | (np.diff(ends, prepend=0) != 0))
     gaps = (ends - np.where(new_patient, 0, np.roll(ends, 1)))[times]
-    if period == MAX_COVERED_HOURS:
+    if period >= MAX_COVERED_HOURS:
         gaps[:] = period
     elif period and hourly is not None and len(times):
         gaps[_after_missed_entries(patient[times], gaps, np.add.reduceat(hourly, times))] = period
-    covered = np.repeat(np.minimum(gaps, MAX_COVERED_HOURS), np.diff(times, append=len(ends)))
+    gaps = np.minimum(gaps, max(MAX_COVERED_HOURS, period))
+    covered = np.repeat(gaps, np.diff(times, append=len(ends)))
     return np.array([ends - covered, ends])
 
 
@@ -46,10 +47,11 @@ def rates(series: Series, grid: Grid, hours_in_stay: np.ndarray) -> np.ndarray:
     """float[patient, slot]: volume per hour. `hours_in_stay` has the same shape."""
     assert series.spans is not None
     starts, ends = series.spans
-    used = grid.holds(series.hours) if series.given else ends <= grid.window_hours + SLACK
+    within = (ends > grid.start_hours) & (ends <= grid.end_hours + SLACK)
+    used = grid.holds(series.hours) if series.given else within
     patient, starts, ends = series.patient[used], starts[used], ends[used]
     volumes, covered = np.zeros((2, *hours_in_stay.shape))
-    entries = patient, starts, ends, series.value[used], grid.slot_of(starts)
+    entries = patient, starts, ends, series.value[used], grid.slot_of(starts).clip(0)
     _spread(entries, grid.edges, volumes, covered)
     widths = np.diff(grid.edges)
     if series.given:

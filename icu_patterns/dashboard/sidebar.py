@@ -10,16 +10,18 @@ from icu_patterns.dashboard.widgets import bound, note, setting
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData
-from icu_patterns.study.defaults import ROUND_HOURS, default_window, in_clinical_order
+from icu_patterns.study.defaults import (
+    default_window,
+    in_clinical_order,
+    round_slots,
+    round_windows,
+)
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Banding, Scope, Settings
 from icu_patterns.study.settings.crisp import CUSTOM
 from icu_patterns.study.slotting import grid_of, variables_of
 from icu_patterns.study.units import counted, duration, listed
 from mining.discretization import METHODS
-
-_WINDOW_HOURS = (12, *(24 * days for days in (1, 2, 3, 4, 5, 7, 10, 14, 21, 28)))
-
 
 _MAX_SHOWN = 10  # variables that the user did not choose
 ScopeUsed = Callable[[StudyData, Settings], Scope]
@@ -97,8 +99,8 @@ def _discretization(banding: Banding) -> None:
 def _slots(scope: Scope) -> None:
     study = state.study()
     grid, period = grid_of(study, scope), study.cohort.period_hours
-    slots = [hours for hours in ROUND_HOURS if 1 <= grid.window_hours / hours <= 400]
-    windows = [*_WINDOW_HOURS, default_window(study)]
+    slots = [hours for hours in round_slots(study.cohort) if 1 <= grid.window_hours / hours <= 400]
+    windows = [*round_windows(study.cohort), default_window(study)]
     for longest in filter(None, (study.cohort.window_hours, study.cohort.loaded_hours)):
         windows = [hours for hours in windows if hours <= longest]
     for column, name, offered, current, meaning in zip(
@@ -108,7 +110,8 @@ def _slots(scope: Scope) -> None:
         (grid.slot_hours, grid.window_hours),
         (
             "Each stay is cut into slots of this length, with one value per variable in each.",
-            f"How much of each stay is used, counted from {markdown(study.cohort.time_zero)}.",
+            f"How much of each stay is used, counted {'back ' * grid.counts_back}from "
+            f"{markdown(study.cohort.time_zero)}.",
         ),
         strict=True,
     ):

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from icu_patterns.cohort.grid import Grid
+from icu_patterns.cohort.grid import UNIT_HOURS, Grid
 from icu_patterns.cohort.model import Variable
 from icu_patterns.display.colours import FAINT
 from icu_patterns.display.text import chart_text
 from icu_patterns.study.slotting import SlotTable
+from icu_patterns.study.units import figures, whole_unit
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -46,20 +47,28 @@ def middles(grid: Grid) -> np.ndarray:
     return (grid.edges[:-1] + grid.edges[1:]) / 2
 
 
-def time_axis(grid: Grid) -> Spec:
-    """Hours from time zero, with ticks on the slots' edges."""
-    ticks = grid.edges[:: -(-grid.slots // 8)]
-    title = "Slot" if grid.preslotted else "Hours into the stay"
-    return axis(title, range=[0, grid.window_hours], tickvals=ticks, showgrid=False)
+def time_axis(grid: Grid, edges: np.ndarray | None = None) -> Spec:
+    """For traces in the cohort's hours. The ticks are on the slots' edges, or on those given."""
+    edges = grid.edges[:: -(-grid.slots // 8)] if edges is None else edges
+    unit = whole_unit(grid.slot_hours, *(edges - grid.zero_hours))
+    title = f"{unit.capitalize()} {'from the event' if grid.counts_back else 'into the stay'}"
+    return axis(
+        "Slot" if grid.preslotted else title,
+        range=[grid.start_hours, grid.end_hours],
+        tickvals=edges,
+        ticktext=figures((edges - grid.zero_hours).round(9) / UNIT_HOURS[unit]),
+        showgrid=False,
+    )
 
 
 def phase_marks(table: SlotTable) -> tuple[list[Spec], list[Spec]]:
     """The shapes and annotations that show the phases on a time axis."""
-    phases = [phase for phase in table.phases if phase.start_hours < table.grid.window_hours]
+    start, end = table.grid.start_hours, table.grid.end_hours
+    phases = [p for p in table.phases if p.start_hours < end and p.end_hours > start]
     edges = {hours for phase in phases for hours in (phase.start_hours, phase.end_hours)}
     line = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "line": {"color": FAINT, "width": 2}}
     label = {"yref": "paper", "y": 1, "xanchor": "left", "yanchor": "bottom", "showarrow": False}
     return (
-        [{**line, "x0": x, "x1": x} for x in sorted(edges) if 0 < x < table.grid.window_hours],
-        [{**label, "x": p.start_hours, "text": chart_text(p.name)} for p in phases],
+        [{**line, "x0": x, "x1": x} for x in sorted(edges) if start < x < end],
+        [{**label, "x": max(p.start_hours, start), "text": chart_text(p.name)} for p in phases],
     )

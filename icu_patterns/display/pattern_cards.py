@@ -121,7 +121,7 @@ def _bars(timeline: SpanTimeline, disclosure: Disclosure) -> list[str]:
     several = len(timeline.states) > 1
     cells = [
         f'<span style="display:flex;justify-content:space-between;{_QUIET}">'
-        "<span>0 h</span><span>now</span></span>",
+        "<span>start</span><span>now</span></span>",
         f'<span style="padding-left:3px;{_QUIET}">{"alone" * several}</span>',
     ]
     for state, (start, end), alone in zip(*timeline, strict=True):

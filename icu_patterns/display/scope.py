@@ -7,7 +7,7 @@ from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Scope
 from icu_patterns.study.slotting import cut_short, grid_of
-from icu_patterns.study.units import counted, duration, listed
+from icu_patterns.study.units import counted, duration, listed, window_name
 
 _MAX_LISTED = 50
 
@@ -19,11 +19,12 @@ def scope_sentence(study: StudyData, scope: Scope, disclosure: Disclosure = EXAC
     text = f"The sequences have up to {slots}."
     if not grid.preslotted:
         text = (
-            f"The window is the first {duration(grid.window_hours)} after {cohort.time_zero}, in "
-            f"{slots} of {duration(grid.slot_hours)}."
+            f"The window is {window_name(grid, cohort.time_zero)}, in {slots} of "
+            f"{duration(grid.slot_hours)}."
         )
-    if later := cut_short(study, scope):
-        text += f" It leaves out the later readings of {disclosure.total(later, 'patient')}."
+    if cut := cut_short(study, scope):
+        which = "earlier" if grid.counts_back else "later"
+        text += f" It leaves out the {which} readings of {disclosure.total(cut, 'patient')}."
     if conditions := [own.condition for own in selection.exclusions]:
         text += f" Filters keep {len(selection.patients):,}: {'; '.join(conditions)}."
     return text

@@ -11,6 +11,7 @@ from zipfile import ZipFile
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
+from icu_patterns.cohort.grid import LONG_UNITS
 from icu_patterns.cohort.model import Cohort, Series
 
 _DESCRIPTION = "cohort.json"
@@ -69,7 +70,8 @@ def _check(cohort: Cohort) -> None:
     """The kernels trust a cohort's arrays, and would read outside them."""
     patients = len(cohort)
     _require(patients and cohort.series)
-    lengths = cohort.window_hours, cohort.loaded_hours, cohort.period_hours
+    lengths = cohort.window_hours, cohort.loaded_hours, cohort.period_hours, cohort.countdown_hours
+    _require(cohort.time_unit in ("", *LONG_UNITS))
     _require(all(hours is None or 0 < hours < math.inf for hours in lengths))
     for name, series in cohort.series.items():
         _require(name == series.variable.name)

@@ -7,7 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from icu_patterns.errors import Answer, Cure
 
 TableShape = Literal["auto", "long", "wide", "time-in-headers"]
-TimeUnit = Literal["auto", "seconds", "minutes", "hours", "days"]
+TimeUnit = Literal["auto", "seconds", "minutes", "hours", "days", "weeks", "months", "years"]
+TimeDirection = Literal["auto", "forward", "back"]
 DateOrder = Literal["auto", "day-first", "month-first", "year-first"]
 Ids = Literal["auto", "shared", "per-file"]
 DecimalMark = Literal["auto", "point", "comma"]
@@ -51,6 +52,7 @@ class ReadOptions(_Frozen):
     bad_outcome: str = Field("", description="The outcome's value that counts as the event.")
     time_unit: TimeUnit = Field("auto", description="What bare numbers count.")
     time_zero: str = Field("", description=f"A column, such as the injury, or “{FIRST_READING}”.")
+    time_direction: TimeDirection = Field("auto", description="Back where times end at an event.")
     variables: tuple[VariableOptions, ...] = ()
 
     def with_corrections(self, other: "ReadOptions") -> Self:

@@ -73,6 +73,7 @@ def survey(
         found.problem = error.notice
         return found
     found.guesses |= {"time_zero": cohort.time_zero.removeprefix("the "), "outcome_column": ""}
+    found.guesses["time_direction"] = "forward" if cohort.countdown_hours is None else "back"
     if cohort.outcomes:
         main = cohort.outcomes[0]
         found.guesses |= {"outcome_column": main.name, "bad_outcome": main.classes[main.bad]}
@@ -130,8 +131,9 @@ def _uses(layout: Layout) -> dict[str, str]:
     moments = {
         "time": layout.time,
         "admission": layout.admission,
+        "start of stay": layout.clock_start,
         "time zero": layout.time_zero,
-        "end of stay": layout.discharge,
+        "end of stay": layout.discharge or layout.clock_end,
         "end of hospital stay": layout.hospital_discharge,
         "end of drug or event": layout.until,
         "time of outcome": layout.event_time,

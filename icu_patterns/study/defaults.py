@@ -5,15 +5,41 @@ import math
 import numpy as np
 
 from icu_patterns.cohort.catalogue import CLINICAL_ORDER
-from icu_patterns.cohort.grid import Grid
-from icu_patterns.cohort.slots import last_readings
+from icu_patterns.cohort.grid import UNIT_HOURS, Grid
+from icu_patterns.cohort.model import Cohort
+from icu_patterns.cohort.slots import first_readings, last_readings
 from icu_patterns.study.cache import StudyData, step
 
-ROUND_HOURS = (0.25, 0.5, 1, 2, 3, 4, 6, 8, 12, *(24 * d for d in (1, 2, 7, 14, 30, 90, 180, 365)))
+# By Cohort.time_unit: the round slots and windows, in that unit or else in hours.
+_SLOTS: dict[str, tuple[float, ...]] = {
+    "": (0.25, 0.5, 1, 2, 3, 4, 6, 8, 12, *(24 * days for days in (1, 2, 7, 14, 30, 90, 180, 365))),
+    "weeks": (1, 2, 4, 8, 12, 26, 52),
+    "months": (1, 2, 3, 6, 12, 24, 60),
+    "years": (0.25, 0.5, 1, 2, 5, 10),
+}
+_WINDOWS: dict[str, tuple[float, ...]] = {
+    "": (12, *(24 * days for days in (1, 2, 3, 4, 5, 7, 10, 14, 21, 28))),
+    "weeks": (2, 4, 6, 8, 12, 16, 24, 52, 104),
+    "months": (3, 6, 9, 12, 18, 24, 36, 60, 120),
+    "years": (1, 2, 3, 4, 5, 10, 20),
+}
 MIN_SLOTS = 4
 DEFAULT_VARIABLES = 6
 _JITTER = 1.1  # rounds that are nominally daily are often a little over 24 h apart
 _SPACING_SAMPLE = 1_000_000
+
+
+def round_slots(cohort: Cohort) -> list[float]:
+    return [count * UNIT_HOURS.get(cohort.time_unit, 1) for count in _SLOTS[cohort.time_unit]]
+
+
+def round_windows(cohort: Cohort) -> list[float]:
+    return [count * UNIT_HOURS.get(cohort.time_unit, 1) for count in _WINDOWS[cohort.time_unit]]
+
+
+@step
+def first_reading_hours(study: StudyData) -> np.ndarray:
+    return first_readings(study.cohort)
 
 
 @step
@@ -27,7 +53,16 @@ def default_window(study: StudyData) -> float:
     cohort = study.cohort
     if cohort.preslotted:
         return float(last_reading_hours(study).max() + 1)
+    if cohort.countdown_hours is not None:
+        end, first = cohort.window_hours or cohort.countdown_hours, first_reading_hours(study)
+        reach = end - float(np.percentile(first[first < end], 75))
+        return min(_rounded_up(cohort, reach), end)
     return min(cohort.window_hours or _short_stay(study), cohort.loaded_hours or math.inf)
+
+
+def _rounded_up(cohort: Cohort, hours: float) -> float:
+    unit = UNIT_HOURS.get(cohort.time_unit) or (24.0 if hours >= 12 else cohort.period_hours or 1.0)
+    return unit * math.ceil(hours / unit)
 
 
 def _short_stay(study: StudyData) -> float:
@@ -43,8 +78,7 @@ def _short_stay(study: StudyData) -> float:
         return 24.0
     reach = float(np.percentile(charted, 75))
     for hours in (float(np.percentile(lengths, 25)), reach):
-        unit = 24.0 if hours >= 12 else cohort.period_hours or 1.0
-        window = unit * math.ceil(hours / unit)
+        window = _rounded_up(cohort, hours)
         if (last >= Grid(default_slot(study, window), window).edges[-2]).mean() >= 0.25:
             return window
     slot = default_slot(study, reach)
@@ -65,10 +99,10 @@ def default_slot(study: StudyData, window_hours: float, min_slots: int = MIN_SLO
 
     It is no finer than the spacing of the most closely followed variable.
     """
-    period = study.cohort.period_hours
+    period, offered = study.cohort.period_hours, round_slots(study.cohort)
     usual = max(spacing(study, name) for name in study.cohort.series)[1]
-    allowed = [h for h in ROUND_HOURS if h * _JITTER >= usual and h >= (period or 0)]
-    allowed = allowed or [ROUND_HOURS[-1]]
+    allowed = [h for h in offered if h * _JITTER >= usual and h >= (period or 0)]
+    allowed = allowed or offered[-1:]
     slot = max((h for h in allowed if h * min_slots <= window_hours), default=allowed[0])
     return float(min(slot, window_hours))
 

@@ -100,8 +100,8 @@ def lasted(study: StudyData, scope: Scope) -> np.ndarray:
     Counting the others would make late patterns look protective, and a last reading predictive.
     """
     cohort, grid = study.cohort, grid_of(study, scope)
-    end = grid.window_hours + SLACK
-    complete = cohort.complete and grid.window_hours <= (cohort.window_hours or 0)
+    end = grid.end_hours + SLACK
+    complete = cohort.complete and grid.end_hours <= (cohort.window_hours or 0) + SLACK
     stayed = complete | (last_reading_hours(study) >= grid.edges[-2])
     if cohort.stay_hours is not None:
         stayed = np.where(np.isnan(cohort.stay_hours), stayed, cohort.stay_hours > end)

@@ -18,6 +18,7 @@ from icu_patterns.study.defaults import (
     default_slot,
     default_variables,
     default_window,
+    first_reading_hours,
     last_reading_hours,
 )
 from icu_patterns.study.selection import select
@@ -39,7 +40,7 @@ class SlotTable:
     scope: Scope  # that it was made for
     phases: tuple[Phase, ...]
     notices: tuple[str, ...] = ()
-    cut_short: int = 0  # patients who have readings after the window
+    cut_short: int = 0  # patients who have readings outside the window
 
     def __len__(self) -> int:
         return len(self.patients)
@@ -58,10 +59,11 @@ def grid_of(study: StudyData, scope: Scope) -> Grid:
     else:
         window = scope.window_hours or default_window(study)
         slot = scope.slot_hours or default_slot(study, window)
-        period = cohort.period_hours
+        period, event = cohort.period_hours, cohort.countdown_hours
         if window > (cohort.loaded_hours or math.inf):
             raise InputError(
-                f"Only the first {duration(cohort.loaded_hours or 0)} of each stay were loaded. "
+                f"Only the {'first' if event is None else 'last'} "
+                f"{duration(cohort.loaded_hours or 0)} of each stay were loaded. "
                 "Choose a window within them, or load more hours."
             )
         if period and (slot % period or window % period):
@@ -69,7 +71,8 @@ def grid_of(study: StudyData, scope: Scope) -> Grid:
                 f"These data have one entry per {duration(period)}, so the slot and the window "
                 f"must be whole multiples of that."
             )
-        grid = Grid(min(slot, window), window, periods=period is not None)
+        start = 0 if event is None else (cohort.window_hours or event) - window
+        grid = Grid(min(slot, window), window, bool(period), start_hours=start, event_hours=event)
     if grid.slots > MAX_SLOTS:
         raise InputError(
             f"That makes {grid.slots:,} slots, and the limit is {MAX_SLOTS:,}. "
@@ -163,9 +166,11 @@ def slot_table(study: StudyData, scope: Scope) -> SlotTable:
 
 
 def cut_short(study: StudyData, scope: Scope) -> int:
-    """How many of the studied patients have readings after the window."""
-    last = last_reading_hours(study)[select(study, scope.filters).patients]
-    return int(np.count_nonzero(~grid_of(study, scope).holds(last)))
+    """How many of the studied patients have readings after the window, or before a countdown's."""
+    grid = grid_of(study, scope)
+    furthest = first_reading_hours(study) if grid.counts_back else last_reading_hours(study)
+    furthest = furthest[select(study, scope.filters).patients]
+    return int(np.count_nonzero(~grid.holds(furthest[np.isfinite(furthest)])))
 
 
 def _without_weight(cohort: Cohort, names: Sequence[str], patients: np.ndarray) -> list[str]:

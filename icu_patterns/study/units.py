@@ -7,12 +7,14 @@ from decimal import Decimal
 
 import numpy as np
 
-from icu_patterns.cohort.grid import Grid
+from icu_patterns.cohort.grid import UNIT_HOURS, Grid
+from icu_patterns.cohort.model import Phase
 from icu_patterns.errors import InputError
 
 _NUMBER = r"(\d+(?:[.,]\d*)?|[.,]\d+)"
 _HOURS = {"m": 1 / 60, "min": 1 / 60, "minute": 1 / 60, "h": 1, "hr": 1, "hour": 1}
-_HOURS |= {"d": 24, "day": 24, "w": 168, "week": 168}
+_HOURS |= {"d": 24, "w": 168, "wk": 168, "mo": 730.5, "y": 8766, "yr": 8766}
+_HOURS |= {unit[:-1]: hours for unit, hours in UNIT_HOURS.items()}
 
 
 def parse_share(given: object, *, or_zero: bool = False) -> float:
@@ -27,7 +29,7 @@ def parse_share(given: object, *, or_zero: bool = False) -> float:
 
 
 def parse_hours(text: object) -> float:
-    """`30min`, `12h`, `2d` or `1 week`."""
+    """`30min`, `12h`, `2d`, `1 week`, `6 months` or `2y`."""
     if isinstance(text, timedelta):
         return text / timedelta(hours=1)
     match = re.fullmatch(rf"\s*{_NUMBER}\s*([a-z]+?)s?\s*", str(text).lower())
@@ -36,9 +38,15 @@ def parse_hours(text: object) -> float:
     return float(match[1].replace(",", ".")) * _HOURS[match[2]]
 
 
+def whole_unit(*hours: float) -> str:
+    """The longest unit of which all these times are whole numbers, or else hours."""
+    fits = (unit for unit, size in UNIT_HOURS.items() if not any(own % size for own in hours))
+    return max(fits, key=UNIT_HOURS.__getitem__, default="hours")
+
+
 def duration(hours: float) -> str:
-    if hours and hours % 24 == 0:
-        return counted(int(hours // 24), "day")
+    if hours and (unit := whole_unit(hours)) != "hours":
+        return counted(int(hours // UNIT_HOURS[unit]), unit[:-1])
     return f"{hours * 60:.4g} min" if 0 < hours < 1 else f"{hours:.6g} h"
 
 
@@ -49,10 +57,94 @@ def slot_name(grid: Grid, slot: int) -> str:
 def stretch_name(grid: Grid, slots: range) -> str:
     if grid.preslotted:
         return f"slot {slots[0]}" if len(slots) == 1 else f"slots {slots[0]}–{slots[-1]}"
-    start, end = grid.edges[[slots.start, slots.stop]]
-    if start % 24 or end % 24:
-        return f"{start:g}–{end:g} h"
-    return f"day {end / 24:g}" if end - start == 24 else f"days {start / 24 + 1:g}–{end / 24:g}"
+    start, end = grid.edges[[slots.start, slots.stop]] - grid.zero_hours
+    unit = whole_unit(start, end, max(grid.slot_hours, 24))
+    if not _is_numbered(grid, unit):
+        return _from_to(grid, start, end, unit)
+    first, last = _number(grid, start, unit), _number(grid, end, unit) - 1
+    if first == last:
+        return f"{unit[:-1]} {_signed(first)}"
+    return f"{unit} {_signed(first)}{_to(grid)}{_signed(last)}"
+
+
+def phase_hours(grid: Grid, phase: Phase) -> str:
+    zero = grid.zero_hours
+    return _from_to(grid, phase.start_hours - zero, phase.end_hours - zero, "hours")
+
+
+def start_name(grid: Grid, slot: int) -> str:
+    """When a slot begins."""
+    start = float(grid.edges[slot]) - grid.zero_hours
+    unit = whole_unit(start, grid.slot_hours)
+    if _is_numbered(grid, unit):
+        return f"{unit[:-1]} {_signed(_number(grid, start, unit))}"
+    return f"{_signed(start)} h" if unit == "hours" or not start else _signed_duration(start)
+
+
+def end_name(grid: Grid) -> str:
+    """When the window ends, as it reads after "up to"."""
+    end = grid.end_hours - grid.zero_hours
+    if grid.preslotted:
+        return "the end"
+    if grid.counts_back and end <= 0:
+        return f"{duration(-end)} before the event" if end else "the event"
+    if (unit := whole_unit(end, max(grid.slot_hours, 24))) == "hours":
+        return f"hour {end:g}"
+    return f"the end of {unit[:-1]} {_number(grid, end, unit) - 1:g}"
+
+
+def window_name(grid: Grid, time_zero: str = "") -> str:
+    """As in "the first 2 days after admission"."""
+    length = duration(grid.window_hours)
+    if not grid.counts_back:
+        return f"the first {after_the(length)}" + f" after {time_zero}" * bool(time_zero)
+    if grid.end_hours > grid.zero_hours:
+        return f"the {after_the(length)} up to and including the day of the event"
+    return f"the {after_the(length)} leading up to {end_name(grid)}"
+
+
+def after_the(length: str) -> str:
+    """One says "the first day", and not "the first 1 day"."""
+    return "hour" if length == "1 h" else length.removeprefix("1 ")
+
+
+def during(name: str, *, one_slot: bool = False) -> str:
+    """A stretch's name with its preposition."""
+    if name.startswith("day "):
+        return f"on {name}"
+    if name[0].isalpha():
+        # "On days 3–5" would be heard as on all of them.
+        return f"{'during' if name.startswith(tuple(UNIT_HOURS)) else 'in'} {name}"
+    if one_slot or not name.endswith(" h"):
+        return f"at {name}"
+    return f"during hours {name.removesuffix(' h')}"
+
+
+def _is_numbered(grid: Grid, unit: str) -> bool:
+    """A visit at 3 months would be in "month 4", so longer units are numbered only as periods."""
+    return unit == "days" or (grid.periods and unit != "hours")
+
+
+def _number(grid: Grid, start: float, unit: str) -> float:
+    """Day 1 begins at time zero, and day −1 ends at an event."""
+    return start / UNIT_HOURS[unit] + (not grid.counts_back)
+
+
+def _from_to(grid: Grid, start: float, end: float, unit: str) -> str:
+    first, last = (_signed(hours / UNIT_HOURS[unit]) for hours in (start, end))
+    return f"{first}{_to(grid)}{last} {'h' if unit == 'hours' else unit}"
+
+
+def _to(grid: Grid) -> str:
+    return " to " if grid.counts_back else "–"
+
+
+def _signed(number: float) -> str:
+    return f"{round(number, 9) + 0.0:g}".replace("-", "−")
+
+
+def _signed_duration(hours: float) -> str:
+    return "−" * (hours < 0) + duration(abs(hours))
 
 
 def gap_name(grid: Grid, slots: int) -> str:

@@ -11,6 +11,7 @@ from icu_patterns.errors import InputError
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
 from icu_patterns.readers.options import ReadOptions
+from tests.shared_data import case
 
 
 def text_of(rows, separator=",", **dialect):
@@ -42,6 +43,11 @@ def sources(files):
 
 def read(files, **options):
     return accounted(load(sources(files), None, ReadOptions(**options)))
+
+
+def read_case(name, **options):
+    """One of the shared files with invented values."""
+    return accounted(load([Source.from_path(case(name))], None, ReadOptions(**options)))
 
 
 def accounted(cohort):

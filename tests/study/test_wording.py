@@ -55,7 +55,7 @@ def test_a_timed_sentence_reads_back_as_its_events(summary):
         ("A A B", {}, "A for 2 h, then straight afterwards B"),
         ("A A - B", {}, "A for 2 h, then 1 h after its end B"),
         ("A - A", {}, "A, then 2 h later A"),
-        ("AB A A", {}, "A for 3 h, with B for the first 1 h"),
+        ("AB A A", {}, "A for 3 h, with B for the first hour"),
         ("A AB A", {}, "A for 3 h; from 1 h after the start, B for 1 h"),
         ("A A", {"summary": "greatest"}, "A in 2 slots in a row"),
         ("A A", {"slot_hours": 3}, "A in 2 slots in a row"),  # the last slot is shorter

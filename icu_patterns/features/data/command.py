@@ -83,7 +83,7 @@ def table(call: Invocation, limit: int | None = None) -> Result:
         patient, slot = np.divmod(listed, found.grid.slots)
         columns = [
             [study.cohort.ids[place] for place in found.patients[patient].tolist()],
-            found.grid.edges[slot].astype(float).tolist(),
+            (found.grid.edges[slot] - found.grid.zero_hours).astype(float).tolist(),
             *map(_cells, found.variables, (values.ravel()[listed] for values in found.values)),
         ]
         return list(zip(*columns, strict=True))

@@ -20,7 +20,7 @@ from icu_patterns.features.chapters import Chapter, Cite, Request
 from icu_patterns.study.giveaways import giveaways
 from icu_patterns.study.selection import select
 from icu_patterns.study.slotting import grid_of, slot_table, variables_of
-from icu_patterns.study.units import counted, duration, listed
+from icu_patterns.study.units import counted, duration, listed, window_name
 
 from .analysis.inventory import Inventory, inventory
 from .analysis.table_one import table_one
@@ -140,8 +140,8 @@ def _methods(request: Request, cite: Cite) -> str:
     }
     rules = listed([text for kind, text in values.items() if kind in kinds])
     return (
-        f"We studied {what} in {who}, over the first {duration(grid.window_hours)} after "
-        f"{cohort.time_zero}. Missing-value codes and readings outside the plausible limits, "
+        f"We studied {what} in {who}, over {window_name(grid, cohort.time_zero)}. "
+        "Missing-value codes and readings outside the plausible limits, "
         f"where a variable had any, were left out. Each stay was cut into "
         f"{counted(grid.slots, 'slot')} of {duration(grid.slot_hours)}"
         f"{f', represented by {rules}' if rules else ''}. No measurement was imputed."

@@ -7,7 +7,7 @@ from icu_patterns.study.context import context_of
 from icu_patterns.study.patterns.crisp import band_notices
 from icu_patterns.study.settings.crisp import CUSTOM
 from icu_patterns.study.slotting import slot_table, variables_of
-from icu_patterns.study.units import listed
+from icu_patterns.study.units import listed, phase_hours
 from mining.discretization import METHODS
 
 from .analysis.summaries import banded
@@ -58,7 +58,7 @@ def _methods(request: Request, cite: Cite) -> str:
     if edited := [variable.label for variable, bands in pairs if bands.method == CUSTOM]:
         text += f" We set the cuts of {listed(edited)} ourselves."
     if phased := [variable.label for variable, bands in pairs if bands.stretches]:
-        phases = [f"{p.name}, {p.start_hours:g}–{p.end_hours:g} h" for p in table.phases]
+        phases = [f"{p.name}, {phase_hours(table.grid, p)}" for p in table.phases]
         text += f" The cuts of {listed(phased)} differed by phase ({'; '.join(phases)})."
     return text
 

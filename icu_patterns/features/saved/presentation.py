@@ -6,7 +6,7 @@ from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.pattern_set import PatternSet
 from icu_patterns.study.settings import Settings
-from icu_patterns.study.units import duration
+from icu_patterns.study.units import duration, window_name
 from icu_patterns.study.work.saved import SavedComparison, SavedFinding
 
 from .analysis import measured, verdict
@@ -24,7 +24,7 @@ def slots_note(patterns: PatternSet) -> str:
     grid = patterns.context.table.grid
     if grid.preslotted:
         return ""
-    return f"In slots of {duration(grid.slot_hours)}, over the first {duration(grid.window_hours)}."
+    return f"In slots of {duration(grid.slot_hours)}, over {window_name(grid)}."
 
 
 def not_measurable(error: InputError) -> str:

@@ -13,6 +13,7 @@ from ..options import ReadOptions
 from ..parsing.cures import variable_cure
 from ..parsing.variable_mapping import correction
 from .cleaning import Cleaner
+from .countdown import leading_up_to
 from .leaks import without_leaks
 from .outcomes import OutcomeReader
 from .scanning.raw_readings import RawCohort
@@ -26,11 +27,11 @@ def assemble(
     name: str, plan: ReadPlan, scanned: RawCohort, options: ReadOptions, scope: LoadFilter
 ) -> Cohort:
     conventions = plan.conventions
-    timeline = make_timeline(plan, scanned, options)
+    timeline = make_timeline(plan, scanned, options, scope.window_hours)
     traits = read_traits(scanned.traits, timeline, conventions, options)
 
     # Weight comes first, since volumes may be given per kilogram.
-    cleaner = Cleaner(conventions, timeline, scope.window_hours)
+    cleaner = Cleaner(conventions, timeline)
     weight = cleaner.clean([raw for raw in scanned.variables.values() if raw.mapping.is_weight])
     if "weight" in weight:
         traits["weight"] = _weight_trait(weight["weight"], traits.get("weight"), len(timeline))
@@ -65,8 +66,11 @@ def assemble(
         window_hours=conventions.window_hours,
         loaded_hours=scope.window_hours,
         period_hours=timeline.period_hours or None,
+        time_unit=timeline.unit,
         complete=conventions.complete,
     )
+    if timeline.event_hours is not None:
+        cohort = leading_up_to(cohort, timeline.event_hours, timeline.end_hours)
     if not conventions.name:  # a public database has its own end of the stay
         if "hospital_discharge" in timeline.milestones:
             cohort = with_hospital_discharge(cohort, timeline.milestones["hospital_discharge"])

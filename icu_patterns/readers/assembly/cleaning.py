@@ -17,7 +17,7 @@ from ..parsing.names import normalise
 from ..parsing.times import DAY, HOUR
 from . import running_totals, volume_entries
 from .readings import Readings
-from .scanning.raw_readings import AFTER_WINDOW, Clock, RawVariable, ReadingBuffer
+from .scanning.raw_readings import Clock, RawVariable, ReadingBuffer
 from .states import StateReader
 from .timeline import Timeline
 from .variables import group_variables
@@ -30,7 +30,6 @@ COPY = "already in another file or sheet"
 class Cleaner:
     conventions: Conventions
     timeline: Timeline
-    window_hours: float | None
     weights: np.ndarray | None = None
     left_out: Counter[tuple[str, str]] = field(default_factory=Counter)
     notices: list[Notice] = field(default_factory=list)
@@ -81,7 +80,9 @@ class Cleaner:
         if unread := [replace(u, value=np.full(len(u), np.nan)) for u in unread if len(u)]:
             entries = Readings.joined([entries, *unread]).sorted()
         entries, spans = volume_entries.with_spans(entries, given=given, hourly_rows=hourly_rows)
-        if not given and all(clock.period == DAY for clock in clocks):
+        if not given and self.timeline.began is not None:
+            spans[0] = np.maximum(spans[0], self.timeline.began[entries.patient])
+        elif not given and all(clock.period == DAY for clock in clocks):
             stay = self.timeline.stay_among_days(calendar=all(clock.dated for clock in clocks))
             spans = volume_entries.within_stay(spans, stay[:, entries.patient])
 
@@ -129,10 +130,11 @@ class Cleaner:
                 details = buffer.details
                 part = replace(part, mark=-details["source"], length=details["length"] + period)
             part = part.without(np.isnan(hours), "no time zero", left_out)
-            part = part.without(part.hours < 0, f"before {self.timeline.zero_name}", left_out)
-            if self.window_hours is not None:
-                late = np.greater_equal if period else np.greater
-                part = part.without(late(part.hours, self.window_hours), AFTER_WINDOW, left_out)
+            early, late = self.timeline.outside
+            part = part.without(part.hours < 0, early, left_out)
+            if (end := self.timeline.end_hours) is not None:
+                after = np.greater_equal if period else np.greater
+                part = part.without(after(part.hours, end), late, left_out)
             parts.append(part)
         return Readings.joined(parts)
 

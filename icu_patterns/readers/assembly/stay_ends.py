@@ -35,6 +35,8 @@ def ended_by(cohort: Cohort, latest: np.ndarray) -> Cohort:
 
 
 def with_follow_up(cohort: Cohort, milestones: Mapping[str, np.ndarray]) -> Cohort:
+    if cohort.countdown_hours is not None:
+        return cohort
     outcomes = (
         replace(own, follow_up=_follow_up(cohort, own, milestones)) for own in cohort.outcomes
     )

@@ -1,17 +1,19 @@
 """Who is in the cohort, in what order, and where each one's time starts."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from icu_patterns.cohort.grid import LONG_UNITS
 from icu_patterns.errors import Cure, InputError, Notice, choice, warning
 
 from ..layout.plan import Conventions, ReadPlan
 from ..options import FIRST_READING, ReadOptions
-from ..parsing.times import DATES, DAY, HOUR, LONGEST_STAY
+from ..parsing.times import AS_READINGS, DATES, DAY, HOUR, LONGEST_STAY, SECONDS
 from ..parsing.words import natural_order
-from .scanning.raw_readings import Clock, RawCohort
+from . import countdown
+from .scanning.raw_readings import AFTER_WINDOW, Clock, RawCohort
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,18 @@ class Timeline:
     last_hours: np.ndarray  # of each patient's last reading; known only in a limited load
     notices: tuple[Notice, ...]
     admission_hour: np.ndarray  # each patient's, of the day; 0 where unknown
+    unit: str  # where the files count in weeks or more
+    end_hours: float | None  # later readings are not kept
+    # Where times count back: the event's hour, and that of each patient's first row.
+    event_hours: float | None = None
+    began: np.ndarray | None = None
+
+    @property
+    def outside(self) -> tuple[str, str]:
+        """Why readings before hour 0, and those after the end, are left out."""
+        if self.event_hours is None:
+            return f"before {self.zero_name}", AFTER_WINDOW
+        return "before the window", f"after {countdown.EVENT}"
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -49,7 +63,9 @@ class Timeline:
         return np.array([np.where(late, late - self.zero[self.stays] / HOUR, 0), ends])
 
 
-def make_timeline(plan: ReadPlan, scanned: RawCohort, options: ReadOptions) -> Timeline:
+def make_timeline(
+    plan: ReadPlan, scanned: RawCohort, options: ReadOptions, window_hours: float | None
+) -> Timeline:
     names, clocks = scanned.stays.names(), scanned.clocks.values()
     present = np.isfinite(scanned.first_times()) | plan.conventions.roster
     order = sorted(np.flatnonzero(present).tolist(), key=lambda stay: natural_order(names[stay]))
@@ -62,10 +78,22 @@ def make_timeline(plan: ReadPlan, scanned: RawCohort, options: ReadOptions) -> T
         scanned.clocks["hours"].minimum = 1
     milestones = {name: _milestone(name, plan, scanned) for name in scanned.milestones}
     notices: list[Notice] = []
+    start = _clock_start(scanned, milestones, present)
     if "time_zero" in milestones:
         zero, zero_name = milestones["time_zero"], f"“{options.time_zero}”"
     else:
         zero, zero_name = _usual_zero(scanned, plan.conventions, options, present, notices)
+        zero = zero if options.time_zero else zero + start
+    # Calendar dates that all precede the admission are a mistake, and no countdown.
+    may_count_back = options.time_zero or not any(clock.dated for clock in clocks)
+    timed = np.isfinite(scanned.first_times() - zero)
+    first, last = ((scanned.times - zero) / HOUR)[:, timed]
+    back = (
+        may_count_back and not plan.conventions.name and countdown.counts_back(first, last, options)
+    )
+    if back:
+        for clock in clocks:
+            clock.minimum = 0  # nothing is numbered from 1
     if not plan.conventions.name:
         for period in (clock.unit[:-1] for clock in clocks if clock.shift):
             numbered = f"{period.capitalize()}s are numbered from 1"
@@ -86,9 +114,65 @@ def make_timeline(plan: ReadPlan, scanned: RawCohort, options: ReadOptions) -> T
         last[met] = np.fmax(last[met], (seconds - zero[met] - clock.shift) / HOUR)
     last = np.where(last >= 0, last, -np.inf)[stays]
     of_day = np.nan_to_num(scanned.stays.admitted[stays]) % DAY / HOUR
-    return Timeline(
-        ids, stays, patient_of, zero, zero_name, period_hours, hours, last, tuple(notices), of_day
+    units = {clock.unit for clock in clocks}
+    unit = min(units, key=LONG_UNITS.index) if units <= {*LONG_UNITS} else ""
+    timeline = Timeline(
+        ids,
+        stays,
+        patient_of,
+        zero,
+        zero_name,
+        period_hours,
+        hours,
+        last,
+        tuple(notices),
+        of_day,
+        unit,
+        window_hours,
     )
+    return _counting_back(timeline, scanned.times[:, stays]) if back else timeline
+
+
+def _counting_back(timeline: Timeline, seconds: np.ndarray) -> Timeline:
+    """Hours start where the earliest record does. No time in the stay is known."""
+    first, last = (seconds - timeline.zero[timeline.stays]) / HOUR
+    period = timeline.period_hours
+    day_0 = period * bool((last > -period).any())
+    event = countdown.hours_back(first[np.isfinite(first)], period)
+    if timeline.end_hours is not None:  # a limited load keeps the last hours
+        event = min(event, max(timeline.end_hours - day_0, period))
+    return replace(
+        timeline,
+        zero=timeline.zero - event * HOUR,
+        zero_name=countdown.EVENT,
+        milestones={name: at for name, at in timeline.milestones.items() if name == "birth"},
+        last_hours=np.full(len(timeline), event),
+        end_hours=event + day_0,
+        event_hours=event,
+        began=np.maximum(first + event, 0),
+    )
+
+
+def _clock_start(
+    scanned: RawCohort, milestones: dict[str, np.ndarray], present: np.ndarray
+) -> np.ndarray | float:
+    """Where each stay begins on a clock that all share, or 0 if the readings count from there.
+
+    The milestones are brought onto the readings' clock.
+    """
+    start, end = (milestones.pop(name, None) for name in ("clock_start", "clock_end"))
+    clock, *others = scanned.clocks.values()
+    if start is None or others or clock.unit not in SECONDS:
+        return 0
+    if end is not None:
+        milestones["discharge"] = end - start
+    first, known = scanned.first_times(), present & ~np.isnan(start)
+    if not np.abs(first - start)[known].sum() < np.abs(first)[known].sum() / 4:
+        return 0
+    clock.minimum = 0  # a shared clock numbers no periods of the stay
+    for name in milestones.keys() - {"time_zero"}:
+        milestones[name] += start
+    return start
 
 
 def _date_warnings(scanned: RawCohort, stays: np.ndarray, zero_name: str) -> Iterator[Notice]:
@@ -131,7 +215,10 @@ def _milestone(name: str, plan: ReadPlan, scanned: RawCohort) -> np.ndarray:
     for fact in scanned.milestones[name]:
         seconds[fact.stay] = np.fmin(seconds[fact.stay], fact.value)
     moments = (getattr(layout, name) for _, layout in plan.tables)
-    dated = any(moment and moment.unit == DATES for moment in moments)
+    units = {moment.unit for moment in moments if moment}
+    if AS_READINGS in units:
+        return seconds * SECONDS.get(next(iter(scanned.clocks)), np.nan)
+    dated = DATES in units
     if dated == all(clock.dated for clock in scanned.clocks.values()):
         return seconds
     # Without an admission time, dates and times since admission cannot be lined up.

@@ -11,13 +11,12 @@ from ..formats.table import ORIGIN, rows_in
 from ..options import NO_COLUMN
 from ..parsing import names
 from ..parsing.cells import distinct
-from ..parsing.times import DURATIONS, SECONDS
 from ..parsing.variable_mapping import guess_mapping, mapping_of
 from . import guessing_states
 from .columns import Columns, NotUnderstood
 from .guessing_specimens import specimen_column, with_specimen
-from .guessing_times import OTHER_TIME_UNIT, end_of_rows, time_of_rows, with_milestones
-from .header_times import timed_headers
+from .guessing_times import end_of_rows, time_of_rows, with_milestones
+from .header_times import columns_at_times
 from .plan import Column, IdLevel, Layout
 from .stays import ditto_of, ids_of
 
@@ -123,35 +122,13 @@ def _is_measurement(column: str) -> bool:
 
 
 def _in_headers(columns: Columns, layout: Layout) -> Layout | None:
-    options = columns.options
-    timed = timed_headers([c for c in columns.table.columns if c not in columns.taken])
-    # Without a unit or a known name, the numbers may be those of "Diagnosis 1" and "Diagnosis 2".
-    likely = columns.alone or len(timed) > 4 or options.layout != "auto"
-    numeric = {t.variable for t in timed if likely and columns[t.header].is_numbers}
-    timed = [t for t in timed if t.unit or guess_mapping(t.variable).entry or t.variable in numeric]
-    if not timed:
+    if not (timed := columns_at_times(columns)):
         return None
-    numbers = {t.number for t in timed if not t.unit}
-    likelier = "hours" if 24 in numbers and 23 not in numbers else "days"
-    bare = likelier if options.time_unit == "auto" else options.time_unit
-    if options.time_unit == "auto" and (unsure := [t.header for t in timed if not t.unit]):
-        columns.warn(
-            f"The numbers in headers such as “{unsure[0]}” are read as {bare}.", OTHER_TIME_UNIT
-        )
-    columns.taken.update(t.header for t in timed)
-    if not all(t.variable for t in timed):
-        variable = columns.pick(options.variable_column, _variable_columns(columns))
+    found, unit = timed
+    if not all(column.variable for column in found):
+        variable = columns.pick(columns.options.variable_column, _variable_columns(columns))
         layout = replace(layout, variable=variable or ORIGIN)
-    timed = [replace(t, unit=t.unit or bare) for t in timed]
-    units = {t.unit for t in timed}
-    if len(units) > 1 and all(t.number for t in timed if t.unit == "days"):
-        # Beside hours, day 1 is still the first 24 of them.
-        timed = [replace(t, number=t.number - (t.unit == "days")) for t in timed]
-    return replace(
-        layout,
-        columns=tuple(Column(t.header, t.variable, t.number * SECONDS[t.unit]) for t in timed),
-        header_unit=units.pop() if len(units) == 1 else DURATIONS,
-    )
+    return replace(layout, columns=found, header_unit=unit)
 
 
 def _variable_columns(columns: Columns) -> list[str]:

@@ -10,7 +10,7 @@ from icu_patterns.errors import Cure, InputError, choice
 from ..formats.table import ORIGIN
 from ..options import FIRST_READING
 from ..parsing import names
-from ..parsing.times import DATES, DURATIONS, numbered_unit
+from ..parsing.times import AS_READINGS, DATES, DURATIONS, VISITS, numbered_unit
 from ..parsing.variable_mapping import guess_mapping
 from .columns import Columns
 from .guessing_states import listed_states
@@ -19,6 +19,7 @@ from .plan import Layout, Moment
 OTHER_TIME_UNIT = Cure("If that is wrong, set the time unit", "time_unit")
 # Bare numbers beyond this could as well be minutes, so we ask.
 _MAX_BARE_HOURS = 1000
+_LABELS_TRIED = 50
 
 
 def with_milestones(columns: Columns, layout: Layout) -> Layout:
@@ -29,9 +30,13 @@ def with_milestones(columns: Columns, layout: Layout) -> Layout:
     time_zero = admission if admission and admission.column == zero else None
     if zero and not time_zero:
         time_zero = _with_its_clock(columns, _moment(columns, columns.take(zero)))
+    start = None if admission else _on_the_clock(columns, names.ADMISSION)
     return replace(
         layout,
         admission=admission,
+        clock_start=start,
+        clock_end=_on_the_clock(columns, names.DISCHARGE) if start else None,
+        order=(start.column,) if start else (),
         time_zero=time_zero,
         discharge=_end(columns, names.DISCHARGE, names.STAY_LENGTH),
         hospital_discharge=_end(columns, names.HOSPITAL_DISCHARGE, names.HOSPITAL_STAY_LENGTH),
@@ -55,6 +60,8 @@ def time_of_rows(columns: Columns) -> Moment | None:
     if not column:
         return None
     moment = _moment(columns, column)
+    if _counts_down(columns, moment):
+        return replace(moment, sign=-1)
     is_timed = moment.unit == DATES and columns[column].has_time_of_day
     if not clock or column not in days or is_timed:
         return moment
@@ -81,6 +88,17 @@ def end_of_rows(columns: Columns, start: Moment) -> Moment | None:
     return None
 
 
+def _counts_down(columns: Columns, moment: Moment) -> bool:
+    """Whether 24 means 24 hours before an event, which other files write as −24."""
+    column, direction = moment.column, columns.options.time_direction
+    if moment.unit == DATES or not columns[column].is_numbers or direction == "forward":
+        return False
+    numbers = columns.numbers(column)
+    if names.match(column, names.COUNTS_BACK) and not names.match(column, ".* relative .*"):
+        return bool((numbers > 0).sum() > (numbers < 0).sum())
+    return direction == "back" and not (numbers < 0).any()
+
+
 def _is_typed_once_a_day(columns: Columns, day: str, clock: str) -> bool:
     """Whether a day heads its rows, as in merged cells: many lack it, but no patient's first."""
     has_day, timed = (np.asarray(columns.table.head[c].is_valid()) for c in (day, clock))
@@ -95,13 +113,26 @@ def _time_columns(columns: Columns) -> list[str]:
     starts = columns.named(names.START) if listed_states(columns) else []
     found = columns.named(names.TIME) or starts or columns.named(names.PERHAPS_TIME)[:1]
     found = [c for c in found if columns[c].has_digits and not guess_mapping(c).entry]
-    found.sort(key=columns.is_fixed)
     if columns.repeats_patients:
         found += [c for c in columns.free if columns[c].is_dates and not columns.is_fixed(c)]
+    if columns.repeats_patients and all(map(columns.is_fixed, found)):
+        found += [c for c in columns.free if _may_count_time(columns, c)]
+    found.sort(key=columns.is_fixed)
     if all(map(numbered_unit, columns.table.origins)):
         found.append(ORIGIN)
     chosen = columns.chosen(columns.options.time_column)
     return [chosen, *found] if chosen else found
+
+
+def _may_count_time(columns: Columns, column: str) -> bool:
+    """Weeks or a countdown by its name, or labels such as "Day 2" under any name."""
+    named = names.match(column, (names.COUNTS_BACK, names.LONG_TIME, "visit"))
+    profile = columns[column]
+    if profile.is_numbers:
+        return named and not columns.is_fixed(column)
+    labels = sum(bool(numbered_unit(text)) for text in profile.texts[:_LABELS_TRIED])
+    is_labels = labels > 1 and labels >= len(profile.texts[:_LABELS_TRIED]) / 2
+    return (is_labels or (named and profile.has_digits)) and not columns.is_fixed(column)
 
 
 def _is_clock(columns: Columns, column: str) -> bool:
@@ -131,13 +162,19 @@ def _moment(columns: Columns, column: str) -> Moment:
                 Cure("If it is the time of day, add a column of dates or days"),
             )
         units = {numbered_unit(text) for text in profile.texts} - {""}
-        return Moment(column, units.pop() if len(units) == 1 else DURATIONS)
+        unit = units.pop() if len(units) == 1 else DURATIONS
+        return Moment(column, unit_of_visits(columns, column) if unit == VISITS else unit)
     if unit := names.time_unit(column) if chosen == "auto" else chosen:
+        calendar = unit == "years" and columns.numbers(column).min(initial=np.inf) > 1000
+        if calendar and not columns.options.time_zero:
+            raise InputError(
+                f"{columns.table.place(column)} holds calendar years. Does each patient's time "
+                "start with the first?",
+                choice("Set time zero", "time_zero", {"Start at the first": FIRST_READING}),
+            )
         return Moment(column, unit)
-    if names.match(column, names.UNSUPPORTED_TIME_UNIT):
-        raise InputError(
-            f"{columns.table.place(column)} must count seconds, minutes, hours or days. Convert it."
-        )
+    if names.match(column, "visit"):
+        return Moment(column, unit_of_visits(columns, column))
     if np.abs(columns.numbers(column)).max(initial=0) > _MAX_BARE_HOURS:
         raise InputError(
             f"{columns.table.place(column)} does not say whether it counts minutes, hours or days.",
@@ -150,6 +187,30 @@ def _moment(columns: Columns, column: str) -> Moment:
         )
     columns.warn(f"“{column}” has no unit, and is read as hours.", OTHER_TIME_UNIT)
     return Moment(column, "hours")
+
+
+def unit_of_visits(columns: Columns, example: str) -> str:
+    if columns.options.time_unit != "auto":
+        return columns.options.time_unit
+    columns.warn(
+        f"Nothing says how far apart the visits of “{example}” are, so each counts as a day.",
+        OTHER_TIME_UNIT,
+    )
+    return "days"
+
+
+def _on_the_clock(columns: Columns, patterns: Sequence[str]) -> Moment | None:
+    """A time given as a number. "Admission" alone may be a code, unless a discharge follows it."""
+    first, last = (
+        next((c for c in columns.named(own) if columns[c].is_numbers and columns.is_fixed(c)), "")
+        for own in (patterns, names.DISCHARGE)
+    )
+    if first and last:
+        start, end = (columns.table.values(columns.table.head, c).number for c in (first, last))
+        is_time = first == last or (end > start).sum() > 9 * (end <= start).sum()
+    else:
+        is_time = bool(names.time_unit(first)) or names.match(first, ".*time.*")
+    return Moment(columns.take(first), names.time_unit(first) or AS_READINGS) if is_time else None
 
 
 def _date(columns: Columns, patterns: Sequence[str]) -> Moment | None:
@@ -178,7 +239,9 @@ def _end(columns: Columns, dates: Sequence[str], lengths: Sequence[str]) -> Mome
 def _length(columns: Columns, patterns: Sequence[str]) -> Moment | None:
     for column in columns.named(patterns):
         is_outcome = names.match(column, "survival") and columns[column].different <= 2
-        is_clock = names.match(column, names.COUNT_OF_TIME) and not columns.is_fixed(column)
+        is_clock = names.match(
+            column, (names.COUNT_OF_TIME, names.COUNTS_BACK)
+        ) and not columns.is_fixed(column)
         if columns[column].is_numbers and not (is_outcome or is_clock):
             return Moment(columns.take(column), names.time_unit(column) or "days")
     return None

@@ -30,6 +30,7 @@ class Moment:
     time_of_day: str = ""  # a second column, to be added to the first
     counts_hours: bool = False  # the second holds numbers of hours, where 8.25 is not 8:25
     fill: bool = False  # an empty cell of the first is the one above
+    sign: int = 1  # -1 where the numbers count down to an event, as hours before it do
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,9 @@ class Layout:
 
     # Facts about the stay
     admission: Moment | None = None
+    # Numbers for the start and end of the stay, on the clock of the readings' own numbers.
+    clock_start: Moment | None = None
+    clock_end: Moment | None = None
     time_zero: Moment | None = None
     discharge: Moment | None = None
     hospital_discharge: Moment | None = None
@@ -88,7 +92,8 @@ class Layout:
     @property
     def moments(self) -> list[Moment]:
         facts = (self.admission, self.time_zero, self.discharge, self.event_time, self.birth)
-        every = (self.time, self.until, self.hospital_discharge, *facts)
+        every: tuple[Moment | None, ...] = (self.time, self.until, self.hospital_discharge, *facts)
+        every += (self.clock_start, self.clock_end)
         return [moment for moment in every if moment]
 
     @property

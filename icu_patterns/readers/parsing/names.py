@@ -11,6 +11,9 @@ _UNITS = {
     "hours": "hours?|hrs?|h|iculos",
     "minutes": "minutes?|mins?",
     "seconds": "seconds?|secs?|s",
+    "weeks": "weeks?|wks?",
+    "months": "months?|mos?",
+    "years": "years?|yrs?",
 }
 _WHEN = "(date|time|datetime|timestamp|dt|dttm|ts|at|on)"
 _ADMIT = "(admission|admitted|admit|admsn|adm)"
@@ -49,7 +52,9 @@ TIME = (
     rf"(recorded|measured|taken|charted|collected|observed)( {_WHEN})?",
 )
 ELAPSED = r".*\b(since|from|after|post|elapsed)\b.*"
-UNSUPPORTED_TIME_UNIT = r".*\b(weeks?|months?|years?|ms|milliseconds?)\b.*"
+# The time of a row only where it varies and no other column gives one: "Month" may be a season.
+COUNTS_BACK = rf"(time|{_SPAN}|weeks?|months?|years?) (before|prior|to|until|till|relative)\b.*"
+LONG_TIME = rf"({_OF}|visit |follow ?up )(weeks?|months?|years?)( (no|number|since|from)\b.*)?"
 PERHAPS_TIME = (r"t|d|h|min|when|elapsed|duration|hora|zeit|dia|tag|(time|date) .*",)
 VARIABLE = (
     r"(variable|parameter|param|var|measure|measurement|analyte|concept|feature|vital)"
@@ -77,7 +82,7 @@ _DATED = rf"({_WHEN} (and |of )?)*"
 ADMISSION = (
     rf"{_DATED}{_ICU} ?({_ADMIT}|start|entry|arrival)( ?{_WHEN}| and)*|(icu ?)?in ?time"
     rf"|{_DATED}{_ADMIT}( {_WHEN})*( to)? {_ICU}",
-    rf"{_DATED}(hosp(ital)? )?{_ADMIT}( ?{_WHEN}| and)*|admitted to .*|doa|toa",
+    rf"{_DATED}(hosp(ital)? )?{_ADMIT}( ?{_WHEN}| and| days?| hours?| h)*|admitted to .*|doa|toa",
 )
 _LEFT = "(discharged?|disch|exit|departure|left)"
 _THEN = rf"( ?{_WHEN}| and| days| hours| h)*"

@@ -8,15 +8,22 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from icu_patterns.cohort.grid import UNIT_HOURS
 from icu_patterns.errors import Cure, InputError, choice
 
 from ..options import DateOrder
+from . import names
 from .cells import Notation, distinct, is_text, matching
 
 HOUR = 3600.0
 DAY = 24 * HOUR
 LONGEST_STAY = 300 * DAY
-SECONDS = {"seconds": 1.0, "minutes": 60.0, "hours": HOUR, "days": DAY}
+SECONDS = {
+    "seconds": 1.0,
+    "minutes": 60.0,
+} | {unit: size * HOUR for unit, size in UNIT_HOURS.items()}
+AS_READINGS = "as the readings"  # numbers in the unit of another column, which are scaled later
+VISITS = "visits"  # numbered, but of no stated length
 DATES = "dates"
 DURATIONS = "durations"  # each cell names its own unit, as 36:30 and "2 days" do
 
@@ -31,14 +38,18 @@ _IN_WORDS = rf"({_WEEKDAY})?(\d\d?[- ]{_MONTH}[a-z]*[- ]\d\d|{_MONTH}[a-z]* \d\d
 _ONLY_A_DATE = re.compile(rf"({_IN_FIGURES}|{_IN_WORDS})[\d :.T]*([ap]m)?", re.IGNORECASE)
 _ZONED = r":\d\d(\.\d+)? ?(Z|UTC|GMT|[-+]\d\d(:?\d\d)?)$"
 _CLOCK = re.compile(r"(-?)(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?\s*([ap]m)?", re.IGNORECASE)
-_NUMBERED = re.compile(r"(?:icu |study )?(d|day|pod|h|hr|hour)[ _.]*(-?\d+)", re.IGNORECASE)
+_NUMBERED = re.compile(r"(?:(?:icu|study)[ _])?([^\W\d_]+)[ _.]*([-−]?\d+)", re.IGNORECASE)
+_COUNTED = re.compile(r"([-−]?\d+(?:[.,]\d+)?)[ _]*([^\W\d_]+)")
+_ARM = re.compile(r"_arm_\d+$")  # REDCap ends the names of its events so
 _SPREADSHEET_1970 = 25569
 
 
 def numbered_unit(text: str) -> str:
     """The unit of a label such as "Day 3", or ""."""
-    match = _NUMBERED.fullmatch(text)
-    return "" if not match else "hours" if match[1][0] in "hH" else "days"
+    if not (match := _NUMBERED.fullmatch(_ARM.sub("", text))):
+        return ""
+    unit = VISITS if match[1].casefold() == "visit" else names.time_unit(match[1])
+    return unit if unit in (*UNIT_HOURS, VISITS) else ""  # S1 is a sample, and no second
 
 
 def is_date(text: str) -> bool:
@@ -51,14 +62,14 @@ def elapsed(column: pa.Array, unit: str, notation: Notation, place: str) -> np.n
         column = column.cast(pa.string())
     if pa.types.is_duration(column.type):
         return column.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s")
-    scale = SECONDS.get(unit, np.nan)
+    scale = 1.0 if unit == AS_READINGS else SECONDS.get(unit, np.nan)
     if not is_text(column):
         return np.round(notation.read(column, place).number * scale, 3)
     codes, labels = distinct(column)
     values = notation.read(labels, place)
     seconds = values.number * scale
     for code in np.flatnonzero(values.note):
-        seconds[code] = _duration(labels[code].as_py())
+        seconds[code] = _duration(labels[code].as_py(), scale)
     return np.round(seconds, 3)[codes]
 
 
@@ -74,13 +85,16 @@ def _with_colon(clock: re.Match[str]) -> str:
     return f"{clock[1]}:{clock[2] or '00'}"
 
 
-def _duration(text: str) -> float:
+def _duration(text: str, visit_seconds: float = np.nan) -> float:
+    text = _ARM.sub("", text).replace("−", "-")
     if clock := _CLOCK.fullmatch(text):
         hours = int(clock[2]) % 12 + 12 * (clock[5][0] in "pP") if clock[5] else int(clock[2])
         seconds = hours * HOUR + int(clock[3]) * 60 + float(clock[4] or 0)
         return -seconds if clock[1] else seconds
-    if numbered := _NUMBERED.fullmatch(text):
-        return int(numbered[2]) * SECONDS[numbered_unit(text)]
+    if (numbered := _NUMBERED.fullmatch(text)) and (unit := numbered_unit(text)):
+        return int(numbered[2]) * SECONDS.get(unit, visit_seconds)
+    if (counted := _COUNTED.fullmatch(text)) and (unit := names.time_unit(counted[2])):
+        return float(counted[1].replace(",", ".")) * SECONDS[unit]
     if text.casefold() in ("baseline", "admission"):
         return 0.0
     if re.search(r"\d ?[-–/] ?\d", text):  # pandas would make some number of "0-6"

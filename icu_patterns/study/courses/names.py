@@ -9,7 +9,7 @@ from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Variable
 from icu_patterns.study.context import Context
 from icu_patterns.study.patterns.spoken import spoken
-from icu_patterns.study.units import listed
+from icu_patterns.study.units import listed, start_name
 from mining.bands import Bands
 
 from .membership import SignedBands, levels_of
@@ -121,8 +121,7 @@ def _trend(
         return f"{bands.name(band)} {variable.label}"  # the cut itself would make it too long
 
     def since(slot: int) -> str:
-        start = grid.edges[slot]
-        return f"day {start / 24 + 1:g}" if grid.slot_hours % 24 == 0 else f"{start:g} h"
+        return start_name(grid, slot)
 
     off = np.flatnonzero(levels)
     first, last, slots = int(off[0]), int(off[-1]), len(levels)

@@ -57,11 +57,12 @@ def _volumes(
     series: Series, own: np.ndarray, grid: Grid, slot_values: np.ndarray, weight: float
 ) -> PatientReadings:
     assert series.spans is not None
-    own = own[grid.holds(series.hours[own]) | (series.spans[0, own] < grid.window_hours)]
+    overlaps = (series.spans[0, own] < grid.end_hours) & (series.spans[1, own] > grid.start_hours)
+    own = own[grid.holds(series.hours[own]) | overlaps]
     # Entries for the same time, such as from two drains, make one rate.
     (starts, ends), same = np.unique(series.spans[:, own], axis=1, return_inverse=True)
     volumes = np.bincount(same.ravel(), series.value[own], len(ends))
-    first = grid.slot_of(starts)
+    first = grid.slot_of(starts).clip(0)
     last = np.maximum(first, np.searchsorted(grid.edges[:-1], ends - SLACK) - 1)
     valued = np.concatenate([[0], np.cumsum(~np.isnan(slot_values))])
     unused = np.where(valued[last + 1] > valued[first], USED, TOO_SHORT).astype(object)
@@ -69,7 +70,7 @@ def _volumes(
         unused[unused == TOO_SHORT] = "after the stay's end"
         unused[~np.isin(np.arange(len(ends)), same.ravel()[grid.holds(series.hours[own])])] = LATE
     else:
-        unused[ends > grid.window_hours + SLACK] = LATE
+        unused[ends > grid.end_hours + SLACK] = LATE
     # A bolus takes no time, so it is shown as what it adds to its slot's rate.
     hours = np.where(ends > starts, ends - starts, np.diff(grid.edges)[first])
     return PatientReadings(ends, volumes / hours / weight, unused, starts, volumes)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from icu_patterns.study.slotting import SlotTable
 from icu_patterns.study.states import State, StateWords
-from icu_patterns.study.units import counted, gap_name, listed, stretch_name
+from icu_patterns.study.units import after_the, counted, gap_name, listed, stretch_name
 from mining.patterns import Kind, Pattern
 
 _VENTILATION = {"yes": "ventilated", "no": "not ventilated"}
@@ -84,7 +84,7 @@ class Wording:
     def _anchored(self, spell: _Spell, steady: bool) -> str:
         when = stretch_name(self.table.grid, range(spell.start, spell.start + spell.length))
         if spell.length == 1:
-            return f"{self._named(spell.items)} {'on' if 'day' in when else 'in'} {when}"
+            return f"{self._named(spell.items)} {'on' if when.startswith('day') else 'in'} {when}"
         return self._named(spell.items, f"{'throughout' if steady else 'in each slot of'} {when}")
 
     def _timed(self, spells: Sequence[_Spell], steady: bool) -> str:
@@ -121,7 +121,7 @@ class Wording:
             if steady:
                 time = gap_name(self.table.grid, spell.length)
             if first:
-                time = f"the first {time[2:] if time in ('1 day', '1 slot') else time}"
+                time = f"the first {after_the(time)}"
             elif not steady and spell.length > 1:
                 time += " in a row"
             return f"{'for' if steady else 'in'} {time}"

@@ -14,8 +14,8 @@ from icu_patterns.study.slotting import check_phases, phases_of
 def with_phase_added(cohort: Cohort, settings: Settings, grid: Grid) -> Settings:
     """A new phase takes the rest of the window, or else the second half of the last phase."""
     phases = _current(cohort, settings)
-    start = phases[-1].end_hours if phases else 0
-    end = max(start, grid.window_hours)
+    start = phases[-1].end_hours if phases else max(grid.start_hours, 0)
+    end = max(start, grid.end_hours)
     if start == end:
         start = (phases[-1].start_hours + end) / 2
         phases[-1] = phases[-1].but(end_hours=start)

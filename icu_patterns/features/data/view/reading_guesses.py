@@ -22,6 +22,8 @@ _SHOWN_AS = {
     "long": "row per reading",
     "wide": "row per time",
     "time-in-headers": "row per patient",
+    "forward": "on from admission",
+    "back": "back from an event",
     "point": "point (7.35)",
     "comma": "comma",
     "day-first": "day first (31/12)",
@@ -132,6 +134,9 @@ def _columns(survey: Survey, reading: Corrections) -> None:
     if survey.guesses.get("time_unit") not in ("dates", "durations"):
         boxes.append(("Time unit", "time_unit", ()))
     boxes.append(("Time zero", "time_zero", [FIRST_READING, *columns]))
+    counts_back = survey.cohort and survey.cohort.countdown_hours is not None
+    if counts_back or options.time_direction != "auto":
+        boxes.append(("Times count", "time_direction", ()))
     if layout == "long":
         boxes.append(("Variable's name", "variable_column", columns))
         boxes.append(("Value", "value_column", columns))

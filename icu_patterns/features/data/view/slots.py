@@ -59,6 +59,10 @@ def _phase_row(cohort: Cohort, at: int, phase: Phase) -> None:
     def change(field: str, value: Any) -> None:
         state.change(lambda old: with_phase_changed(cohort, old, at, **{field: value}))
 
+    def move(field: str, hours: float) -> None:
+        change(field, hours + zero)
+
+    zero = cohort.countdown_hours or 0
     has_preset = any(name == phase.name for _, name in cohort.phase_cuts)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         bound(
@@ -75,10 +79,10 @@ def _phase_row(cohort: Cohort, at: int, phase: Phase) -> None:
             bound(
                 st.number_input,
                 label,
-                float(getattr(phase, field)),
-                partial(change, field),
+                float(getattr(phase, field)) - zero,
+                partial(move, field),
                 f"phases.{at}.{field}",
-                min_value=0.0,
+                min_value=0.0 - zero,
                 step=1.0,
                 format="%g",
                 width=150,

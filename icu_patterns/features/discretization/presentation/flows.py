@@ -95,9 +95,8 @@ def _columns(
 def _on_the_stay(one: Banded, traces: list[Spec], slots: range, patients: int) -> Figure:
     table = one.context.table
     start, end = table.grid.edges[[slots.start, slots.stop]]
-    hours = time_axis(table.grid) | {"range": [start, end]}
-    if len(slots) <= FLOW_SLOTS:
-        hours["tickvals"] = table.grid.edges[slots.start : slots.stop + 1]
+    ticks = table.grid.edges[slots.start : slots.stop + 1] if len(slots) <= FLOW_SLOTS else None
+    hours = time_axis(table.grid, ticks) | {"range": [start, end]}
     lines, labels = phase_marks(table)
     # A phase that began before the slots shown is named at their left edge.
     begun = [label for label in labels if label["x"] < start][-1:]

@@ -6,7 +6,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from icu_patterns.cohort.grid import SLACK, Grid
-from icu_patterns.study.units import duration, gap_name, stretch_name
+from icu_patterns.study.units import (
+    after_the,
+    duration,
+    during,
+    gap_name,
+    stretch_name,
+    window_name,
+)
 
 TimingName = Literal["ever", "late", "end", "sustained", "both_halves", "together", "then"]
 # The one that says most comes first.
@@ -78,8 +85,8 @@ class Timing(NamedTuple):
         if self.name == "then":
             return f"{first}, then later {second}"
         if self.name == "together":
-            slot = "slot" if grid.preslotted else duration(grid.slot_hours)
-            when = "on the same day" if slot == "1 day" else f"in the same {slot}"
+            slot = after_the(gap_name(grid, 1))
+            when = f"{'on' if slot == 'day' else 'in'} the same {slot}"
             return f"{first} and {second} {when}"
         if self.name == "sustained":
             return f"{first} for {self._length(self.run)} or more"
@@ -88,7 +95,9 @@ class Timing(NamedTuple):
                 return f"{first} on both {spans[0][3:]} and {spans[1][3:]}"
             return f"{first} both {spans[0]} and {spans[1]}"
         if self.name == "ever":
-            return f"{first} within the first {self._length(grid.slots).removeprefix('1 ')}"
+            if grid.counts_back:
+                return f"{first} within {window_name(grid)}"
+            return f"{first} within the first {after_the(self._length(grid.slots))}"
         return f"{first} {spans[0]}"
 
     def headings(self) -> list[str]:
@@ -102,17 +111,12 @@ class Timing(NamedTuple):
         return [stretch_name(self.grid, own) for own in self.stretches]
 
     def _span(self, slots: range) -> str:
-        name = stretch_name(self.grid, slots)
-        if name.startswith("days"):  # "on days 3–5" would be heard as on all of them
-            return f"during {name}"
-        if name.endswith(" h"):
-            return f"at {name}" if len(slots) == 1 else f"during hours {name.removesuffix(' h')}"
-        return f"{'in' if self.grid.preslotted else 'on'} {name}"
+        return during(stretch_name(self.grid, slots), one_slot=len(slots) == 1)
 
     def _length(self, slots: int) -> str:
         if self.grid.preslotted:
             return gap_name(self.grid, slots)
-        hours = float(self.grid.edges[slots])
+        hours = min(slots * self.grid.slot_hours, self.grid.window_hours)
         return (
             f"{hours:g} h" if hours in (24, 48) and self.grid.slot_hours < 24 else duration(hours)
         )

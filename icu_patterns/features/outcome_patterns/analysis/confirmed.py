@@ -106,7 +106,8 @@ class ConfirmedPatterns(PatternSet):
     def timeline(self, index: int) -> SpanTimeline:
         found = self.found
         states = [self.states[own.state] for own in found.findings[index].pattern]
-        spans = found.typical_hours(index) / found.clock.grid.window_hours
+        grid = found.clock.grid
+        spans = (found.typical_hours(index) - grid.start_hours) / grid.window_hours
         return SpanTimeline(states, spans, found.single_rates(index))
 
     def caveat(self, index: int) -> str:

@@ -26,7 +26,7 @@ class TickClock:
 
     @property
     def now(self) -> int:
-        return round(self.grid.window_hours * _SECONDS) if self.raw else self.grid.slots - 1
+        return round(self.grid.end_hours * _SECONDS) if self.raw else self.grid.slots - 1
 
     def ticks(self, hours: float) -> int:
         return round(hours * _SECONDS) if self.raw else round(hours / self.grid.slot_hours)

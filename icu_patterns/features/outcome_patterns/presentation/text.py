@@ -16,7 +16,7 @@ from icu_patterns.display.sentences import who_counts
 from icu_patterns.display.text import rate
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.outcomes import event_noun
-from icu_patterns.study.units import counted, duration, listed, percent
+from icu_patterns.study.units import counted, duration, end_name, listed, percent
 
 from ..analysis.confirmed import ConfirmationStatus, ConfirmedPatterns
 from ..analysis.search import OutcomePatterns
@@ -64,9 +64,7 @@ def outcome_finding(result: ConfirmedPatterns, disclosure: Disclosure = EXACT) -
 def _leading_sentence(result: ConfirmedPatterns, disclosure: Disclosure) -> str:
     """Of the leader whose adjusted ratio is most clearly above 1, or else the first one's rates."""
     leaders, grid = result.leaders(disclosure.listed(result)), result.found.clock.grid
-    hours = grid.window_hours
-    when = f"hour {hours:g}" if hours % 24 else f"the end of day {hours / 24:g}"
-    when = f", leading up to {'the end' if grid.preslotted else when}"
+    when = f", leading up to {end_name(grid)}"
     lows = np.nan_to_num(result.adjusted(leaders).low) * (result.patients[leaders] >= _HEADLINE)
     for index in leaders[np.argsort(-lows, kind="stable")][: (lows > 1).sum()].tolist():
         if sentence := risk_sentence(result, index, disclosure, when):
@@ -113,8 +111,9 @@ def chance_note(result: ConfirmedPatterns, disclosure: Disclosure = EXACT) -> st
 def search_note(found: OutcomePatterns) -> str:
     grid, variables = found.clock.grid, counted(len(found.context.table.variables), "variable")
     steps = "as raw readings" if found.clock.raw else f"in slots of {duration(grid.slot_hours)}"
+    now = end_name(grid) if grid.counts_back else f"{duration(grid.window_hours)} into the stay"
     return (
-        f"An outcome pattern leads up to “now”, {duration(grid.window_hours)} into the stay, and "
+        f"An outcome pattern leads up to “now”, {now}, and "
         f"predicts better than its shorter endings. Searched: {variables} {steps}, with gaps of "
         f"at most {duration(found.clock.length(found.rules.gap))}."
     )

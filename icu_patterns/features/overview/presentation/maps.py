@@ -7,6 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
+from icu_patterns.cohort.grid import Grid
 from icu_patterns.display.charts import Figure, Spec, figure
 from icu_patterns.display.colours import (
     FAINT,
@@ -21,7 +22,7 @@ from icu_patterns.study.courses.membership import MAX_LEVEL
 from icu_patterns.study.courses.names import usual_name
 from icu_patterns.study.courses.typical import TypicalCourses
 from icu_patterns.study.disclosure import EXACT, Disclosure
-from icu_patterns.study.units import counted, duration
+from icu_patterns.study.units import counted, duration, start_name
 
 from ..analysis import CourseCounts, course_counts
 from .text import outcome_words
@@ -70,7 +71,7 @@ def course_maps(
         if own.outcome and own.outcome.patients:
             length, below = _MAP * own.outcome.share / highest, top + body + 2 * _LINE + _GAP
             shapes += [_box(left, _MAP, below, _GAP, FAINT), _box(left, length, below, _GAP, WITH)]
-    span = f"0 → {duration(table.grid.window_hours)}"
+    span = _span(table.grid)
     texts.append(_text(span, 0, head - 1, "bottom") | {"xanchor": "right", "xshift": -4})
     height = tops[-1] + body + foot
     labels = [shortened(own.label) for own in table.variables]
@@ -113,7 +114,7 @@ def _map(
     signed, rows, grid = found.signed, counts.course.rows, found.context.table.grid
     measured, means = signed.measured[rows].sum(axis=0), signed.means(rows)
     shown = measured >= hide.min_group
-    edges = left + _MAP * grid.edges / grid.window_hours
+    edges = left + _MAP * (grid.edges - grid.start_hours) / grid.window_hours
     sides = top + row * np.arange(len(means) + 1)
     # Shades in tenths, which are too coarse to count patients by.
     heat = HEAT | {"x": edges, "y": sides, "z": np.where(shown, means.round(1), np.nan)}
@@ -205,3 +206,9 @@ def _hatch_legend() -> Spec:
 
 def _swatch(name: str, marker: Spec) -> Spec:
     return {"type": "bar", "x": [None], "y": [None], "name": name, "marker": marker}
+
+
+def _span(grid: Grid) -> str:
+    if grid.counts_back:
+        return f"{start_name(grid, 0)} → event"
+    return f"0 → {duration(grid.window_hours)}"

@@ -28,7 +28,10 @@ def patient_map(cohort: Cohort, found: TypicalCourses, rows: np.ndarray) -> Figu
     ids = [chart_text(cohort.ids[patient]) for patient in table.patients[rows]]
     traces: list[Spec] = [
         HEAT
-        | {"x": at + _MAP * table.grid.edges / table.grid.window_hours, "y": ids}
+        | {
+            "x": at + _MAP * (table.grid.edges - table.grid.start_hours) / table.grid.window_hours,
+            "y": ids,
+        }
         | {"z": levels[:, at], "hovertemplate": "patient %{y}<extra></extra>"}
         for at in range(len(table.variables))
     ]

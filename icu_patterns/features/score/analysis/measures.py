@@ -49,7 +49,8 @@ class MeasureTable:
 def late_slot(grid: Grid) -> int:
     """The first slot of the window's second half. In an odd number of days, it starts a day."""
     half = -(-grid.slots // 2)
-    new_day = np.flatnonzero(grid.edges[half:-1] == 24 * math.ceil(grid.window_hours / 48))
+    starts = grid.edges[half:-1] - grid.start_hours
+    new_day = np.flatnonzero(starts == 24 * math.ceil(grid.window_hours / 48))
     return half + (int(new_day[0]) if len(new_day) and grid.window_hours >= 48 else 0)
 
 
@@ -141,7 +142,8 @@ def _of_variable(
         return
     per_hour = is_rate(variable)
     least, greatest = (last, last) if per_hour else (slots("least"), slots("greatest"))
-    whole, halves = slots("median", grid.window_hours), slots("median", grid.edges[half])
+    whole = slots("median", grid.window_hours)
+    halves = slots("median", grid.edges[half] - grid.start_hours)
     yield Measure(name, "last"), last_measured(last)
     for late, start in starts.items():
         yield Measure(name, "lowest", late), np.fmin.reduce(least[:, start:], axis=1)

@@ -11,7 +11,7 @@ from icu_patterns.cohort.model import Cohort
 from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.display.text import share
-from icu_patterns.study.units import duration, gap_name, in_full, stretch_name
+from icu_patterns.study.units import during, gap_name, in_full, stretch_name, window_name
 
 from ..analysis.learning import LearntScore
 from ..analysis.measures import Measure, MeasureTable, Origin, is_rate, late_slot
@@ -117,7 +117,7 @@ def _test(comparison: str, threshold: float, origin: Origin) -> str:
 
 def _late(grid: Grid) -> str:
     span = stretch_name(grid, range(late_slot(grid), grid.slots))
-    return f"on {span}" if span.startswith("day") else f"in hours {span.removesuffix(' h')}"
+    return f"on {span}" if span.startswith("day") else during(span).replace("during", "in")
 
 
 def item_rows(score: LearntScore) -> Rows:
@@ -150,13 +150,13 @@ def risk_rows(score: LearntScore, outcome: str) -> Rows:
 
 def how_to_score(score: LearntScore) -> str:
     grid = score.data.table.grid
-    window = duration(grid.window_hours)
+    window = window_name(grid) + " of the stay" * (not grid.counts_back)
     table = score.data.table
     origins = (table.origin_of(i.measure) for i in score.items if i.measure.kind == "change")
     changes = not all(map(is_rate, origins))
     pressures = any(f"{item.measure.name}_cuff" in ENTRIES for item in score.items)
     return (
-        f"Score once, at the end of the first {window.removeprefix('1 ')} of the stay. Add the "
+        f"Score once, at the end of {window}. Add the "
         "points of every item that holds, also where several are about one variable. What was not "
         "measured scores 0."
         + " A rise or fall is the last reading against the first." * changes

@@ -8,7 +8,7 @@ from icu_patterns.features.discretization.analysis.cut_edits import cuts_by_phas
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings.crisp import CUSTOM
-from icu_patterns.study.units import duration, figures, gap_name, listed, percent
+from icu_patterns.study.units import duration, figures, gap_name, listed, percent, phase_hours
 from mining.bands import Bands
 from mining.discretization import METHODS
 
@@ -34,7 +34,7 @@ def _described(study: StudyData, run: Run) -> dict[str, str]:
     context, span = run.patterns.context, run.patterns.base.maxspan
     grid = context.table.grid
     conditions = [exclusion.condition for exclusion in select(study, scope.filters).exclusions]
-    phases = [f"{p.name} {p.start_hours:g}–{p.end_hours:g} h" for p in context.table.phases]
+    phases = [f"{p.name} {phase_hours(grid, p)}" for p in context.table.phases]
     return {
         "Patients": listed(conditions) or "all",
         "Discretization": METHODS[banding.learnt_by].label + " on half" * context.held_out,

@@ -8,14 +8,23 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from icu_patterns.cohort.grid import UNIT_HOURS
+
 from ...layout.stays import StayIndex
 from ...parsing.cells import Values
-from ...parsing.times import DATES, DAY, HOUR, SECONDS
+from ...parsing.times import DATES, DAY, SECONDS
 from ...parsing.variable_mapping import VariableMapping
 
 AFTER_WINDOW = "after the window"
 CALENDAR_DAYS = "calendar days"  # dates without a time of day
-MILESTONES = ("time_zero", "discharge", "hospital_discharge", "event_time", "birth")  # of Layout
+MILESTONES: tuple[str, ...] = (
+    "time_zero",
+    "discharge",
+    "hospital_discharge",
+    "event_time",
+    "birth",
+)  # of Layout
+MILESTONES += ("clock_start", "clock_end")
 # What is kept beside a volume or a blood gas: its file or sheet, a hash of the rest of its row or
 # of its sample's id, and the hours for which a piece of an infusion ran.
 DETAILS = np.dtype([("source", np.int32), ("key", np.uint64), ("length", np.float64)], align=True)
@@ -27,14 +36,17 @@ class Clock:
 
     unit: str
     instants: bool = False  # a time of day is added to each day
+    shared: bool = False  # it may run on from stay to stay, so that each has its own zero
     whole: bool = True
     minimum: float = np.inf  # of those that are not negative
 
     def see(self, seconds: np.ndarray) -> None:
-        if self.whole and self.unit in ("days", "hours"):
-            counts = seconds[seconds >= 0] / SECONDS[self.unit]
-            self.whole = bool((counts == np.floor(counts)).all())
-            self.minimum = min(self.minimum, counts.min(initial=np.inf))
+        if self.whole and self.unit in UNIT_HOURS:
+            counts = seconds[~np.isnan(seconds)] / SECONDS[self.unit]
+            onward = counts[counts >= 0]
+            judged = onward if self.unit == "hours" else counts
+            self.whole = bool((judged == np.floor(judged)).all())
+            self.minimum = min(self.minimum, onward.min(initial=np.inf))
 
     @property
     def dated(self) -> bool:
@@ -49,7 +61,7 @@ class Clock:
     def _step(self) -> float:
         if self.whole and self.unit in ("days", CALENDAR_DAYS):
             return DAY
-        return HOUR if self.whole and self.unit == "hours" and self.minimum == 1 else 0
+        return SECONDS[self.unit] if self.whole and self.minimum == 1 else 0
 
     @property
     def shift(self) -> float:

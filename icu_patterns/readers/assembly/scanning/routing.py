@@ -22,7 +22,7 @@ from ...parsing.specimens import (
     specimen_in,
     specimen_under,
 )
-from ...parsing.times import DAY, HOUR
+from ...parsing.times import HOUR, SECONDS
 from ...parsing.units import is_volume, unit_key
 from ...parsing.variable_mapping import VariableMapping, mapping_of, names_a_volume
 from ...parsing.words import NO_VOLUME, NUMBERS_IN_WORDS
@@ -249,9 +249,9 @@ class Router:
 
     def _surely_late(self, cells: Cells) -> np.ndarray:
         """Past the window wherever time zero turns out to be. Cleaning makes the exact cut."""
-        if self.scope.window_hours is None or self.options.time_zero:
+        if self.scope.window_hours is None or self.options.time_zero or self.clock.shared:
             return np.zeros(len(cells), bool)
-        latest = self.scope.window_hours * HOUR + (DAY if self.clock.unit == "days" else HOUR)
+        latest = self.scope.window_hours * HOUR + max(SECONDS.get(self.clock.unit, 0), HOUR)
         if self.clock.dated:
             zero = np.where(np.isnan(self.scanned.stays.admitted), self.scanned.first_times(), 0)
             return cells.seconds > np.append(zero, [0, 0])[cells.stay] + latest

@@ -28,7 +28,7 @@ class RowReader:
         if moment.unit == DATES:
             return self.calendar.read(column, place) + self.time_of_day(batch, moment)
         seconds = elapsed(column, moment.unit, self.table.notation, place)
-        return seconds + self.time_of_day(batch, moment)
+        return moment.sign * seconds + self.time_of_day(batch, moment)
 
     def time_of_day(self, batch: Batch, moment: Moment) -> np.ndarray | float:
         if not moment.time_of_day:

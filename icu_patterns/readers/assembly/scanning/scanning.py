@@ -64,6 +64,7 @@ def _clock(rows: RowReader, plan: ReadPlan, scanned: RawCohort) -> Clock:
         unit = CALENDAR_DAYS
     clock = scanned.clocks.setdefault(unit, Clock(unit)) if unit else Clock(unit)
     clock.instants |= bool(time and time.time_of_day)
+    clock.shared = any(layout.clock_start for _, layout in plan.tables)
     return clock
 
 
@@ -215,9 +216,13 @@ class _Scanner:
         if clock.dated:
             admitted = stays.admissions(stay)
             seconds = seconds - (admitted - admitted % DAY if whole_days else admitted)
+        elif layout.time and layout.time.time_of_day and not layout.time.counts_hours:
+            seconds = seconds - stays.admissions(stay) % DAY  # day 1 began at midnight
         known = stay >= 0
-        for extreme, times in zip((np.fmin, np.fmax), self.scanned.times, strict=True):
-            extreme.at(times, stay[known], seconds[known])
+        in_headers = [column.seconds or 0 for column in layout.columns] or [0]
+        first, last = self.scanned.times
+        np.fmin.at(first, stay[known], seconds[known] + min(0, *in_headers))
+        np.fmax.at(last, stay[known], seconds[known] + max(in_headers))
         return batch, stay, seconds
 
     def _describe(self, batch: Batch) -> tuple[Batch, np.ndarray]:
