@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from icu_patterns.cohort.ledger import Example, Ledger
 from icu_patterns.errors import Notice
 from mining.bands import Bands
 
@@ -85,6 +86,8 @@ class LeftOut:
     reason: str
     variable: str  # "" where the readings belong to no variable
     readings: int
+    lost: bool = False  # they should have counted, unlike a copy or an empty row
+    examples: tuple[Example, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -105,6 +108,7 @@ class Cohort:
     traits: dict[str, Trait] = field(default_factory=dict)  # body weight in kg is "weight"
     left_out: tuple[LeftOut, ...] = ()
     readings_read: int | None = None  # as counted in the files: those kept plus those left out
+    ledger: Ledger = field(default_factory=Ledger)  # empty where no tables were read
     found_units: dict[str, str] = field(default_factory=dict)  # told from values, by source name
     # For variables without plausible limits: a range that would leave out only far extremes.
     suggested_limits: dict[str, tuple[float, float]] = field(default_factory=dict)

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import streamlit as st
 
+from icu_patterns.cohort.losses import loss_sentence
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import bound, note, setting
 from icu_patterns.display.text import markdown
@@ -41,6 +42,7 @@ def sidebar(
         st.badge("Synthetic data: no real patients", color="orange", icon=":material/science:")
     with suppress(InputError):  # which the page reports
         scope = used(study, settings)
+    _losses(variables_of(study, scope))
     if not cohort.preslotted:
         _discretization(settings.banding)
         _slots(scope)
@@ -48,6 +50,14 @@ def sidebar(
     for button in buttons:
         button()
     note("For research and audit, not for decisions about a patient.")
+
+
+def _losses(names: tuple[str, ...]) -> None:
+    now = state.current().state
+    if lost := loss_sentence(now.first.cohort, names):
+        st.caption(markdown(lost), help="“Left out” on the Data page shows why, with examples.")
+    if now.second and (lost := loss_sentence(now.second.cohort, names)):
+        note("Second cohort.", lost)
 
 
 def _variables(names: tuple[str, ...]) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from icu_patterns.cohort.grid import LONG_UNITS
+from icu_patterns.cohort.ledger import Example
 from icu_patterns.cohort.model import Cohort, Series
 
 _DESCRIPTION = "cohort.json"
@@ -31,6 +32,8 @@ def cohort_members(cohort: Cohort) -> dict[str, bytes]:
             np.save(content := io.BytesIO(), value, allow_pickle=False)
             members[name := f"{len(members)}.npy"] = content.getvalue()
             return {"array": name}
+        if isinstance(value, tuple) and value and isinstance(value[0], Example):
+            return []  # these cells are no part of the cleaned data
         if is_dataclass(value):
             return {own.name: plain(getattr(value, own.name)) for own in fields(value)}
         if isinstance(value, dict):  # whose keys may be pairs, or any text from a file

@@ -1,12 +1,14 @@
 """Commands and their options, which the command line and the Python interface both call."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
+from icu_patterns.cohort.losses import loss_sentence
+from icu_patterns.cohort.model import Cohort
 from icu_patterns.display.scope import scope_sentence, variables_sentence
 from icu_patterns.display.sentences import giveaway_notice
 from icu_patterns.errors import Cure, InputError, Notice, warning
@@ -19,6 +21,11 @@ from icu_patterns.study.settings.section import explain
 from icu_patterns.study.settings.syntax import Keyword
 from icu_patterns.study.slotting import grid_of, variables_of
 from icu_patterns.study.work.saved import SavedStudy
+
+
+def losses(cohort: Cohort, used: Collection[str]) -> list[Notice]:
+    sentence = loss_sentence(cohort, used)
+    return [warning(sentence, Cure("The command inspect shows why"))] if sentence else []
 
 
 @dataclass
@@ -49,6 +56,7 @@ class Invocation:
         grid, names = grid_of(study, scope), variables_of(study, scope)
         labels = [study.cohort.series[name].variable.label for name in names]
         self.notices.append(f"{scope_sentence(study, scope)} {variables_sentence(labels)}")
+        self.notices += losses(study.cohort, names)
         self.used = {
             "window_hours": grid.window_hours,
             "slot_hours": grid.slot_hours,

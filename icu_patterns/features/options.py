@@ -9,7 +9,7 @@ from pydantic import NonNegativeInt, TypeAdapter
 
 from icu_patterns.cohort.catalogue import PARTS
 from icu_patterns.errors import Cure, InputError, warning
-from icu_patterns.features.commands import Invocation, Option, options_of
+from icu_patterns.features.commands import Invocation, Option, losses, options_of
 from icu_patterns.features.study_file import study_named
 from icu_patterns.readers.inputs import read_cohort
 from icu_patterns.readers.options import ReadOptions
@@ -121,7 +121,8 @@ def read_second_cohort(call: Invocation, test: Any, test_outcomes: Any) -> Study
     cohort = (saved and saved.cohort) or read_cohort(
         test, test_outcomes, call.settings.reading, frame="test frame"
     )
-    call.notices += [own.about("Second cohort.") for own in cohort.notices]
+    told = (*cohort.notices, *losses(cohort, call.settings.scope.variables or cohort.series))
+    call.notices += [own.about("Second cohort.") for own in told]
     return StudyData(cohort)
 
 

@@ -85,26 +85,40 @@ class Loader:
         return _open_tables(self._files, self.options)
 
     @cached_property
+    def _outcome_tables(self) -> list["Table"]:
+        return _open_tables(self.outcomes.files(), self.options) if self.outcomes else []
+
+    @cached_property
     def plan(self) -> "ReadPlan":
         from .planning import make_plan
 
-        given = _open_tables(self.outcomes.files(), self.options) if self.outcomes else []
-        return make_plan(self.tables, given, self.options)
+        return make_plan(self.tables, self._outcome_tables, self.options)
 
     def cohort(
-        self, variables: Collection[str] | None = None, window_hours: float | None = None
+        self,
+        variables: Collection[str] | None = None,
+        window_hours: float | None = None,
+        *,
+        must_exist: bool = False,
     ) -> Cohort:
+        """With `must_exist`, a variable that the files do not have is refused."""
         if self.is_sequences:
             cohort = spmf.read(self._files[0], self.options.encoding)
             unused = warning("An SPMF file names no patients, so the outcomes are not used.")
             return replace(cohort, notices=(unused,)) if self.outcomes else cohort
         from .assembly.assembly import assemble
+        from .assembly.ledger.tables import as_opened
+        from .assembly.scanning.asked_for import check_variables_exist
         from .assembly.scanning.routing import LoadFilter
         from .assembly.scanning.scanning import scan
 
         scope = LoadFilter(variables, window_hours)
         scanned = scan(self.plan, self.options, scope)
-        return assemble(self._name(), self.plan, scanned, self.options, scope)
+        if must_exist:
+            check_variables_exist(scanned, variables or ())
+        cohort = assemble(self._name(), self.plan, scanned, self.options, scope)
+        tables = as_opened(cohort.ledger.tables, [*self.tables, *self._outcome_tables], self.plan)
+        return replace(cohort, ledger=replace(cohort.ledger, tables=tables))
 
     def _name(self) -> str:
         first, *others = sorted(self.sources, key=lambda source: -source.size())

@@ -68,7 +68,7 @@ def survey(
             found.format = "SPMF sequences"
         else:
             _look_at_tables(loader, found)
-        found.cohort = cohort = loader.cohort(variables, window_hours)
+        found.cohort = cohort = loader.cohort(variables, window_hours, must_exist=True)
     except InputError as error:
         found.problem = error.notice
         return found
@@ -117,35 +117,10 @@ def _look_at_tables(loader: Loader, found: Survey) -> None:
 
 
 def _preview(table: Table, layout: Layout | None) -> Preview:
-    uses = _uses(layout) if layout else {}
+    uses = layout.uses if layout else {}
     shown = (*[ORIGIN] * (ORIGIN in uses or len(table.origins) > 1), *table.columns)
     cells = {column: row_texts(table.head[column][:PREVIEW_ROWS]) for column in shown}
     return Preview(table.name, cells, {c: uses.get(c, "not used") for c in cells} if layout else {})
-
-
-def _uses(layout: Layout) -> dict[str, str]:
-    uses = dict.fromkeys(layout.traits, "fixed trait") | dict.fromkeys(layout.outcomes, "outcome")
-    for column in layout.columns:
-        at = "" if column.seconds is None else f"{column.variable} at a time".strip()
-        uses[column.header] = at or "variable"
-    moments = {
-        "time": layout.time,
-        "admission": layout.admission,
-        "start of stay": layout.clock_start,
-        "time zero": layout.time_zero,
-        "end of stay": layout.discharge or layout.clock_end,
-        "end of hospital stay": layout.hospital_discharge,
-        "end of drug or event": layout.until,
-        "time of outcome": layout.event_time,
-        "age": layout.birth,
-    }
-    for use, moment in moments.items():
-        if moment:
-            uses |= {moment.column: use, moment.time_of_day: use}
-    uses |= dict.fromkeys(layout.other_ids.values(), "person")
-    uses |= {layout.variable: "variable's name", layout.value: "value", layout.unit: "unit"}
-    uses |= {layout.specimen: "specimen"}
-    return uses | {layout.id_suffix: "stay", layout.id: "patient"}
 
 
 def _guesses(layout: Layout) -> dict[str, str]:
@@ -169,7 +144,7 @@ def _variables(plan: ReadPlan) -> dict[str, str]:
         if layout.variable:
             names += sorted(distinct(table.head[layout.variable])[1][:MAX_VARIABLES].to_pylist())
         variables |= dict.fromkeys(filter(None, names), "variable")
-        uses = _uses(layout)
+        uses = layout.uses
         others |= {column: "not used" for column in table.columns if column not in uses}
         if layout.specimen in table.columns:
             others[layout.specimen] = "specimen"

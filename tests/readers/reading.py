@@ -53,6 +53,8 @@ def read_case(name, **options):
 def accounted(cohort):
     kept = sum(len(series.value) for series in cohort.series.values())
     assert cohort.readings_read == kept + left_out(cohort).total()
+    assert all(column.used >= 0 for column in cohort.ledger.columns)
+    assert cohort.readings_read >= cohort.ledger.cells_of_readings > 0 or cohort.preslotted
     return cohort
 
 

@@ -327,7 +327,8 @@ def test_the_units_admission_wins_over_the_hospitals():
 
 def test_ids_that_only_the_outcomes_have_are_told():
     cohort = read({"a.csv": "ID,day,HR\n007,1,80\n10,1,90\n", "b.csv": "ID,died\n7,1\n10,0\n"})
-    assert told(cohort, "not in the cohort: 1, such as “7”")
+    (lost,) = cohort.ledger.patients
+    assert (lost.count, lost.examples[0].cell) == (1, "7")
 
 
 def test_full_width_digits_make_no_other_patient():

@@ -1,5 +1,6 @@
 """Cleaning tables one row at a time, from the rules in docs/input-files.md."""
 
+import csv
 import math
 from collections import Counter
 from itertools import groupby, pairwise
@@ -97,3 +98,9 @@ def keeps_pace(rows, precision):
                 fitting += 1
                 steps += sum(a[0] != b[0] for a, b in pairwise(own))
     return fitting >= 2 and fitting >= 0.95 * telling and steps >= 8
+
+
+def filled_cells(text, separator=","):
+    """Of a table with one line of header."""
+    _, *rows = csv.reader(text.splitlines(), delimiter=separator)
+    return sum(cell != "" for row in rows for cell in row)

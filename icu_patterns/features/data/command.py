@@ -1,5 +1,6 @@
 """The commands `inspect` and `table`."""
 
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from icu_patterns.study.outcomes import chosen_outcome
 from icu_patterns.study.slotting import slot_table
 
 from .presentation.inventory import cohort_finding
+from .presentation.ledger import ledger_data
 from .report import inventory_of, left_out_blocks, measured_figure, variable_table
 
 
@@ -49,8 +51,12 @@ def inspect(call: Invocation) -> Result:
         "positive": int((outcome.events == 1).sum()),
         "unknown": int((outcome.events < 0).sum()),
     }
-    left_out = [{"reason": reason, "readings": n} for reason, n in found.by_reason.items()]
+    left_out = [
+        {"reason": reason, "readings": n, "examples": list(map(asdict, found.examples(reason)))}
+        for reason, n in found.by_reason.items()
+    ]
     data = {"patients": len(cohort), "outcome": described, "left_out": left_out}
+    data["ledger"] = ledger_data(cohort.ledger)
     blocks = TableBlock("", variable_table(request)), measured_figure(request)
     return Result(
         lambda _: Description(

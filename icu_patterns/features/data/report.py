@@ -25,6 +25,7 @@ from icu_patterns.study.units import counted, duration, listed, window_name
 from .analysis.inventory import Inventory, inventory
 from .analysis.table_one import table_one
 from .presentation import inventory as words
+from .presentation import ledger as accounts
 from .presentation.cohort_tables import (
     TABLE_ONE_TERMS,
     flow_chart,
@@ -50,9 +51,22 @@ def measured_figure(request: Request) -> FigureBlock:
     )
 
 
-def left_out_blocks(request: Request) -> tuple[Text, TableBlock]:
-    finding = words.left_out_finding(inventory_of(request))
-    return Text(finding), TableBlock("Readings left out", _left_out(request))
+def left_out_blocks(request: Request) -> list[Text | TableBlock]:
+    """A report gets the counts alone, without files, ids or examples."""
+    ledger, readings = request.study.cohort.ledger, words.left_out_finding(inventory_of(request))
+    finding = f"{accounts.cells_finding(ledger)} {readings}".strip()
+    table = TableBlock("Readings left out", _left_out(request))
+    if request.for_report:
+        if lost := sum(own.count for own in ledger.patients):
+            finding += f" Patients without a usable reading: {request.disclosure.total(lost)}."
+        return [Text(finding), table]
+    return [
+        Text(finding),
+        TableBlock("Patients lost in reading", accounts.patient_rows(ledger)),
+        table,
+        TableBlock("Columns and cells not used", accounts.cell_rows(ledger)),
+        TableBlock("Files and sheets", accounts.table_rows(ledger)),
+    ]
 
 
 def variable_table(request: Request, *, mined_only: bool = False) -> Rows:

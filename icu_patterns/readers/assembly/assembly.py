@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from icu_patterns.cohort.ledger import Ledger
 from icu_patterns.cohort.model import Cohort, LeftOut, Series, Trait
 from icu_patterns.errors import InputError, Notice, warning
 
@@ -12,15 +13,27 @@ from ..layout.plan import ReadPlan
 from ..options import ReadOptions
 from ..parsing.cures import variable_cure
 from ..parsing.variable_mapping import correction
-from .cleaning import Cleaner
+from .cleaning import COPY, Cleaner
 from .countdown import leading_up_to
 from .leaks import without_leaks
+from .ledger.facts import FactAudit
+from .ledger.patients import patients_lost
+from .ledger.tables import account_of
 from .outcomes import OutcomeReader
-from .scanning.raw_readings import RawCohort
-from .scanning.routing import LoadFilter
+from .scanning.raw_readings import AFTER_WINDOW, NO_PATIENT, NO_STAY, RawCohort
+from .scanning.routing import SET_ASIDE, LoadFilter
+from .scanning.venous_gases import REPEAT
 from .stay_ends import with_follow_up, with_hospital_discharge
 from .timeline import Timeline, make_timeline
 from .traits import read_traits
+from .volume_entries import AT_TIME_ZERO, IDENTICAL
+
+# Any other reason counts as a loss, so that a new one cannot go untold.
+_NO_LOSS = (
+    *(AFTER_WINDOW, COPY, IDENTICAL, AT_TIME_ZERO, *SET_ASIDE),
+    *("variable not chosen", "no value", "missing-value code", "added into a total"),
+    *("says that there was none", "before the window", "after the event"),
+)
 
 
 def assemble(
@@ -38,8 +51,7 @@ def assemble(
     cleaner.weights = traits["weight"].values if "weight" in traits else None
     series = cleaner.clean([raw for raw in scanned.variables.values() if not raw.mapping.is_weight])
 
-    counts = cleaner.left_out + Counter({(why, ""): n for why, n in scanned.left_out.items()})
-    left_out = tuple(LeftOut(why, variable, n) for (why, variable), n in sorted(counts.items()))
+    left_out = _left_out(cleaner, scanned)
     if not series and not weight:
         raise _nothing_left(name, left_out)
     reader = OutcomeReader(timeline, conventions, options)
@@ -77,7 +89,29 @@ def assemble(
         cohort = without_leaks(cohort, options)
     if not cohort.series:
         raise _nothing_left(name, cohort.left_out)
+    audit, is_database = FactAudit(scanned, timeline, traits, cohort), bool(conventions.name)
+    tables = (account_of(t, audit.left_out(t, is_database=is_database)) for t in scanned.tallies)
+    patients = patients_lost(scanned, timeline, cohort, is_whole=scope == LoadFilter())
+    cohort = replace(cohort, ledger=Ledger(tuple(tables), patients))
     return _with_notice_of_extremes(with_follow_up(cohort, timeline.milestones))
+
+
+def _left_out(cleaner: Cleaner, scanned: RawCohort) -> tuple[LeftOut, ...]:
+    counts = cleaner.left_out + Counter({(why, ""): n for why, n in scanned.left_out.items()})
+    of_rows = {why: own for tally in scanned.tallies for why, own in tally.examples.items()}
+    # A database holds the wards' results too, and its rules leave them out on purpose.
+    elsewhere = (NO_PATIENT, NO_STAY, f"before {cleaner.timeline.zero_name}", REPEAT)
+    no_loss = (*_NO_LOSS, *(elsewhere if cleaner.conventions.name else ()))
+    return tuple(
+        LeftOut(
+            why,
+            variable,
+            count,
+            why not in no_loss,
+            cleaner.examples.get((why, variable)) or of_rows.get(why, ()),
+        )
+        for (why, variable), count in sorted(counts.items())
+    )
 
 
 def _idle_corrections(plan: ReadPlan, scanned: RawCohort, options: ReadOptions) -> list[Notice]:

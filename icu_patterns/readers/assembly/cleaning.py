@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from icu_patterns.cohort.catalogue import Entry
+from icu_patterns.cohort.ledger import Example
 from icu_patterns.cohort.model import Series, Variable
 from icu_patterns.errors import Notice, warning
 
@@ -16,8 +17,9 @@ from ..parsing.cures import variable_cure
 from ..parsing.names import normalise
 from ..parsing.times import DAY, HOUR
 from . import running_totals, volume_entries
+from .ledger.examples import note_conversion, note_words, reading_examples
 from .readings import Readings
-from .scanning.raw_readings import Clock, RawVariable, ReadingBuffer
+from .scanning.raw_readings import Clock, Losses, RawVariable, ReadingBuffer
 from .states import StateReader
 from .timeline import Timeline
 from .variables import group_variables
@@ -32,6 +34,7 @@ class Cleaner:
     timeline: Timeline
     weights: np.ndarray | None = None
     left_out: Counter[tuple[str, str]] = field(default_factory=Counter)
+    examples: dict[tuple[str, str], tuple[Example, ...]] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
     found_units: dict[str, str] = field(default_factory=dict)
     suggested_limits: dict[str, tuple[float, float]] = field(default_factory=dict)
@@ -42,7 +45,10 @@ class Cleaner:
         series: dict[str, Series] = {}
         groups = group_variables(raw_variables, self.weights is not None, self.notices)
         for variable, group in groups:
-            series |= {s.variable.name: s for s in self._series(variable, group) if len(s.value)}
+            found = self._series(variable, group)
+            series |= {s.variable.name: s for s in found if len(s.value)}
+            are_codes = any(s.variable.categories for s in found)
+            self.examples |= reading_examples(variable, group, self.timeline, are_codes=are_codes)
             for raw in group:
                 self.left_out.update({(why, variable.name): n for why, n in raw.left_out.items()})
         return series
@@ -90,9 +96,10 @@ class Cleaner:
         if not given:
             group[0].left_out[volume_entries.AT_TIME_ZERO] += int((kept & (covered == 0)).sum())
             kept &= covered > 0
-        invalid = self._implausible(variable, group, entries.value[kept], covered[kept])
-        group[0].left_out[IMPLAUSIBLE] += int(invalid.sum())
-        kept[kept] = ~invalid
+        invalid = kept.copy()
+        invalid[kept] = self._implausible(variable, group, entries.value[kept], covered[kept])
+        group[0].left_out.note(IMPLAUSIBLE, invalid, entries.patient, entries.hours, entries.value)
+        kept &= ~invalid
         if (
             len({normalise(name) for name in variable.source_names}) > 1
             and not self.conventions.name
@@ -108,13 +115,13 @@ class Cleaner:
         if raw.mapping.role == "running-total":  # the next total makes up for an unread one
             return running_totals.differences(raw, self._numbers(raw).sorted())
         entries = self._numbers(raw, unread)
-        unread.append(self._take(raw.worded, Counter(), volumes=True))
+        unread.append(self._take(raw.worded, Losses(), volumes=True))
         if raw.mapping.role == "auto" and not self.conventions.name:
             running_totals.refuse_if_likely(raw.name, entries.sorted())
         return entries
 
     def _take(
-        self, buffers: dict[Clock, ReadingBuffer], left_out: Counter[str], *, volumes: bool = False
+        self, buffers: dict[Clock, ReadingBuffer], left_out: Losses, *, volumes: bool = False
     ) -> Readings:
         """The readings between time zero and the window's end, in the buffers' own memory."""
         parts = []
@@ -141,8 +148,8 @@ class Cleaner:
     def _numbers(self, raw: RawVariable, unread: list[Readings] | None = None) -> Readings:
         """The entries that hold a missing-value code are added to `unread`."""
         entry, code = raw.mapping.entry, self.conventions.missing_code
-        if words := raw.count(worded=True):
-            raw.left_out["not a number"] += words
+        if raw.count(worded=True):
+            note_words(raw, "not a number", self.timeline)
             examples = ", ".join(f"“{word[:30]}”" for word in sorted(raw.words)[:3])
             self.notices.append(
                 warning(f"{raw.name} holds text among its numbers ({examples}), which is left out.")
@@ -162,6 +169,7 @@ class Cleaner:
         if unit is None or (not trusted and units.is_told_by_values(entry, unit, readings.value)):
             return replace(readings, value=self._unlabelled(raw, entry, readings.value))
         value = units.convert(readings.value, unit)
+        note_conversion(raw, readings.value, value)
         if unit in units.PER_KILOGRAM and self.weights is not None:
             value = value * self.weights[readings.patient]
         if value is not readings.value and not self.conventions.name:
@@ -170,7 +178,9 @@ class Cleaner:
 
     def _unlabelled(self, raw: RawVariable, entry: Entry, values: np.ndarray) -> np.ndarray:
         name, guess = raw.name, not self.conventions.name
-        values, unit = units.convert_unlabelled(values, entry, name, guess=guess)
+        typed = values
+        values, unit = units.convert_unlabelled(typed, entry, name, guess=guess)
+        note_conversion(raw, typed, values)
         if unit and guess:
             self.found_units.update(dict.fromkeys(raw.spellings, unit.name))
             lead = f"Values of {name}" if raw.mapping.unit else f"{name} has no unit. Values"

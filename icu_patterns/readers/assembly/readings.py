@@ -1,6 +1,5 @@
 """One variable's readings while they are cleaned. Each step reuses the last one's arrays."""
 
-from collections import Counter
 from dataclasses import dataclass, fields
 from typing import ClassVar
 
@@ -9,6 +8,7 @@ import numpy as np
 from icu_patterns.cohort.model import Series, Variable
 
 from ..layout.stays import first_occurrences
+from .scanning.raw_readings import Losses
 
 
 @dataclass(frozen=True)
@@ -54,10 +54,10 @@ class Readings:
     def __getitem__(self, rows: np.ndarray | slice) -> "Readings":
         return Readings(*(array[rows] for array in self._arrays))
 
-    def without(self, invalid: np.ndarray, reason: str, left_out: Counter[str]) -> "Readings":
+    def without(self, invalid: np.ndarray, reason: str, left_out: Losses) -> "Readings":
         if not (count := int(np.count_nonzero(invalid))):
             return self
-        left_out[reason] += count
+        left_out.note(reason, invalid, self.patient, self.hours, self.value)
         # Closed up in place, to spare memory.
         kept, fit = self[: len(self) - count], ~invalid
         for shortened, array in zip(kept._arrays, self._arrays, strict=True):

@@ -1,7 +1,6 @@
 """Variables that hold words: a flag, a category, or one flag for each drug or event."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +14,7 @@ from ..layout.stays import positions_within
 from ..parsing import names
 from ..parsing.words import MAX_CATEGORIES, categorise, word_key, yes_or_no
 from .readings import Readings
+from .scanning.raw_readings import Losses
 
 MAX_FLAGS = 300  # from one column
 _MIN_SHARED_TIMES = 0.1  # below this share, two values at one time are corrections
@@ -25,7 +25,7 @@ _NOTHING = r"no|none|nil|nothing|0|no (drug|medication|event|procedure|treatment
 @dataclass
 class StateReader:
     variable: Variable
-    left_out: Counter[str]
+    left_out: Losses
     notices: list[Notice]
     has_ends: bool = False  # the rows say when each state ended, so nothing is left to bridge
     extra_readings: int = 0  # a cell that lists three drugs holds two more than were counted

@@ -99,9 +99,6 @@ def make_timeline(
             numbered = f"{period.capitalize()}s are numbered from 1"
             notices.append(Notice(f"{numbered}, so {period} 1 starts at {zero_name}."))
         notices += _date_warnings(scanned, stays, zero_name)
-        if unread := sorted(scanned.without_readings - {""}):
-            cause = f"Ids with an outcome but no readings are not in the cohort: {len(unread):,}"
-            notices.append(warning(f"{cause}, such as “{unread[0]}”."))
         if len({id_.casefold() for id_ in ids}) < len(ids):
             notices.append(
                 warning("Some ids differ only in letter case. They count as different patients.")

@@ -27,7 +27,7 @@ def read_traits(
 ) -> dict[str, Trait]:
     traits = {}
     for column, found in facts.items():
-        cells = _earliest(found, timeline)
+        cells = earliest(found, timeline)
         if labels := conventions.labels.get(column):
             cells = {patient: labels[cell] for patient, cell in cells.items() if cell in labels}
         if trait := _trait(column, mapping_of(column, "", options), cells, len(timeline)):
@@ -40,7 +40,7 @@ def read_traits(
     return traits
 
 
-def _earliest(facts: Facts, timeline: Timeline) -> dict[int, float | str]:
+def earliest(facts: Facts, timeline: Timeline) -> dict[int, float | str]:
     def order(fact: Fact) -> tuple[float, str]:
         return (fact.seconds if fact.seconds == fact.seconds else np.inf), str(fact.value)
 

@@ -37,7 +37,7 @@ def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, tuple[str, ...]]:
         header, at = _over_periods(header, below), at + 1
     elif sum(map(is_date, header)) > 1 and sum(map(bool, map(_CLOCK.fullmatch, below))) > 1:
         header, at = _over_clocks(header, below), at + 1
-    elif _is_units(below):
+    elif _is_units(below) and not _names_a_patient(header, below):
         units = (cell.strip("()[]-–") for cell in below)
         header = [
             f"{a} ({b})" if b and "(" not in a else a for a, b in zip(header, units, strict=True)
@@ -119,6 +119,12 @@ def _over_periods(row: Sequence[str], periods: Sequence[str]) -> list[str]:
         f"{period} {name}".strip() if numbered_unit(period) else period or own
         for name, own, period in zip(accumulate(row, _carry), row, periods, strict=True)
     ]
+
+
+def _names_a_patient(header: Sequence[str], row: Sequence[str]) -> bool:
+    """In the row "A1, F", the F is no Fahrenheit."""
+    ids = names.ranked(header, names.PATIENT)
+    return any(re.search(r"\d", row[header.index(column)]) for column in ids)
 
 
 def _is_units(row: Sequence[str]) -> bool:

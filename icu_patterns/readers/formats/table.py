@@ -38,6 +38,7 @@ class Table:
     decimal: DecimalMark = "auto"
     semicolons: bool = False  # as saved where a point may part the thousands
     naming: slice = field(default_factory=lambda: NAMINGS[0])  # the parts of a path that name it
+    skipped: str = ""  # why a file or sheet is not read; it then has no columns
 
     def __post_init__(self) -> None:
         check_width(self.name, len(self.columns))
@@ -66,8 +67,13 @@ class Table:
         """The first batch, on which guesses rest. For all but very large tables it is every row."""
         return self._start[0]
 
+    @property
+    def is_open(self) -> bool:
+        """Whether the head is in memory."""
+        return "_start" in self.__dict__
+
     def batches(self, columns: Sequence[str]) -> Iterator[Batch]:
-        if "_start" in self.__dict__ and len(self._start) == 1:
+        if self.is_open and len(self._start) == 1:
             return iter(self._start)
         return self._scan([column for column in self.columns if column in columns])
 

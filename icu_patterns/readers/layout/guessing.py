@@ -17,11 +17,18 @@ from .columns import Columns, NotUnderstood
 from .guessing_specimens import specimen_column, with_specimen
 from .guessing_times import end_of_rows, time_of_rows, with_milestones
 from .header_times import columns_at_times
-from .plan import Column, IdLevel, Layout
+from .plan import NAME_OR_NOTE, OTHER_ID, Column, IdLevel, Layout
 from .stays import ditto_of, ids_of
 
 _MAX_OUTCOME_CLASSES = 8
-_NEVER_USED = (names.LEAK, names.PRIVATE, names.ANY_ID, *names.PATIENT, *names.OUTCOME, *names.TIME)
+_OTHER_TIME = "another time or date"
+_NEVER_USED = {
+    NAME_OR_NOTE: (names.PRIVATE,),
+    OTHER_ID: (names.ANY_ID, *names.PATIENT),
+    "known only after the stay": (names.LEAK,),
+    "not taken as the outcome": names.OUTCOME,
+    _OTHER_TIME: names.TIME,
+}
 
 
 def guess_layout(columns: Columns, *, named_by_file: bool = False, readings: bool = True) -> Layout:
@@ -195,14 +202,17 @@ def _outcomes(columns: Columns) -> tuple[str, ...]:
 def _with_the_rest(columns: Columns, layout: Layout) -> Layout:
     """Each other column is a variable, a fixed trait, or not used."""
     table, is_wide = columns.table, bool(layout.time and not layout.value)
-    variables, traits, unused = list(layout.columns), {}, []
+    variables, traits, unused = list(layout.columns), {}, {}
     states = guessing_states.timed_states(columns, layout)
     if layout.time and states and (until := end_of_rows(columns, layout.time)):
         layout = replace(layout, until=until, held=guessing_states.held(columns, states, until))
     details = guessing_states.details(columns, states) if is_wide else []
     for column in table.columns:
         role = mapping_of(column, "", columns.options).role
-        if column in columns.taken or columns[column].is_empty or role == "ignore":
+        if column in columns.taken:
+            continue
+        if columns[column].is_empty or role == "ignore":
+            unused[column] = "ignored on request" if role == "ignore" else "empty"
             continue
         use: str = "ignore" if column in details else role
         if use == "auto":
@@ -210,23 +220,31 @@ def _with_the_rest(columns: Columns, layout: Layout) -> Layout:
         if use == "trait":
             traits[column] = column
         elif use == "ignore" or not is_wide:
-            unused.append(column)
+            unused[column] = (
+                "a dose or a unit" if column in details else _why_unused(columns, column)
+            )
         else:
             variables.append(Column(column, column))
-    if unused:
-        columns.notices.append(Notice(f"{table.name}: columns not used: {', '.join(unused)}."))
+    if unasked := [c for c, why in unused.items() if why not in ("ignored on request", "empty")]:
+        columns.notices.append(Notice(f"{table.name}: columns not used: {', '.join(unasked)}."))
     if is_wide and not variables:  # nothing changes over time, yet these were charted
         charted = [column for column in traits if not names.trait_name(column)]
         variables = [Column(traits.pop(column), column) for column in charted]
     if is_wide and not variables:
         raise columns.lacks("of values", "value")
-    return replace(layout, columns=tuple(variables), traits=traits)
+    return replace(layout, columns=tuple(variables), traits=traits, unused=unused)
+
+
+def _why_unused(columns: Columns, column: str) -> str:
+    named = (why for why, patterns in _NEVER_USED.items() if names.match(column, patterns))
+    return next(named, _OTHER_TIME if columns[column].is_dates else "no place in this layout")
 
 
 def _use(columns: Columns, column: str, layout: Layout, *, is_state: bool) -> str:
     entry, profile = mapping_of(column, "", columns.options).entry, columns[column]
     is_log = layout.time and names.match(column, "event") and not profile.is_numbers
-    if not (entry or is_log) and (names.match(column, _NEVER_USED) or profile.is_dates):
+    is_named = any(names.match(column, patterns) for patterns in _NEVER_USED.values())
+    if not (entry or is_log) and (is_named or profile.is_dates):
         return "ignore"
     if not (layout.time or layout.variable) or names.trait_name(column):
         return "trait"

@@ -11,6 +11,9 @@ from ..formats.table import Table
 # What a table's id column names. The roster ties the other two to its stays.
 IdLevel = Literal["stay", "admission", "person"]
 
+# Why a column is not used. No cell of these is shown, as it could identify someone.
+NAME_OR_NOTE, OTHER_ID = PRIVATE_COLUMNS = "a name or a note", "another id"
+
 
 @dataclass(frozen=True)
 class Column:
@@ -85,9 +88,42 @@ class Layout:
     traits: Mapping[str, str] = field(default_factory=dict)  # column: the name to read it under
     order: tuple[str, ...] = ()  # columns that sort a person's stays, where none has a date
 
+    unused: Mapping[str, str] = field(default_factory=dict)  # column: why
+
     @property
     def has_readings(self) -> bool:
         return bool(self.value or self.columns)
+
+    @property
+    def value_columns(self) -> list[str]:
+        return [self.value] if self.value else [column.header for column in self.columns]
+
+    @property
+    def uses(self) -> dict[str, str]:
+        """What each used column is read as, in the user's words."""
+        uses = dict.fromkeys(self.columns_used, "detail of the row")
+        uses |= dict.fromkeys(self.traits, "fixed trait") | dict.fromkeys(self.outcomes, "outcome")
+        for column in self.columns:
+            at = "" if column.seconds is None else f"{column.variable} at a time".strip()
+            uses[column.header] = at or "variable"
+        moments = {
+            "time": self.time,
+            "admission": self.admission,
+            "time zero": self.time_zero,
+            "start of stay": self.clock_start,
+            "end of stay": self.discharge or self.clock_end,
+            "end of hospital stay": self.hospital_discharge,
+            "end of drug or event": self.until,
+            "time of outcome": self.event_time,
+            "age": self.birth,
+        }
+        for use, moment in moments.items():
+            if moment:
+                uses |= {moment.column: use, moment.time_of_day: use}
+        uses |= dict.fromkeys(self.other_ids.values(), "person")
+        uses |= {self.variable: "variable's name", self.value: "value", self.unit: "unit"}
+        uses |= {self.specimen: "specimen", self.id_suffix: "stay", self.id: "patient"}
+        return {column: use for column, use in uses.items() if column}
 
     @property
     def moments(self) -> list[Moment]:
@@ -95,6 +131,13 @@ class Layout:
         every: tuple[Moment | None, ...] = (self.time, self.until, self.hospital_discharge, *facts)
         every += (self.clock_start, self.clock_end)
         return [moment for moment in every if moment]
+
+    @property
+    def place_columns(self) -> list[str]:
+        """Those that say whose a row is, and when."""
+        moments = filter(None, (self.time, self.admission))
+        times = (name for moment in moments for name in (moment.column, moment.time_of_day))
+        return list(filter(None, (self.id, self.id_suffix, *times)))
 
     @property
     def columns_used(self) -> list[str]:

@@ -22,7 +22,7 @@ from .state import Action, Change, FileSet, Loaded, Question, StudyState, Unread
 if TYPE_CHECKING:
     from icu_patterns.readers.survey import Survey
 
-_ABOUT_READING = ("name", "notices", "left_out", "readings_read", "found_units")
+_ABOUT_READING = ("name", "notices", "left_out", "readings_read", "ledger", "found_units")
 
 
 @dataclass(frozen=True)
@@ -185,7 +185,8 @@ def equal(one: Any, other: Any) -> bool:
     if type(one) is not type(other):
         return bool(np.isscalar(one) and one == other)
     if is_dataclass(one):
-        return equal(vars(one), vars(other))
+        names = (field.name for field in fields(one) if field.compare)
+        return all(equal(getattr(one, name), getattr(other, name)) for name in names)
     if isinstance(one, dict):
         return list(one) == list(other) and all(map(equal, one.values(), other.values()))
     if isinstance(one, tuple) and one and is_dataclass(one[0]):

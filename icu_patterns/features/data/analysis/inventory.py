@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from icu_patterns.cohort.grid import Grid
+from icu_patterns.cohort.ledger import Example
 from icu_patterns.cohort.model import LeftOut, Variable
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.defaults import in_clinical_order, patients_measured
@@ -15,6 +16,7 @@ from icu_patterns.study.settings.scope import AnyFilter
 from icu_patterns.study.slotting import values_of
 
 AFTER_WINDOW = "after the window"
+_EXAMPLES = 5
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,12 @@ class Inventory:
         for entry in self.left_out:
             totals[entry.reason] += entry.readings
         return dict(sorted(totals.items(), key=lambda entry: (-entry[1], entry[0])))
+
+    def examples(self, reason: str) -> list[Example]:
+        """Those of the variables that lost most come first."""
+        entries = sorted(self.left_out, key=lambda entry: -entry.readings)
+        found = (own for entry in entries if entry.reason == reason for own in entry.examples)
+        return list(dict.fromkeys(found))[:_EXAMPLES]
 
 
 @step

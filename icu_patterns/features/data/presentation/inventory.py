@@ -13,6 +13,7 @@ from icu_patterns.study.settings import Scope
 from icu_patterns.study.units import counted, figures
 
 from ..analysis.inventory import Inventory
+from .ledger import shown
 
 VARIABLE_TERMS = (
     "All loaded patients, inside the window. A median is of single readings, so for a volume it "
@@ -60,6 +61,7 @@ def variable_rows(
 def left_out_rows(
     found: Inventory, nameable: Collection[str] | None = None
 ) -> list[dict[str, str]]:
+    """`nameable` is for a report, which names only these variables and gives no example."""
     labels = {summary.variable.name: summary.variable.label for summary in found.variables}
     rows = []
     for reason, readings in found.by_reason.items():
@@ -71,6 +73,8 @@ def left_out_rows(
             for e in entries[:_NAMED]
         ]
         rows.append({"Reason": reason, "Readings": f"{readings:,}", "Most from": ", ".join(most)})
+        if nameable is None and any(entry.examples for entry in found.left_out):
+            rows[-1]["For example"] = shown(found.examples(reason))
     return rows
 
 

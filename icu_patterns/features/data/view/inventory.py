@@ -5,14 +5,18 @@ import streamlit as st
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.widgets import chart, note, remembered
+from icu_patterns.display.blocks import Text
 from icu_patterns.features.chapters import Request
 from icu_patterns.study.defaults import in_clinical_order
 from icu_patterns.study.slotting import variables_of
 
 from ..presentation.cohort_tables import TABLE_ONE_TERMS
 from ..presentation.inventory import VARIABLE_TERMS
+from ..presentation.ledger import column_rows
 from ..presentation.measured_map import MAP_ALT, map_terms, measured_map
 from ..report import left_out_blocks, table_one_of, variable_table
+
+_MAX_ROWS = 50
 
 
 def _request() -> Request:
@@ -35,10 +39,16 @@ def measured_view() -> None:
 
 
 def left_out_view() -> None:
-    finding, table = left_out_blocks(_request())
-    st.markdown(finding.text)
-    if table.rows:
-        text_table(table.rows, "Readings left out, by reason")
+    for block in left_out_blocks(_request()):
+        if isinstance(block, Text):
+            st.markdown(block.text)
+        elif block.rows:
+            st.markdown(f"**{block.caption}**")
+            text_table(block.rows[:_MAX_ROWS], block.caption)
+            note(f"The first {_MAX_ROWS} of {len(block.rows):,}." * (len(block.rows) > _MAX_ROWS))
+    if rows := column_rows(state.study().cohort.ledger):
+        st.markdown("**Every column**")
+        st.dataframe(rows, hide_index=True, row_height=28, placeholder="–", alt="Every column")
 
 
 def table_one_view() -> None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,10 @@ from ...layout.stays import StayIndex
 from ...parsing.cells import Values
 from ...parsing.times import DATES, DAY, SECONDS
 from ...parsing.variable_mapping import VariableMapping
+from .tally import MAX_EXAMPLES, TableTally
 
 AFTER_WINDOW = "after the window"
+NO_PATIENT, NO_TIME, NO_STAY = "no patient id", "no readable time", "belongs to no listed stay"
 CALENDAR_DAYS = "calendar days"  # dates without a time of day
 MILESTONES: tuple[str, ...] = (
     "time_zero",
@@ -125,6 +128,22 @@ class ReadingBuffer:
         return count
 
 
+class Losses(Counter[str]):
+    """The readings left out for each reason, and the first few as (patient, hours, cell)."""
+
+    @cached_property
+    def examples(self) -> dict[str, list[tuple[int, float, float | str]]]:
+        return {}
+
+    def note(self, reason: str, rows: np.ndarray, *columns: np.ndarray) -> None:
+        """Count the readings that a mask picks. `columns` are their patients, hours and cells."""
+        picked = np.flatnonzero(rows)
+        self[reason] += len(picked)
+        if not self.examples.get(reason):
+            first = (column[picked[:MAX_EXAMPLES]].tolist() for column in columns)
+            self.examples[reason] = list(zip(*first, strict=True))
+
+
 @dataclass
 class RawVariable:
     """The readings of one variable in one unit, as the files have them."""
@@ -135,7 +154,9 @@ class RawVariable:
     numbers: dict[Clock, ReadingBuffer] = field(default_factory=dict)
     worded: dict[Clock, ReadingBuffer] = field(default_factory=dict)  # of codes into `words`
     words: dict[str, int] = field(default_factory=dict)
-    left_out: Counter[str] = field(default_factory=Counter)
+    left_out: Losses = field(default_factory=Losses)
+    tables: set[str] = field(default_factory=set)  # the names of those that hold it
+    as_typed: dict[float, float] = field(default_factory=dict)  # of odd values, once converted
     given: bool = False  # a database lists it among infusions and boluses
     hourly_rows: bool = True  # each of its tables has a row for every hour
     has_ends: bool = False  # its rows say until when a drug or event holds
@@ -179,6 +200,12 @@ class Facts:
         found = table.group_by(list(keys), use_threads=False).aggregate([("seconds", "min")])
         self._found[clock] = found.rename_columns({"seconds_min": "seconds"})
 
+    @property
+    def stays(self) -> np.ndarray:
+        """A stay for each of its values."""
+        found = (table["stay"].to_numpy() for table in self._found.values())
+        return np.concatenate([np.empty(0, np.int32), *found])
+
     def __iter__(self) -> Iterator[Fact]:
         for clock, found in self._found.items():
             values = Values(found["number"].to_numpy(), found["word"].to_numpy(), list(self._words))
@@ -213,7 +240,7 @@ class RawCohort:
     # In a limited load, the seconds of each stay's last reading, loaded or not.
     last_readings: dict[Clock, np.ndarray] = field(default_factory=dict)
     _times: np.ndarray = field(default_factory=lambda: np.empty((2, 0)))
-    without_readings: set[str] = field(default_factory=set)  # ids that only an outcome has
+    tallies: list[TableTally] = field(default_factory=list)
     readings_read: int = 0
     sources: int = 0  # files and sheets numbered so far
     left_out: Counter[str] = field(default_factory=Counter)  # of readings without a variable

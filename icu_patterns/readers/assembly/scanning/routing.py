@@ -26,9 +26,26 @@ from ...parsing.times import HOUR, SECONDS
 from ...parsing.units import is_volume, unit_key
 from ...parsing.variable_mapping import VariableMapping, mapping_of, names_a_volume
 from ...parsing.words import NO_VOLUME, NUMBERS_IN_WORDS
-from .raw_readings import AFTER_WINDOW, Clock, Facts, RawCohort, RawVariable, ReadingBuffer
+from .raw_readings import (
+    AFTER_WINDOW,
+    NO_PATIENT,
+    NO_STAY,
+    NO_TIME,
+    Clock,
+    Facts,
+    RawCohort,
+    RawVariable,
+    ReadingBuffer,
+)
 
 MAX_VARIABLES = 5_000
+SET_ASIDE = _IGNORED, _OUTCOME, _TRAIT, _LEAK, _ID = (
+    "ignored on request",
+    "read as the outcome",
+    "read as a fixed trait",
+    "known only after the stay",
+    "an id, not a reading",
+)
 _PAIR = re.compile(r"(\d+) ?/ ?(\d+)\b")
 
 
@@ -188,6 +205,7 @@ class Router:
             new = RawVariable(mapping, self.scope.wants(name, mapping))
             raw = self.scanned.variables.setdefault(key, new)
             raw.spellings.add(name)
+            raw.tables.add(self.table_name)
             raw.given |= self.layout.given
             self.variables[code, unit] = raw
             self.check_variables(len(self.scanned.variables))
@@ -208,9 +226,9 @@ class Router:
             cells = replace(cells, values=cells.values.with_words(meant))
         keep = np.ones(len(cells), bool)
         for reason, invalid in (
-            ("no patient id", cells.stay == NO_ID),
-            ("no readable time", np.isnan(cells.seconds)),
-            ("belongs to no listed stay", cells.stay == NOT_LISTED),
+            (NO_PATIENT, cells.stay == NO_ID),
+            (NO_TIME, np.isnan(cells.seconds)),
+            (NO_STAY, cells.stay == NOT_LISTED),
             ("no value", ~cells.values.filled),
             (AFTER_WINDOW, self._surely_late(cells)),
         ):
@@ -233,18 +251,18 @@ class Router:
         unknown = bool(self.layout.value) and mapping.role == "auto" and not mapping.entry
         chosen = names.normalise(name) == names.normalise(self.options.outcome_column)
         if mapping.role == "ignore":
-            return "ignored on request"
+            return _IGNORED
         if chosen or (unknown and names.match(name, (names.OUTCOME[0], "outcome|survived"))):
             self.route_facts(self.scanned.outcomes, name, cells[rows])
-            return "read as the outcome"
+            return _OUTCOME
         if unknown and names.match(name, names.LEAK):
-            return "known only after the stay"
+            return _LEAK
         if unknown and names.match(name, names.PATIENT):
-            return "an id, not a reading"
+            return _ID
         is_trait = name in self.conventions.labels or names.trait_name(name)
         if mapping.role == "trait" or (unknown and is_trait):
             self.route_facts(self.scanned.traits, name, cells[rows])
-            return "read as a fixed trait"
+            return _TRAIT
         return ""
 
     def _surely_late(self, cells: Cells) -> np.ndarray:

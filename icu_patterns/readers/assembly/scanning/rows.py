@@ -1,5 +1,6 @@
 """Whose each row of a table is, and when."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ import pyarrow.compute as pc
 
 from icu_patterns.errors import InputError
 
-from ...formats.table import Batch, Table
+from ...formats.table import Batch, Table, rows_in
 from ...layout.plan import IdLevel, Layout, Moment, ReadPlan
 from ...layout.stays import StayIndex, filled_down, ids_of, read_ids
 from ...parsing.cells import distinct
@@ -76,6 +77,27 @@ class RowReader:
                 "do not say which they belong to. Add the stay's id, or its admission date."
             )
         return stays.locate(layout.link, *ids, dates)
+
+    def located(
+        self, stays: StayIndex, columns: Iterable[str], preferred: np.ndarray
+    ) -> Iterator[tuple[Batch, np.ndarray, np.ndarray]]:
+        """After the scan: the batches again, with each row's stay and time.
+
+        A row about a person is given one of their `preferred` stays.
+        """
+        layout, time = self.layout, self.layout.time
+        for batch in self.table.batches([*layout.place_columns, *columns]):
+            ids = ids_of(batch, layout)
+            seconds = self.seconds(batch, time) if time else np.zeros(rows_in(batch))
+            if time or layout.admission:
+                late = self.has_only_dates() * (DAY - 1) if stays.has_repeats(layout.link) else 0
+                dates = seconds + late if time and time.unit == DATES else None
+                stay = self.stays_of(batch, ids, stays, dates)
+            else:
+                stay = stays.locate(layout.link, *ids, None)
+                rows, each = stays.every(layout.link, *ids)
+                stay[rows[preferred[each]]] = each[preferred[each]]
+            yield batch, stay, seconds
 
 
 def list_stays(plan: ReadPlan, calendar: Calendar, stays: StayIndex) -> None:

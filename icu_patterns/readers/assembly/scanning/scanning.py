@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
 from icu_patterns.errors import Cure, InputError
 from mining import control
@@ -16,10 +17,20 @@ from ...parsing.cells import Labels, Values, is_missing, matching, rows_matching
 from ...parsing.times import DATES, DAY, HOUR, Calendar
 from . import fingerprints
 from .hourly_rows import HourlyRows
-from .raw_readings import CALENDAR_DAYS, DETAILS, MILESTONES, Clock, RawCohort
+from .raw_readings import (
+    CALENDAR_DAYS,
+    DETAILS,
+    MILESTONES,
+    NO_PATIENT,
+    NO_STAY,
+    NO_TIME,
+    Clock,
+    RawCohort,
+)
 from .restarts import check_ids_are_shared
 from .routing import Cells, LoadFilter, Router
 from .rows import RowReader, list_stays
+from .tally import CellCount, TableTally
 from .venous_gases import separate_venous_gases, venous_samples
 
 _BOLUS_SECONDS = 60  # MIMIC ends a bolus a minute after its start
@@ -43,9 +54,13 @@ def scan(plan: ReadPlan, options: ReadOptions, scope: LoadFilter) -> RawCohort:
         rows = RowReader(table, layout, calendar)
         clock = _clock(rows, plan, scanned)
         router = Router(table.name, layout, plan.conventions, options, scope, scanned, clock)
-        scanner = _Scanner(rows, router, scanned, may_overlap)
-        for batch in table.batches([*layout.columns_used, *scanner.compared_columns]):
+        scanned.tallies.append(tally := TableTally(rows, CellCount(table)))
+        scanner = _Scanner(rows, router, scanned, tally, may_overlap)
+        # A user's other columns are counted. A database's are known, and can be vast.
+        others = scanner.compared_columns if plan.conventions.name else table.columns
+        for batch in table.batches([*layout.columns_used, *others]):
             progress.check()
+            tally.cells.see(batch)
             scanner.read(batch)
         scanner.check_joined()
         hourly_rows = scanner.hourly_rows.complete
@@ -73,6 +88,7 @@ class _Scanner:
     rows: RowReader
     router: Router
     scanned: RawCohort
+    tally: TableTally
     may_overlap: bool  # with another file or sheet
     joined: bool = False  # some row belongs to a patient with readings
     last_origin: str | None = None
@@ -122,6 +138,7 @@ class _Scanner:
             details = self._details(batch, source) if self._may_hold_volumes else None
             for column in layout.columns:
                 values = self.rows.table.values(batch, column.header)
+                self.tally.see_values(batch, column.header, values.filled)
                 self._route_column(batch, column, Cells(stay, seconds, values, details), specimens)
 
     def _see_hours(self, stay: np.ndarray, seconds: np.ndarray) -> None:
@@ -208,6 +225,8 @@ class _Scanner:
         if new.any() and layout.link == "stay" and not self.router.conventions.roster:
             stays.add_unknown(ids.filter(np.bincount(codes[new], minlength=len(ids)) > 0))
             stay = self.rows.stays_of(batch, (codes, ids), stays, dates)
+        if not self.router.conventions.roster:
+            self._see_unplaced(batch, codes, ids, stay, seconds)
         if layout.link == "admission":  # a hospital's test counts in its earlier ICU stays too
             rows, other = stays.every(layout.link, codes, ids)
             earlier = stays.admitted[other] < stays.admitted[stay[rows]]
@@ -225,14 +244,25 @@ class _Scanner:
         np.fmax.at(last, stay[known], seconds[known] + max(in_headers))
         return batch, stay, seconds
 
+    def _see_unplaced(
+        self, batch: Batch, codes: np.ndarray, ids: pa.Array, stay: np.ndarray, seconds: np.ndarray
+    ) -> None:
+        layout, tally = self.rows.layout, self.tally
+        tally.strays.update(ids.take(np.unique(codes[stay < 0])).to_pylist())
+        if layout.has_readings:
+            timed = ~np.isnan(seconds)
+            tally.see_unplaced(batch, NO_PATIENT, layout.id, stay == NO_ID)
+            tally.see_unplaced(batch, NO_STAY, layout.id, (stay == NOT_LISTED) & timed)
+            if layout.time:
+                tally.see_unplaced(batch, NO_TIME, layout.time.column, ~timed & (stay != NO_ID))
+
     def _describe(self, batch: Batch) -> tuple[Batch, np.ndarray]:
         """A row about a person holds for each of their stays, unless it dates one of them."""
         layout, stays = self.rows.layout, self.scanned.stays
         codes, ids = ids_of(batch, layout)
         rows, stay = stays.every(layout.link, codes, ids)
-        if layout.outcomes and not self.router.conventions.name:
-            met = codes[rows[np.isfinite(self.scanned.first_times()[stay])]]
-            self.scanned.without_readings |= set(ids.take(np.setdiff1d(codes, met)).to_pylist())
+        if not self.router.conventions.roster:
+            self.tally.strays.update(ids.take(np.setdiff1d(codes, codes[rows])).to_pylist())
         if layout.admission:
             return batch, self.rows.stays_of(batch, (codes, ids), stays, None)
         return take(batch, rows), stay
