@@ -12,6 +12,7 @@ from pydantic import NonNegativeInt, ValidationError
 from icu_patterns.cohort.model import Cohort
 from icu_patterns.errors import InputError
 from icu_patterns.features.registry import parts
+from icu_patterns.readers.formats.decoding import AUTO
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.settings.section import Section, explain
 from icu_patterns.study.work.saved import SavedStudy
@@ -37,7 +38,7 @@ def read_settings(content: bytes, name: str) -> SavedStudy:
             f"{name} is too large for a settings file. Check that it is the right one."
         )
     try:
-        fields = tomllib.loads(text := content.decode("utf-8-sig"))
+        fields = tomllib.loads(text := content.decode(AUTO))
     except (ValueError, RecursionError) as error:
         line = "".join(f" at {own}" for own in re.findall(r"line \d+", str(error))[-1:])
         raise InputError(
@@ -58,7 +59,9 @@ def read_settings(content: bytes, name: str) -> SavedStudy:
             "line."
         )
     parts("settings")
-    search = fields.get("search")
+    search, reading = fields.get("search"), fields.get("reading")
+    if version < 4 and isinstance(reading, dict) and reading.get("encoding") == "utf-8":
+        del reading["encoding"]  # it was the default, and nobody's choice
     span = search.pop("maxspan_slots", None) if version < 3 and isinstance(search, dict) else None
     try:
         slots = _Span(search={"maxspan_slots": span}).search["maxspan_slots"]

@@ -10,7 +10,7 @@ from icu_patterns.cohort.model import Cohort
 from icu_patterns.errors import InputError, warning
 
 from .formats import spmf
-from .formats.sources import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, File, Source
+from .formats.sources import PARQUET_SUFFIXES, STATISTICS_SUFFIXES, WORKBOOK_SUFFIXES, File, Source
 from .options import ReadOptions
 
 if TYPE_CHECKING:
@@ -19,7 +19,11 @@ if TYPE_CHECKING:
 
 # The module of `formats` that opens each kind of file. Any other kind is delimited text.
 # These are imported on use, since SPMF files need none of them and PyArrow is slow to load.
-FORMATS = {"workbooks": WORKBOOK_SUFFIXES, "parquet": PARQUET_SUFFIXES}
+FORMATS = {
+    "workbooks": WORKBOOK_SUFFIXES,
+    "parquet": PARQUET_SUFFIXES,
+    "statistics": STATISTICS_SUFFIXES,
+}
 
 _GUESS_EVERYTHING = ReadOptions()
 
@@ -78,7 +82,7 @@ class Loader:
 
     @cached_property
     def is_sequences(self) -> bool:
-        return spmf.recognises(self._files)
+        return spmf.recognises(self._files, self.options.encoding)
 
     @cached_property
     def tables(self) -> list["Table"]:

@@ -36,7 +36,7 @@ class VariableOptions(_Frozen):
 
 
 class ReadOptions(_Frozen):
-    encoding: str = Field("utf-8", description="The encoding of text files.")
+    encoding: str = Field("auto", description="The encoding of text files, such as windows-1250.")
     separator: Separator = Field("auto", description="What parts the cells of a text file.")
     decimal: DecimalMark = Field("auto", description="The decimal mark.")
     date_order: DateOrder = Field("auto", description="What 03/04/2021 means.")

@@ -26,7 +26,7 @@ LOCKED = bytes.fromhex("d0cf11e0a1b11ae1") + bytes(1200) + "EncryptedPackage".en
         ("patient,hours,pH\n", "no rows"),
         (b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n1 0 obj", "is a PDF"),
         ({"data.xlsx": LOCKED}, "has a password"),
-        ({"data.zip": zipped({"photo.png": "x"})}, "holds no data file"),
+        ({"data.zip": zipped({"notes.md": "x"})}, "holds no data file"),
         (GOOD.replace("patient", "who"), "--patient-column"),
         (GOOD.replace("hours", "x"), "--time-column"),
         ("patient,hours,variable\n1,0,pH\n1,2,HR\n", "--value-column"),

@@ -29,7 +29,7 @@ def test_no_text_names_an_option():
         ("who,hours,pH\n1,0,7.3\n1,2,7.4\n", "patient_column", "who"),
         ("patient,time,pH\n1,0,7.3\n1,2000,7.4\n", "time_unit", "minutes"),
         ("patient,date,pH\n1,01/02/2024,7.3\n1,02/02/2024,7.4\n", "date_order", "day-first"),
-        ("patient,hours,Größe\n1,0,3\n1,2,4\n".encode("cp1252"), "encoding", "windows-1252"),
+        ("patient,hours,HR\n1,0,80\n1,2,90\n".encode("utf-16-le"), "encoding", "utf-16-le"),
     ],
 )
 def test_a_problem_names_its_setting(data, setting, value):

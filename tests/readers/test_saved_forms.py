@@ -240,9 +240,9 @@ def test_a_folder_and_a_file_given_twice(tmp_path, expected):
 
 
 @pytest.mark.parametrize("encoding", ["windows-1252", "utf-16"])
-def test_other_encodings_need_the_setting(encoding, expected):
+def test_other_encodings(encoding, expected):
     data = text_of([["Unité de soins"], *WIDE]).encode(encoding)
-    assert "--encoding" in refusal(data)
+    assert essence(read(data)) == expected
     assert essence(read(data, encoding=encoding)) == expected
 
 

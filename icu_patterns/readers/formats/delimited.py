@@ -75,7 +75,8 @@ def split_lines(
 ) -> tuple[str, dict[int, list[str]]]:
     """The separator, and each row's cells by the number of its last line."""
     sample = "".join(lines)
-    if "\0" in sample or sample.startswith("%PDF"):
+    file.refuse_other_formats()
+    if "\0" in sample:
         raise file.not_text(options.encoding)
     separator = "," if file.is_frame else _SEPARATORS.get(options.separator) or _sniff(lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -88,9 +89,12 @@ def split_lines(
 
 
 def _sniff(lines: list[str]) -> str:
+    sample = "".join(line[:2000].rstrip("\n") + "\n" for line in lines if line.strip())
+    present = [mark for mark in _SEPARATORS.values() if mark in sample]
+    if len(present) < 2:  # nothing to choose from, and the library is slow to load
+        return "".join(present) or ","
     import clevercsv
 
-    sample = "".join(line[:2000].rstrip("\n") + "\n" for line in lines if line.strip())
     dialect = clevercsv.Sniffer().detect(sample, delimiters=list(_SEPARATORS.values()))
     return (dialect and dialect.delimiter) or ","
 

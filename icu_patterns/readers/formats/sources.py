@@ -16,6 +16,9 @@ from typing import IO, TYPE_CHECKING, TextIO, cast
 
 from icu_patterns.errors import Cure, InputError
 
+from . import other_formats
+from .decoding import AUTO
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -25,7 +28,9 @@ MAX_UNPACKED_BYTES = 4 * 2**30
 TEXT_SUFFIXES = (".csv", ".tsv", ".psv", ".tab", ".txt", ".dat")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET_SUFFIXES = (".parquet", ".pq")
-DATA_SUFFIXES = (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES, *PARQUET_SUFFIXES, ".spmf")
+STATISTICS_SUFFIXES = (".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".sas7bcat", ".xpt")
+BINARY_SUFFIXES = (*WORKBOOK_SUFFIXES, *PARQUET_SUFFIXES, *STATISTICS_SUFFIXES)
+DATA_SUFFIXES = (*TEXT_SUFFIXES, *BINARY_SUFFIXES, ".spmf")
 _TAR_SUFFIXES = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 _NOT_DATA = ("license", "licence", "readme", "sha256sums", "changelog", ".", "~$")
 
@@ -72,11 +77,12 @@ class File:
 
     @contextmanager
     def open_text(self, encoding: str) -> Iterator[TextIO]:
-        codec = "utf-8-sig" if self.is_frame or encoding.lower() in ("utf-8", "utf8") else encoding
+        is_utf8 = self.is_frame or encoding.lower() in ("utf-8", "utf8")
+        codec = "utf-8-sig" if is_utf8 else AUTO if encoding == "auto" else encoding
         with self.open() as stream:
             try:
                 text = io.TextIOWrapper(stream, codec)
-            except LookupError as error:
+            except (LookupError, ValueError) as error:
                 raise InputError(
                     f"There is no encoding “{encoding}”.",
                     Cure("Try utf-8, windows-1252 or utf-16", "encoding"),
@@ -87,16 +93,18 @@ class File:
                 raise self.not_text(encoding) from error
 
     def not_text(self, encoding: str) -> InputError:
-        if self.start(4) == b"%PDF":
-            return InputError(
-                f"{self.name} is a PDF, not a table. Export the data as CSV or Excel."
-            )
+        self.refuse_other_formats()
+        other_formats.refuse_misnamed(self.name, self.start(other_formats.START_BYTES))
+        kind = "text in one of the usual encodings" if encoding == "auto" else f"{encoding} text"
         return InputError(
-            f"{self.name} is not {encoding} text.",
+            f"{self.name} is not {kind}.",
             Cure("If it is a text table, set the encoding", "encoding"),
-            Cure("Try windows-1252 or utf-16, or save it as CSV UTF-8"),
-            Cure("If it is a workbook or an archive, give its name the right ending"),
+            Cure("Or save it again as CSV UTF-8"),
         )
+
+    def refuse_other_formats(self) -> None:
+        """If its first bytes show one, whatever its name says."""
+        other_formats.refuse_by_content(self.name, self.start(other_formats.START_BYTES))
 
     def start(self, size: int) -> bytes:
         with self.open() as stream:
@@ -149,8 +157,11 @@ class Source:
         files = list(islice(self._files(), MAX_FILES + 1))
         _check_count(self.name, len(files))
         if not files:
+            if self.path and self.path.is_dir():
+                other_formats.refuse_by_name(sorted(path.name for path in self.path.iterdir()))
             raise InputError(
-                f"{self.name} holds no data file. Give CSV, TSV, Excel, Parquet or SPMF files."
+                f"{self.name} holds no data file. Give CSV, TSV, Excel, SPSS, Stata, SAS, Parquet "
+                "or SPMF files."
             )
         return sorted(files, key=lambda file: file.name)
 
@@ -209,6 +220,8 @@ def _is_data(name: str) -> bool:
 
 def _unpack(file: File) -> Iterator[File]:
     if not _is_archive(file.name):
+        if file.named:
+            other_formats.refuse_by_name([file.name])
         if not file.streamed and file.name.lower().endswith(".gz"):
             # A gzip file does not state its size; unpacking it is far quicker than parsing.
             with file.open() as stream:
@@ -224,6 +237,8 @@ def _zip_members(file: File) -> Iterator[File]:
     archive = zipfile.ZipFile(file.opener())
     _check_count(file.name, len(archive.infolist()))
     members = [member for member in archive.infolist() if _is_data(member.filename)]
+    if file.named and not members:
+        other_formats.refuse_by_name(f"{file.name}/{name}" for name in archive.namelist())
     if not file.streamed:
         check_unpacked(file.name, sum(member.file_size for member in members))
     for member in members:

@@ -16,6 +16,7 @@ from ..parsing.names import normalise
 from .sources import File
 
 MAX_COLUMNS = 5_000
+MAX_CELLS = 50_000_000  # of a table that is held in memory whole
 # Every table has this extra column, since a patient or a day may be named nowhere else.
 ORIGIN = "file or sheet name"
 

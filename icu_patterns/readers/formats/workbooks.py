@@ -16,9 +16,8 @@ from ..options import ReadOptions
 from ..parsing.cells import as_text
 from .headers import ROWS_SEARCHED, find_header
 from .sources import UNPACKING_ERRORS, File, check_unpacked
-from .table import Table, check_width, in_memory
+from .table import MAX_CELLS, Table, check_width, in_memory
 
-MAX_CELLS = 50_000_000
 MAX_WORKBOOK_BYTES = 2 * 2**30
 _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
@@ -45,6 +44,7 @@ def read_sheets(file: File) -> dict[str, dict[int, list]]:
             raise InputError(
                 f"{file.name} has a password. Save a copy without one, and load that."
             ) from error
+        file.refuse_other_formats()
         raise InputError(
             f"{file.name} is damaged, or is not a workbook. Open it in a spreadsheet program "
             "and save it again as .xlsx or CSV."

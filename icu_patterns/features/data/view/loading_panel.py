@@ -24,8 +24,8 @@ def loading_panel() -> None:
     loaded = study.state.first
     with st.container(horizontal=True, vertical_alignment="bottom"):
         drop_box(
-            "Drop in your files: Excel, CSV, Parquet, an archive, a public database or a saved "
-            "study",
+            "Drop in your files: Excel, CSV, SPSS, Stata, SAS, Parquet, an archive, a public "
+            "database or a saved study",
             "uploads",
             lambda sources: receive(FileSet(sources)),
             accept_multiple_files=True,

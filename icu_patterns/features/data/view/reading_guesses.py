@@ -100,7 +100,7 @@ def _choice(
     also = {"bad_outcome": ""} if field == "outcome_column" else {}
 
     def shown(choice: str) -> str:
-        if choice != info.default or field == "encoding":
+        if choice != info.default:
             return _SHOWN_AS.get(choice, choice)
         return (
             "automatic" if guess is None else f"{_SHOWN_AS.get(guess, guess) or 'none'} (guessed)"

@@ -16,7 +16,7 @@ MAX_CHARACTERS = 100_000
 _SUM_HEADERS = ("sum", "summed", "additive")
 
 
-def read_links(source: Source, cohort: Cohort, encoding: str = "utf-8") -> tuple[Link, ...]:
+def read_links(source: Source, cohort: Cohort, encoding: str = "auto") -> tuple[Link, ...]:
     """Load and check a table with the columns child, parent and, if wanted, sum."""
     file = source.files()[0]
     links = {}
