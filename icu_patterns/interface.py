@@ -16,8 +16,8 @@ from icu_patterns.features.settings_file import data_notice
 from icu_patterns.features.study_file import open_saved, study_named
 from icu_patterns.readers.inputs import read_cohort
 from icu_patterns.study.cache import StudyData
-from icu_patterns.study.settings import Scope, Settings
-from icu_patterns.study.settings.scope import CourseFilter
+from icu_patterns.study.definitions.needs import to_read
+from icu_patterns.study.settings import Settings
 
 
 class Study:
@@ -61,9 +61,7 @@ class Study:
     def _read(self, settings: Settings | None = None) -> StudyData:
         if self._data is None:
             settings = settings or self._settings
-            scope = settings.scope
-            if any(isinstance(rule, CourseFilter) for rule in scope.filters):
-                scope = Scope()  # a course has its own variables and window, so all are read
+            scope = to_read(settings.scope)
             cohort = self._cohort or read_cohort(
                 self._given["data"],
                 self._given["outcomes"],
@@ -117,7 +115,7 @@ class Study:
     @property
     def variables(self) -> tuple[str, ...]:
         """The names of all variables that were read."""
-        return tuple(self._read().cohort.series)
+        return tuple(self._read().source.series)
 
     def __len__(self) -> int:
         return len(self._read().cohort)
@@ -190,8 +188,8 @@ def load(
         A settings or study file from the dashboard. Options override it.
     **options
         The commands' options for reading, such as `patient_column="mrn"` or
-        `unit={"Creatinine": "umol/L"}`. Also `variables`, `slot`, `window`, `summary`, `per_kg`
-        and `seed`, which then hold for every call.
+        `unit={"Creatinine": "umol/L"}`. Also `variables`, `slot`, `window`, `summary`, `per_kg`,
+        `define`, `only`, `outcome` and `seed`, which then hold for every call.
 
     Returns
     -------

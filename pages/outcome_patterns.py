@@ -19,11 +19,12 @@ from icu_patterns.features.outcome_patterns.presentation.text import (
 from icu_patterns.features.outcome_patterns.settings import Prediction
 from icu_patterns.features.outcome_patterns.view.browser import KEY, browse
 from icu_patterns.features.outcome_patterns.view.controls import prediction_controls
+from icu_patterns.study.outcomes import has_outcome
 from icu_patterns.study.patterns.adjusted import with_adjusters
 from icu_patterns.study.patterns.crisp import band_notices
 
 study, settings = state.study(), state.settings()
-if not study.cohort.outcomes:
+if not has_outcome(study.cohort, settings.scope):
     finding("These data have no outcome, so there is nothing to predict.")
     note("On the Data page, add a table with one row per patient and a column such as death.")
     st.stop()

@@ -27,6 +27,7 @@ from icu_patterns.display.sentences import (
 from icu_patterns.features.patterns.view.builder import pattern_builder
 from icu_patterns.features.patterns.view.sensitivity import pattern_sensitivity
 from icu_patterns.study.context import context_of
+from icu_patterns.study.outcomes import has_outcome
 from icu_patterns.study.patterns.crisp import (
     AUTO_PATTERNS,
     DEFAULT_SUPPORT,
@@ -50,7 +51,9 @@ if opened := browser.opened(KEY):
 
 headline, controls, preview = st.container(gap=None), st.container(), st.container()
 views = {"All patterns": browser.pattern_list, "Short list": browser.pattern_short_list}
-views |= {"Support and risk": browser.risk_plot} if study.cohort.outcomes else {}
+views |= (
+    {"Support and risk": browser.risk_plot} if has_outcome(study.cohort, settings.scope) else {}
+)
 view = view_switch("patterns.view", [*views, "Build your own"])
 if view not in views:  # it needs no search, so none can stand in its way
     with headline:

@@ -7,7 +7,7 @@ from icu_patterns.dashboard.downloads import download
 from icu_patterns.dashboard.giveaways import giveaway_warnings
 from icu_patterns.dashboard.second_cohort import second_cohort_box
 from icu_patterns.dashboard.waiting import wait_for
-from icu_patterns.dashboard.widgets import finding, note, notices
+from icu_patterns.dashboard.widgets import finding, note, notices, outcome_box
 from icu_patterns.errors import InputError, Severity, gravest_first
 from icu_patterns.features.score.analysis.learning import learnt_score
 from icu_patterns.features.score.analysis.spec import NEEDED_EVENTS, score_spec
@@ -17,17 +17,17 @@ from icu_patterns.features.score.presentation.card import card_html, printable_c
 from icu_patterns.features.score.view import controls
 from icu_patterns.features.score.view.accuracy import accuracy_view
 from icu_patterns.study.disclosure import disclosure_of
-from icu_patterns.study.outcomes import left_out, usable_outcomes
+from icu_patterns.study.outcomes import has_outcome, left_out, usable_outcomes
 
 study, settings = state.study(), state.settings()
-if not study.cohort.outcomes:
+if not has_outcome(study.cohort, settings.scope):
     finding("These data have no outcome, so there is no risk to score.")
     note("On the Data page, add a table with one row per patient and a column such as death.")
     st.stop()
 
 warnings, headline = st.container(), st.empty()
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    controls.outcome_choice()
+    outcome_box(170)
     size_place, rules_place = st.container(width="content"), st.container(width="content")
     second = second_cohort_box()
     print_place = st.container(width="content")

@@ -11,7 +11,7 @@ _MAX_STRAY_NOES = 0.05  # as a share of the entries
 
 def only_yes(series: Series, grid: Grid) -> bool:
     """Whether this flag is charted only when it holds, as a drug is, or to say that it ended."""
-    if series.variable.kind != "flag":
+    if series.variable.kind != "flag" or series.variable.formula:  # its blanks are unknown
         return False
     inside = grid.holds(series.hours)
     patient, yes = series.patient[inside], series.value[inside] > 0

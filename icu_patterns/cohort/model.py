@@ -29,6 +29,8 @@ class Variable:
     limits: tuple[float, float] = (-math.inf, math.inf)  # no slot value can lie outside these
     lasting: bool = False  # a flag for a state that holds between rounds, such as ventilation
     treatment: bool = False  # given to the sicker patients, so a finding about it says so
+    formula: str = ""  # of a definition
+    inputs: tuple[str, ...] = ()  # the charted variables that a definition is computed from
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +105,7 @@ class Cohort:
 
     name: str
     ids: tuple[str, ...]
-    series: dict[str, Series]  # by Variable.name; none is empty
+    series: dict[str, Series]  # by Variable.name; only a definition's can be empty
     outcomes: tuple[Outcome, ...] = ()  # the first is the default
     traits: dict[str, Trait] = field(default_factory=dict)  # body weight in kg is "weight"
     left_out: tuple[LeftOut, ...] = ()
@@ -133,3 +135,8 @@ class Cohort:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @property
+    def charted(self) -> dict[str, Series]:
+        """The series without the definitions, which a study adds to them."""
+        return {name: own for name, own in self.series.items() if not own.variable.formula}

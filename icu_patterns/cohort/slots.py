@@ -35,7 +35,7 @@ def slot_values(
 
 def _intake_charted(cohort: Cohort, given: Series, grid: Grid) -> np.ndarray:
     """bool per patient. Everyone gets some fluid, so those with none at all were not charted."""
-    general = [cohort.series[name] for name in _GENERAL_INTAKE if name in cohort.series]
+    general = [own for name, own in cohort.charted.items() if name in _GENERAL_INTAKE]
     charted = np.full(len(cohort), not general)
     for series in (given, *general):
         charted[series.patient[grid.holds(series.hours)]] = True
@@ -43,16 +43,27 @@ def _intake_charted(cohort: Cohort, given: Series, grid: Grid) -> np.ndarray:
 
 
 def _summaries(series: Series, grid: Grid, summary: Summary, patients: int) -> np.ndarray:
+    inside = grid.holds(series.hours)
+    cells = series.patient[inside].astype(np.int64) * grid.slots + grid.slot_of(
+        series.hours[inside]
+    )
+    values = cell_values(series, inside, cells, summary, patients * grid.slots)
+    return values.reshape(patients, grid.slots)
+
+
+def cell_values(
+    series: Series, used: np.ndarray, cells: np.ndarray, summary: Summary, count: int
+) -> np.ndarray:
+    """float64[count], NaN without a reading. `cells` ascends, with one for each `used` reading."""
     kind, how = series.variable.kind, get_args(Summary).index(summary)
-    if kind == "flag" and how in (_MEDIAN, _MEAN):
+    if kind == "flag" and (how in (_MEDIAN, _MEAN) or series.variable.formula):
         how = _GREATEST
     how = {"rate": _MEAN, "category": _LAST}.get(kind, how)
-    inside, values = grid.holds(series.hours), np.full((patients, grid.slots), np.nan)
+    readings, values = series.value[used], np.full(count, np.nan)
+    cuff = None if series.cuff is None else series.cuff[used]
     # Line readings come second, so that they replace cuff readings.
-    for kept in [inside] if series.cuff is None else [inside & series.cuff, inside & ~series.cuff]:
-        slots = grid.slot_of(series.hours[kept])
-        cells = series.patient[kept].astype(np.int64) * grid.slots + slots
-        _summarise(cells, series.value[kept], how, values.reshape(-1))
+    for kept in [slice(None)] if cuff is None else [cuff, ~cuff]:
+        _summarise(cells[kept], readings[kept], how, values)
     return values
 
 
@@ -72,7 +83,7 @@ def hours_in_stay(cohort: Cohort, grid: Grid) -> np.ndarray:
 def first_readings(cohort: Cohort) -> np.ndarray:
     """The hours of each patient's first reading; inf without one."""
     first = np.full(len(cohort), np.inf)
-    for series in cohort.series.values():
+    for series in cohort.charted.values():
         starts = np.flatnonzero(np.diff(series.patient, prepend=-1))
         np.minimum.at(first, series.patient[starts], series.hours[starts])
     return first

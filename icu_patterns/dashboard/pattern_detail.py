@@ -67,7 +67,7 @@ def _patients(matches: Matches, key: str) -> None:
     )
     story.markdown(markdown(patient_story(cohort, matches, row)))
     figures = [
-        (patient_curve(cohort, matches, row, v), f"This patient's {table.variables[v].label}")
+        (patient_curve(matches, row, v), f"This patient's {table.variables[v].label}")
         for v in variables_in(matches)
     ]
     side_by_side(figures, f"{key}.reading")

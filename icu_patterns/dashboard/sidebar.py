@@ -62,17 +62,20 @@ def _losses(names: tuple[str, ...]) -> None:
 
 def _variables(names: tuple[str, ...]) -> None:
     study, is_chosen = state.study(), state.settings().scope.variables is not None
-    every = in_clinical_order(study)
-    some = "All" if len(names) == len(every) else f"{len(names):,} of the"
+    charted = in_clinical_order(study)
+    defined = [name for name, own in study.cohort.series.items() if own.variable.formula]
+    more = sum(name in defined for name in names)
+    some = "All" if len(names) - more == len(charted) else f"{len(names) - more:,} of the"
     bound(
         st.multiselect,
         "Variables",
         list(names) if is_chosen or len(names) <= _MAX_SHOWN else [],
         lambda new: state.update("scope", variables=new or None),
         "scope.variables",
-        options=every,
+        options=[*charted, *defined],
         format_func=lambda name: study.cohort.series[name].variable.label,
-        placeholder=f"{some} {counted(len(every), 'variable')}",
+        placeholder=f"{some} {counted(len(charted), 'variable')}"
+        + f", {more} defined" * bool(more),
         help="Those that this page uses. Your own choice holds on every page. Empty the box to "
         "let each page choose again.",
         wrap=True,

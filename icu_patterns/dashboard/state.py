@@ -79,7 +79,7 @@ def current() -> OpenStudy:
 
 
 def study() -> StudyData:
-    return current().state.first.data
+    return current().state.study
 
 
 def settings() -> Settings:
@@ -87,8 +87,7 @@ def settings() -> Settings:
 
 
 def second_cohort() -> StudyData | None:
-    second = current().state.second
-    return second.data if second else None
+    return current().state.test
 
 
 def findings() -> tuple[SavedFinding, ...]:

@@ -9,6 +9,7 @@ from icu_patterns.dashboard import state
 from icu_patterns.display.charts import Figure
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import Notice, gravest_first
+from icu_patterns.study.outcomes import chosen_outcome, outcome_choices
 
 Widget = Callable[..., Any]
 _UNSET = object()
@@ -65,6 +66,26 @@ def remembered(widget: Widget, label: str, key: str, default: Any, **options: An
     return bound(
         widget, label, value, lambda new: state.memory().update({key: new}), key, **options
     )
+
+
+def outcome_box(width: int) -> None:
+    """The recorded outcomes, and then the yes/no definitions. Nothing is drawn without a choice."""
+    cohort = state.study().cohort
+    outcome, labels = chosen_outcome(cohort, state.settings().scope), outcome_choices(cohort)
+    if len(labels) > bool(cohort.outcomes):
+        setting(
+            st.selectbox,
+            "Outcome",
+            "scope.outcome",
+            outcome and outcome.name,
+            options=list(labels),
+            format_func=labels.get,
+            index=0 if cohort.outcomes else None,
+            placeholder="None",
+            width=width,
+            help="A yes/no definition counts as the outcome when it first holds after the window. "
+            "The variables that it is defined from are then left out of every search.",
+        )
 
 
 def view_switch(key: str, views: Iterable[str], usual: str | None = None) -> str:

@@ -15,6 +15,7 @@ from icu_patterns.errors import Cure, InputError, Notice, warning
 from icu_patterns.features.chapters import Request
 from icu_patterns.features.results import Result
 from icu_patterns.study.cache import StudyData
+from icu_patterns.study.definitions.binding import check_definitions
 from icu_patterns.study.giveaways import giveaways
 from icu_patterns.study.settings import Scope, Settings, section_name
 from icu_patterns.study.settings.section import explain
@@ -41,7 +42,11 @@ class Invocation:
 
     @property
     def study(self) -> StudyData:
-        return self.load(self.settings)
+        study = self.load(self.settings).defining(self.settings.scope.definitions)
+        study.remember(
+            check_definitions, lambda: check_definitions(study.source, study.definitions)
+        )
+        return study
 
     @property
     def request(self) -> Request:

@@ -9,6 +9,7 @@ from icu_patterns.errors import InputError, Notice, warning
 from icu_patterns.features.registry import parts
 from icu_patterns.study.banding import bands_of
 from icu_patterns.study.cache import StudyData
+from icu_patterns.study.definitions.binding import check_definitions
 from icu_patterns.study.outcomes import chosen_outcome
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Settings
@@ -20,6 +21,8 @@ from icu_patterns.study.units import listed
 def check_fit(study: StudyData, settings: Settings) -> None:
     """Raise an InputError that names what does not fit."""
     scope, banding = settings.scope, settings.banding
+    check_definitions(study.source, scope.definitions)
+    study = study.defining(scope.definitions)
     checks: list[Callable[[], object]] = [
         partial(_check_variables, study, settings),
         partial(grid_of, study, scope),
@@ -44,7 +47,7 @@ def fitted(study: StudyData, wanted: Settings) -> tuple[Settings, list[Notice]]:
     if not problem(wanted):
         return wanted, []
     if problem(kept):  # a very large cohort may need fewer variables than the default
-        kept = kept.changed("scope", variables=tuple(study.cohort.series)[:1])
+        kept = kept.changed("scope", variables=tuple(study.source.series)[:1])
     waiting, problems = wanted.differences(kept), dict[tuple[str, str], str]()
     # A setting may need a later one, as cuts in mL/kg/h need that unit.
     for in_part in (False, False, True):

@@ -15,15 +15,21 @@ from icu_patterns.readers.inputs import read_cohort
 from icu_patterns.readers.options import ReadOptions
 from icu_patterns.study.adjusters import Adjustment
 from icu_patterns.study.cache import StudyData
-from icu_patterns.study.defaults import in_clinical_order
+from icu_patterns.study.defaults import every_variable
 from icu_patterns.study.settings import Banding, Scope, Search, Settings
 from icu_patterns.study.settings.crisp import CUSTOM, EditedCuts
+from icu_patterns.study.settings.scope import Definition, DefinitionFilter
 from icu_patterns.study.slotting import SlotTable, grid_of, variable_named
 from icu_patterns.study.units import listed, parse_hours
+from icu_patterns.study.validation.second_cohort import defined_alike
 
 
 def pairs(
-    name: str, help: str, example: str, apply: Callable[[Invocation, str, str], object]
+    name: str,
+    help: str,
+    example: str,
+    apply: Callable[[Invocation, str, str], object],
+    split: Callable[[str, str], tuple[str, str, str]] = str.rpartition,
 ) -> Option:
     """A repeated option of the form NAME=VALUE, which Python may give as a dict.
 
@@ -34,7 +40,7 @@ def pairs(
         if isinstance(given, Mapping):
             given = [f"{key}={_typed(value)}" for key, value in given.items()]
         for text in given if isinstance(given, list | tuple) else [given]:
-            key, _, value = map(str.strip, str(text).rpartition("="))
+            key, _, value = map(str.strip, split(str(text), "="))
             try:
                 if not (key and value):
                     raise ValueError
@@ -63,7 +69,23 @@ def _correct(field: str, call: Invocation, variable: str, text: str) -> None:
 
 def _choose_variables(call: Invocation, names: tuple[str, ...]) -> None:
     every = [name.lower() for name in names] == ["all"]
-    call.set("scope", variables=in_clinical_order(call.study) if every else names)
+    call.set("scope", variables=every_variable(call.study) if every else names)
+
+
+def _define(call: Invocation, name: str, formula: str) -> None:
+    call.set("", scope=call.settings.scope.with_definition(Definition(name=name, formula=formula)))
+
+
+def _keep_meeting(call: Invocation, given: Any) -> None:
+    """The filters are set before the data are read, so that their inputs are read too."""
+    earlier = call.settings.scope.filters
+    rules = [
+        DefinitionFilter(definition=text.removeprefix("not "), met=not text.startswith("not "))
+        for text in map(str, given if isinstance(given, list | tuple) else [given])
+    ]
+    call.set("scope", filters=(*earlier, *rules))
+    window = grid_of(call.study, call.settings.scope).window_hours
+    call.set("scope", filters=(*earlier, *(own.but(within_hours=window) for own in rules)))
 
 
 def _edit_cuts(call: Invocation, variable: str, text: str) -> None:
@@ -114,7 +136,8 @@ def read_second_cohort(call: Invocation, test: Any, test_outcomes: Any) -> Study
     """From the values of the `SECOND_COHORT` options. It is read as the first cohort was."""
     if test is None:
         if test_outcomes is None:
-            return StudyData(call.saved.second) if call.saved and call.saved.second else None
+            second = call.saved and call.saved.second
+            return defined_alike(StudyData(second), call.study) if second else None
         cure = Cure("Give its readings too", "test")
         raise InputError("There are outcomes of a second cohort, but no second cohort.", cure)
     saved = study_named(test, test_outcomes)
@@ -123,7 +146,7 @@ def read_second_cohort(call: Invocation, test: Any, test_outcomes: Any) -> Study
     )
     told = (*cohort.notices, *losses(cohort, call.settings.scope.variables or cohort.series))
     call.notices += [own.about("Second cohort.") for own in told]
-    return StudyData(cohort)
+    return defined_alike(StudyData(cohort), call.study)
 
 
 READING = (
@@ -143,8 +166,16 @@ INPUTS = (
     Option("settings", "A settings or study file from the dashboard. Options override them."),
     *READING,
 )
+DEFINE = pairs(
+    "define",
+    "A definition, which is then a variable like any other.",
+    "low_map=MAP < 60 for 2h",
+    _define,
+    str.partition,
+)
 SCOPE = (
-    # First, so that the options for this command do not change who follows the course.
+    DEFINE,
+    # Before the others, so that the options for this command do not change who follows the course.
     Option(
         "course",
         "Only the patients of a typical course, as overview names it without options. For a "
@@ -152,6 +183,13 @@ SCOPE = (
         apply=_keep_course,
     ),
     *options_of(Scope, variables=_choose_variables),
+    Option(
+        "only",
+        "Only the patients who meet a yes/no definition within the window, such as aki. For those "
+        "who do not, write “not aki”.",
+        apply=_keep_meeting,
+        form="repeated",
+    ),
     *options_of(Settings, "seed"),
 )
 CUTS = pairs("cuts", "Your own cuts.", "lactate=2,4", _edit_cuts)

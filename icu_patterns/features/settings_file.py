@@ -87,10 +87,10 @@ def _is_whole(text: str, version: int, fields: dict[str, Any]) -> bool:
 
 def digest_of(cohort: Cohort) -> str:
     """A fingerprint of the readings, outcomes and traits."""
-    arrays = [array for s in cohort.series.values() for array in (s.patient, s.hours, s.value)]
+    arrays = [array for s in cohort.charted.values() for array in (s.patient, s.hours, s.value)]
     arrays += [outcome.codes for outcome in cohort.outcomes]
     arrays += [np.nan_to_num(trait.values) for trait in cohort.traits.values()]
-    digest = hashlib.sha256(repr(list(cohort.series)).encode())
+    digest = hashlib.sha256(repr(list(cohort.charted)).encode())
     for array in arrays:
         digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()[:16]

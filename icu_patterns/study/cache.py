@@ -12,6 +12,8 @@ import numpy as np
 
 from icu_patterns.cohort.model import Cohort
 from icu_patterns.errors import InputError
+from icu_patterns.study.definitions.binding import as_read, extended
+from icu_patterns.study.settings.scope import Definition
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -25,11 +27,8 @@ class Unavailable(InputError):
     """A refusal that may not hold next time, so it is not remembered."""
 
 
-class StudyData:
-    """Each study and each command has its own, so no result outlives or leaves its cohort."""
-
-    def __init__(self, cohort: Cohort) -> None:
-        self.cohort = cohort
+class _ResultCache:
+    def __init__(self) -> None:
         self._results: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
         self.result_bytes = 0
         self._lock = threading.Lock()
@@ -52,14 +51,9 @@ class StudyData:
         return known[0]
 
     def forget(self) -> None:
-        """Free the results, which are computed again if they are needed."""
         with self._lock:
             self._results.clear()
             self.result_bytes = 0
-
-    @functools.cached_property
-    def cohort_bytes(self) -> int:
-        return _size(vars(self.cohort), set()) + sum(map(sys.getsizeof, self.cohort.ids))
 
     def _keep(self, key: Hashable, sized: tuple[Any, int]) -> None:
         with self._lock:
@@ -69,6 +63,45 @@ class StudyData:
                 self.result_bytes > MAX_BYTES or len(self._results) > MAX_RESULTS
             ):
                 self.result_bytes -= self._results.popitem(last=False)[1][1]
+
+
+class StudyData:
+    """Each study and each command has its own, so no result outlives or leaves its cohort.
+
+    `source` is the cohort as it was read, and `cohort` also has the definitions as variables.
+    """
+
+    def __init__(
+        self,
+        cohort: Cohort,
+        definitions: tuple[Definition, ...] = (),
+        shared: _ResultCache | None = None,
+    ) -> None:
+        self.source, self.definitions = as_read(cohort), definitions
+        self._cache = shared or _ResultCache()
+        self.cohort = extended(self.source, definitions, self._cache.remember)
+
+    def defining(self, definitions: tuple[Definition, ...]) -> "StudyData":
+        """The same patients under other definitions. Both keep their results in one place."""
+        if definitions == self.definitions:
+            return self
+        make = functools.partial(StudyData, self.source, definitions, self._cache)
+        return self._cache.remember((StudyData, definitions), make)
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        return self._cache.remember((self.definitions, key), compute)
+
+    def forget(self) -> None:
+        """Free the results, which are computed again if they are needed."""
+        self._cache.forget()
+
+    @property
+    def result_bytes(self) -> int:
+        return self._cache.result_bytes
+
+    @functools.cached_property
+    def cohort_bytes(self) -> int:
+        return _size(vars(self.source), set()) + sum(map(sys.getsizeof, self.source.ids))
 
 
 def step(

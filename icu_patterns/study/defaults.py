@@ -9,6 +9,7 @@ from icu_patterns.cohort.grid import UNIT_HOURS, Grid
 from icu_patterns.cohort.model import Cohort
 from icu_patterns.cohort.slots import first_readings, last_readings
 from icu_patterns.study.cache import StudyData, step
+from icu_patterns.study.settings import Scope
 
 # By Cohort.time_unit: the round slots and windows, in that unit or else in hours.
 _SLOTS: dict[str, tuple[float, ...]] = {
@@ -100,7 +101,7 @@ def default_slot(study: StudyData, window_hours: float, min_slots: int = MIN_SLO
     It is no finer than the spacing of the most closely followed variable.
     """
     period, offered = study.cohort.period_hours, round_slots(study.cohort)
-    usual = max(spacing(study, name) for name in study.cohort.series)[1]
+    usual = max(spacing(study, name) for name in study.cohort.charted)[1]
     allowed = [h for h in offered if h * _JITTER >= usual and h >= (period or 0)]
     allowed = allowed or offered[-1:]
     slot = max((h for h in allowed if h * min_slots <= window_hours), default=allowed[0])
@@ -108,10 +109,24 @@ def default_slot(study: StudyData, window_hours: float, min_slots: int = MIN_SLO
 
 
 def in_clinical_order(study: StudyData, excluded: tuple[str, ...] = ()) -> tuple[str, ...]:
-    """Every variable of the cohort; those that the catalogue does not know come last."""
-    known = [name for name in CLINICAL_ORDER if name in study.cohort.series]
-    others = [name for name in study.cohort.series if name not in CLINICAL_ORDER]
+    """Every charted variable; those that the catalogue does not know come last."""
+    charted = study.cohort.charted
+    known = [name for name in CLINICAL_ORDER if name in charted]
+    others = [name for name in charted if name not in CLINICAL_ORDER]
     return tuple(name for name in known + others if name not in excluded)
+
+
+def with_definitions(study: StudyData, scope: Scope) -> tuple[str, ...]:
+    """Every variable that a default may pick, and then the definitions that are made of those."""
+    charted = in_clinical_order(study, scope.excluded)
+    allowed, variables = set(charted), (own.variable for own in study.cohort.series.values())
+    defined = (own.name for own in variables if own.inputs and allowed.issuperset(own.inputs))
+    return (*charted, *(name for name in defined if name not in scope.excluded))
+
+
+def every_variable(study: StudyData) -> tuple[str, ...]:
+    """The charted ones, and then the user's own definitions. Shipped ones have to be named."""
+    return (*in_clinical_order(study), *(own.name for own in study.definitions))
 
 
 @step

@@ -9,6 +9,7 @@ from icu_patterns.cohort.model import Cohort, Outcome
 from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.defaults import last_reading_hours
+from icu_patterns.study.definitions.events import defined_outcome, event_named, yes_no_definitions
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Scope
 from icu_patterns.study.slotting import grid_of
@@ -70,11 +71,29 @@ def event_noun(event: str) -> str:
 def chosen_outcome(cohort: Cohort, scope: Scope) -> Outcome | None:
     if scope.outcome is None:
         return cohort.outcomes[0] if cohort.outcomes else None
+    return outcome_named(cohort, scope.outcome)
+
+
+def outcome_choices(cohort: Cohort) -> dict[str, str]:
+    """The label of each recorded outcome and yes/no definition, by its name."""
+    return {own.name: own.name for own in cohort.outcomes} | yes_no_definitions(cohort)
+
+
+def outcome_named(cohort: Cohort, name: str) -> Outcome:
+    if event := event_named(cohort, name):
+        return defined_outcome(cohort, event.name)
     for outcome in cohort.outcomes:
-        if outcome.name.casefold() == scope.outcome.casefold():
+        if outcome.name.casefold() == name.casefold():
             return outcome
     known = ", ".join(outcome.name for outcome in cohort.outcomes) or "none"
-    raise InputError(f"These data have no outcome {scope.outcome!r}. Their outcomes are: {known}.")
+    text = f"These data have no outcome {name!r}. Their outcomes are: {known}."
+    if defined := ", ".join(yes_no_definitions(cohort)):
+        text += f" These definitions can be one too: {defined}."
+    raise InputError(text)
+
+
+def has_outcome(cohort: Cohort, scope: Scope) -> bool:
+    return bool(cohort.outcomes or event_named(cohort, scope.outcome))
 
 
 def people_of(study: StudyData, scope: Scope) -> np.ndarray:
@@ -107,6 +126,8 @@ def lasted(study: StudyData, scope: Scope) -> np.ndarray:
         stayed = np.where(np.isnan(cohort.stay_hours), stayed, cohort.stay_hours > end)
     if (outcome := chosen_outcome(cohort, scope)) and outcome.hours is not None:
         stayed &= ~(outcome.hours <= end)
+        if outcome.follow_up and event_named(cohort, scope.outcome):
+            stayed &= ~(outcome.follow_up.hours <= end)  # nobody looked again, so it is no "no"
     return stayed[select(study, scope.filters).patients]
 
 
@@ -154,9 +175,10 @@ def left_out(study: StudyData, scope: Scope) -> list[str]:
     patients, events = outcomes.left_early
     if patients:
         window = duration(grid_of(study, scope).window_hours)
+        unseen = ", or were not assessed after it" * bool(event_named(study.cohort, scope.outcome))
         notes.append(
             f"Left out: {counted(patients, 'patient')} ({events:,} “{outcomes.event}”) who left "
-            f"the unit or had the outcome within the window of {window}."
+            f"the unit or had the outcome within the window of {window}{unseen}."
         )
     if outcomes.later_stays:
         notes.append(f"Left out: {counted(outcomes.later_stays, 'later stay')} of the same people.")

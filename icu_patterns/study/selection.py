@@ -1,4 +1,4 @@
-"""Narrowing the cohort by fixed traits, or to a typical course."""
+"""Narrowing the cohort by fixed traits, by a yes/no definition, or to a typical course."""
 
 from dataclasses import dataclass
 
@@ -7,8 +7,9 @@ import numpy as np
 from icu_patterns.cohort.model import Cohort, Trait
 from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData, step
-from icu_patterns.study.settings.scope import AnyFilter, CourseFilter, Filter
-from icu_patterns.study.units import in_full
+from icu_patterns.study.definitions.events import event_named, ever_met, yes_no_definitions
+from icu_patterns.study.settings.scope import AnyFilter, CourseFilter, DefinitionFilter, Filter
+from icu_patterns.study.units import duration, in_full
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,25 @@ def _applied(study: StudyData, rule: AnyFilter) -> tuple[str, str, np.ndarray, n
 
         meets = follows(study, rule)
         return "the course", f"the course “{rule.name}”", meets, np.zeros_like(meets)
+    if isinstance(rule, DefinitionFilter):
+        return _by_definition(study.cohort, rule)
     trait = trait_named(study.cohort, rule.trait)
     return trait.label, condition(trait, rule), _meets(trait, rule), np.isnan(trait.values)
+
+
+def _by_definition(
+    cohort: Cohort, rule: DefinitionFilter
+) -> tuple[str, str, np.ndarray, np.ndarray]:
+    if (event := event_named(cohort, rule.definition)) is None:
+        known = ", ".join(yes_no_definitions(cohort)) or "none"
+        raise InputError(
+            f"These data have no yes/no definition {rule.definition!r} to select patients by. "
+            f"They have: {known}."
+        )
+    met, unknown = ever_met(cohort, event.name, rule.within_hours)
+    when = f"in the first {duration(rule.within_hours)}" if rule.within_hours else "at any time"
+    words = f"{'no ' * (not rule.met)}{event.label} {when * bool(event.inputs)}".strip()
+    return event.label, words, (met == rule.met) & ~unknown, unknown
 
 
 def trait_named(cohort: Cohort, name: str) -> Trait:

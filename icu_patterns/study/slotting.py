@@ -12,7 +12,7 @@ from icu_patterns.cohort.catalogue import label_of, lookup, name_key
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Cohort, Phase, Variable
 from icu_patterns.cohort.slots import Summary, hours_in_stay, slot_values
-from icu_patterns.errors import InputError
+from icu_patterns.errors import Cure, InputError
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.defaults import (
     default_slot,
@@ -21,6 +21,7 @@ from icu_patterns.study.defaults import (
     first_reading_hours,
     last_reading_hours,
 )
+from icu_patterns.study.definitions.events import event_named, shares_inputs
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Scope
 from icu_patterns.study.settings.scope import NamedPhase
@@ -39,6 +40,7 @@ class SlotTable:
     grid: Grid
     scope: Scope  # that it was made for
     phases: tuple[Phase, ...]
+    cohort: Cohort  # under the scope's definitions, which a saved finding has frozen
     notices: tuple[str, ...] = ()
     cut_short: int = 0  # patients who have readings outside the window
 
@@ -101,14 +103,20 @@ def variable_named(cohort: Cohort, name: str) -> str:
 
 
 def variables_of(study: StudyData, scope: Scope) -> tuple[str, ...]:
-    names = scope.variables
+    """Without those that define the outcome, which is never predicted from its own inputs."""
+    names, cohort = scope.variables, study.defining(scope.definitions).cohort
+    event = event_named(study.cohort, scope.outcome)
     if names is None:
-        names = default_variables(study, grid_of(study, scope), scope.excluded)
-    if not names:
+        excluded = (*scope.excluded, *(event.inputs if event else ()))
+        names = default_variables(study, grid_of(study, scope), excluded)
+    chosen = dict.fromkeys(own for name in names for own in variables_named(cohort, name))
+    kept = tuple(own for own in chosen if not shares_inputs(cohort.series[own].variable, event))
+    if event and not kept:
+        cause = f"The outcome, {event.label}, is defined from the very variables that are chosen."
+        raise InputError(cause, Cure("Choose other variables", "variables"))
+    if not kept:
         raise InputError("No variable is chosen. Choose at least one.")
-    return tuple(
-        dict.fromkeys(own for name in names for own in variables_named(study.cohort, name))
-    )
+    return kept
 
 
 def variables_named(cohort: Cohort, name: str) -> list[str]:
@@ -142,7 +150,9 @@ def weight_applies(cohort: Cohort, name: str) -> bool:
 
 @step
 def slot_table(study: StudyData, scope: Scope) -> SlotTable:
-    cohort, grid, names = study.cohort, grid_of(study, scope), variables_of(study, scope)
+    grid, names = grid_of(study, scope), variables_of(study, scope)
+    defined = study.defining(scope.definitions)
+    cohort = defined.cohort
     cells = len(names) * len(cohort) * grid.slots
     if cells > MAX_CELLS:
         raise InputError(
@@ -152,7 +162,8 @@ def slot_table(study: StudyData, scope: Scope) -> SlotTable:
     patients = select(study, scope.filters).patients
     variables, columns = [], []
     for name in names:
-        variable, values = cohort.series[name].variable, values_of(study, name, grid, scope.summary)
+        variable = cohort.series[name].variable
+        values = values_of(defined, name, grid, scope.summary)
         if scope.per_kg and weight_applies(cohort, name):
             variable, values = _per_kg(variable), _by_weight(cohort, values)
         variables.append(_with_limits(variable, values))
@@ -161,7 +172,15 @@ def slot_table(study: StudyData, scope: Scope) -> SlotTable:
     phases = phases_of(cohort, scope)
     later = cut_short(study, scope)
     return SlotTable(
-        tuple(variables), tuple(columns), patients, grid, scope, phases, tuple(notices), later
+        tuple(variables),
+        tuple(columns),
+        patients,
+        grid,
+        scope,
+        phases,
+        cohort,
+        tuple(notices),
+        later,
     )
 
 

@@ -37,9 +37,7 @@ def with_cuff(readings, cuff):
 
 def markers(study):
     matches = mined(study, ABNORMAL).patterns.matches(0)
-    return {
-        t.name: t for t in patient_curve(study.cohort, matches, 0, 0).data if t.mode == "markers"
-    }
+    return {t.name: t for t in patient_curve(matches, 0, 0).data if t.mode == "markers"}
 
 
 def test_a_cuff_reading_that_was_not_used_has_another_shape():
@@ -58,7 +56,7 @@ def test_the_used_readings_give_the_slot_values(summary):
             zip(hours, random.uniform(40, 99, 9), strict=True), random.random(9) < 0.6
         )
         table = slot_table(study, SCOPE.but(summary=summary))
-        found = patient_readings(study.cohort, table, 0, 0)
+        found = patient_readings(table, 0, 0)
         for slot, value in enumerate(table.values[0][0]):
             used = found.values[(found.unused == USED) & (found.hours // 12 == slot)]
             if summary in ("median", "mean") and len(used):

@@ -20,6 +20,7 @@ FORMAT_1, NEWEST = FORMATS[1], FORMATS[4]
 SECTIONS = {name: own for name, own in Settings() if isinstance(own, BaseModel)}
 TINY = demo_cohort(patients=20)
 SAMPLES = [None, (), True, False, 0, 3, 25, 0.1 + 0.2, 0.97, 1e-7, "auto", "sax", 'µ "a"\\\n#']
+SAMPLES += [[{"name": "low MAP", "formula": 'MAP < 65 and "drug: a"'}]]
 
 
 def parts(annotation):
@@ -158,9 +159,9 @@ def test_everything_that_does_not_fit_is_named():
     scope = {
         "variables": ["ph", "lactate", "gcs"],
         "filters": [{"trait": "sofa"}],
-        "outcome": "aki",
+        "outcome": "sepsis",
     }
-    with pytest.raises(InputError, match=r"lack lactate and GCS.*trait 'sofa'.*outcome 'aki'"):
+    with pytest.raises(InputError, match=r"lack lactate and GCS.*trait 'sofa'.*outcome 'sepsis'"):
         check_fit(StudyData(TINY), Settings(scope=scope))
     with pytest.raises(InputError, match="learns its cuts from the outcome"):
         check_fit(StudyData(replace(TINY, outcomes=())), Settings(banding={"method": "entropy"}))

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from icu_patterns.cohort.model import Cohort, Variable
+from icu_patterns.cohort.model import Variable
 from icu_patterns.display.charts import Figure, Spec, named_with_unit
 from icu_patterns.display.colours import FAINT, WITH, WITHOUT, band_colour, translucent
 from icu_patterns.display.pattern_figures import over_time
@@ -21,11 +21,11 @@ VOLUMES_KEY = (
 _TALLEST = 4  # times the highest slot value or cut; a volume over a minute has a huge rate
 
 
-def patient_curve(cohort: Cohort, matches: Matches, row: int, variable: int) -> Figure:
+def patient_curve(matches: Matches, row: int, variable: int) -> Figure:
     """The slots that match the pattern are marked."""
     table, bands = matches.context.table, matches.context.bands[variable]
     edges, slot_values = table.grid.edges, table.values[variable][row]
-    readings = patient_readings(cohort, table, row, variable)
+    readings = patient_readings(table, row, variable)
     spans = [
         matches.slots[row, event]
         for event, state in enumerate(matches.states)
@@ -46,7 +46,7 @@ def patient_curve(cohort: Cohort, matches: Matches, row: int, variable: int) -> 
     traces = [
         levels("slot value", list(range(table.grid.slots)), WITHOUT, 3),
         levels("matches the pattern", marked, WITH, 7),
-        *_reading_traces(readings, drawn, cohort.series[table.names[variable]].variable),
+        *_reading_traces(readings, drawn, table.cohort.series[table.names[variable]].variable),
     ]
     seen = np.concatenate([drawn, slot_values])
     seen = seen[~np.isnan(seen)] if np.isfinite(seen).any() else np.array(bands.cuts or (0.0,))

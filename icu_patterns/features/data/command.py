@@ -11,7 +11,7 @@ from icu_patterns.display.charts import named_with_unit
 from icu_patterns.features.commands import Invocation, command
 from icu_patterns.features.options import LIMIT, SCOPE
 from icu_patterns.features.results import Result
-from icu_patterns.study.defaults import in_clinical_order
+from icu_patterns.study.defaults import every_variable
 from icu_patterns.study.outcomes import chosen_outcome
 from icu_patterns.study.slotting import slot_table
 
@@ -79,7 +79,7 @@ def table(call: Invocation, limit: int | None = None) -> Result:
     """
     study = call.study
     if call.settings.scope.variables is None:
-        call.set("scope", variables=in_clinical_order(study))
+        call.set("scope", variables=every_variable(study))
     found, names = slot_table(study, call.settings.scope), ("patient", "start_hours")
     call.state_scope(call.settings.scope)
     total = len(found) * found.grid.slots

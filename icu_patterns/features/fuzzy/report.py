@@ -10,6 +10,7 @@ from icu_patterns.display.sentences import states_phrase
 from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.features.chapters import MAX_ROWS, Chapter, Cite, Request
 from icu_patterns.study.disclosure import Disclosure
+from icu_patterns.study.outcomes import has_outcome
 from icu_patterns.study.patterns.sequences import HEAVIEST
 from icu_patterns.study.units import counted, percent
 
@@ -29,7 +30,7 @@ def describe(
     """So many of each level's maximal (or large) patterns, and of its rules."""
     result, disclosure = fuzzy_result(request.study, request.settings), request.disclosure
     degree = "Outcome figures count a patient from a degree of 50%." * bool(
-        request.study.cohort.outcomes
+        has_outcome(request.study.cohort, request.settings.scope)
     )
     notices = *result.graded.outline.notices, *text.filter_notices(result)
     blocks: list[Block] = [note(text.FUZZY_TERMS, degree, *notices, aside=True)]

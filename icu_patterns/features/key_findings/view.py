@@ -27,6 +27,7 @@ from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
 from icu_patterns.study.adjusters import Adjustment, adjuster_names
+from icu_patterns.study.outcomes import has_outcome
 from icu_patterns.study.patterns.adjusted import ChosenPattern
 from icu_patterns.study.units import listed
 
@@ -54,7 +55,7 @@ def opened_finding() -> bool:
 def findings_view() -> None:
     study, settings = state.study(), state.settings()
     above = st.container(gap="xsmall")
-    if not study.cohort.outcomes:
+    if not has_outcome(study.cohort, settings.scope):
         note(obstacle(study, settings))
         return
     # The controls are drawn first, so that they are there even if the search is cancelled.

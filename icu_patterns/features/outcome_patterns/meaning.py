@@ -59,7 +59,7 @@ class RecentMeaning(PatternMeaning):
         outcomes = context.outcomes or usable_outcomes(
             study, table.scope
         )  # which then says why not
-        stays = stays_of(study.cohort, table, self.raw_readings)
+        stays = stays_of(table, self.raw_readings)
         deviations = {at: scales[name] for at, name in enumerate(table.names) if name in scales}
         abstraction = Abstraction(context.bands, deviations, abnormal_only=False)
         states, records = abstraction.states(table.variables), abstraction.records(stays)

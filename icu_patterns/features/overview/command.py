@@ -21,6 +21,7 @@ from icu_patterns.features.options import (
     read_second_cohort,
 )
 from icu_patterns.features.results import Result
+from icu_patterns.study.outcomes import has_outcome
 from icu_patterns.study.slotting import slot_table
 from icu_patterns.study.units import listed
 
@@ -43,7 +44,11 @@ def overview(call: Invocation, test: Any = None, test_outcomes: Any = None) -> R
     """
     request, found = call.request, shown_courses(call.study, call.settings)
     study, settings, table = request.study, request.settings, found.context.table
-    scope = findings_scope(study, settings) if study.cohort.outcomes else table.scope
+    scope = (
+        findings_scope(study, settings)
+        if has_outcome(study.cohort, settings.scope)
+        else table.scope
+    )
     call.state_scope(scope, judged=True)
     note_unused_cuts(call, slot_table(study, scope))
     call.notices.append(f"The courses are of {listed([own.label for own in table.variables])}.")

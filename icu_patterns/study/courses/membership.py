@@ -83,7 +83,7 @@ def frozen(
     context: Context, centres: Sequence[Sequence[float]], apart: bool, course: int, name: str
 ) -> CourseFilter:
     own = FrozenContext.of(context, context.table.names)
-    slots = own.scope.model_dump(include={"slot_hours", "window_hours", "summary", "per_kg"})
+    slots = own.scope.model_dump(include=set(CourseFilter.model_fields))
     points = tuple(map(tuple, centres))
     return CourseFilter(
         name=name, course=course, centres=points, apart=apart, cuts=own.cuts, **slots

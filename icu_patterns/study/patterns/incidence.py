@@ -7,6 +7,7 @@ import numpy as np
 
 from icu_patterns.cohort.model import Cohort
 from icu_patterns.study.context import Context
+from icu_patterns.study.outcomes import outcome_named
 
 MAX_UNTIMED = 0.1  # of those with the outcome, or without it; more would bend the curves
 
@@ -36,7 +37,7 @@ def incidence(
 ) -> Incidence | None:
     """`groups` are bool per row. None where the data do not say when the time at risk ended."""
     outcomes, table = context.outcomes, context.table
-    outcome = next((own for own in cohort.outcomes if outcomes and own.name == outcomes.name), None)
+    outcome = outcome_named(cohort, outcomes.name) if outcomes else None
     if not (outcomes and outcome and outcome.follow_up) or table.grid.preslotted:
         return None
     # A stay that is given in whole days can seem to end just inside the window.

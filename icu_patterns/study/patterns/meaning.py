@@ -12,7 +12,8 @@ from icu_patterns.errors import InputError
 from icu_patterns.study.banding import category_bands
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.context import Context
-from icu_patterns.study.outcomes import outcomes_of
+from icu_patterns.study.definitions.binding import definitions_behind
+from icu_patterns.study.outcomes import has_outcome, outcomes_of
 from icu_patterns.study.settings import Scope
 from icu_patterns.study.settings.frozen import FrozenBands
 from icu_patterns.study.settings.section import Section
@@ -51,7 +52,10 @@ class FrozenContext(Section):
             for own, bands in zip(table.variables, context.bands, strict=True)
             if own.name in names
         )
-        scope = Scope(summary=table.scope.summary, per_kg=table.scope.per_kg)
+        definitions = definitions_behind(table.cohort, names)
+        scope = Scope(
+            definitions=definitions, summary=table.scope.summary, per_kg=table.scope.per_kg
+        )
         if not table.grid.preslotted:
             scope = scope.but(
                 slot_hours=table.grid.slot_hours, window_hours=table.grid.window_hours
@@ -66,7 +70,8 @@ class FrozenContext(Section):
         )
 
     def check_variables(self, study: StudyData) -> None:
-        if absent := [own.label for own in self.cuts if own.variable not in study.cohort.series]:
+        series = study.defining(self.scope.definitions).cohort.series
+        if absent := [own.label for own in self.cuts if own.variable not in series]:
             raise InputError(f"These data lack {listed(absent)}.")
 
     def applied(self, study: StudyData, scope: Scope, *, unseen: bool = False) -> Context:
@@ -74,6 +79,8 @@ class FrozenContext(Section):
         self.check_variables(study)
         scope = self.scope_among(scope)
         table, bands = slot_table(study, scope), []
+        if circular := [own.label for own in self.cuts if own.variable not in table.names]:
+            raise InputError(f"The outcome that is studied now is defined from {listed(circular)}.")
         for frozen, variable in zip(self.cuts, table.variables, strict=True):
             if frozen.bands is None and variable.categories:
                 bands.append(category_bands(variable))
@@ -113,7 +120,7 @@ class PatternMeaning(Section):
 
     def in_second_cohort(self, test: StudyData, study: StudyData, scope: Scope) -> PatternSet:
         """As `measured`, but patients who are in both cohorts count in no outcome figure."""
-        if not (study.cohort.outcomes and test.cohort.outcomes):
+        if not (has_outcome(study.cohort, scope) and has_outcome(test.cohort, scope)):
             return self.measured(test, scope.but(outcome=None))
         self.context.check_variables(test)
         second = second_cohort(test, study, self.context.scope_among(scope))

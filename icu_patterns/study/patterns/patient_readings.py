@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from icu_patterns.cohort.grid import SLACK, Grid
-from icu_patterns.cohort.model import Cohort, Series
+from icu_patterns.cohort.model import Series
 from icu_patterns.study.slotting import SlotTable
 
 USED = ""
@@ -24,8 +24,9 @@ class PatientReadings:
     volumes: np.ndarray | None = None  # as charted
 
 
-def patient_readings(cohort: Cohort, table: SlotTable, row: int, variable: int) -> PatientReadings:
+def patient_readings(table: SlotTable, row: int, variable: int) -> PatientReadings:
     """Those that touch the window."""
+    cohort = table.cohort
     series, patient, grid = cohort.series[table.names[variable]], table.patients[row], table.grid
     own = np.arange(*np.searchsorted(series.patient, [patient, patient + 1]))
     per_kg = table.variables[variable].unit != series.variable.unit

@@ -2,13 +2,49 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from icu_patterns.cohort.catalogue import name_key
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.slots import Summary
 from icu_patterns.study.settings.frozen import FrozenBands
 from icu_patterns.study.settings.section import Hours, Section
 from icu_patterns.study.settings.syntax import HOURS, Keyword, Syntax, list_of
+
+MAX_NAME = 60
+
+
+def _usable(name: str) -> str:
+    """Lists of names are parted by commas, and a formula may put a name in quotes."""
+    name = " ".join(name.split())
+    if not (name[:1].isalpha() and len(name) <= MAX_NAME) or set(name) & set('=,"“”'):
+        raise ValueError(
+            f"a definition's name starts with a letter, has at most {MAX_NAME} characters, and "
+            "holds no comma, quotation mark or equals sign"
+        )
+    return name
+
+
+class Definition(Section):
+    """A named formula. With the name of a shipped one, it takes that one's place."""
+
+    name: Annotated[str, AfterValidator(_usable)]
+    formula: str
+
+
+def _distinct(definitions: tuple[Definition, ...]) -> tuple[Definition, ...]:
+    keys = [name_key(own.name) for own in definitions]
+    if twice := [own.name for own in definitions if keys.count(name_key(own.name)) > 1]:
+        raise ValueError(f"two definitions are called {twice[0]}")
+    return definitions
+
+
+class DefinitionFilter(Section):
+    """Keeps the patients who meet a yes/no definition at some time, or who are known never to."""
+
+    definition: str
+    met: bool = True
+    within_hours: Hours | None = None  # None for the whole stay
 
 
 class Filter(Section):
@@ -35,6 +71,7 @@ class CourseFilter(Section):
     window_hours: Hours
     summary: Summary = "median"
     per_kg: bool = False
+    definitions: tuple[Definition, ...] = ()  # those of its variables, as they were then
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -50,10 +87,11 @@ def _of_its_kind(rule: Any) -> Any:
     """So that a mistake is reported for the kind of filter that was meant, and not for both."""
     if not isinstance(rule, dict):
         return rule
-    return (CourseFilter if "centres" in rule else Filter).model_validate(rule)
+    kind = CourseFilter if "centres" in rule else Filter
+    return (DefinitionFilter if "definition" in rule else kind).model_validate(rule)
 
 
-AnyFilter = Annotated[Filter | CourseFilter, BeforeValidator(_of_its_kind)]
+AnyFilter = Annotated[Filter | CourseFilter | DefinitionFilter, BeforeValidator(_of_its_kind)]
 
 
 class NamedPhase(Section):
@@ -69,6 +107,7 @@ class NamedPhase(Section):
 
 
 class Scope(Section):
+    definitions: Annotated[tuple[Definition, ...], AfterValidator(_distinct)] = ()
     variables: Annotated[tuple[str, ...] | None, Keyword(syntax=list_of(Syntax()))] = Field(
         None, description="By catalogue name, alias or the file's name; or all."
     )
@@ -88,6 +127,15 @@ class Scope(Section):
     per_kg: bool = Field(
         False, title="the unit of fluids", description="Give fluids and urine in mL/kg/h."
     )
-    outcome: str | None = None
+    outcome: str | None = Field(
+        None,
+        description="The outcome to study, by name: a recorded one, or a yes/no definition, whose "
+        "first “yes” is then its time.",
+    )
     filters: tuple[AnyFilter, ...] = ()
     phases: tuple[NamedPhase, ...] | None = None
+
+    def with_definition(self, new: Definition) -> Self:
+        """It takes the place of one with its name."""
+        by_name = {name_key(own.name): own for own in (*self.definitions, new)}
+        return self.but(definitions=tuple(by_name.values()))

@@ -7,6 +7,8 @@ import numpy as np
 from icu_patterns.cohort.model import Cohort, Trait, Variable
 from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData, step
+from icu_patterns.study.definitions.binding import definitions_behind
+from icu_patterns.study.definitions.events import event_named
 from icu_patterns.study.outcomes import Outcomes, left_out, usable_outcomes
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Scope
@@ -35,11 +37,18 @@ class SecondCohort:
         return recoded(own.values[self.table.patients], own.categories, first.categories)
 
 
+def defined_alike(test: StudyData, study: StudyData) -> StudyData:
+    """With the first cohort's very formulas, since shipped ones follow what the data have."""
+    return test.defining(definitions_behind(study.cohort, study.cohort.series))
+
+
 @step
 def second_cohort(test: StudyData, study: StudyData, scope: Scope) -> SecondCohort:
     """Kept with the second cohort, so that it goes when that does."""
     name, first = test.cohort.name, slot_table(study, scope)
-    shared = tuple(variable for variable in first.names if variable in test.cohort.series)
+    scope = scope.but(definitions=definitions_behind(first.cohort, first.cohort.series))
+    series = test.defining(scope.definitions).cohort.series
+    shared = tuple(variable for variable in first.names if variable in series)
     if not shared:
         raise InputError(
             f"{name} has none of the variables of {study.cohort.name}, so nothing can be "
@@ -47,6 +56,7 @@ def second_cohort(test: StudyData, study: StudyData, scope: Scope) -> SecondCoho
         )
     learnt = usable_outcomes(study, scope)
     same_outcome = learnt.name.casefold() in (one.name.casefold() for one in test.cohort.outcomes)
+    same_outcome |= bool(event_named(study.cohort, scope.outcome))  # death cannot stand for it
     scope = scope.but(variables=shared, outcome=learnt.name if same_outcome else None)
     if not study.cohort.preslotted:
         scope = scope.but(slot_hours=first.grid.slot_hours, window_hours=first.grid.window_hours)
@@ -83,7 +93,7 @@ def _in_both(test: StudyData, study: StudyData, scope: Scope) -> np.ndarray:
     """
     grid, patients = grid_of(study, scope), select(study, scope.filters).patients
     pairs = []
-    for name in (name for name in study.cohort.series if name in test.cohort.series):
+    for name in (name for name in study.cohort.charted if name in test.source.series):
         first, second = (own.cohort.series[name].variable for own in (study, test))
         if first.unit == second.unit:
             earlier, later = (values_of(own, name, grid, scope.summary) for own in (study, test))

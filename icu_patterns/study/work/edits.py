@@ -6,6 +6,7 @@ from dataclasses import replace
 from icu_patterns.errors import InputError
 from icu_patterns.study.banding import learning_outcome, recipes_of
 from icu_patterns.study.cache import StudyData
+from icu_patterns.study.definitions.binding import check_definitions
 from icu_patterns.study.settings import Scope, Settings
 from icu_patterns.study.settings.section import title_of
 from icu_patterns.study.slotting import grid_of, variables_of
@@ -16,9 +17,11 @@ from .state import Change, StudyState
 
 
 def change_settings(changed: Callable[[Settings], Settings], state: StudyState) -> Change:
-    study, old = state.first.data, state.settings
+    old = state.settings
     new = changed(old).but(reading=old.reading)  # which changes only when files are read
+    study = state.first.data.defining(new.scope.definitions)
     if (new.scope, new.banding) != (old.scope, old.banding):
+        check_definitions(study.source, study.definitions)
         recipes_of(study, new.scope, new.banding)
         learning_outcome(study, new.scope, new.banding)
     titles = [title_of(type(new.section(name)), field) for name, field in new.differences(old)]
@@ -33,6 +36,8 @@ def change_settings(changed: Callable[[Settings], Settings], state: StudyState) 
 
 def _what_followed(study: StudyData, old: Scope, new: Scope) -> tuple[str, ...]:
     """The slot and the variables follow the window until they are chosen, but never unannounced."""
+    if old.definitions != new.definitions:
+        return ()
     try:
         was, before = grid_of(study, old), variables_of(study, old)
     except InputError:
@@ -43,7 +48,12 @@ def _what_followed(study: StudyData, old: Scope, new: Scope) -> tuple[str, ...]:
             f"To suit this window, the slot is now {duration(now.slot_hours)} instead of "
             f"{duration(was.slot_hours)}."
         )
-    if (old.variables, old.excluded) == (new.variables, new.excluded) and before != after:
+    is_own = (old.variables, old.excluded, old.outcome) != (
+        new.variables,
+        new.excluded,
+        new.outcome,
+    )
+    if before != after and not is_own:
         gone, come = (
             listed(
                 [study.cohort.series[name].variable.label for name in these if name not in those]

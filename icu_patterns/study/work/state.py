@@ -12,6 +12,7 @@ from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.options import ReadOptions
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Search, Settings
+from icu_patterns.study.validation.second_cohort import defined_alike
 
 from .saved import SavedFinding, SavedStudy
 
@@ -51,7 +52,7 @@ class Loaded:
 
     @property
     def cohort(self) -> Cohort:
-        return self.data.cohort
+        return self.data.source
 
     @property
     def is_demo(self) -> bool:
@@ -65,6 +66,15 @@ class StudyState:
     findings: tuple[SavedFinding, ...] = ()
     second: Loaded | None = None  # to test in
     awaiting: SavedStudy | None = None  # a file that was opened before its data
+
+    @property
+    def study(self) -> StudyData:
+        """The first cohort, with the user's definitions."""
+        return self.first.data.defining(self.settings.scope.definitions)
+
+    @property
+    def test(self) -> StudyData | None:
+        return defined_alike(self.second.data, self.study) if self.second else None
 
 
 @dataclass(frozen=True)

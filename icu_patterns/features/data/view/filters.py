@@ -1,4 +1,4 @@
-"""Narrowing the cohort by fixed traits, beside the flow of who that leaves out."""
+"""Narrowing the cohort by fixed traits and definitions, beside the flow of who that leaves out."""
 
 from functools import partial
 from typing import Any
@@ -11,8 +11,10 @@ from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import bound, note
 from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.text import markdown
+from icu_patterns.study.definitions.events import yes_no_definitions
 from icu_patterns.study.settings import Settings
-from icu_patterns.study.settings.scope import CourseFilter, Filter
+from icu_patterns.study.settings.scope import CourseFilter, DefinitionFilter, Filter
+from icu_patterns.study.slotting import grid_of
 from icu_patterns.study.units import figures
 
 from ..presentation.cohort_tables import flow_chart, flow_of
@@ -32,28 +34,70 @@ def filters_view() -> None:
 
 
 def _filters() -> None:
-    traits, filters = state.study().cohort.traits, state.settings().scope.filters
+    cohort, filters = state.study().cohort, state.settings().scope.filters
+    traits, defined = cohort.traits, yes_no_definitions(cohort)
     for at, rule in enumerate(filters):
         if isinstance(rule, CourseFilter):
             course_row(at, rule)
+        elif isinstance(rule, DefinitionFilter):
+            _definition_row(at, rule, defined)
         else:
             _filter_row(at, rule, traits[rule.trait])
-    if not traits:
+    if not (traits or defined):
         note("These data have no fixed traits, such as age, to narrow the cohort by.")
         return
     filtered = {rule.trait for rule in filters if isinstance(rule, Filter)}
+    filtered |= {rule.definition for rule in filters if isinstance(rule, DefinitionFilter)}
+    labels = {name: own.label for name, own in traits.items()} | defined
     bound(
         st.selectbox,
         "Add a filter",
         None,
-        lambda name: name and state.update("scope", filters=(*filters, Filter(trait=name))),
+        add_filter,
         "filters.add",
-        options=[name for name in traits if name not in filtered],
-        format_func=lambda name: capitalised(traits[name].label),
+        options=[name for name in labels if name not in filtered],
+        format_func=lambda name: capitalised(labels[name]),
         index=None,
-        placeholder="Choose a trait",
-        help="A filter holds on every page. It also leaves out those whose trait is not recorded.",
+        placeholder="Choose a trait or a definition",
+        help="A filter holds on every page. It also leaves out those for whom it is not known.",
     )
+
+
+def add_filter(name: str) -> None:
+    """A definition is looked for within the window, since later hours would give outcomes away."""
+    study, scope = state.study(), state.settings().scope
+    rule = (
+        Filter(trait=name)
+        if name in study.cohort.traits
+        else DefinitionFilter(definition=name, within_hours=grid_of(study, scope).window_hours)
+    )
+    state.update("scope", filters=(*scope.filters, rule))
+
+
+def _definition_row(at: int, rule: DefinitionFilter, labels: dict[str, str]) -> None:
+    key, label = f"filters.{at}.{rule.definition}", labels.get(rule.definition, rule.definition)
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        bound(
+            st.selectbox,
+            markdown(capitalised(label)),
+            rule.met,
+            partial(_change, at, "met"),
+            f"{key}.met",
+            options=[True, False],
+            format_func=lambda met: "At some time" if met else "Never",
+        )
+        bound(
+            st.number_input,
+            "in the first hours",
+            rule.within_hours,
+            partial(_change, at, "within_hours"),
+            f"{key}.within",
+            value=None,
+            step=1.0,
+            format="%g",
+            placeholder="the whole stay",
+        )
+        st.button("Remove", f"{key}.remove", on_click=_remove, args=(at,), type="tertiary")
 
 
 def course_row(at: int, rule: CourseFilter) -> None:

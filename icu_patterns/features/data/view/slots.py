@@ -9,8 +9,7 @@ import streamlit as st
 from icu_patterns.cohort.model import Cohort, Phase
 from icu_patterns.cohort.slots import Summary
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.widgets import bound, note, setting
-from icu_patterns.study.outcomes import chosen_outcome
+from icu_patterns.dashboard.widgets import bound, note, outcome_box, setting
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.slotting import grid_of, phases_of, weight_applies
 
@@ -19,9 +18,7 @@ from ..analysis.phases import with_phase_added, with_phase_changed, without_phas
 
 def slot_and_outcome_view() -> None:
     cohort, scope = state.study().cohort, state.settings().scope
-    if outcome := chosen_outcome(cohort, scope):
-        names = [own.name for own in cohort.outcomes]
-        setting(st.selectbox, "Outcome", "scope.outcome", outcome.name, options=names, width=320)
+    outcome_box(320)
     summaries = get_args(Summary)
     setting(st.selectbox, "A slot's value", "scope.summary", options=summaries, width=320)
     note(

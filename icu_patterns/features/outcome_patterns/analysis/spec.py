@@ -67,7 +67,7 @@ def gap_hours(study: StudyData, spec: PredictionSpec) -> float:
 
 @step
 def all_stays(study: StudyData, scope: Scope, raw: bool) -> StayTracks:
-    return stays_of(study.cohort, slot_table(study, scope), raw)
+    return stays_of(slot_table(study, scope), raw)
 
 
 @step

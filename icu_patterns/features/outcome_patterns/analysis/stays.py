@@ -6,7 +6,7 @@ import numpy as np
 
 from icu_patterns.cohort.flags import only_yes
 from icu_patterns.cohort.grid import Grid
-from icu_patterns.cohort.model import Cohort, Series, Variable
+from icu_patterns.cohort.model import Series, Variable
 from icu_patterns.study.banding import Recipe, learn_bands
 from icu_patterns.study.slotting import SlotTable
 from icu_patterns.study.states import State, state_of
@@ -137,12 +137,12 @@ class Abstractor:
         return Abstraction(bands, deviations, self.abnormal_only)
 
 
-def stays_of(cohort: Cohort, table: SlotTable, raw: bool) -> StayTracks:
+def stays_of(table: SlotTable, raw: bool) -> StayTracks:
     clock, tracks = TickClock(table.grid, raw), [Track.of_slots(column) for column in table.values]
     if raw:
         for number, (variable, track) in enumerate(zip(table.variables, tracks, strict=True)):
             # A rate, and the "no" that nobody charts, hold over a stretch, so they stay in slots.
-            series = cohort.series[variable.name]
+            series = table.cohort.series[variable.name]
             if (
                 variable.kind in ("amount", "rate")
                 or only_yes(series, table.grid)

@@ -90,9 +90,7 @@ def sampled_risks(
 
     def stays(rows: np.ndarray) -> StayTracks:
         values = tuple(column[rows] for column in table.values)
-        return stays_of(
-            study.cohort, replace(table, values=values, patients=table.patients[rows]), raw
-        )
+        return stays_of(replace(table, values=values, patients=table.patients[rows]), raw)
 
     problem = training_data_of(study, spec, stays(counted[training]), counted[training])
     if test is None:
@@ -106,7 +104,7 @@ def sampled_risks(
 def second_stays(test: StudyData, second: SecondCohort, raw: bool) -> StayTracks:
     """The stays that count, with the first cohort's variables and codes for categories."""
     table = slot_table(test, second.scope)
-    stays, tracks = stays_of(test.cohort, table, raw), []
+    stays, tracks = stays_of(table, raw), []
     for variable in second.table.variables:
         track = Track.of_slots(table.values[0][:0])
         if variable.name in table.names:

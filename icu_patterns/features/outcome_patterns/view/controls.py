@@ -3,8 +3,7 @@
 import streamlit as st
 
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.widgets import setting
-from icu_patterns.study.outcomes import chosen_outcome
+from icu_patterns.dashboard.widgets import outcome_box, setting
 from icu_patterns.study.slotting import grid_of
 from icu_patterns.study.units import duration, percent
 from mining.recent.rules import MAX_STATES
@@ -23,9 +22,7 @@ _SWITCHES = {
 def prediction_controls(spec: PredictionSpec) -> None:
     study, chosen = state.study(), spec.prediction
     slot, gap = grid_of(study, spec.scope).slot_hours, gap_hours(study, spec)
-    if outcome := chosen_outcome(study.cohort, spec.scope):
-        names = [one.name for one in study.cohort.outcomes]
-        setting(st.selectbox, "Outcome", "scope.outcome", outcome.name, options=names, width=170)
+    outcome_box(170)
     setting(
         st.selectbox,
         "Recency",

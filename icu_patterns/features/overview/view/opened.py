@@ -141,7 +141,7 @@ def _patients(found: TypicalCourses, course: TypicalCourse) -> None:
     matches, chosen = as_matches(found, course), _variables(found, course, 2)
     figures = [
         (
-            patient_curve(cohort, matches, by_id[patient], at),
+            patient_curve(matches, by_id[patient], at),
             f"This patient's {table.variables[at].label}",
         )
         for at in chosen

@@ -23,6 +23,7 @@ from icu_patterns.features.key_findings.presentation.text import (
 from icu_patterns.features.key_findings.view import joint_view
 from icu_patterns.features.what_if.view.controls import pin
 from icu_patterns.study.cache import StudyData
+from icu_patterns.study.outcomes import has_outcome
 from icu_patterns.study.patterns.meaning import PatternMeaning
 from icu_patterns.study.patterns.pattern_set import PatternSet
 from icu_patterns.study.work.edits import annotate, unstar
@@ -123,7 +124,7 @@ def _in_second_cohort(
 def _in_one_model(findings: Sequence[SavedFinding]) -> None:
     study, settings = state.study(), state.settings()
     names = {own.subject: own.name for own in findings if isinstance(own.subject, PatternMeaning)}
-    if len(names) < 2 or not study.cohort.outcomes:
+    if len(names) < 2 or not has_outcome(study.cohort, state.settings().scope):
         return
     numbered = {hash(meaning): meaning for meaning in names}
     chosen = remembered(

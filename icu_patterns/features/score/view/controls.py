@@ -5,7 +5,6 @@ import streamlit as st
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import note, setting
 from icu_patterns.display.sentences import capitalised
-from icu_patterns.study.outcomes import chosen_outcome
 
 from ..analysis.learning import LearntScore
 from ..analysis.measures import MeasureTable
@@ -15,16 +14,6 @@ from ..presentation.items import COMPARISON_WORDS, card_lines, labels_of, measur
 from ..settings import MAX_ITEMS, Scoring
 
 _WIDTH = 460
-
-
-def outcome_choice() -> None:
-    cohort = state.study().cohort
-    outcome, names = (
-        chosen_outcome(cohort, state.settings().scope),
-        [o.name for o in cohort.outcomes],
-    )
-    if outcome and len(names) > 1:
-        setting(st.selectbox, "Outcome", "scope.outcome", outcome.name, options=names, width=170)
 
 
 def size_choice(spec: ScoreSpec) -> None:

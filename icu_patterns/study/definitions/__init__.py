@@ -1,0 +1,1 @@
+"""Clinical definitions: named formulas that become variables, filters and outcomes."""

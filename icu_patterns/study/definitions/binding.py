@@ -1,0 +1,130 @@
+"""A cohort with its definitions as further variables, each computed when it is first read."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from icu_patterns.cohort.catalogue import FLAG_STATES, name_key
+from icu_patterns.cohort.model import Cohort, Series, Variable
+from icu_patterns.errors import InputError
+from icu_patterns.study.settings.scope import Definition
+from mining.bands import Bands
+
+from .checking import Checker, Typed, check_name
+from .computing import Computer, lead_of
+from .hourly import STRIDE, HourClock, Hourly, hourly
+from .parsing import Term, walk
+from .shipped import SHIPPED, shipped_as
+
+MAX_DEFINITIONS = 50
+Remember = Callable[[Hashable, Callable[[], Any]], Any]
+
+
+class DefinedSeries(Series):
+    """Its arrays are results of the study, so they count towards its memory and can be freed."""
+
+    term: Term
+    _cohort: Cohort
+    _remember: Remember
+
+    def __init__(self, variable: Variable, term: Term, cohort: Cohort, remember: Remember) -> None:
+        vars(self).update(variable=variable, term=term, _cohort=cohort, _remember=remember)
+
+    def _arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return self._remember((DefinedSeries, self.term), self._compute)
+
+    def _compute(self) -> tuple[np.ndarray, np.ndarray | None, np.ndarray]:
+        clock, series = HourClock(self._cohort), self._cohort.series
+
+        def charted(name: str) -> Hourly:
+            return self._remember((Hourly, name), lambda: hourly(clock, series[name]))
+
+        found = Computer(clock, charted).dated(self.term)
+        return (found.keys // STRIDE).astype(np.int32), found.known, found.values
+
+    patient = property(lambda self: self._arrays()[0])
+    hours = property(lambda self: self._arrays()[1])
+    value = property(lambda self: self._arrays()[2])
+
+
+def as_read(cohort: Cohort) -> Cohort:
+    read = {name: own for name, own in cohort.series.items() if not isinstance(own, DefinedSeries)}
+    return cohort if len(read) == len(cohort.series) else replace(cohort, series=read)
+
+
+def extended(cohort: Cohort, definitions: Sequence[Definition], remember: Remember) -> Cohort:
+    """Definitions that these data cannot compute are left out. `check_definitions` says why."""
+    checker, defined = _checker(cohort, definitions), {}
+    for name in checker.formulas:
+        with suppress(InputError):
+            typed = checker.definition(name)
+            variable = _variable(cohort, name, checker.formulas[name], typed)
+            defined[name] = DefinedSeries(variable, typed.term, cohort, remember)
+    return replace(cohort, series=cohort.series | defined) if defined else cohort
+
+
+def check_definitions(cohort: Cohort, definitions: Sequence[Definition]) -> None:
+    """`cohort` is as it was read."""
+    if definitions and cohort.preslotted:
+        raise InputError("This file holds states and not values, so nothing can be defined in it.")
+    if len(definitions) > MAX_DEFINITIONS:
+        raise InputError(f"A study holds at most {MAX_DEFINITIONS} definitions. Remove some.")
+    checker = _checker(cohort, definitions)
+    for own in definitions:
+        check_name(cohort, own.name)
+        checker.definition(own.name)
+
+
+def _checker(cohort: Cohort, definitions: Sequence[Definition]) -> Checker:
+    """What the data have of their own prevails over a definition of that name."""
+    if cohort.preslotted:
+        return Checker(cohort, {})
+    taken = {*cohort.series, *cohort.traits}
+    own = {one.name: one.formula for one in definitions if one.name not in taken}
+    spellings = set(map(name_key, [*taken, *own, *(outcome.name for outcome in cohort.outcomes)]))
+    formulas: dict[str, str] = {}
+    for name, shipped in SHIPPED.items():
+        known = taken | own.keys() | formulas.keys()
+        fitting = [formula for formula, needs in shipped.formulas.items() if needs <= known]
+        if fitting and name_key(name) not in spellings:
+            formulas[name] = fitting[0]
+    return Checker(cohort, formulas | own)
+
+
+def _variable(cohort: Cohort, name: str, formula: str, typed: Typed) -> Variable:
+    names = tuple(dict.fromkeys(own.text for own in walk(typed.term) if own.op == "variable"))
+    inputs = [cohort.series[own].variable for own in names]
+    variable = Variable(
+        name,
+        name.replace("_", " "),
+        formula=formula,
+        inputs=names,
+        treatment=any(own.treatment for own in inputs),
+    )
+    if family := SHIPPED.get(name):
+        variable = replace(variable, label=family.label, system=family.system, group=family.group)
+    if typed.categories:
+        bands = Bands.of_categories(FLAG_STATES, usual=0)
+        return replace(variable, kind="flag", categories=FLAG_STATES, clinical=bands, limits=(0, 1))
+    lead, shipped = lead_of(typed.term), shipped_as(name, formula)
+    is_rate = lead and lead.op == "variable" and inputs[0].kind in ("amount", "rate")
+    return replace(
+        variable,
+        unit="" if typed.unit.scaled else str(typed.unit),
+        kind="rate" if is_rate else "level",
+        clinical=shipped.bands if shipped else None,
+    )
+
+
+def definitions_behind(cohort: Cohort, names: Iterable[str]) -> tuple[Definition, ...]:
+    """Those among some variables, with those that they use, as they stand now."""
+    used: set[str] = set()
+    for name in names:
+        if isinstance(series := cohort.series.get(name), DefinedSeries):
+            used |= {name, *(own.text for own in walk(series.term) if own.op == "defined")}
+    return tuple(
+        Definition(name=name, formula=cohort.series[name].variable.formula) for name in sorted(used)
+    )

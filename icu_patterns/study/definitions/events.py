@@ -1,0 +1,87 @@
+"""A yes/no definition as an event: who has it, since when, and which variables it is made of."""
+
+import math
+
+import numpy as np
+
+from icu_patterns.cohort.catalogue import name_key
+from icu_patterns.cohort.grid import Grid
+from icu_patterns.cohort.model import Cohort, FollowUp, Outcome, Variable
+
+from .binding import DefinedSeries
+from .hourly import held_hours
+from .parsing import Term
+
+
+def yes_no_definitions(cohort: Cohort) -> dict[str, str]:
+    """The label of each, by its name."""
+    variables = (series.variable for series in cohort.series.values())
+    return {own.name: own.label for own in variables if own.formula and own.kind == "flag"}
+
+
+def event_named(cohort: Cohort, name: str | None) -> Variable | None:
+    """The yes/no definition with this name or label. A recorded outcome prevails."""
+    if name is None or any(name.casefold() == own.name.casefold() for own in cohort.outcomes):
+        return None
+    labels = yes_no_definitions(cohort)
+    spellings = {name_key(label): own for own, label in labels.items()}
+    found = (spellings | {name_key(own): own for own in labels}).get(name_key(name))
+    return cohort.series[found].variable if found else None
+
+
+def shares_inputs(variable: Variable, other: Variable | None) -> bool:
+    """Whether they are the same, or one is computed from the other, or both from a third."""
+    if other is None:
+        return False
+    return not {variable.name, *variable.inputs}.isdisjoint({other.name, *other.inputs})
+
+
+def ever_met(cohort: Cohort, name: str, hours: float | None) -> tuple[np.ndarray, np.ndarray]:
+    """bool per patient: "yes" at some time in the first hours, and never known in them."""
+    series, (met, known) = cohort.series[name], np.zeros((2, len(cohort)), bool)
+    inside = Grid(1, hours or math.inf, bool(cohort.period_hours)).holds(series.hours)
+    known[series.patient[inside]] = True
+    met[series.patient[inside & (series.value > 0)]] = True
+    return met, ~known
+
+
+def defined_outcome(cohort: Cohort, name: str) -> Outcome:
+    """It happens at the first "yes". Follow-up ends with the last hour in which it is known."""
+    series = cohort.series[name]
+    patient, hours = series.patient, series.hours + (cohort.period_hours or 0)
+    onsets, last = np.full((2, len(cohort)), np.nan)
+    ends = np.flatnonzero(np.diff(patient, append=-1))
+    last[patient[ends]] = hours[ends]
+    yes = np.flatnonzero(series.value)
+    first = yes[np.diff(patient[yes], prepend=-1) != 0]
+    onsets[patient[first]] = hours[first]
+    codes = np.where(np.isnan(last), -1, ~np.isnan(onsets)).astype(np.int8)
+    classes = f"no {series.variable.label}", series.variable.label
+    return Outcome(name, classes, codes, 1, onsets, FollowUp(np.fmin(onsets, last)))
+
+
+def defining_hours(cohort: Cohort, name: str | None) -> dict[str, float]:
+    """For how many hours before its onset each variable can take part in defining an event.
+
+    Definitions that share an input with it are among them. A recorded outcome has none.
+    """
+    if not isinstance(event := cohort.series.get(name or ""), DefinedSeries):
+        return {}
+    step = cohort.period_hours or 1
+    hours = {own: reach + step for own, reach in _reach(event.term).items()}
+    return {
+        own: max(shared)
+        for own, series in cohort.series.items()
+        if (shared := [hours[one] for one in series.variable.inputs or [own] if one in hours])
+    } | {event.variable.name: max(hours.values(), default=math.inf)}
+
+
+def _reach(term: Term) -> dict[str, float]:
+    """How far before the hour of a value each of its variables is read, or held from."""
+    if term.op == "variable":
+        return {term.text: held_hours(term.text)}
+    further = math.inf if term.op == "first" else term.number
+    found: dict[str, float] = {}
+    for name, hours in (item for part in term.parts for item in _reach(part).items()):
+        found[name] = max(found.get(name, 0), hours + further)
+    return found
