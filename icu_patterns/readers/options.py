@@ -13,6 +13,7 @@ DateOrder = Literal["auto", "day-first", "month-first", "year-first"]
 Ids = Literal["auto", "shared", "per-file"]
 DecimalMark = Literal["auto", "point", "comma"]
 Separator = Literal["auto", "comma", "semicolon", "tab", "bar"]
+BlankOutcome = Literal["auto", "no", "unknown"]
 Role = Literal["auto", "level", "amount", "running-total", "rate", "category", "trait", "ignore"]
 
 NO_COLUMN = "none"  # as a column's name: there is no such column, so do not guess one
@@ -50,6 +51,7 @@ class ReadOptions(_Frozen):
     unit_column: str = Field("", description="The column of units, or none.")
     outcome_column: str = Field("", description="The column of the outcome, or none.")
     bad_outcome: str = Field("", description="The outcome's value that counts as the event.")
+    blank_outcome: BlankOutcome = Field("auto", description="What a blank among ticks means.")
     time_unit: TimeUnit = Field("auto", description="What bare numbers count.")
     time_zero: str = Field("", description=f"A column, such as the injury, or “{FIRST_READING}”.")
     time_direction: TimeDirection = Field("auto", description="Back where times end at an event.")

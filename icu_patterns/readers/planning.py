@@ -110,7 +110,7 @@ def _guess_outcomes(tables: list[Table], options: ReadOptions, notices: list[Not
             notices += columns.notices
         except NotUnderstood as error:
             problem = error
-    has_outcome = any(layout.outcomes for _, layout in planned)
+    has_outcome = any(layout.outcomes or layout.dated_outcome for _, layout in planned)
     if tables and options.outcome_column != NO_COLUMN and not has_outcome:
         raise problem or InputError(
             f"{tables[0].name} has no column that looks like an outcome, such as “died”.",

@@ -25,7 +25,7 @@ from .scanning.routing import SET_ASIDE, LoadFilter
 from .scanning.venous_gases import REPEAT
 from .stay_ends import with_follow_up, with_hospital_discharge
 from .timeline import Timeline, make_timeline
-from .traits import read_traits
+from .traits import TraitReader
 from .volume_entries import AT_TIME_ZERO, IDENTICAL
 
 # Any other reason counts as a loss, so that a new one cannot go untold.
@@ -41,7 +41,8 @@ def assemble(
 ) -> Cohort:
     conventions = plan.conventions
     timeline = make_timeline(plan, scanned, options, scope.window_hours)
-    traits = read_traits(scanned.traits, timeline, conventions, options)
+    fixed = TraitReader(timeline, conventions, options)
+    traits = fixed.read(scanned.traits)
 
     # Weight comes first, since volumes may be given per kilogram.
     cleaner = Cleaner(conventions, timeline)
@@ -55,9 +56,9 @@ def assemble(
     if not series and not weight:
         raise _nothing_left(name, left_out)
     reader = OutcomeReader(timeline, conventions, options)
-    outcomes = reader.read(scanned.outcomes)
+    outcomes = reader.read(scanned.outcomes, scanned.dated_outcomes)
     notices = [*plan.notices, *_idle_corrections(plan, scanned, options), *timeline.notices]
-    notices += cleaner.notices + reader.notices
+    notices += cleaner.notices + fixed.notices + reader.notices
     person = _people(scanned, timeline)
     cohort = Cohort(
         name=name,
@@ -67,8 +68,8 @@ def assemble(
         traits=dict(sorted(traits.items(), key=lambda item: item[0].casefold())),
         left_out=left_out,
         readings_read=scanned.readings_read + cleaner.extra_readings,
-        found_units=cleaner.found_units,
-        suggested_limits=cleaner.suggested_limits,
+        found_units=cleaner.found_units | fixed.found_units,
+        suggested_limits=cleaner.suggested_limits | fixed.suggested_limits,
         notices=tuple(dict.fromkeys(notices)),
         time_zero=timeline.zero_name,
         person=person,

@@ -86,8 +86,8 @@ class Cleaner:
         if unread := [replace(u, value=np.full(len(u), np.nan)) for u in unread if len(u)]:
             entries = Readings.joined([entries, *unread]).sorted()
         entries, spans = volume_entries.with_spans(entries, given=given, hourly_rows=hourly_rows)
-        if not given and self.timeline.began is not None:
-            spans[0] = np.maximum(spans[0], self.timeline.began[entries.patient])
+        if not given and self.timeline.event_hours is not None:
+            spans[0] = np.maximum(spans[0], self.timeline.first_hours[entries.patient])
         elif not given and all(clock.period == DAY for clock in clocks):
             stay = self.timeline.stay_among_days(calendar=all(clock.dated for clock in clocks))
             spans = volume_entries.within_stay(spans, stay[:, entries.patient])

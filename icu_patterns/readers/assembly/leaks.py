@@ -98,7 +98,9 @@ def _set_aside(cohort: Cohort, variables: dict[str, str], traits: dict[str, str]
         cohort,
         series={name: each for name, each in cohort.series.items() if name not in variables},
         traits={name: each for name, each in cohort.traits.items() if name not in traits},
-        suggested_limits={n: v for n, v in cohort.suggested_limits.items() if n not in variables},
+        suggested_limits={
+            n: v for n, v in cohort.suggested_limits.items() if n not in variables | traits
+        },
         left_out=(*cohort.left_out, *counted),
         notices=(*cohort.notices, notice),
     )

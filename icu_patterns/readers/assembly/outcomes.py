@@ -16,7 +16,9 @@ from ..parsing import names
 from ..parsing.cells import as_text, is_missing
 from ..parsing.times import HOUR
 from ..parsing.words import MAX_CATEGORIES, categorise, died, sounds_bad, word_key, yes_or_no
+from .outcome_blanks import OpenBlanks, blanks_say_no
 from .scanning.raw_readings import Fact, Facts
+from .scanning.rows import UNKNOWN
 from .timeline import Timeline
 
 _DEATH = ("survived", "died")
@@ -43,16 +45,27 @@ class OutcomeReader:
     options: ReadOptions
     notices: list[Notice] = field(default_factory=list)
 
-    def read(self, facts: Mapping[str, Facts]) -> tuple[Outcome, ...]:
+    def read(self, stated: Mapping[str, Facts], dated: Mapping[str, Facts]) -> tuple[Outcome, ...]:
+        """A date of death is an outcome only where no other column says who died."""
         if self.options.outcome_column == NO_COLUMN:
             return ()
         chosen = names.normalise(self.options.outcome_column)
-        columns = list(dict.fromkeys([*names.ranked(facts, names.OUTCOME), *facts]))
+        facts = {**stated, **dated}
+        columns = list(dict.fromkeys([*names.ranked(stated, names.OUTCOME), *facts]))
         outcomes: list[Outcome] = []
         for column in sorted(columns, key=lambda column: names.normalise(column) != chosen):
-            if found := [f for f in facts[column] if self.timeline.patient_of[f.stay] >= 0]:
+            if column in dated and any("died" in own.classes for own in outcomes):
+                continue
+            found = [f for f in facts[column] if self.timeline.patient_of[f.stay] >= 0]
+            if any(fact.value != UNKNOWN for fact in found):
                 try:
-                    outcomes.append(self._outcome(column, found, main=not outcomes))
+                    outcomes.append(self._outcome(column, found, dated, main=not outcomes))
+                except OpenBlanks as error:
+                    if not outcomes:
+                        raise
+                    self._warn(
+                        f"{error.notice.cause} Until you say, it is not used.", *error.notice.cures
+                    )
                 except _Unexplained:
                     if not outcomes:
                         raise
@@ -71,8 +84,10 @@ class OutcomeReader:
     def _warn(self, cause: str, *cures: Cure) -> None:
         self.notices.append(warning(cause, *cures))
 
-    def _outcome(self, column: str, facts: list[Fact], *, main: bool) -> Outcome:
-        counts = Counter(as_text(fact.value) for fact in facts)
+    def _outcome(
+        self, column: str, facts: list[Fact], dated: Collection[str], *, main: bool
+    ) -> Outcome:
+        counts = Counter(as_text(fact.value) for fact in facts if fact.value != UNKNOWN)
         coding = self._coding(column, counts, self.options.bad_outcome if main else "")
         seen = np.zeros((len(self.timeline), len(coding.classes)), bool)
         onset = np.full(len(self.timeline), np.nan)
@@ -85,10 +100,13 @@ class OutcomeReader:
                     at = at + fact.clock.period / HOUR  # it is known only by the period's end
                     onset[patient] = np.fmin(onset[patient], at)
         codes = np.select([seen[:, coding.bad], seen.any(1)], [coding.bad, seen.argmax(1)], -1)
+        ticked = self._fill_blanks(column, coding, facts, codes)
 
         # A time of death or follow-up says nothing about when sepsis began.
         ends_stay = "died" in coding.classes or names.match(column, names.OUTCOME[2:])
-        hours = self.timeline.milestones.get("event_time") if ends_stay else None
+        of_death = all(names.match(own, names.EVENT_TIME) for own in dated)
+        is_timed = column in dated or (ends_stay and of_death)
+        hours = self.timeline.milestones.get("event_time") if is_timed else None
         changing = seen.sum(1) > 1
         if changing.any() and any(fact.clock for fact in facts):
             hours = onset
@@ -100,6 +118,8 @@ class OutcomeReader:
         elif changing.any():
             codes[changing] = -1
             self._warn(f"“{column}” contradicts itself for {changing.sum():,} patients.")
+        elif ticked and hours is None and self._are_late(onset):
+            hours = onset
         if (codes < 0).any():
             self._warn(
                 f"“{column}” is unknown for {(codes < 0).sum():,} of {len(codes):,} patients, who "
@@ -107,6 +127,28 @@ class OutcomeReader:
             )
         hours = None if hours is None else np.where(codes == coding.bad, hours, np.nan)
         return Outcome(column, coding.classes, codes.astype(np.int8), coding.bad, hours)
+
+    def _fill_blanks(
+        self, column: str, coding: _Coding, facts: list[Fact], codes: np.ndarray
+    ) -> bool:
+        """Where all the cells are ticks or name the event, the blanks may be the other class."""
+        given = set(coding.class_of.values())
+        is_ticks = given == {coding.bad} or all(map(yes_or_no, coding.class_of))
+        if self.conventions.name or len(coding.classes) != 2 or len(given) != 1 or not is_ticks:
+            return False
+        blank, other = np.ones(len(codes), bool), 1 - given.pop()
+        blank[self.timeline.patient_of[[fact.stay for fact in facts]]] = False
+        if says_no := blanks_say_no(
+            column, coding.classes[other], blank, self.options.blank_outcome
+        ):
+            codes[blank] = other
+        return says_no
+
+    def _are_late(self, onset: np.ndarray) -> bool:
+        """A tick from a patient's first row on says that it happened, and not when."""
+        known = ~np.isnan(onset)
+        first = self.timeline.first_hours[known] + self.timeline.period_hours
+        return bool(2 * (onset[known] > first).sum() > known.sum())
 
     def _coding(self, column: str, counts: Counter[str], chosen: str) -> _Coding:
         if coding := _from_legend(column, counts) or self._two_classes(column, counts, chosen):
@@ -164,7 +206,7 @@ class OutcomeReader:
         told = told or yes_means_death is not None
         if not told and names.match(column, names.TWO_SIDED) and "1" in class_of:
             self._warn_of_guess(column, sorted(class_of), "1")
-        if about_death:
+        if about_death or names.match(column, names.EVENT_TIME[0]):
             return _Coding(_DEATH, class_of, 1)
         published = self.conventions.outcome_classes if names.match(column, ".*label") else None
         return _Coding(published or (f"no {column}", column), class_of, 1)

@@ -30,9 +30,8 @@ class Timeline:
     admission_hour: np.ndarray  # each patient's, of the day; 0 where unknown
     unit: str  # where the files count in weeks or more
     end_hours: float | None  # later readings are not kept
-    # Where times count back: the event's hour, and that of each patient's first row.
-    event_hours: float | None = None
-    began: np.ndarray | None = None
+    first_hours: np.ndarray  # of each patient's first row
+    event_hours: float | None = None  # where times count back
 
     @property
     def outside(self) -> tuple[str, str]:
@@ -126,6 +125,7 @@ def make_timeline(
         of_day,
         unit,
         window_hours,
+        (scanned.first_times() - zero - min(clock.shift for clock in clocks))[stays] / HOUR,
     )
     return _counting_back(timeline, scanned.times[:, stays]) if back else timeline
 
@@ -146,7 +146,7 @@ def _counting_back(timeline: Timeline, seconds: np.ndarray) -> Timeline:
         last_hours=np.full(len(timeline), event),
         end_hours=event + day_0,
         event_hours=event,
-        began=np.maximum(first + event, 0),
+        first_hours=np.maximum(first + event, 0),
     )
 
 
@@ -189,9 +189,13 @@ def _date_warnings(scanned: RawCohort, stays: np.ndarray, zero_name: str) -> Ite
 
 
 def _check_years(scanned: RawCohort, unadmitted: np.ndarray) -> None:
-    """Where the first reading is time zero, one wrong year would move all the others."""
+    """Where the first reading is time zero, one wrong year would move all the others.
+
+    A late one, such as a return to hospital, moves nothing.
+    """
     first, last = scanned.times
-    if len(long := np.flatnonzero(unadmitted & (last - first > LONGEST_STAY))):
+    is_long = unadmitted & (last - first > LONGEST_STAY)
+    if is_long.any() and len(long := np.flatnonzero(is_long & ~_starts_with_most(scanned))):
         start, end = scanned.times[:, long[0]].astype("datetime64[s]").astype("datetime64[D]")
         others = f" (one of {len(long):,} such patients)" if len(long) > 1 else ""
         raise InputError(
@@ -204,6 +208,16 @@ def _check_years(scanned: RawCohort, unadmitted: np.ndarray) -> None:
                 {"The dates are right": FIRST_READING},
             ),
         )
+
+
+def _starts_with_most(scanned: RawCohort) -> np.ndarray:
+    """Whether most of each stay's readings lie in the first half of the longest possible stay."""
+    lead, first = np.zeros(len(scanned.stays)), scanned.first_times()
+    for raw in scanned.variables.values():
+        for buffer in (*raw.numbers.values(), *raw.worded.values()):
+            early = buffer.seconds - first[buffer.stay] < LONGEST_STAY / 2
+            lead += np.bincount(buffer.stay, 2 * early - 1, len(lead))
+    return lead > 0
 
 
 def _milestone(name: str, plan: ReadPlan, scanned: RawCohort) -> np.ndarray:

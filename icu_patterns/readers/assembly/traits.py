@@ -1,77 +1,140 @@
-"""Fixed traits, from the values that each stay has in their columns."""
+"""Fixed traits. One that is a number is cleaned as a variable with one reading per patient."""
 
+import re
 from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from icu_patterns.cohort.catalogue import FLAG_STATES
 from icu_patterns.cohort.model import Trait
+from icu_patterns.errors import Notice
 
 from ..layout.plan import Conventions
 from ..options import ReadOptions
-from ..parsing import names, units
-from ..parsing.cells import as_text
-from ..parsing.variable_mapping import VariableMapping, mapping_of
+from ..parsing import names
+from ..parsing.cells import LAB_FLAG, as_text
+from ..parsing.trait_entries import TRAIT_ENTRIES, trait_mapping
+from ..parsing.variable_mapping import mapping_of
 from ..parsing.words import MAX_CATEGORIES, categorise, word_key, yes_or_no
-from .scanning.raw_readings import Fact, Facts
+from .cleaning import Cleaner
+from .scanning.raw_readings import Clock, Fact, Facts, RawVariable, ReadingBuffer
+from .states import MAX_FLAGS
 from .timeline import Timeline
 
 _SEXES = {"f": "female", "m": "male", "female": "female", "male": "male"}
-_LABELS = {"age": ("age", "years"), "bmi": ("BMI", "kg/m²"), "tbsa": ("burned area", "%")}
 _HOURS_A_YEAR = 365.25 * 24
 _MASKED_AGE = 90  # MIMIC-III puts the births of the oldest 300 years back
+_AGE = re.compile(r"[<>≤≥~]?\s*(\d+(?:[.,]\d+)?)\s*([^\W\d_]+)(?:[/.]o| old)?\.?", re.IGNORECASE)
+# Whole numbers under these names are codes, and no quantities.
+_CODED = (
+    r"(.* )?(unit|ward|icu|site|cent(re|er)|hospital|type|group|category|arm|race|ethnicity"
+    r"|source|sex|gender)"
+)
+_MAX_DIFFERENT = 0.8  # the share of patients; words that repeat less than this are free text
 
 
-def read_traits(
-    facts: Mapping[str, Facts], timeline: Timeline, conventions: Conventions, options: ReadOptions
-) -> dict[str, Trait]:
-    traits = {}
-    for column, found in facts.items():
-        cells = earliest(found, timeline)
-        if labels := conventions.labels.get(column):
-            cells = {patient: labels[cell] for patient, cell in cells.items() if cell in labels}
-        if trait := _trait(column, mapping_of(column, "", options), cells, len(timeline)):
-            traits[trait.name] = trait
-    age = np.floor(-timeline.milestones.get("birth", np.array(np.nan)) / _HOURS_A_YEAR)
-    if "age" not in traits and not np.isnan(age).all():
-        # A two-digit year of birth may have been put in the wrong century.
-        age = np.select([age < 0, age > 120], [age + 100, _MASKED_AGE], age)
-        traits["age"] = Trait("age", "age", age, "years")
-    return traits
+@dataclass
+class TraitReader:
+    timeline: Timeline
+    conventions: Conventions
+    options: ReadOptions
+    notices: list[Notice] = field(default_factory=list)
+    found_units: dict[str, str] = field(default_factory=dict)
+    suggested_limits: dict[str, tuple[float, float]] = field(default_factory=dict)
+
+    def read(self, facts: Mapping[str, Facts]) -> dict[str, Trait]:
+        found = (self._trait(column, own) for column, own in facts.items())
+        traits = {trait.name: trait for trait in found if trait}
+        age = np.floor(-self.timeline.milestones.get("birth", np.array(np.nan)) / _HOURS_A_YEAR)
+        if "age" not in traits and not np.isnan(age).all():
+            # A two-digit year of birth may have been put in the wrong century.
+            age = np.select([age < 0, age > 120], [age + 100, _MASKED_AGE], age)
+            traits["age"] = Trait("age", "age", age, "years")
+        return traits
+
+    def _trait(self, column: str, facts: Facts) -> Trait | None:
+        mapping, cells = mapping_of(column, "", self.options), earliest(facts, self.timeline)
+        name = "weight" if mapping.is_weight else names.trait_name(column) or column
+        label = mapping.label if name == column else name
+        label = TRAIT_ENTRIES[name].variable.label if name in TRAIT_ENTRIES else label
+        if labels := self.conventions.labels.get(column):
+            known = ((who, fact) for who, fact in cells.items() if fact.value in labels)
+            cells = {who: fact._replace(value=labels[fact.value]) for who, fact in known}
+        if name == "age":
+            cells = {who: _as_age(fact) for who, fact in cells.items()}
+        trait = Trait(name, label, np.full(len(self.timeline), np.nan))
+        values = [fact.value for fact in cells.values()]
+        if mapping.role == "category" or (mapping.role != "level" and _are_codes(name, values)):
+            categories, trait.values[list(cells)] = _categories(name, list(map(as_text, values)))
+            most = np.clip(_MAX_DIFFERENT * len(cells), MAX_CATEGORIES, MAX_FLAGS)
+            return replace(trait, categories=categories) if 0 < len(categories) <= most else None
+        return self._measured(trait, column, list(cells.values()))
+
+    def _measured(self, trait: Trait, column: str, facts: list[Fact]) -> Trait | None:
+        timeless = replace(self.timeline, zero=np.zeros(len(self.timeline.zero)), end_hours=None)
+        cleaner = Cleaner(self.conventions, timeless)
+        by_unit: dict[str, list[Fact]] = {}
+        for fact in facts:
+            by_unit.setdefault("" if LAB_FLAG.fullmatch(fact.unit) else fact.unit, []).append(fact)
+        found = cleaner.clean([self._raw(column, *each) for each in by_unit.items()])
+        if not self.conventions.name:
+            self.notices += cleaner.notices
+            self.found_units |= cleaner.found_units
+            for limits in cleaner.suggested_limits.values():
+                self.suggested_limits[trait.name] = limits
+        # Values in a unit that cannot be converted form a series of their own.
+        series = max(found.values(), key=lambda own: len(own.value), default=None)
+        if series is None:
+            return None
+        trait.values[series.patient] = series.value
+        is_score = names.match(column, names.SEVERITY)
+        return replace(trait, unit=series.variable.unit, severity_score=is_score)
+
+    def _raw(self, column: str, unit: str, facts: list[Fact]) -> RawVariable:
+        raw = RawVariable(trait_mapping(column, unit, self.options), True, {column})
+        words = [fact for fact in facts if isinstance(fact.value, str)]
+        codes = [raw.words.setdefault(str(fact.value), len(raw.words)) for fact in words]
+        numbers = [fact for fact in facts if not isinstance(fact.value, str)]
+        for buffers, own, values in (
+            (raw.worded, words, codes),
+            (raw.numbers, numbers, [fact.value for fact in numbers]),
+        ):
+            if own:
+                buffer = buffers[Clock("")] = ReadingBuffer()
+                buffer.add(
+                    np.array([fact.stay for fact in own]), np.zeros(len(own)), np.array(values)
+                )
+        return raw
 
 
-def earliest(facts: Facts, timeline: Timeline) -> dict[int, float | str]:
+def earliest(facts: Facts, timeline: Timeline) -> dict[int, Fact]:
     def order(fact: Fact) -> tuple[float, str]:
         return (fact.seconds if fact.seconds == fact.seconds else np.inf), str(fact.value)
 
     patient_of = timeline.patient_of.tolist()
-    cells = {patient_of[fact.stay]: fact.value for fact in sorted(facts, key=order, reverse=True)}
+    cells = {patient_of[fact.stay]: fact for fact in sorted(facts, key=order, reverse=True)}
     cells.pop(-1, None)
     return cells
 
 
-def _trait(
-    column: str, mapping: VariableMapping, cells: dict[int, float | str], patients: int
-) -> Trait | None:
-    name = "weight" if mapping.is_weight else names.trait_name(column) or column
-    label, unit = _LABELS.get(name, (mapping.label if name == column else name, ""))
-    values = np.full(patients, np.nan)
-    numbers = {patient: cell for patient, cell in cells.items() if not isinstance(cell, str)}
-    if len(numbers) <= len(cells) / 2 or (set(numbers.values()) == {0, 1} and name != "age"):
-        categories, values[list(cells)] = _categories(name, [as_text(c) for c in cells.values()])
-        usable = 0 < len(categories) <= MAX_CATEGORIES
-        return Trait(name, label, values, categories=categories) if usable else None
-    values[list(numbers)] = list(numbers.values())
-    values[np.isin(values, units.MISSING_CODES)] = np.nan
-    unit = mapping.unit or unit
-    if mapping.is_weight and mapping.entry:
-        values = units.convert(
-            values, units.find_unit(mapping.entry, unit) or mapping.entry.units[0]
-        )
-        # No lower limit: children weigh less than the catalogue's adults.
-        values[(values <= 0) | (values > mapping.entry.plausible[1])] = np.nan
-        unit = "kg"
-    return Trait(name, label, values, unit, severity_score=names.match(column, names.SEVERITY))
+def _as_age(fact: Fact) -> Fact:
+    """From "52 yrs", "52 y/o" or "8 months old"."""
+    typed = _AGE.fullmatch(f"{as_text(fact.value)}{fact.unit}")
+    if typed and (
+        unit := "years" if typed[2].lower() in ("y", "yo") else names.time_unit(typed[2])
+    ):
+        return fact._replace(value=float(typed[1].replace(",", ".")), unit=unit)
+    return fact
+
+
+def _are_codes(name: str, values: list[float | str]) -> bool:
+    numbers = [value for value in values if not isinstance(value, str)]
+    different = set(numbers)
+    if len(numbers) <= len(values) / 2 or (different == {0, 1} and name != "age"):
+        return True
+    few = len(different) <= MAX_CATEGORIES and not any(number % 1 for number in different)
+    return few and names.match(name, _CODED)
 
 
 def _categories(name: str, texts: list[str]) -> tuple[tuple[str, ...], np.ndarray]:

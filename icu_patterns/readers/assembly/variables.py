@@ -12,6 +12,7 @@ from ..parsing.names import normalise
 from .scanning.raw_readings import RawVariable
 
 Group = tuple[Variable, list[RawVariable]]
+_PLACES = {name: CLINICAL_ORDER.index(name) for name in CLINICAL_ORDER}
 
 
 def group_variables(
@@ -42,7 +43,7 @@ def group_variables(
             known.setdefault(_known_variable(raw, entry), []).append(raw)
         else:
             unknown.setdefault(normalise(raw.mapping.label), []).append(raw)
-    groups = sorted(known.items(), key=lambda g: (CLINICAL_ORDER.index(g[0].name), g[0].kind))
+    groups = sorted(known.items(), key=lambda g: (_PLACES.get(g[0].name, 0), g[0].kind))
     groups += [group for key in sorted(unknown) for group in _own_variables(unknown[key])]
 
     named: dict[str, Group] = {}

@@ -109,6 +109,8 @@ def _with_readings(columns: Columns, layout: Layout) -> Layout:
         return found
     taken = set(columns.taken)
     if time := time_of_rows(columns):
+        if form == "auto" and (events := guessing_states.unnamed_events(columns)):
+            return replace(layout, time=time, columns=(Column(columns.take(events), "event"),))
         if form != "wide" and (found := _as_long(columns, replace(layout, time=time))):
             return found
         measured = any(map(_is_measurement, columns.free))
@@ -196,7 +198,8 @@ def _outcomes(columns: Columns) -> tuple[str, ...]:
         return ()
     vague = [column for column in usable(names.OUTCOME[-1:]) if columns[column].holds_outcomes]
     found = usable(names.OUTCOME[:-1]) or vague[:1]
-    return tuple(columns.take(column) for column in (columns.chosen(chosen), *found) if column)
+    found = [column for column in (columns.chosen(chosen), *found) if column]
+    return tuple(columns.take(column) for column in found if not columns[column].is_dates)
 
 
 def _with_the_rest(columns: Columns, layout: Layout) -> Layout:
@@ -217,11 +220,15 @@ def _with_the_rest(columns: Columns, layout: Layout) -> Layout:
         use: str = "ignore" if column in details else role
         if use == "auto":
             use = _use(columns, column, layout, is_state=column in states)
+        elif use == "category" or (use == "level" and not is_wide):
+            # These say what the values are, so a fixed trait stays one.
+            is_fixed = not is_wide or (columns.repeats_patients and column not in states)
+            use = "trait" if is_fixed and (not layout.time or columns.is_fixed(column)) else use
         if use == "trait":
             traits[column] = column
         elif use == "ignore" or not is_wide:
             unused[column] = (
-                "a dose or a unit" if column in details else _why_unused(columns, column)
+                "a detail of the row" if column in details else _why_unused(columns, column)
             )
         else:
             variables.append(Column(column, column))

@@ -13,6 +13,9 @@ from .columns import Columns
 from .plan import Layout, Moment
 from .stays import first_occurrences
 
+_EVENTS = "action|task|step|description|(event|activity) code"
+_COUNTER = "order|seq(uence)?"
+
 
 def listed_states(columns: Columns) -> list[str]:
     """The columns that name drugs or events, or that only ever say yes."""
@@ -35,6 +38,21 @@ def is_log(columns: Columns, layout: Layout) -> bool:
     listed = {*states, *details(columns, states), *columns.named(names.END)}
     others = [column for column in columns.free if column not in listed]
     return not any(names.trait_name(c) or columns[c].is_numbers for c in others if not _is_id(c))
+
+
+def unnamed_events(columns: Columns) -> str:
+    """A column such as "code" or "type" that names what happened, with no value beside it."""
+    options = columns.options
+    if options.value_column:
+        return ""
+    others = [c for c in columns.free if not (_is_id(c) or names.is_fixed(c))]
+    named = columns.named((*names.VARIABLE[2:], _EVENTS))
+    named = [c for c in named if not names.match(c, names.PERSONAL_NAME) or not columns.is_fixed(c)]
+    column = columns.chosen(options.variable_column) or next(iter(named), "")
+    if not column or columns[column].is_numbers or columns.named(names.VALUE):
+        return ""
+    rest = (c for c in others if c != column and not names.match(c, (names.PRIVATE, _COUNTER)))
+    return column if all(not columns[c].is_numbers and columns.is_fixed(c) for c in rest) else ""
 
 
 def timed_states(columns: Columns, layout: Layout) -> list[str]:
@@ -64,8 +82,10 @@ def held(columns: Columns, states: list[str], until: Moment) -> tuple[str, ...]:
 
 
 def details(columns: Columns, states: list[str]) -> list[str]:
-    """Units, and doses and routes that would be pooled over different drugs."""
+    """Units, doses and routes that would be pooled over different drugs, and forms' states."""
     free = columns.free
+    is_redcap = names.ranked(columns.table.columns, ["redcap .*"])
+    forms = columns.named([".* complete"]) if is_redcap else []
     units = [c for c in free if columns[c].holds_dose_units and not guess_mapping(c).entry]
     units += [column for column in columns.named(names.UNIT) if columns[column].holds_units]
     # A unit follows its number.
@@ -75,7 +95,7 @@ def details(columns: Columns, states: list[str]) -> list[str]:
         given = np.any([columns[column].filled for column in drugs], axis=0)
         named = columns.named([names.DOSE]) if any(columns[c].different > 1 for c in drugs) else []
         doses += [column for column in named if given[columns[column].filled].mean() > 0.9]
-    return units + [column for column in doses if not guess_mapping(column).entry]
+    return forms + units + [column for column in doses if not guess_mapping(column).entry]
 
 
 def is_charted_midway(columns: Columns, column: str) -> bool:

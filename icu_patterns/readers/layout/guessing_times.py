@@ -31,6 +31,7 @@ def with_milestones(columns: Columns, layout: Layout) -> Layout:
     if zero and not time_zero:
         time_zero = _with_its_clock(columns, _moment(columns, columns.take(zero)))
     start = None if admission else _on_the_clock(columns, names.ADMISSION)
+    event_time, dated_outcome = _event_time(columns)
     return replace(
         layout,
         admission=admission,
@@ -40,9 +41,22 @@ def with_milestones(columns: Columns, layout: Layout) -> Layout:
         time_zero=time_zero,
         discharge=_end(columns, names.DISCHARGE, names.STAY_LENGTH),
         hospital_discharge=_end(columns, names.HOSPITAL_DISCHARGE, names.HOSPITAL_STAY_LENGTH),
-        event_time=_date(columns, names.EVENT_TIME) or _length(columns, names.EVENT_TIME),
+        event_time=event_time,
+        dated_outcome=dated_outcome,
         birth=_date(columns, names.BIRTH),
     )
+
+
+def _event_time(columns: Columns) -> tuple[Moment | None, str]:
+    """Also its column, if having such a time is itself the outcome, unlike a time of follow-up."""
+    chosen = columns.chosen(columns.options.outcome_column)
+    if chosen and columns[chosen].is_dates:
+        return _with_its_clock(columns, Moment(chosen, DATES)), chosen
+    moment = _date(columns, names.EVENT_TIME) or _length(columns, names.EVENT_TIME)
+    if not (moment and names.match(moment.column, names.EVENT_TIME[0])):
+        return moment, ""
+    is_outcome = moment.unit == DATES or not columns[moment.column].filled.all()
+    return moment, moment.column * is_outcome
 
 
 def time_of_rows(columns: Columns) -> Moment | None:
@@ -239,9 +253,11 @@ def _end(columns: Columns, dates: Sequence[str], lengths: Sequence[str]) -> Mome
 def _length(columns: Columns, patterns: Sequence[str]) -> Moment | None:
     for column in columns.named(patterns):
         is_outcome = names.match(column, "survival") and columns[column].different <= 2
-        is_clock = names.match(
-            column, (names.COUNT_OF_TIME, names.COUNTS_BACK)
-        ) and not columns.is_fixed(column)
+        is_clock = (
+            columns.repeats_patients
+            and names.match(column, (names.COUNT_OF_TIME, names.COUNTS_BACK))
+            and not columns.is_fixed(column)
+        )
         if columns[column].is_numbers and not (is_outcome or is_clock):
             return Moment(columns.take(column), names.time_unit(column) or "days")
     return None

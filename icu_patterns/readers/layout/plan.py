@@ -85,6 +85,7 @@ class Layout:
     event_time: Moment | None = None
     birth: Moment | None = None
     outcomes: tuple[str, ...] = ()
+    dated_outcome: str = ""  # the column of `event_time`, if only those with the outcome have one
     traits: Mapping[str, str] = field(default_factory=dict)  # column: the name to read it under
     order: tuple[str, ...] = ()  # columns that sort a person's stays, where none has a date
 

@@ -12,6 +12,7 @@ from ..parsing.times import DATE
 from ..parsing.units import looks_like_unit
 from ..parsing.variable_mapping import guess_mapping
 from ..parsing.words import died, yes_or_no
+from .stays import first_occurrences
 
 _NUMERIC = r"^[-−+<>≤≥(\s]*[.,]?\p{Nd}[\p{Nd}.,' ]*(e[-+]?\d+)?[-)]?$"
 _HOUR = r"([01]?\d|2[0-4])"
@@ -123,4 +124,7 @@ class ColumnProfile:
         if (one[who] != codes).any():
             return False
         having = np.count_nonzero(one >= 0)
-        return bool(len(who) > having or having >= 0.8 * np.count_nonzero(np.bincount(patient)))
+        if len(who) > having or having >= 0.8 * np.count_nonzero(np.bincount(patient)):
+            return True
+        # Words that only ever stand on a patient's first row, such as a diagnosis.
+        return not self.is_numbers and bool(first_occurrences(patient)[self.filled].all())

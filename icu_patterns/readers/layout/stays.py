@@ -15,6 +15,7 @@ from .plan import IdLevel, Layout
 
 NO_ID = -1
 NOT_LISTED = -2
+_LETTERED = "(?-i)^[A-Z]{1,3}$"
 
 
 def read_ids(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
@@ -23,7 +24,10 @@ def read_ids(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
     if not pa.types.is_integer(column.type):
         ids = _with_plain_digits(ids)
         ids = pc.replace_substring_regex(ids, r"^(\d+)\.0$", r"\1")
-        ids = pc.if_else(matching(ids, names.SUMMARY_ROW), "", ids)
+        nobody = matching(ids, names.SUMMARY_ROW)
+        if nobody.any() and (lettered := matching(ids, _LETTERED))[~nobody].sum() > len(ids) / 2:
+            nobody &= ~lettered  # NA comes between MZ and OA
+        ids = pc.if_else(nobody, "", ids)
     return codes, ids
 
 

@@ -219,7 +219,7 @@ MOMENTARY = (
 )
 PRIVATE = (
     rf"{PERSONAL_NAME}|address|post ?code|zip|phone|(.* )?(notes?|comments?|remarks?)"
-    r"|(entered|signed|recorded) by|bed|redcap .*"
+    r"|(entered|signed|recorded) by|bed|redcap .*|(org )?resource|life ?cycle( transition)?"
 )
 SEVERITY = (
     r"(admission )?(apache|saps|sofa|oasis|r ?baux|revised baux|baux|absi|iss|mpm|pim|prism).*"

@@ -144,6 +144,8 @@ def _columns(survey: Survey, reading: Corrections) -> None:
     boxes.append(("Outcome", "outcome_column", [NO_COLUMN, *columns]))
     if survey.outcome_values or options.bad_outcome or survey.is_cured_by("bad_outcome"):
         boxes.append(("Bad outcome", "bad_outcome", survey.outcome_values))
+    if options.blank_outcome != "auto":
+        boxes.append(("A blank outcome means", "blank_outcome", ()))
     if len(survey.previews) > 1 or survey.is_cured_by("ids") or options.ids != "auto":
         boxes.append(("Ids across files", "ids", ()))
     boxes.append(("Person, if stays repeat", "person_column", [NO_COLUMN, *columns]))

@@ -4,15 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, get_args
 
+import numpy as np
 import streamlit as st
 
-from icu_patterns.cohort.catalogue import ENTRIES
-from icu_patterns.cohort.model import Cohort, Series
+from icu_patterns.cohort.catalogue import ENTRIES, FLAG_STATES
+from icu_patterns.cohort.model import Cohort, Series, Trait, Variable, VariableKind
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import bound, remembered
 from icu_patterns.display.text import markdown
 from icu_patterns.readers.options import OWN_VARIABLE, ReadOptions, Role
-from icu_patterns.readers.parsing.names import unnumbered
+from icu_patterns.readers.parsing.names import trait_name, unnumbered
+from icu_patterns.readers.parsing.trait_entries import TRAIT_ENTRIES
 from icu_patterns.readers.parsing.units import units_of
 from icu_patterns.readers.parsing.variable_mapping import correction, guess_mapping
 from icu_patterns.readers.survey import Survey
@@ -42,14 +44,23 @@ class Corrections:
         self.adopt(lambda now: now.with_variable(correction(name, now).name, **changes))
 
 
+def _described(own: Series | Trait) -> tuple[Variable, np.ndarray]:
+    if isinstance(own, Series):
+        return own.variable, own.value
+    kind: VariableKind = "category" if own.categories else "level"
+    kind = "flag" if own.categories == FLAG_STATES else kind
+    variable = Variable(own.name, own.label, own.unit, kind, categories=own.categories)
+    return variable, own.values[~np.isnan(own.values)]
+
+
 def offer_limits(cohort: Cohort, reading: Corrections) -> None:
     for name, (low, high) in list(cohort.suggested_limits.items())[:_MAX_OFFERS]:
-        series = cohort.series[name]
+        variable, values = _described(cohort.series.get(name) or cohort.traits[name])
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(
                 markdown(
-                    f"{series.variable.label} runs from {series.value.min():g} to "
-                    f"{series.value.max():g}, but nearly all of it from {low:g} to {high:g}."
+                    f"{variable.label} runs from {values.min():g} to "
+                    f"{values.max():g}, but nearly all of it from {low:g} to {high:g}."
                 ),
                 width="content",
             )
@@ -114,15 +125,18 @@ def _row(
         "Lowest": None,
         "Highest": None,
     }
-    if series:
-        variable = series.variable
+    usual = "weight" if guess.is_weight else trait_name(name) or name
+    trait = survey.cohort.traits.get(usual) if survey.cohort and use != "not used" else None
+    if own := series or trait:
+        variable, values = _described(own)
         known = variable.label if variable.name in ENTRIES else "not in the catalogue"
+        known = known if series else "fixed trait"
         row["Read as"] = f"{known} ({_ROLES[variable.kind]})"
         row["Unit now"] = (
             variable.unit.removesuffix("/h") if variable.kind == "amount" else variable.unit
         )
         if not variable.categories:
-            row |= {"Lowest": round(series.value.min(), 2), "Highest": round(series.value.max(), 2)}
+            row |= {"Lowest": round(values.min(), 2), "Highest": round(values.max(), 2)}
     elif survey.cohort:
         prefixes = (f"{name}: ", f"{unnumbered(name)}: ")
         if flags := sum(each.startswith(prefixes) for each in survey.cohort.series):
@@ -131,7 +145,8 @@ def _row(
 
 
 def _corrections(name: str, reading: Corrections) -> None:
-    chosen, guessed = correction(name, reading.options), guess_mapping(name).entry
+    chosen = correction(name, reading.options)
+    guessed = guess_mapping(name).entry or TRAIT_ENTRIES.get(trait_name(name))
     labels = {"": f"{guessed.aliases[0] if guessed else 'none'} (guessed)", OWN_VARIABLE: "none"}
     labels |= {
         entry.name: entry.aliases[0]

@@ -83,7 +83,7 @@ class FactAudit:
         unusable = np.flatnonzero(np.isnan(self.cohort.traits[name].values) & (values > 0))
         several = np.flatnonzero(values > 1).tolist()
         first = earliest(facts, self.timeline) if several else {}
-        return _Fate("", unusable, {patient: first[patient] for patient in several})
+        return _Fate("", unusable, {patient: first[patient].value for patient in several})
 
     def _outcome(self, column: str) -> _Fate:
         outcomes = {outcome.name: outcome for outcome in self.cohort.outcomes}

@@ -180,6 +180,7 @@ class Fact(NamedTuple):
     value: float | str
     seconds: float
     clock: Clock | None
+    unit: str = ""  # typed after a number
 
 
 class Facts:
@@ -210,8 +211,9 @@ class Facts:
         for clock, found in self._found.items():
             values = Values(found["number"].to_numpy(), found["word"].to_numpy(), list(self._words))
             stays, seconds = found["stay"].to_pylist(), found["seconds"].to_pylist()
-            for stay, value, at in zip(stays, values.cells(), seconds, strict=True):
-                yield Fact(stay, value, at, clock)
+            notes = np.where(np.isnan(values.number), 0, values.note).tolist()
+            for stay, value, at, note in zip(stays, values.cells(), seconds, notes, strict=True):
+                yield Fact(stay, value, at, clock, values.notes[note])
 
 
 def _adds_to(known: pa.Table, rows: pa.Table) -> np.ndarray:
@@ -235,6 +237,7 @@ class RawCohort:
     milestones: dict[str, Facts] = field(default_factory=dict)
     traits: dict[str, Facts] = field(default_factory=dict)
     outcomes: dict[str, Facts] = field(default_factory=dict)
+    dated_outcomes: dict[str, Facts] = field(default_factory=dict)  # 1 for whoever has a date
     order: dict[str, Facts] = field(default_factory=dict)  # by the columns of Layout.order
     venous_samples: list[np.ndarray] = field(default_factory=list)  # their keys
     # In a limited load, the seconds of each stay's last reading, loaded or not.

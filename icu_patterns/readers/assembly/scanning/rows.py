@@ -1,5 +1,6 @@
 """Whose each row of a table is, and when."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -12,8 +13,12 @@ from icu_patterns.errors import InputError
 from ...formats.table import Batch, Table, rows_in
 from ...layout.plan import IdLevel, Layout, Moment, ReadPlan
 from ...layout.stays import StayIndex, filled_down, ids_of, read_ids
-from ...parsing.cells import distinct
+from ...parsing.cells import Labels, Values, distinct, is_missing
 from ...parsing.times import DATES, DAY, LONGEST_STAY, Calendar, clock_times, elapsed
+from ...parsing.words import died, yes_or_no
+
+UNKNOWN = "?"
+_UNKNOWN = re.compile(r"\?+|unk(nown)?|n/?k|missing|pending|not (known|recorded|available)", re.I)
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,20 @@ class RowReader:
         elif whole_days or (end.unit == DATES and not np.nansum(ends % DAY)):
             length += DAY
         return np.where((length >= 0) & (length <= LONGEST_STAY), length, np.nan)
+
+    def outcome(self, batch: Batch, column: str) -> Values:
+        """Unlike a blank, "unknown" is kept, as it can never mean no. Any date reads as 1."""
+        labels = Labels.of(batch[column])
+        if column == self.layout.dated_outcome:
+            values = Values.of_numbers(np.where(labels.where(_says_nothing), np.nan, 1))
+        else:
+            values = self.table.values(batch, column)
+        unknown = labels.where(_UNKNOWN.fullmatch)
+        return Values(
+            np.where(unknown, np.nan, values.number),
+            np.where(unknown, len(values.notes), values.note),
+            [*values.notes, UNKNOWN],
+        )
 
     def has_only_dates(self) -> bool:
         """Whether its times are calendar days, with no time of day."""
@@ -98,6 +117,11 @@ class RowReader:
                 rows, each = stays.every(layout.link, *ids)
                 stay[rows[preferred[each]]] = each[preferred[each]]
             yield batch, stay, seconds
+
+
+def _says_nothing(cell: str) -> bool:
+    """Of a cell for a date of death."""
+    return is_missing(cell) or died(cell) is False or (cell != "0" and yes_or_no(cell) == 0)
 
 
 def list_stays(plan: ReadPlan, calendar: Calendar, stays: StayIndex) -> None:

@@ -269,7 +269,9 @@ class _Scanner:
 
     def _route_facts(self, batch: Batch, stay: np.ndarray, seconds: np.ndarray) -> None:
         table, layout, scanned = self.rows.table, self.rows.layout, self.scanned
-        found = [(scanned.outcomes, c, table.values(batch, c)) for c in layout.outcomes]
+        found = [(scanned.outcomes, c, self.rows.outcome(batch, c)) for c in layout.outcomes]
+        if column := layout.dated_outcome:
+            found.append((scanned.dated_outcomes, column, self.rows.outcome(batch, column)))
         found += [(scanned.traits, n, table.values(batch, c)) for c, n in layout.traits.items()]
         found += [(scanned.order, c, table.values(batch, c)) for c in layout.order]
         for name in MILESTONES:
