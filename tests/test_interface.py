@@ -70,7 +70,11 @@ def test_frames_give_the_numbers_of_the_command_on_files(frames, files, command)
     keywords, typed = CALLS[command]
     result = getattr(icu_patterns.load(*frames), command)(**keywords)
     untimed = {"seconds": None}
-    assert result.to_dict() | untimed == run_json(command, *files, *typed.split()) | untimed
+    found = [own | untimed for own in (result.to_dict(), run_json(command, *files, *typed.split()))]
+    for own in found:
+        for table in own.get("ledger", {}).get("tables", ()):
+            del table["name"]  # a frame has no file's name
+    assert found[0] == found[1]
     status, out, err = run(command, *files, *typed.split(), "--format", "csv")
     written = result.to_frame().astype(object).to_csv(index=False)
     cells = [

@@ -14,7 +14,7 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Omission:
+class CountedReason:
     reason: str
     count: int
     examples: tuple[Example, ...] = field(default=(), compare=False)
@@ -25,7 +25,7 @@ class ColumnAccount:
     name: str
     use: str  # "" where it is not used
     filled: int | None  # cells below the header; None where the column was never opened
-    left_out: tuple[Omission, ...] = ()  # of those cells. Readings are in Cohort.left_out.
+    left_out: tuple[CountedReason, ...] = ()  # of those cells. Readings are in Cohort.left_out.
     reason: str = ""  # why it is not used
 
     @property
@@ -47,7 +47,7 @@ class TableAccount:
 @dataclass(frozen=True)
 class Ledger:
     tables: tuple[TableAccount, ...] = ()
-    patients: tuple[Omission, ...] = ()  # ids in the files that gave no reading
+    patients: tuple[CountedReason, ...] = ()  # ids in the files that gave no reading
 
     @property
     def columns(self) -> list[ColumnAccount]:

@@ -94,6 +94,9 @@ class Loader:
 
     @cached_property
     def plan(self) -> "ReadPlan":
+        return self._planned()
+
+    def _planned(self) -> "ReadPlan":
         from .planning import make_plan
 
         return make_plan(self.tables, self._outcome_tables, self.options)
@@ -107,22 +110,25 @@ class Loader:
     ) -> Cohort:
         """With `must_exist`, a variable that the files do not have is refused."""
         if self.is_sequences:
-            cohort = spmf.read(self._files[0], self.options.encoding)
+            sequences = spmf.read(self._files[0], self.options.encoding)
             unused = warning("An SPMF file names no patients, so the outcomes are not used.")
-            return replace(cohort, notices=(unused,)) if self.outcomes else cohort
-        from .assembly.assembly import assemble
+            return replace(sequences, notices=(unused,)) if self.outcomes else sequences
         from .assembly.ledger.tables import as_opened
-        from .assembly.scanning.asked_for import check_variables_exist
         from .assembly.scanning.routing import LoadFilter
-        from .assembly.scanning.scanning import scan
+        from .checks.checking import attempt
 
-        scope = LoadFilter(variables, window_hours)
-        scanned = scan(self.plan, self.options, scope)
-        if must_exist:
-            check_variables_exist(scanned, variables or ())
-        cohort = assemble(self._name(), self.plan, scanned, self.options, scope)
+        scope, told = LoadFilter(variables, window_hours), []
+        # Each further attempt settles something that no check then doubts again.
+        while not isinstance(
+            cohort := attempt(self._name(), self.plan, self.options, scope, must_exist=must_exist),
+            Cohort,
+        ):
+            told.append(cohort.notice)
+            self.options = self.options.model_copy(update=cohort.options)
+            self.plan = cohort.plan or self._planned()
         tables = as_opened(cohort.ledger.tables, [*self.tables, *self._outcome_tables], self.plan)
-        return replace(cohort, ledger=replace(cohort.ledger, tables=tables))
+        notices = (*dict.fromkeys(told), *cohort.notices)
+        return replace(cohort, ledger=replace(cohort.ledger, tables=tables), notices=notices)
 
     def _name(self) -> str:
         first, *others = sorted(self.sources, key=lambda source: -source.size())

@@ -11,6 +11,7 @@ TimeUnit = Literal["auto", "seconds", "minutes", "hours", "days", "weeks", "mont
 TimeDirection = Literal["auto", "forward", "back"]
 DateOrder = Literal["auto", "day-first", "month-first", "year-first"]
 Ids = Literal["auto", "shared", "per-file"]
+RepeatedIds = Literal["auto", "different-people", "same-patient"]
 DecimalMark = Literal["auto", "point", "comma"]
 Separator = Literal["auto", "comma", "semicolon", "tab", "bar"]
 BlankOutcome = Literal["auto", "no", "unknown"]
@@ -45,10 +46,16 @@ class ReadOptions(_Frozen):
     patient_column: str = Field("", description="The column of stays' ids.")
     ids: Ids = Field("auto", description="Whether an id means one patient in every file and sheet.")
     person_column: str = Field("", description="The column of who each stay belongs to, or none.")
+    centre_column: str = Field("", description="The column of centres that each number patients.")
+    stay_column: str = Field("", description="The column that numbers each patient's stays.")
+    repeated_ids: RepeatedIds = Field(
+        "auto", description="Who the rows of an id are, if they clash."
+    )
     time_column: str = Field("", description="The column of times or dates.")
     variable_column: str = Field("", description="The column of variables' names.")
     value_column: str = Field("", description="The column of values.")
     unit_column: str = Field("", description="The column of units, or none.")
+    split_column: str = Field("", description="A column that tells measurements apart, or none.")
     outcome_column: str = Field("", description="The column of the outcome, or none.")
     bad_outcome: str = Field("", description="The outcome's value that counts as the event.")
     blank_outcome: BlankOutcome = Field("auto", description="What a blank among ticks means.")

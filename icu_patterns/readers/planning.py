@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from icu_patterns.errors import Cure, InputError, Notice, warning
+from icu_patterns.errors import Cure, InputError, Notice, choice, warning
 
 from .databases.recognising import recognise
 from .formats.table import NAMINGS, ORIGIN, Table
@@ -16,6 +16,7 @@ from .options import FIRST_READING, NO_COLUMN, ReadOptions
 from .parsing import names
 
 Planned = list[tuple[Table, Layout]]
+_ONE_PATIENT = {"An id is one patient after all": "same-patient"}
 
 
 def make_plan(tables: list[Table], outcome_tables: list[Table], options: ReadOptions) -> ReadPlan:
@@ -27,6 +28,7 @@ def make_plan(tables: list[Table], outcome_tables: list[Table], options: ReadOpt
     notices: list[Notice] = []
     planned = _guess(tables, options, notices)
     planned += _guess_outcomes(outcome_tables, options, notices)
+    _check_centres(planned)
     return ReadPlan(_joined(_from_the_unit(planned)), notices=tuple(notices))
 
 
@@ -37,6 +39,17 @@ def _check_named_columns(tables: list[Table], options: ReadOptions) -> None:
             columns = list(dict.fromkeys(column for table in tables for column in table.columns))
             raise InputError(
                 f"{tables[0].name} has no column “{column}”.", _choose_column(option, columns)
+            )
+
+
+def _check_centres(planned: Planned) -> None:
+    centres = {column for _, layout in planned for column in layout.apart} - {ORIGIN}
+    for table, layout in planned if centres else ():
+        if not set(layout.apart) - {ORIGIN}:
+            raise InputError(
+                f"Each “{min(centres)}” numbers its own patients, and {table.name} does not say "
+                "which its rows are from. Add that column to it.",
+                choice("Or say that ids are shared", "repeated_ids", _ONE_PATIENT),
             )
 
 

@@ -68,7 +68,12 @@ def survey(
             found.format = "SPMF sequences"
         else:
             _look_at_tables(loader, found)
-        found.cohort = cohort = loader.cohort(variables, window_hours, must_exist=True)
+        first = None if loader.is_sequences else loader.plan
+        try:
+            found.cohort = cohort = loader.cohort(variables, window_hours, must_exist=True)
+        finally:
+            if first and loader.plan is not first:  # a check had the files read otherwise
+                _look_at_tables(loader, found)
     except InputError as error:
         found.problem = error.notice
         return found
@@ -128,6 +133,9 @@ def _guesses(layout: Layout) -> dict[str, str]:
         "layout": "long" if layout.value else "wide" if layout.time else "time-in-headers",
         "patient_column": layout.id,
         "person_column": layout.other_ids.get("person", ""),
+        "centre_column": next((column for column in layout.apart if column in layout.traits), ""),
+        "stay_column": layout.id_suffix,
+        "split_column": next(iter(layout.split.values()), ""),
         "time_column": layout.time.column if layout.time else "",
         "time_unit": layout.time.unit if layout.time else layout.header_unit,
         "variable_column": layout.variable,

@@ -134,9 +134,10 @@ def test_tongji():
     cohort = loaded("tongji")
     stayed = cohort.stay_hours > 120
     assert (stayed.sum(), cohort.outcomes[0].events[stayed].sum()) == (269, 94)
-    assert "ph" not in cohort.series
-    assert np.median(cohort.series["PH value (not blood)"].value) == 6.5
-    assert (len(cohort.series), list(cohort.traits)) == (74, ["age", "sex"])
+    urine, blood = cohort.series["PH value (not blood)"].value, cohort.series["ph"].value
+    assert (len(urine), len(blood), np.median([*urine, *blood])) == (275, 109, 6.5)
+    assert blood.min() > 6.8
+    assert (len(cohort.series), list(cohort.traits)) == (75, ["age", "sex"])
 
 
 def test_meds():

@@ -121,7 +121,7 @@ def test_times_as_typed(header, rows, expected):
     ("text", "message"),
     [
         ("ID,Date,HR\n1,Dec 31,80\n1,Jan 01,90\n", "has no year"),
-        ("ID,hours,HR\n1,0-6,80\n1,6-12,90\n", "no readable time"),
+        ("ID,hours,Urine\n1,0-6,80\n1,6-12,90\n", "no readable time"),
         ("ID,day,HR\n1.23457E+18,1,80\n1.23457E+18,1,90\n", "rounded ids"),
         ('ID,hours,HR\n1,0,80\n",6,81\n",12,82\n', "ditto marks"),
         (column("Urine", [1.2, 1.5, 0.8]), "too small for mL"),

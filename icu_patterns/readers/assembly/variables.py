@@ -10,6 +10,7 @@ from ..parsing import names, units
 from ..parsing.cures import variable_cure
 from ..parsing.names import normalise
 from .scanning.raw_readings import RawVariable
+from .scanning.urine_ph import without_urine
 
 Group = tuple[Variable, list[RawVariable]]
 _PLACES = {name: CLINICAL_ORDER.index(name) for name in CLINICAL_ORDER}
@@ -21,6 +22,7 @@ def group_variables(
     """The variables in the clinical order, unknown ones last, each with a name of its own."""
     known: dict[Variable, list[RawVariable]] = {}
     unknown: dict[str, list[RawVariable]] = {}
+    raw_variables = [part for raw in raw_variables for part in without_urine(raw, notices)]
     numeric = {raw.mapping.entry for raw in raw_variables if raw.numbers}
     for raw in sorted(raw_variables, key=lambda raw: (raw.name, raw.mapping.unit)):
         # Blood gas printouts call it "Ca" too. No cohort's total calcium is this low in any unit.
@@ -28,12 +30,7 @@ def group_variables(
             raw.mapping = replace(raw.mapping, entry=ENTRIES["calcium_ionised"])
             cause = f"{raw.name} is read as ionised calcium, as only that fits its values."
             notices.append(warning(cause))
-        is_ph = raw.mapping.entry is ENTRIES["ph"] and raw.count(worded=False) >= 5
-        if is_ph and 4 < raw.median() < 6.8:
-            cause = f"{raw.name} is too low for blood. It may be urine's, and is kept apart."
-            notices.append(warning(cause))
-            _rename(raw, f"{raw.name} (not blood)")
-        elif not raw.numbers and names.match(raw.name, names.CONCURRENT):  # "Drug 1" and "Drug 2"
+        if not raw.numbers and names.match(raw.name, names.CONCURRENT):  # "Drug 1" and "Drug 2"
             _rename(raw, names.unnumbered(raw.name))
         entry = _usable_entry(raw, weights_known, notices)
         if entry and entry.variable.kind != "flag" and raw.words and entry not in numeric:

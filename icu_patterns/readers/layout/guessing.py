@@ -43,8 +43,9 @@ def guess_layout(columns: Columns, *, named_by_file: bool = False, readings: boo
     if not rows_in(table.head):
         raise NotUnderstood(f"{table.name} has a header but no rows. Check the export.")
     layout = _ids(columns, named_by_file)
-    if columns.options.ids == "per-file" and layout.id != ORIGIN and not layout.id_suffix:
-        layout = Layout(layout.id, id_suffix=ORIGIN)
+    centre = columns.chosen(columns.options.centre_column)
+    per_file = ORIGIN if columns.options.ids == "per-file" and layout.id != ORIGIN else ""
+    layout = replace(layout, apart=tuple(filter(None, (centre, per_file))))
     fullest = max(len(table.head[c]) - table.head[c].null_count for c in table.columns)
     if layout.id != ORIGIN and (ditto := ditto_of(table.head[layout.id], fullest)):
         layout = replace(layout, ditto=ditto)
@@ -59,7 +60,8 @@ def guess_layout(columns: Columns, *, named_by_file: bool = False, readings: boo
             layout = with_specimen(columns, layout, specimen)
         else:
             columns.taken.discard(specimen)
-    return _with_the_rest(columns, replace(layout, outcomes=_outcomes(columns)))
+    layout = _with_the_rest(columns, replace(layout, outcomes=_outcomes(columns)))
+    return replace(layout, traits={**layout.traits, centre: centre}) if centre else layout
 
 
 def id_columns(columns: Columns) -> list[str]:
@@ -90,6 +92,8 @@ def _ids(columns: Columns, named_by_file: bool) -> Layout:
             "No column has ids, so each file or sheet is taken as one patient.",
             Cure("If that is wrong, set the patient column", "patient_column"),
         )
+    if number := columns.chosen(options.stay_column):
+        return Layout(stay, id_suffix=number, other_ids={"person": stay})
     people = columns.named(names.PERSON) if names.match(stay, names.STAY) else []
     person = columns.pick(options.person_column, people)
     if not person or person == stay:
@@ -97,6 +101,9 @@ def _ids(columns: Columns, named_by_file: bool) -> Layout:
     other_ids: dict[IdLevel, str] = {"person": person}
     if columns[person].is_fixed(distinct(columns.table.head[stay])[0]):
         return Layout(stay, other_ids=other_ids)
+    if names.match(stay, "visit.*") and not options.patient_column:  # each patient has a visit 1
+        columns.taken.discard(stay)
+        return Layout(person)
     return Layout(person, id_suffix=stay, other_ids=other_ids)
 
 
@@ -158,6 +165,9 @@ def _as_long(columns: Columns, layout: Layout) -> Layout | None:
         return None
     others = (c for c in columns.free if c not in values and not names.is_fixed(c))
     measured = [c for c in others if columns[c].is_numbers and not columns.is_fixed(c)]
+    if variables and not values:  # under any name, values stand before their units
+        values = [column for column in measured if _units_after(columns, column)][-1:]
+        values = values if any(columns[column].names_variables for column in variables) else []
     # Beside a column of pH, "Test" may only say what kind of sample it was.
     charted = any(map(_is_measurement, measured))
     named = columns.named(names.VARIABLE[:1]) or any(columns[c].names_variables for c in variables)
@@ -176,11 +186,17 @@ def _as_long(columns: Columns, layout: Layout) -> Layout | None:
     values = [column for column in (*values, *measured) if column != variable]
     if not (value := columns.pick(options.value_column, values)):
         raise columns.lacks("of values", "value")
-    # A column "unit" may name the ward.
+    # A column "unit" may name the ward, and one under any name may follow the values.
     units = [column for column in columns.named(names.UNIT) if columns[column].holds_units]
+    units += _units_after(columns, value)
     return replace(
         layout, variable=variable, value=value, unit=columns.pick(options.unit_column, units)
     )
+
+
+def _units_after(columns: Columns, column: str) -> list[str]:
+    after = columns.table.columns[columns.table.columns.index(column) + 1 :][:1]
+    return [other for other in after if other not in columns.taken and columns[other].is_units]
 
 
 def _outcomes(columns: Columns) -> tuple[str, ...]:

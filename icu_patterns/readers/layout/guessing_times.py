@@ -11,7 +11,7 @@ from ..formats.table import ORIGIN
 from ..options import FIRST_READING
 from ..parsing import names
 from ..parsing.times import AS_READINGS, DATES, DURATIONS, VISITS, numbered_unit
-from ..parsing.variable_mapping import guess_mapping
+from ..parsing.variable_mapping import guess_mapping, names_a_volume
 from .columns import Columns
 from .guessing_states import listed_states
 from .plan import Layout, Moment
@@ -165,11 +165,18 @@ def _holds_dates(columns: Columns, column: str) -> bool:
     return bool(low > (1e8 if names.time_unit(column) else 2e4) and high < 2 * low)
 
 
+def _has_volumes(columns: Columns) -> bool:
+    """A range such as 0-6 stands at its start, and a volume would cover the time before that."""
+    listed = (text for c in columns.free if columns[c].names_variables for text in columns[c].texts)
+    every = (*columns.free, *listed)
+    return any(guess_mapping(name).is_amount or names_a_volume(name) for name in every)
+
+
 def _moment(columns: Columns, column: str) -> Moment:
     profile, chosen = columns[column], columns.options.time_unit
     if profile.is_dates or (chosen == "auto" and _holds_dates(columns, column)):
         return Moment(column, DATES)
-    if not profile.is_numbers:
+    if not (profile.is_numbers or (profile.is_ranges and not _has_volumes(columns))):
         if profile.is_time_of_day:
             columns.warn(
                 f"“{column}” is read as the time since admission.",

@@ -52,6 +52,7 @@ class Layout:
     id: str
     link: IdLevel = "stay"
     id_suffix: str = ""  # a column that numbers each person's stays
+    apart: tuple[str, ...] = ()  # columns that tell apart people with one id, such as the centre
     ditto: str = ""  # a pattern of the cells that stand for the id above
     other_ids: Mapping[IdLevel, str] = field(default_factory=dict)
     time: Moment | None = None
@@ -70,6 +71,7 @@ class Layout:
     header_unit: str = ""
     # and in either
     specimen: str = ""
+    split: Mapping[str, str] = field(default_factory=dict)  # variable: a column that divides it
     names_arterial: bool = False  # so a gas from a specimen that is not understood is not arterial
     until: Moment | None = None  # a given volume is spread over the time up to this
     held: tuple[str, ...] = ()  # columns of drugs or events, which hold until then
@@ -103,6 +105,7 @@ class Layout:
     def uses(self) -> dict[str, str]:
         """What each used column is read as, in the user's words."""
         uses = dict.fromkeys(self.columns_used, "detail of the row")
+        uses |= dict.fromkeys(self.split.values(), "kind of measurement")
         uses |= dict.fromkeys(self.traits, "fixed trait") | dict.fromkeys(self.outcomes, "outcome")
         for column in self.columns:
             at = "" if column.seconds is None else f"{column.variable} at a time".strip()
@@ -121,6 +124,7 @@ class Layout:
         for use, moment in moments.items():
             if moment:
                 uses |= {moment.column: use, moment.time_of_day: use}
+        uses |= dict.fromkeys(self.apart, "centre")
         uses |= dict.fromkeys(self.other_ids.values(), "person")
         uses |= {self.variable: "variable's name", self.value: "value", self.unit: "unit"}
         uses |= {self.specimen: "specimen", self.id_suffix: "stay", self.id: "patient"}
@@ -138,7 +142,7 @@ class Layout:
         """Those that say whose a row is, and when."""
         moments = filter(None, (self.time, self.admission))
         times = (name for moment in moments for name in (moment.column, moment.time_of_day))
-        return list(filter(None, (self.id, self.id_suffix, *times)))
+        return list(filter(None, (self.id, self.id_suffix, *self.apart, *times)))
 
     @property
     def columns_used(self) -> list[str]:
@@ -146,7 +150,7 @@ class Layout:
         named = (
             *(self.id, self.id_suffix, self.variable, self.value, self.unit, self.specimen),
             *((rows.text, *rows.sample) if rows else ()),
-            *self.order,
+            *(*self.order, *self.apart, *self.split.values()),
             *(*self.other_ids.values(), *self.void, *self.outcomes, *self.traits),
             *(column.header for column in self.columns),
             *(name for moment in self.moments for name in (moment.column, moment.time_of_day)),

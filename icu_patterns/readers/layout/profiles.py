@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..parsing.cells import distinct, is_missing, is_text, matching, rows_matching
-from ..parsing.times import DATE
+from ..parsing.cells import LAB_FLAG, distinct, is_missing, is_text, matching, rows_matching
+from ..parsing.times import DATE, RANGE
 from ..parsing.units import looks_like_unit
 from ..parsing.variable_mapping import guess_mapping
 from ..parsing.words import died, yes_or_no
@@ -98,6 +98,17 @@ class ColumnProfile:
     @property
     def holds_units(self) -> bool:
         return any(map(looks_like_unit, self.texts))
+
+    @property
+    def is_units(self) -> bool:
+        """Mostly units, and not just letters such as the F of a sex or the L of a low result."""
+        units = [text for text in self.texts[:200] if looks_like_unit(text)]
+        is_spelt = any(len(text) > 1 and not LAB_FLAG.fullmatch(text) for text in units)
+        return is_spelt and len(units) > len(self.texts[:200]) / 2
+
+    @property
+    def is_ranges(self) -> bool:
+        return is_text(self.column) and self._mostly(RANGE)
 
     @property
     def different(self) -> int:

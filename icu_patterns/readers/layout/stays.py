@@ -54,13 +54,18 @@ def filled_down(column: pa.Array, ditto: str) -> pa.Array:
     return column.take(pc.fill_null_forward(typed))
 
 
-def ids_of(batch: Batch, layout: Layout) -> tuple[np.ndarray, pa.Array]:
-    codes, ids = read_ids(filled_down(batch[layout.id], layout.ditto))
-    if not layout.id_suffix:
+def ids_of(batch: Batch, layout: Layout, link: IdLevel = "stay") -> tuple[np.ndarray, pa.Array]:
+    """The rows' own ids or one of their `other_ids`, joined to what tells them apart: "7/north"."""
+    if link == "stay":
+        column, suffixes = filled_down(batch[layout.id], layout.ditto), (layout.id_suffix,)
+    else:
+        column, suffixes = batch[layout.other_ids[link]], ("",)
+    codes, ids = read_ids(column)
+    if not (parts := [read_ids(batch[name]) for name in (*suffixes, *layout.apart) if name]):
         return codes, ids
-    number, numbers = read_ids(batch[layout.id_suffix])
-    joined = pc.binary_join_element_wise(ids.take(codes), numbers.take(number), "/")
-    return distinct(pc.replace_substring_regex(joined, "^/.*", ""))
+    texts = (labels.take(rows) for rows, labels in ((codes, ids), *parts))
+    joined = pc.binary_join_element_wise(*texts, "/")
+    return distinct(pc.replace_substring_regex(joined, "^/.*|/+$", ""))
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ VISITS = "visits"  # numbered, but of no stated length
 DATES = "dates"
 DURATIONS = "durations"  # each cell names its own unit, as 36:30 and "2 days" do
 
+RANGE = r"^(\d{1,3}) ?[-–] ?\d{1,3}$"  # as 0-6
 _ORDERS = {"Day first": "day-first", "Month first": "month-first"}
 _DAY_AND_MONTH = r"^(?P<a>\d{1,2})[-/. ]+(?P<b>\d{1,2})[-/. ]+(?P<year>\d{4}|\d\d\b)"
 _SHORT_DATE = r"^(?P<first>\d\d)[-/. ]+(?P<month>0?\d|1[0-2])[-/. ]+(?P<last>[0-2]?\d|3[01])\b"
@@ -66,6 +67,8 @@ def elapsed(column: pa.Array, unit: str, notation: Notation, place: str) -> np.n
     if not is_text(column):
         return np.round(notation.read(column, place).number * scale, 3)
     codes, labels = distinct(column)
+    if matching(labels, RANGE).mean() > 0.5:  # a stretch of time stands at its start
+        labels = pc.replace_substring_regex(labels, RANGE, r"\1")
     values = notation.read(labels, place)
     seconds = values.number * scale
     for code in np.flatnonzero(values.note):

@@ -45,7 +45,7 @@ def patient_rows(ledger: Ledger) -> Rows:
 def table_rows(ledger: Ledger) -> Rows:
     def read(table: TableAccount) -> str:
         used = sum(bool(column.use) for column in table.columns)
-        return f"{used:,} of {counted(len(table.columns), 'column')}"
+        return f"{used:,} of {counted(len(table.columns), 'column')}" if table.columns else "yes"
 
     return [
         {

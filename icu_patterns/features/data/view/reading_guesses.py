@@ -18,7 +18,15 @@ from icu_patterns.study.work.state import FileSet
 from .reading_variables import Corrections, offer_limits, variables_panel
 
 _ENCODINGS = ("utf-8", "windows-1252", "utf-16", "windows-1250", "windows-1251", "gbk", "shift_jis")
+_RARE = {
+    "Centre": "centre_column",
+    "Number of the stay": "stay_column",
+    "Repeated ids": "repeated_ids",
+    "Measurements told apart by": "split_column",
+}
 _SHOWN_AS = {
+    "different-people": "different people",
+    "same-patient": "the same patient",
     "long": "row per reading",
     "wide": "row per time",
     "time-in-headers": "row per patient",
@@ -149,6 +157,14 @@ def _columns(survey: Survey, reading: Corrections) -> None:
     if len(survey.previews) > 1 or survey.is_cured_by("ids") or options.ids != "auto":
         boxes.append(("Ids across files", "ids", ()))
     boxes.append(("Person, if stays repeat", "person_column", [NO_COLUMN, *columns]))
+    # These are set by an answer or a check, and are shown so that they can be taken back.
+    boxes += [
+        (label, field, () if field == "repeated_ids" else [NO_COLUMN, *columns])
+        for label, field in _RARE.items()
+        if getattr(options, field) not in ("", "auto")
+        or survey.guesses.get(field)
+        or (field == "repeated_ids" and survey.guesses.get("centre_column"))
+    ]
     with st.container(horizontal=True):
         for label, field, choices in boxes:
             _choice(label, field, survey, reading, choices)

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from icu_patterns.cohort.ledger import Omission
+from icu_patterns.cohort.ledger import CountedReason
 from icu_patterns.cohort.model import Cohort, Trait
 
 from ...formats.table import Batch
@@ -27,7 +27,7 @@ DIFFERS = "differs from the patient's first value"
 
 
 @dataclass(frozen=True)
-class _Fate:
+class _Lot:
     """What became of one trait or outcome."""
 
     reason: str = ""  # why all of it is left out
@@ -48,49 +48,51 @@ class FactAudit:
     def __post_init__(self) -> None:
         self.trait = cache(self._trait)
 
-    def left_out(self, tally: TableTally, *, is_database: bool) -> dict[str, list[Omission]]:
+    def left_out(self, tally: TableTally, *, is_database: bool) -> dict[str, list[CountedReason]]:
         """By column. A table of readings is gone through again only if it lost something."""
         layout = tally.reader.layout
-        fates = {column: self.trait(name) for column, name in layout.traits.items()}
-        fates |= {column: self._outcome(column) for column in layout.outcomes}
+        lots = {column: self.trait(name) for column, name in layout.traits.items()}
+        lots |= {column: self._outcome(column) for column in layout.outcomes}
         has_strays = tally.strays or len(self.timeline) < len(self.scanned.stays)
         if not layout.has_readings:
-            fates = dict.fromkeys(filter(tally.cells.filled.get, layout.uses), _Fate()) | fates
-        elif is_database or not (fates and (has_strays or any(fates.values()))):
+            lots = dict.fromkeys(filter(tally.cells.filled.get, layout.uses), _Lot()) | lots
+        elif is_database or not (lots and (has_strays or any(lots.values()))):
             return {}
-        found: dict[tuple[str, str], Omission] = {}
+        found: dict[tuple[str, str], CountedReason] = {}
         cells, patient_of = CellCount(tally.reader.table), self.timeline.patient_of
-        for batch, stay, _ in tally.reader.located(self.scanned.stays, fates, patient_of >= 0):
+        for batch, stay, _ in tally.reader.located(self.scanned.stays, lots, patient_of >= 0):
             cells.see(batch)
             patient = np.append(patient_of, [-1, -1])[stay]
-            for column, fate in fates.items():
+            for column, lot in lots.items():
                 rest = filled_rows(batch[column])
-                for reason, rows in _reasons(tally, batch, column, fate, stay, patient):
+                for reason, rows in _reasons(tally, batch, column, lot, stay, patient):
                     if count := int(np.count_nonzero(rows := rows & rest)):
-                        before = found.get((column, reason), Omission(reason, 0))
+                        before = found.get((column, reason), CountedReason(reason, 0))
                         examples = before.examples or cells.examples(batch, column, rows)
-                        found[column, reason] = Omission(reason, before.count + count, examples)
+                        found[column, reason] = CountedReason(
+                            reason, before.count + count, examples
+                        )
                         rest &= ~rows
-        return {column: [own for (c, _), own in found.items() if c == column] for column in fates}
+        return {column: [own for (c, _), own in found.items() if c == column] for column in lots}
 
-    def _trait(self, column: str) -> _Fate:
+    def _trait(self, column: str) -> _Lot:
         usual = "weight" if guess_mapping(column).is_weight else names.trait_name(column)
         name = _spelling(self.traits, usual or column)
         if name not in self.cohort.traits:
-            return _Fate(GIVES_AWAY if name else "no usable values, or too many different ones")
+            return _Lot(GIVES_AWAY if name else "no usable values, or too many different ones")
         facts = self.scanned.traits.get(_spelling(self.scanned.traits, column), Facts())
         values = self._values_each(facts)
         unusable = np.flatnonzero(np.isnan(self.cohort.traits[name].values) & (values > 0))
         several = np.flatnonzero(values > 1).tolist()
         first = earliest(facts, self.timeline) if several else {}
-        return _Fate("", unusable, {patient: first[patient].value for patient in several})
+        return _Lot("", unusable, {patient: first[patient].value for patient in several})
 
-    def _outcome(self, column: str) -> _Fate:
+    def _outcome(self, column: str) -> _Lot:
         outcomes = {outcome.name: outcome for outcome in self.cohort.outcomes}
         if not (name := _spelling(outcomes, column)):
-            return _Fate("not usable as an outcome")
+            return _Lot("not usable as an outcome")
         has_one = self._values_each(self.scanned.outcomes.get(name, Facts())) > 0
-        return _Fate("", np.flatnonzero((outcomes[name].codes < 0) & has_one))
+        return _Lot("", np.flatnonzero((outcomes[name].codes < 0) & has_one))
 
     def _values_each(self, facts: Facts) -> np.ndarray:
         patient = self.timeline.patient_of[facts.stays]
@@ -102,18 +104,23 @@ def _spelling(known: Mapping[str, object], name: str) -> str:
 
 
 def _reasons(
-    tally: TableTally, batch: Batch, column: str, fate: _Fate, stay: np.ndarray, patient: np.ndarray
+    tally: TableTally,
+    batch: Batch,
+    column: str,
+    lot: _Lot,
+    stay: np.ndarray,
+    patient: np.ndarray,
 ) -> Iterator[tuple[str, np.ndarray]]:
     """The first that holds for a row counts."""
-    if fate.reason:
-        yield fate.reason, np.ones(len(stay), bool)
+    if lot.reason:
+        yield lot.reason, np.ones(len(stay), bool)
     yield NO_PATIENT, stay == NO_ID
     yield NOT_IN_COHORT, patient < 0
-    yield UNUSABLE, np.isin(patient, fate.unusable)
-    if fate.kept:
-        differs = np.isin(patient, list(fate.kept))
+    yield UNUSABLE, np.isin(patient, lot.unusable)
+    if lot.kept:
+        differs = np.isin(patient, list(lot.kept))
         cells = tally.reader.table.values(batch, column)[np.flatnonzero(differs)].cells()
         key = cache(lambda cell: word_key(as_text(cell)))
         pairs = zip(patient[differs].tolist(), cells, strict=True)
-        differs[differs] = [cell != "" and key(cell) != key(fate.kept[who]) for who, cell in pairs]
+        differs[differs] = [cell != "" and key(cell) != key(lot.kept[who]) for who, cell in pairs]
         yield DIFFERS, differs

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from icu_patterns.cohort.ledger import Example, Omission
+from icu_patterns.cohort.ledger import CountedReason, Example
 from icu_patterns.cohort.model import Cohort
 
 from ...parsing.words import natural_order
@@ -17,7 +17,7 @@ NONE_KEPT = "in the cohort, but without a usable reading"
 
 def patients_lost(
     scanned: RawCohort, timeline: Timeline, cohort: Cohort, *, is_whole: bool
-) -> tuple[Omission, ...]:
+) -> tuple[CountedReason, ...]:
     """`is_whole` says that every variable and hour was loaded."""
     stays, absent = scanned.stays, dict[str, str]()
     for tally in scanned.tallies:
@@ -37,7 +37,7 @@ def patients_lost(
         measured[series.patient] = True
     unmeasured = {cohort.ids[patient]: "" for patient in np.flatnonzero(~measured)}
     return tuple(
-        Omission(reason, len(places), _examples(places))
+        CountedReason(reason, len(places), _examples(places))
         for reason, places in ((NO_READINGS, absent), (NONE_KEPT, unmeasured))
         if places
     )

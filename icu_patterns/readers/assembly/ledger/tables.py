@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from icu_patterns.cohort.ledger import READINGS, ColumnAccount, Example, Omission, TableAccount
+from icu_patterns.cohort.ledger import READINGS, ColumnAccount, CountedReason, Example, TableAccount
 
 from ...formats.table import Table
 from ...layout.plan import PRIVATE_COLUMNS, ReadPlan
@@ -13,7 +13,7 @@ from ..scanning.tally import CellCount, TableTally, filled_rows
 MARKED = "marked as missing"
 
 
-def account_of(tally: TableTally, unused: dict[str, list[Omission]]) -> TableAccount:
+def account_of(tally: TableTally, unused: dict[str, list[CountedReason]]) -> TableAccount:
     """`unused` has the cells of traits and outcomes that are not in the cohort, by column."""
     table, layout, cells = tally.reader.table, tally.reader.layout, tally.cells
     uses = layout.uses | dict.fromkeys(layout.value_columns, READINGS)
@@ -25,7 +25,7 @@ def account_of(tally: TableTally, unused: dict[str, list[Omission]]) -> TableAcc
             continue
         left_out = unused.get(column, [])
         if marked := tally.marked[column]:
-            left_out = [*left_out, Omission(MARKED, marked, tally.examples[column])]
+            left_out = [*left_out, CountedReason(MARKED, marked, tally.examples[column])]
         filled = cells.filled.get(column, 0)
         account = ColumnAccount(column, uses[column], filled, tuple(left_out))
         if left_out and not account.used:
@@ -42,7 +42,7 @@ def _unused(cells: CellCount, column: str, reason: str) -> ColumnAccount:
         head = cells.table.head
         start = CellCount(cells.table, len(head[column]))
         examples = start.examples(head, column, filled_rows(head[column]))[:1]
-    return ColumnAccount(column, "", filled, (Omission(reason, filled, examples),), reason)
+    return ColumnAccount(column, "", filled, (CountedReason(reason, filled, examples),), reason)
 
 
 def as_opened(
@@ -52,12 +52,16 @@ def as_opened(
     # Where a table lists the stays and holds the readings too, it is read twice.
     by_name = {own.name: own for own in sorted(accounts, key=_holds_readings)}
     database, found = plan.conventions.name, []
+    # A database's stays may be put together from several of its tables.
+    merged = {path for table, _ in plan.tables for path in table.paths if database}
     for table in opened:
         account = by_name.get(table.name)
         if account and (database or [own.name for own in account.columns] == list(table.columns)):
             found.append(account)
         elif account:
             found.append(_before_reshaping(table, account))
+        elif table.columns and merged.issuperset(table.paths):
+            found.append(TableAccount(table.name, len(table.paths), None))
         else:
             found.append(_skipped(table, database))
     return tuple(found)
@@ -82,7 +86,7 @@ def _before_reshaping(table: Table, reshaped: TableAccount) -> TableAccount:
         if name not in known:
             marks = (Labels.of(batch[name].drop_null()) for batch in table.batches([name]))
             marked = sum(int(labels.where(is_missing).sum()) for labels in marks)
-            left_out = (Omission(MARKED, marked),) * bool(marked)
+            left_out = (CountedReason(MARKED, marked),) * bool(marked)
             columns.append(ColumnAccount(name, READINGS, filled, left_out))
         elif use := known[name].use:
             columns.append(ColumnAccount(name, use, filled))
@@ -99,7 +103,7 @@ def _skipped(table: Table, database: str) -> TableAccount:
         return TableAccount(name, files, None, reason=f"not needed for {database}")
     cells, reason = _counted(table), "in a table without ids, times or values"
     columns = (
-        ColumnAccount(column, "", filled, (Omission(reason, filled),) * bool(filled), reason)
+        ColumnAccount(column, "", filled, (CountedReason(reason, filled),) * bool(filled), reason)
         for column, filled in (dict.fromkeys(table.columns, 0) | cells.filled).items()
     )
     return TableAccount(name, files, cells.rows, tuple(columns), "lacks ids, times or values")

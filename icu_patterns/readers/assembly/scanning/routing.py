@@ -276,6 +276,16 @@ class Router:
         return cells.seconds > latest
 
 
+def with_kinds(variables: Labels, kinds: Labels, divided: Collection[str]) -> Labels:
+    """The names, with the kind after those that are divided: "sodium (dialysate)"."""
+    codes, texts = variables.code.astype(np.int32), list(variables.texts)
+    for (name, kind), rows in _groups(variables, kinds):
+        if name in divided and not is_missing(kind):
+            codes[rows] = len(texts)
+            texts.append(f"{name} ({kind})")
+    return Labels(codes, texts)
+
+
 def _numbers_in_words(mapping: VariableMapping) -> dict[str, float]:
     if mapping.entry and mapping.entry.name in NUMBERS_IN_WORDS:
         return NUMBERS_IN_WORDS[mapping.entry.name]

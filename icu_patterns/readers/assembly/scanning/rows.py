@@ -12,7 +12,7 @@ from icu_patterns.errors import InputError
 
 from ...formats.table import Batch, Table, rows_in
 from ...layout.plan import IdLevel, Layout, Moment, ReadPlan
-from ...layout.stays import StayIndex, filled_down, ids_of, read_ids
+from ...layout.stays import StayIndex, filled_down, ids_of
 from ...parsing.cells import Labels, Values, distinct, is_missing
 from ...parsing.times import DATES, DAY, LONGEST_STAY, Calendar, clock_times, elapsed
 from ...parsing.words import died, yes_or_no
@@ -156,13 +156,14 @@ def _distinct_stays(reader: RowReader) -> list[tuple[dict[IdLevel, str], float |
     columns = [
         *links.values(),
         layout.id_suffix,
+        *layout.apart,
         *((admission.column, admission.time_of_day) if admission else ()),
     ]
     found = []
     for batch in reader.table.batches(columns):
         batch = batch | {layout.id: filled_down(batch[layout.id], layout.ditto)}
         batch = distinct_rows({column: batch[column] for column in columns if column})
-        coded = [ids_of(batch, layout), *(read_ids(batch[c]) for c in layout.other_ids.values())]
+        coded = [ids_of(batch, layout, link) for link in links]
         ids = [labels.take(codes).to_pylist() for codes, labels in coded]
         admitted = reader.seconds(batch, admission) if admission else np.full(len(ids[0]), np.nan)
         for at, *row in zip(admitted.tolist(), *ids, strict=True):

@@ -28,7 +28,7 @@ from .raw_readings import (
     RawCohort,
 )
 from .restarts import check_ids_are_shared
-from .routing import Cells, LoadFilter, Router
+from .routing import Cells, LoadFilter, Router, with_kinds
 from .rows import RowReader, list_stays
 from .tally import CellCount, TableTally
 from .venous_gases import separate_venous_gases, venous_samples
@@ -131,6 +131,7 @@ class _Scanner:
             self.router.check_variables(len(variables.texts))
             if specimens:
                 variables = self.router.by_specimen(variables, specimens)
+            variables = self._told_apart(batch, variables)
             values = self.rows.table.values(batch, layout.value)
             cells = Cells(stay, seconds, values, self._details(batch, source, variables))
             self._route_long(batch, cells, variables)
@@ -140,6 +141,16 @@ class _Scanner:
                 values = self.rows.table.values(batch, column.header)
                 self.tally.see_values(batch, column.header, values.filled)
                 self._route_column(batch, column, Cells(stay, seconds, values, details), specimens)
+
+    def _told_apart(
+        self, batch: Batch, variables: Labels, rows: np.ndarray | None = None
+    ) -> Labels:
+        split = self.rows.layout.split
+        for column in dict.fromkeys(split.values()):
+            kinds = Labels.of(batch[column])
+            names = [name for name in split if split[name] == column]
+            variables = with_kinds(variables, kinds if rows is None else kinds[rows], names)
+        return variables
 
     def _see_hours(self, stay: np.ndarray, seconds: np.ndarray) -> None:
         clock, layout = self.router.clock, self.rows.layout
@@ -324,6 +335,7 @@ class _Scanner:
             variables = Labels.of(batch[self.rows.layout.variable])[rows]
         if specimens:
             variables = self.router.by_specimen(variables, specimens[rows])
+        variables = self._told_apart(batch, variables, rows)
         if cells.details is not None:  # two columns of one row are two entries
             cells.details["key"] ^= np.uint64(hash(column.header) % 2**64)
         self.router.route_readings(cells, variables, Labels.same("", len(rows)))

@@ -1,0 +1,42 @@
+"""Laboratory exports call the pH of urine and of blood alike, and may put both in one column."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from icu_patterns.cohort.catalogue import ENTRIES
+from icu_patterns.errors import Notice, warning
+
+from .raw_readings import RawVariable, ReadingBuffer
+
+_LOWEST_OF_BLOOD = 6.8  # that more than a few patients reach
+_MIN_READINGS = 5
+
+
+def without_urine(raw: RawVariable, notices: list[Notice]) -> list[RawVariable]:
+    """The variable, and any part that is not blood's. A dipstick reads in steps of 0.5."""
+    if raw.mapping.entry is not ENTRIES["ph"] or not raw.numbers:
+        return [raw]
+    values = np.concatenate([own.value for own in raw.numbers.values()])
+    low = values[(values > 4) & (values < _LOWEST_OF_BLOOD)]
+    if len(low) < max(_MIN_READINGS, len(values) / 10):
+        return [raw]
+    is_dipstick = np.mean(low % 0.5 == 0) > 0.9
+    if not is_dipstick and len(low) < len(values) / 2:
+        return [raw]
+    name = f"{raw.name} ({'not blood' if is_dipstick else 'specimen unknown'})"
+    mapping = replace(raw.mapping, label=name, entry=None)
+    other = RawVariable(mapping, raw.wanted, raw.spellings, tables=raw.tables, renamed=name)
+    for clock, buffer in raw.numbers.items():
+        rows = (buffer.value % 0.5 == 0) | (not is_dipstick)
+        moved = other.numbers[clock] = ReadingBuffer()
+        moved.add(buffer.stay[rows], buffer.seconds[rows], buffer.value[rows])
+        buffer.drop(rows)
+    cause = f"{raw.name} is too low for blood. It may be urine's, and is kept apart."
+    if blood := raw.count(worded=False):
+        cause = (
+            f"{raw.name} seems to mix urine with blood. Its {len(values) - blood:,} values in a "
+            f"dipstick's steps of 0.5 are kept apart, and the other {blood:,} are read as blood pH."
+        )
+    notices.append(warning(cause))
+    return [raw, other]

@@ -1,0 +1,150 @@
+"""Whether a variable pools different things, which another column tells apart."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from icu_patterns.errors import InputError, Notice, choice
+
+from ..formats.table import Batch, Table, rows_in, take
+from ..layout.plan import NAME_OR_NOTE, Layout, ReadPlan
+from ..layout.profiles import ColumnProfile
+from ..options import NO_COLUMN, ReadOptions
+from ..parsing.cells import Labels, is_missing
+from ..parsing.specimens import ARTERIAL_ONLY
+from ..parsing.units import unit_key
+from ..parsing.variable_mapping import correction, guess_mapping
+from ..parsing.words import yes_or_no
+from .rereading import Rereading, with_table
+
+_ROWS_TRIED = 20_000
+_MIN_READINGS = 5  # on each side of a gap
+_MIN_SHARE = 0.05
+
+
+def check_mixtures(plan: ReadPlan, options: ReadOptions) -> Rereading | None:
+    if options.split_column == NO_COLUMN:
+        return None
+    for table, layout in plan.tables:
+        if not layout.has_readings:
+            continue
+        chosen = table.find(options.split_column) if options.split_column else ""
+        for column, values in _candidates(table, layout, chosen, options):
+            if column not in layout.split.values():
+                mixed = _mixed(table, layout, column, values, is_chosen=column == chosen)
+                if mixed:
+                    split = replace(
+                        layout,
+                        split={**layout.split, **dict.fromkeys(mixed, column)},
+                        columns=tuple(own for own in layout.columns if own.header != column),
+                    )
+                    names = ", ".join(mixed[:8]) + ", …" * (len(mixed) > 8)
+                    notice = Notice(f"The readings of {names} are told apart by “{column}”.")
+                    return Rereading(notice, plan=with_table(plan, table, table, split))
+    return None
+
+
+def _candidates(
+    table: Table, layout: Layout, chosen: str, options: ReadOptions
+) -> Iterator[tuple[str, list[str]]]:
+    """Columns that may describe readings, each with the columns of those readings."""
+    if chosen:
+        yield chosen, layout.value_columns
+    values = [column for column in layout.value_columns if _profile(table, column).is_numbers]
+    spare = [c for c, why in layout.unused.items() if why not in (NAME_OR_NOTE, "empty")]
+    spare = [column for column in spare if correction(column, options).role == "auto"]
+    free = {*spare, *layout.traits, *layout.value_columns} - {*values}
+    for before, column in zip(table.columns, table.columns[1:], strict=False):
+        if before in values and column in free and _profile(table, column).is_units:
+            yield column, [before]
+    if chosen or not layout.time:
+        return
+    if layout.value:
+        yield from ((column, values) for column in spare)
+        return
+    # In a wide table words are variables, and may well go with another's values.
+    entries = {column: guess_mapping(column).entry for column in values}
+    gases = [column for column, entry in entries.items() if entry and entry.name in ARTERIAL_ONLY]
+    nameless = values if len(values) == 1 and not entries[values[0]] else []
+    for column in layout.value_columns if gases or nameless else ():
+        if column not in values and correction(column, options).role == "auto":
+            yield column, gases or nameless
+
+
+def _profile(table: Table, column: str) -> ColumnProfile:
+    return ColumnProfile(table.head[column][:_ROWS_TRIED])
+
+
+def _mixed(
+    table: Table, layout: Layout, column: str, values: list[str], *, is_chosen: bool
+) -> list[str]:
+    """The variables to split by the column. Where that is in doubt, it asks."""
+    head = take(table.head, np.arange(0, rows := rows_in(table.head), rows // _ROWS_TRIED + 1))
+    kinds = Labels.of(head[column])
+    known = kinds.where(lambda text: not is_missing(text))
+    is_unit = _profile(table, column).is_units
+    if not is_chosen and all(yes_or_no(t) is not None or is_missing(t) for t in kinds.texts):
+        return []
+    several, gaps = [], {}
+    for name, rows_of, numbers in _variables(table, layout, head, values):
+        kind, numbers = kinds.code[rows_of][known[rows_of]], numbers[known[rows_of]]
+        found = {kinds.texts[code] for code in np.unique(kind)}
+        if len({*map(unit_key, found)} if is_unit else found) > 1:
+            several.append(name)
+            if gap := _gap(kind, numbers):
+                gaps[name] = [f"{median:g} for “{kinds.texts[code]}”" for code, median in gap]
+    if is_unit or is_chosen or not gaps:
+        return several if is_unit else list(gaps) or several * is_chosen
+    name, (low, high) = next(iter(gaps.items()))
+    raise InputError(
+        f"{table.name}: {name} is about {low} and {high} under “{column}”, with a gap between. "
+        "Are these different measurements?",
+        choice(
+            "Say whether to keep them apart",
+            "split_column",
+            {f"Keep each “{column}” apart": column, "They are one measurement": NO_COLUMN},
+        ),
+    )
+
+
+def _variables(
+    table: Table, layout: Layout, head: Batch, values: list[str]
+) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """Each variable with its rows and numbers, in a part for each unit and specimen."""
+    named = {column.header: column.variable for column in layout.columns}
+    for column in values:
+        numbers = table.values(head, column).number
+        rows = np.flatnonzero(~np.isnan(numbers))
+        names = Labels.same(named.get(column, ""), len(numbers))
+        names = names if names.texts[0] else Labels.of(head[layout.variable])
+        key = names.code.astype(np.int64)
+        for other in filter(None, (layout.unit, layout.specimen)):
+            labels = Labels.of(head[other])
+            key = key * len(labels.texts) + labels.code
+        rows = rows[np.argsort(key[rows], kind="stable")]
+        for own in np.split(rows, np.flatnonzero(np.diff(key[rows])) + 1) if len(rows) else ():
+            if (name := names.texts[names.code[own[0]]]) not in layout.split:
+                yield name, own, numbers[own]
+
+
+def _gap(kind: np.ndarray, numbers: np.ndarray) -> list[tuple[int, float]]:
+    """Two kinds, with their medians, between which the values leave a gap wider than their spread.
+
+    Flags such as "high" part the values too, but leave no gap.
+    """
+    counts, groups = np.bincount(kind), []
+    for code in np.flatnonzero(counts >= _MIN_READINGS).tolist():
+        own = numbers[kind == code]
+        if len(np.unique(own)) > 2:
+            groups.append((*np.quantile(own, (0.5, 0.1, 0.25, 0.75, 0.9)), code))
+    groups.sort()
+    for at, (low, high) in enumerate(itertools.pairwise(groups), 1):
+        share = sum(counts[own[-1]] for own in groups[:at]) / len(kind)
+        between = np.count_nonzero((numbers > low[4]) & (numbers < high[1]))
+        is_wide = high[1] - low[4] > max(low[3] - low[2], high[3] - high[2], 0) * 1.5
+        is_empty = between <= 0.2 * (counts[low[-1]] + counts[high[-1]])
+        if is_wide and is_empty and _MIN_SHARE <= share <= 1 - _MIN_SHARE:
+            return [(low[-1], low[0]), (high[-1], high[0])]
+    return []
