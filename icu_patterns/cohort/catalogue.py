@@ -7,10 +7,12 @@ Its rows are in the clinical order, from which the default variables are taken.
 import csv
 import unicodedata
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import cast
 
 from icu_patterns.cohort.model import Variable, VariableKind
+from icu_patterns.cohort.translations import read_translations, unaccented
 from mining.bands import Bands
 
 PARTS = {"fluid_intake": ("crystalloid", "colloid", "blood")}
@@ -55,8 +57,20 @@ def label_of(name: str) -> str:
 
 
 def lookup(name: str) -> Entry | None:
-    """The entry with this name, label or alias."""
-    return _BY_KEY.get(name_key(name))
+    """The entry with this name, label or alias, in any language."""
+    key = name_key(name)
+    return _BY_KEY.get(key) or _by_foreign_key().get(unaccented(key))
+
+
+def foreign_names() -> tuple[tuple[str, str, str], ...]:
+    """(entry, language, name). A name that starts with "?" means something else in English."""
+    return read_translations(Path(__file__).with_name("catalogue_names.csv"))
+
+
+@cache
+def _by_foreign_key() -> dict[str, Entry]:
+    plain = ((entry, name) for entry, _, name in foreign_names() if name[0] != "?")
+    return {name_key(name): ENTRIES[entry] for entry, name in plain if entry in ENTRIES}
 
 
 def citations() -> dict[str, str]:

@@ -97,8 +97,12 @@ class Loader:
         return self._planned()
 
     def _planned(self) -> "ReadPlan":
+        from .parsing.local_names import language_of
         from .planning import make_plan
 
+        if self.options.language == "auto":
+            language = language_of(column for table in self.tables for column in table.columns)
+            self.options = self.options.model_copy(update={"language": language})
         return make_plan(self.tables, self._outcome_tables, self.options)
 
     def cohort(
@@ -127,6 +131,7 @@ class Loader:
             self.options = self.options.model_copy(update=cohort.options)
             self.plan = cohort.plan or self._planned()
         tables = as_opened(cohort.ledger.tables, [*self.tables, *self._outcome_tables], self.plan)
+        told += (notice for table, _ in self.plan.tables for notice in table.all_notices)
         notices = (*dict.fromkeys(told), *cohort.notices)
         return replace(cohort, ledger=replace(cohort.ledger, tables=tables), notices=notices)
 

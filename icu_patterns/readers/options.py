@@ -15,6 +15,7 @@ RepeatedIds = Literal["auto", "different-people", "same-patient"]
 DecimalMark = Literal["auto", "point", "comma"]
 Separator = Literal["auto", "comma", "semicolon", "tab", "bar"]
 BlankOutcome = Literal["auto", "no", "unknown"]
+Language = Literal["auto", "english", "spanish", "portuguese", "french", "german", "italian"]
 Role = Literal["auto", "level", "amount", "running-total", "rate", "category", "trait", "ignore"]
 
 NO_COLUMN = "none"  # as a column's name: there is no such column, so do not guess one
@@ -39,6 +40,7 @@ class VariableOptions(_Frozen):
 
 class ReadOptions(_Frozen):
     encoding: str = Field("auto", description="The encoding of text files, such as windows-1250.")
+    language: Language = Field("auto", description="Whose abbreviations are used, such as HF.")
     separator: Separator = Field("auto", description="What parts the cells of a text file.")
     decimal: DecimalMark = Field("auto", description="The decimal mark.")
     date_order: DateOrder = Field("auto", description="What 03/04/2021 means.")

@@ -113,7 +113,7 @@ def _look_at_tables(loader: Loader, found: Survey) -> None:
         return
     pairs = sorted(plan.tables, key=lambda pair: not pair[1].has_readings)
     found.previews = [_preview(table, layout) for table, layout in pairs[:MAX_PREVIEWS]]
-    found.guesses = _guesses(pairs[0][1])
+    found.guesses = _guesses(pairs[0][1]) | {"language": loader.options.language}
     found.variables = _variables(plan)
     for table, layout in pairs:
         if layout.outcomes and not found.outcome_values:

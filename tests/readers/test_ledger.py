@@ -155,18 +155,18 @@ def test_only_inspect_shows_files_cells_and_ids(tmp_path):
         assert not any(word.encode() in content for word in words)
 
 
-@pytest.mark.parametrize("asked", [("pH", "lactat"), ("lactat",)])
+@pytest.mark.parametrize("asked", [("pH", "lactte"), ("lactte",)])
 def test_a_misspelt_name_among_the_only_variables_is_refused(asked):
     files = sources("id,hours,pH,Lactate,drug\n1,0,7.3,2,heparin\n1,4,7.4,3,insulin\n")
     problem = survey(files, ReadOptions(), asked).problem
-    assert problem.cause == "The files have no variable “lactat”. Did you mean lactate?"
+    assert problem.cause == "The files have no variable “lactte”. Did you mean lactate?"
     assert survey(files, ReadOptions(), ("ph", "LACTATE", "heparin")).problem is None
 
 
 def test_tongji():
     path = shared("tongji/time_series_375.xlsx")
     cohort, frame = load([Source.from_path(path)]), pd.read_excel(path, engine="calamine")
-    assert cohort.ledger.filled == frame.notna().sum().sum()
+    assert cohort.ledger.filled == frame.fillna({"PATIENT_ID": 0}).notna().sum().sum()  # merged
     assert (
         cohort.ledger.cells_of_readings == cohort.readings_read == frame.iloc[:, 7:].count().sum()
     )

@@ -15,7 +15,7 @@ def is_one(name: str, charted: set[str]) -> bool:
         return False
     if names.match(name, names.TOTAL) and _adds_up(name):  # the total of a score is the score
         return True
-    rest, found = re.subn(names.EXTREME, " ", names.words(name))
+    rest, found = re.subn(names.EXTREME, " ", names.in_english(name))
     if not found:
         # "min" is more often minutes, so it counts only at one end, and outside a unit.
         rest, found = re.subn(r"^min | min$", "", names.words(name.partition("/")[0]))
@@ -33,7 +33,7 @@ def is_one(name: str, charted: set[str]) -> bool:
 
 def may_be_one(name: str) -> bool:
     """It has the word for a summary, of something that is not known to vary."""
-    return bool(re.search(names.EXTREME, names.words(name))) and not _is_exempt(name)
+    return bool(re.search(names.EXTREME, names.in_english(name))) and not _is_exempt(name)
 
 
 def _is_exempt(name: str) -> bool:

@@ -16,13 +16,12 @@ from ..parsing import names
 from ..parsing.cells import LAB_FLAG, as_text
 from ..parsing.trait_entries import TRAIT_ENTRIES, trait_mapping
 from ..parsing.variable_mapping import mapping_of
-from ..parsing.words import MAX_CATEGORIES, categorise, word_key, yes_or_no
+from ..parsing.words import MAX_CATEGORIES, categorise, sexes, yes_or_no
 from .cleaning import Cleaner
 from .scanning.raw_readings import Clock, Fact, Facts, RawVariable, ReadingBuffer
 from .states import MAX_FLAGS
 from .timeline import Timeline
 
-_SEXES = {"f": "female", "m": "male", "female": "female", "male": "male"}
 _HOURS_A_YEAR = 365.25 * 24
 _MASKED_AGE = 90  # MIMIC-III puts the births of the oldest 300 years back
 _AGE = re.compile(r"[<>≤≥~]?\s*(\d+(?:[.,]\d+)?)\s*([^\W\d_]+)(?:[/.]o| old)?\.?", re.IGNORECASE)
@@ -139,7 +138,7 @@ def _are_codes(name: str, values: list[float | str]) -> bool:
 
 def _categories(name: str, texts: list[str]) -> tuple[tuple[str, ...], np.ndarray]:
     if name == "sex":
-        return categorise([_SEXES.get(word_key(text), text) for text in texts])
+        return categorise(sexes(texts))
     flags = [yes_or_no(text) for text in texts]
     return (
         categorise(texts) if None in flags or not flags else (FLAG_STATES, np.array(flags, float))

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from icu_patterns.errors import InputError
+from icu_patterns.errors import InputError, Notice, warning
 
 from ..options import DecimalMark
 from ..parsing.cells import Notation, Values
@@ -40,6 +40,7 @@ class Table:
     semicolons: bool = False  # as saved where a point may part the thousands
     naming: slice = field(default_factory=lambda: NAMINGS[0])  # the parts of a path that name it
     skipped: str = ""  # why a file or sheet is not read; it then has no columns
+    notices: tuple[Notice, ...] = ()  # what its format showed, such as hidden rows
 
     def __post_init__(self) -> None:
         check_width(self.name, len(self.columns))
@@ -83,6 +84,14 @@ class Table:
         if self.decimal == "point":
             return Notation(settled="point")
         return Notation.of(map(self.head.get, self.columns), self.decimal, self.semicolons)
+
+    @property
+    def all_notices(self) -> list[Notice]:
+        """With those about the cells that have been read so far."""
+        read = self.notation.bracketed.items() if "notation" in self.__dict__ else ()
+        cause = "{}: a number in brackets, such as {}, is read as negative, as in accounts. {}"
+        cure = "If the brackets mean something else, remove them."
+        return [*self.notices, *(warning(cause.format(*own, cure)) for own in read)]
 
     def values(self, batch: Batch, column: str) -> Values:
         return self.notation.read(batch[column], self.place(column))

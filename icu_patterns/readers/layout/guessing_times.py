@@ -10,7 +10,7 @@ from icu_patterns.errors import Cure, InputError, choice
 from ..formats.table import ORIGIN
 from ..options import FIRST_READING
 from ..parsing import names
-from ..parsing.times import AS_READINGS, DATES, DURATIONS, VISITS, numbered_unit
+from ..parsing.times import AS_READINGS, DATES, DURATIONS, VISITS, hours_and_minutes, numbered_unit
 from ..parsing.variable_mapping import guess_mapping, names_a_volume
 from .columns import Columns
 from .guessing_states import listed_states
@@ -82,7 +82,7 @@ def time_of_rows(columns: Columns) -> Moment | None:
     return replace(
         moment,
         time_of_day=columns.take(clock),
-        counts_hours=columns[clock].is_numbers and bool(names.time_unit(clock)),
+        counts_hours=_counts_hours(columns, clock),
         fill=_is_typed_once_a_day(columns, column, clock),
     )
 
@@ -152,9 +152,28 @@ def _may_count_time(columns: Columns, column: str) -> bool:
 def _is_clock(columns: Columns, column: str) -> bool:
     if names.match(column, names.ELAPSED):
         return False
-    if columns[column].is_numbers and (unit := names.time_unit(column)):
-        return unit == "hours" and bool(columns.numbers(column).max(initial=0) <= 24)
-    return columns[column].is_time_of_day
+    if not columns[column].is_numbers:
+        return columns[column].is_time_of_day
+    numbers, unit = columns.numbers(column), names.time_unit(column)
+    is_named = unit or (names.match(column, r"(.* )?time") and _is_no_counter(columns, column))
+    is_within_a_day = is_named and numbers.max(initial=0) <= 24
+    return unit in ("", "hours") and bool(is_within_a_day or columns[column].is_time_of_day)
+
+
+def _is_no_counter(columns: Columns, column: str) -> bool:
+    """A "time" of 1, 2, 3 may number the visits. A time of day has minutes, or jumps, or falls."""
+    numbers = columns.table.values(columns.table.head, column).number
+    steps = np.diff(numbers)[np.diff(columns.patient) == 0]
+    counts = np.isin(steps, (0, 1)).sum() >= np.isfinite(steps).sum() / 2 and not (steps < 0).any()
+    return not (numbers < 0).any() and bool(np.nansum(numbers % 1) or not counts)
+
+
+def _counts_hours(columns: Columns, clock: str) -> bool:
+    """Whether 8.5 is half past eight. Otherwise the numbers are written as 8.30 or 830."""
+    if not columns[clock].is_numbers or (numbers := columns.numbers(clock)).max(initial=0) > 24:
+        return False
+    is_typed = columns[clock].is_time_of_day and not names.time_unit(clock)
+    return not (is_typed or hours_and_minutes(numbers))
 
 
 def _holds_dates(columns: Columns, column: str) -> bool:

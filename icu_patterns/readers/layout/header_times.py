@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..parsing import names
+from ..parsing.languages import pattern_for
 from ..parsing.times import DURATIONS, SECONDS, VISITS, numbered_unit
 from ..parsing.variable_mapping import guess_mapping
 from .columns import Columns
@@ -13,7 +14,9 @@ from .guessing_times import OTHER_TIME_UNIT, unit_of_visits
 from .plan import Column
 
 _GAP = r"[\s_.,:−-]*"
-_UNIT = "days?|d|pod|hours?|hrs?|h|min|t|weeks?|wks?|months?|mo|years?|yrs?|visit"
+_UNIT = "days?|d|pod|hours?|hrs?|h|min|t|weeks?|wks?|months?|mo|years?|yrs?|visit|" + pattern_for(
+    "day", "days", "hour", "hours", "week", "weeks", "month", "months", "year", "years", "visit"
+)
 _TIME = (  # in capitals and before a number, HR is the heart rate
     rf"(?P<time>(?-i:(?!HR))(?:{_UNIT})[\s_.]*(?:[−-]|minus[\s_]*)?\d+"
     rf"|(?:[−-]|minus[\s_]*)?\d+[\s_]*(?:{_UNIT})(?:[\s_]+(?:before|prior))?)"

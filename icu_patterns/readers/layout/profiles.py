@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..parsing.cells import LAB_FLAG, distinct, is_missing, is_text, matching, rows_matching
+from ..parsing.months import dates_in_english
 from ..parsing.times import DATE, RANGE
 from ..parsing.units import looks_like_unit
 from ..parsing.variable_mapping import guess_mapping
@@ -61,7 +62,9 @@ class ColumnProfile:
     @property
     def is_dates(self) -> bool:
         typed = pa.types.is_timestamp(self.column.type) or pa.types.is_date(self.column.type)
-        return typed or (is_text(self.column) and self._mostly(DATE))
+        if typed or not is_text(self.column):
+            return typed
+        return bool(matching(dates_in_english(self.sample), DATE).sum() > len(self.sample) / 2)
 
     @property
     def is_numbers(self) -> bool:

@@ -3,15 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from icu_patterns.cohort.translations import unaccented
 from icu_patterns.errors import InputError, choice
 
 from ..options import DecimalMark
+from .languages import english
 from .units import looks_like_unit
 
 _MISSING = re.compile(
@@ -89,7 +91,9 @@ def is_text(column: pa.Array) -> bool:
 
 
 def is_missing(text: str) -> bool:
-    return bool(_MISSING.fullmatch(text))
+    return bool(_MISSING.fullmatch(text)) or (
+        text[0].isalpha() and english(unaccented(text)) == "unknown"
+    )
 
 
 def is_number(text: str) -> bool:
@@ -140,6 +144,7 @@ class Notation:
     comma: bool = False
     settled: DecimalMark = "auto"
     ambiguous_points: bool = False
+    bracketed: dict[str, str] = field(default_factory=dict, compare=False)  # an example by place
 
     @classmethod
     def of(cls, columns: Iterable[pa.Array], settled: DecimalMark, semicolons: bool) -> "Notation":
@@ -201,6 +206,8 @@ class Notation:
             number = float(sign + digits + (match["power"] or ""))
         except ValueError:
             return np.nan, text
+        if match["sign"] == "(":
+            self.bracketed.setdefault(place, text)
         return (number, match["unit"]) if np.isfinite(number) else (np.nan, text)
 
     def _with_point(self, digits: str, place: str) -> str:

@@ -5,6 +5,10 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from icu_patterns.cohort.translations import unaccented
+
+from .languages import english
+
 _NO = "( ?(id|no|nr|num|number|code|key|identifier|ref))"
 _UNITS = {
     "days": "days?|d|pod|survdays",
@@ -19,8 +23,7 @@ _WHEN = "(date|time|datetime|timestamp|dt|dttm|ts|at|on)"
 _ADMIT = "(admission|admitted|admit|admsn|adm)"
 _ICU = "([icpn]?icu|itu|unit|(critical|intensive) care)"
 _DEATH = (
-    "(died|death|dead(?! ?space)|deceased|mortality|mort|expired?(?! (tid|min|co2|vol))|exitus"
-    "|verstorben|fallecido|deces)"
+    "(died|death|dead(?! ?space)|deceased|mortality|mort|expired?(?! (tid|min|co2|vol))|exitus)"
 )
 
 # Where a tuple lists patterns, the earlier ones are the better signs.
@@ -31,7 +34,7 @@ STAY = (
 PERSON = (
     rf"(patient|pat|subject|subj|person|participant){_NO}?( .*id)?|pt{_NO}|pid|uniquepid",
     rf"mrn|urn|(study|record|case|combined|anon|unique|nhs|medical record){_NO}",
-    r"hospital (no|number)|id|case|record|identifier|(paciente|patienten|pacient)( ?id)?",
+    r"hospital (no|number)|id|case|record|identifier|pacient( ?id)?",
 )
 PATIENT = (*STAY, *PERSON)
 ROW_NUMBER = r"column 1|n[or]|number"
@@ -47,7 +50,7 @@ TIME = (
     rf"{_OF}(date ?(and )?time|timestamp|{_WHEN} {_WHEN})",
     rf"{_OF}{_SPAN}( (no|number|of stay|in icu))?",
     rf"(time|{_SPAN}) (since|from|after|post|elapsed)\b.*",
-    rf"{_OF}(date|fecha|datum)( (of )?{_OF}(taken|recorded)?)?",
+    rf"{_OF}date( (of )?{_OF}(taken|recorded)?)?",
     rf"{_OF}(time|offset)( ?point)?( (in )?({'|'.join(_UNITS.values())}|of day|hh mm|utc))?",
     rf"(recorded|measured|taken|charted|collected|observed)( {_WHEN})?",
 )
@@ -55,7 +58,7 @@ ELAPSED = r".*\b(since|from|after|post|elapsed)\b.*"
 # The time of a row only where it varies and no other column gives one: "Month" may be a season.
 COUNTS_BACK = rf"(time|{_SPAN}|weeks?|months?|years?) (before|prior|to|until|till|relative)\b.*"
 LONG_TIME = rf"({_OF}|visit |follow ?up )(weeks?|months?|years?)( (no|number|since|from)\b.*)?"
-PERHAPS_TIME = (r"t|d|h|min|when|elapsed|duration|hora|zeit|dia|tag|(time|date) .*",)
+PERHAPS_TIME = (r"t|d|h|min|when|elapsed|duration|dia|(time|date) .*",)
 VARIABLE = (
     r"(variable|parameter|param|var|measure|measurement|analyte|concept|feature|vital)"
     r"( ?(name|label|type))?",
@@ -64,7 +67,7 @@ VARIABLE = (
 )
 VALUE = (
     r"(numeric ?|result |measured |obs |measurement )?(value|val)( ?(num|numeric))?",
-    r"(lab ?|test )?result|reading|measurement|valor|wert",
+    r"(lab ?|test )?result|reading|measurement",
     r"(meas|lab|test|item|numeric|recorded) ?(value|result)",
 )
 BLOOD_PRESSURE = r"(ni|a)?bp|blood pressure"
@@ -243,8 +246,25 @@ SUMMARY_ROW = (
 def words(name: str) -> str:
     """Lower-case words with single spaces: `PatientID` gives "patient id"."""
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
-    plain = "".join(c for c in unicodedata.normalize("NFD", name) if not unicodedata.combining(c))
-    return " ".join(re.findall(r"[^\W_]+", plain.casefold()))
+    return " ".join(re.findall(r"[^\W_]+", unaccented(name)))
+
+
+def in_english(name: str, *, is_foreign: bool = False) -> str:
+    """Its words, translated where we know them. An accent shows that "Día" is no English word."""
+    return english(words(name), is_foreign=is_foreign or unaccented(name) != name.casefold())
+
+
+def is_foreign(name: str) -> bool:
+    return in_english(name) != words(name)
+
+
+@lru_cache(2**14)
+def _spellings(name: str, among_foreign: bool) -> frozenset[str]:
+    forms = (name, re.sub(r"[(\[].*", "", name), name.lower())
+    own = set(map(words, forms))
+    translated = {in_english(form, is_foreign=among_foreign) for form in forms} - own
+    # "Mortalidad hospitalaria" has its words the other way round.
+    return frozenset(own | translated | {" ".join(text.split()[::-1]) for text in translated})
 
 
 def normalise(name: str) -> str:
@@ -259,7 +279,9 @@ def match(name: str, patterns: str | tuple[str, ...]) -> bool:
 
 def ranked(columns: Iterable[str], patterns: Sequence[str]) -> list[str]:
     """The columns that match, best first. A note in brackets does not count."""
-    spellings = {c: {words(c), words(re.sub(r"[(\[].*", "", c)), words(c.lower())} for c in columns}
+    columns = list(columns)
+    among_foreign = any(map(is_foreign, columns))
+    spellings = {column: _spellings(column, among_foreign) for column in columns}
     found = (
         column
         for pattern in patterns
@@ -275,7 +297,9 @@ def unnumbered(name: str) -> str:
 
 def time_unit(name: str) -> str:
     """The unit of time that a name mentions, or ""."""
-    found = (u for u, pattern in _UNITS.items() if re.search(rf"\b({pattern})\b", words(name)))
+    forms = (name, *re.findall(r"[(\[](.*)", name))
+    spoken = " ".join(in_english(form, is_foreign=True) for form in forms)
+    found = (u for u, pattern in _UNITS.items() if re.search(rf"\b({pattern})\b", spoken))
     return next(found, "")
 
 

@@ -14,6 +14,7 @@ from icu_patterns.errors import Cure, InputError, choice
 from ..options import DateOrder
 from . import names
 from .cells import Notation, distinct, is_text, matching
+from .months import MONTH, WEEKDAY, date_in_english, dates_in_english
 
 HOUR = 3600.0
 DAY = 24 * HOUR
@@ -31,11 +32,9 @@ RANGE = r"^(\d{1,3}) ?[-–] ?\d{1,3}$"  # as 0-6
 _ORDERS = {"Day first": "day-first", "Month first": "month-first"}
 _DAY_AND_MONTH = r"^(?P<a>\d{1,2})[-/. ]+(?P<b>\d{1,2})[-/. ]+(?P<year>\d{4}|\d\d\b)"
 _SHORT_DATE = r"^(?P<first>\d\d)[-/. ]+(?P<month>0?\d|1[0-2])[-/. ]+(?P<last>[0-2]?\d|3[01])\b"
-_WEEKDAY = r"(?i:mon|tue|wed|thu|fri|sat|sun)[a-zA-Z]*[.,]* +"
-_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-_IN_FIGURES = rf"^({_WEEKDAY})?({_DAY_AND_MONTH[1:]}|\d{{4}}[-/.]\d\d?[-/.]\d)"
-DATE = rf"{_IN_FIGURES}|^\d{{8}}T|{_MONTH}.*\d\d"
-_IN_WORDS = rf"({_WEEKDAY})?(\d\d?[- ]{_MONTH}[a-z]*[- ]\d\d|{_MONTH}[a-z]* \d\d?,? \d{{4}})"
+_IN_FIGURES = rf"^({WEEKDAY})?({_DAY_AND_MONTH[1:]}|\d{{4}}[-/.]\d\d?[-/.]\d)"
+DATE = rf"{_IN_FIGURES}|^\d{{8}}T|{MONTH}.*\d\d"
+_IN_WORDS = rf"({WEEKDAY})?(\d\d?[- ]{MONTH}[a-z]*[- ]\d\d|{MONTH}[a-z]* \d\d?,? \d{{4}})"
 _ONLY_A_DATE = re.compile(rf"({_IN_FIGURES}|{_IN_WORDS})[\d :.T]*([ap]m)?", re.IGNORECASE)
 _ZONED = r":\d\d(\.\d+)? ?(Z|UTC|GMT|[-+]\d\d(:?\d\d)?)$"
 _CLOCK = re.compile(r"(-?)(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?\s*([ap]m)?", re.IGNORECASE)
@@ -49,12 +48,12 @@ def numbered_unit(text: str) -> str:
     """The unit of a label such as "Day 3", or ""."""
     if not (match := _NUMBERED.fullmatch(_ARM.sub("", text))):
         return ""
-    unit = VISITS if match[1].casefold() == "visit" else names.time_unit(match[1])
+    unit = VISITS if names.in_english(match[1]) == "visit" else names.time_unit(match[1])
     return unit if unit in (*UNIT_HOURS, VISITS) else ""  # S1 is a sample, and no second
 
 
 def is_date(text: str) -> bool:
-    return bool(_ONLY_A_DATE.fullmatch(text))
+    return bool(_ONLY_A_DATE.fullmatch(date_in_english(text)))
 
 
 def elapsed(column: pa.Array, unit: str, notation: Notation, place: str) -> np.ndarray:
@@ -79,9 +78,18 @@ def elapsed(column: pa.Array, unit: str, notation: Notation, place: str) -> np.n
 def clock_times(column: pa.Array) -> np.ndarray:
     """Seconds since midnight, from 08:30, 8h30, 8.30, 8am or 830; NaN where there is no time."""
     codes, labels = distinct(column)
+    if matching(labels, r"^\d\d?[.,]\d\d?$").any():  # as numbers, 8.30 and 14.00 lose their zeros
+        labels = pc.replace_substring_regex(labels, r"^(\d\d?)$", r"\1.00")
+        labels = pc.replace_substring_regex(labels, r"^(\d\d?[.,]\d)$", r"\10")
     texts = (text.zfill(4) if text.isdecimal() else text for text in labels.to_pylist())
-    texts = (re.sub(r"(?i)^(\d\d?)[h.]?(\d\d)?(?= ?[ap]m$|$)", _with_colon, t) for t in texts)
+    texts = (re.sub(r"(?i)^(\d\d?)[h.,]?(\d\d)?(?= ?[ap]m$|$)", _with_colon, t) for t in texts)
     return np.array([_duration(text) for text in texts], np.float64)[codes]
+
+
+def hours_and_minutes(hours: np.ndarray) -> bool:
+    """Whether numbers such as 8.3 and 14.45 are 8:30 and 14:45. Quarters alone may be decimals."""
+    hundredths = np.round(hours % 1 * 100, 6)
+    return bool(((hundredths < 60) & (hundredths % 1 == 0)).all() and (hundredths % 25).any())
 
 
 def _with_colon(clock: re.Match[str]) -> str:
@@ -98,7 +106,7 @@ def _duration(text: str, visit_seconds: float = np.nan) -> float:
         return int(numbered[2]) * SECONDS.get(unit, visit_seconds)
     if (counted := _COUNTED.fullmatch(text)) and (unit := names.time_unit(counted[2])):
         return float(counted[1].replace(",", ".")) * SECONDS[unit]
-    if text.casefold() in ("baseline", "admission"):
+    if names.in_english(text) in ("baseline", "admission"):
         return 0.0
     if re.search(r"\d ?[-–/] ?\d", text):  # pandas would make some number of "0-6"
         return np.nan
@@ -208,7 +216,7 @@ class Calendar:
 
 
 def _without_weekday(texts: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(texts, f"^{_WEEKDAY}", "")
+    return pc.replace_substring_regex(dates_in_english(texts), f"^{WEEKDAY}", "")
 
 
 def _with_century(texts: pa.Array) -> pa.Array:

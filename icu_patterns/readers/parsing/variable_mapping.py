@@ -10,6 +10,7 @@ from icu_patterns.errors import InputError
 from ..options import OWN_VARIABLE, ReadOptions, Role, VariableOptions
 from . import names
 from .cures import variable_cure
+from .local_names import local_meaning
 from .specimens import VENOUS, belongs_apart, specimen_in
 from .units import find_unit, is_volume, looks_like_unit, units_of
 
@@ -45,6 +46,12 @@ class VariableMapping:
 def names_a_volume(name: str) -> bool:
     """One that is collected or given, and so unlike a tidal volume."""
     return names.match(name, names.VOLUME) and not names.match(name, names.NO_VOLUME)
+
+
+def is_blood_pressure(name: str, options: ReadOptions) -> bool:
+    """Whether a cell such as 120/80 holds two pressures."""
+    is_local = local_meaning(name, options.language) == "blood_pressure"
+    return is_local or names.match(name, names.BLOOD_PRESSURE)
 
 
 @lru_cache(2**14)
@@ -96,6 +103,8 @@ def mapping_of(name: str, unit: str, options: ReadOptions, item: str = "") -> Va
     """`unit` is the one beside the value, and `item` a database's "entry:unit" for the name."""
     entry_name, _, item_unit = item.partition(":")
     mapping = VariableMapping(name, lookup(entry_name), item_unit) if item else guess_mapping(name)
+    if local := local_meaning(mapping.label, options.language):
+        mapping = replace(mapping, entry=lookup(local))
     chosen = correction(name, options, mapping.entry)
     if chosen.entry:
         mapping = replace(mapping, entry=_chosen_entry(chosen))

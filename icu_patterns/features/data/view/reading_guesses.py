@@ -11,7 +11,7 @@ from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import bound, note, remembered
 from icu_patterns.display.text import markdown
 from icu_patterns.features.changes import revise
-from icu_patterns.readers.options import FIRST_READING, NO_COLUMN, ReadOptions
+from icu_patterns.readers.options import FIRST_READING, NO_COLUMN, Language, ReadOptions
 from icu_patterns.readers.survey import Survey
 from icu_patterns.study.work.state import FileSet
 
@@ -36,7 +36,7 @@ _SHOWN_AS = {
     "comma": "comma",
     "day-first": "day first (31/12)",
     "month-first": "month first (12/31)",
-}
+} | {language: language.capitalize() for language in get_args(Language)[1:]}
 
 
 def _read_again(files: FileSet, changed: Callable[[ReadOptions], ReadOptions]) -> None:
@@ -56,7 +56,8 @@ def answer_buttons(survey: Survey, files: FileSet) -> None:
 
 
 def guesses_panel(survey: Survey, files: FileSet) -> None:
-    reading = Corrections(files.options, partial(_read_again, files))
+    language = survey.guesses.get("language", "auto")
+    reading = Corrections(files.options, partial(_read_again, files), language)
     confirmed = state.memory().get("confirmed files") == files.names
     if survey.cohort:
         offer_limits(survey.cohort, reading)
@@ -175,4 +176,5 @@ def _notation(survey: Survey, reading: Corrections) -> None:
         _choice("Date order", "date_order", survey, reading)
         _choice("Decimal mark", "decimal", survey, reading)
         _choice("Separator", "separator", survey, reading)
+        _choice("Language", "language", survey, reading)
         _choice("Encoding", "encoding", survey, reading, _ENCODINGS)

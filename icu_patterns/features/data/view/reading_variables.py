@@ -16,7 +16,7 @@ from icu_patterns.readers.options import OWN_VARIABLE, ReadOptions, Role
 from icu_patterns.readers.parsing.names import trait_name, unnumbered
 from icu_patterns.readers.parsing.trait_entries import TRAIT_ENTRIES
 from icu_patterns.readers.parsing.units import units_of
-from icu_patterns.readers.parsing.variable_mapping import correction, guess_mapping
+from icu_patterns.readers.parsing.variable_mapping import correction, guess_mapping, mapping_of
 from icu_patterns.readers.survey import Survey
 
 _ROLES = {
@@ -39,6 +39,7 @@ class Corrections:
 
     options: ReadOptions
     adopt: Callable[[Callable[[ReadOptions], ReadOptions]], None]
+    language: str = "auto"  # as the files were read
 
     def of_variable(self, name: str, **changes: Any) -> None:
         self.adopt(lambda now: now.with_variable(correction(name, now).name, **changes))
@@ -146,7 +147,8 @@ def _row(
 
 def _corrections(name: str, reading: Corrections) -> None:
     chosen = correction(name, reading.options)
-    guessed = guess_mapping(name).entry or TRAIT_ENTRIES.get(trait_name(name))
+    mapping = mapping_of(name, "", ReadOptions(language=reading.language))
+    guessed = mapping.entry or TRAIT_ENTRIES.get(trait_name(name))
     labels = {"": f"{guessed.aliases[0] if guessed else 'none'} (guessed)", OWN_VARIABLE: "none"}
     labels |= {
         entry.name: entry.aliases[0]

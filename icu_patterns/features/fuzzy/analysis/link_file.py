@@ -42,7 +42,8 @@ def _tables(file: File, encoding: str) -> Iterable[dict[int, list]]:
     from icu_patterns.readers.formats import delimited, workbooks
 
     if file.suffix in WORKBOOK_SUFFIXES:
-        return workbooks.read_sheets(file).values()
+        sheets = workbooks.read_sheets(file).values()
+        return [dict(enumerate(sheet.rows, sheet.start[0] + 1)) for sheet in sheets]
     with file.open_text(encoding) as stream:
         text = stream.read(MAX_CHARACTERS)
     if len(text) == MAX_CHARACTERS:
@@ -57,7 +58,8 @@ def _below_header(tables: Iterable[dict[int, list]]) -> Iterator[tuple[int, dict
     for table in tables:
         header: list[str] = []
         for number, row in table.items():
-            cells = [f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row]
+            typed = ("" if cell is None else cell for cell in row)
+            cells = [f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in typed]
             if header:
                 yield (
                     number,

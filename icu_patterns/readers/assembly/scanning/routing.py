@@ -24,7 +24,12 @@ from ...parsing.specimens import (
 )
 from ...parsing.times import HOUR, SECONDS
 from ...parsing.units import is_volume, unit_key
-from ...parsing.variable_mapping import VariableMapping, mapping_of, names_a_volume
+from ...parsing.variable_mapping import (
+    VariableMapping,
+    is_blood_pressure,
+    mapping_of,
+    names_a_volume,
+)
 from ...parsing.words import NO_VOLUME, NUMBERS_IN_WORDS
 from .raw_readings import (
     AFTER_WINDOW,
@@ -155,7 +160,7 @@ class Router:
         for (name, unit, typed_unit), rows in _groups(variables, units, typed_units):
             if not name:
                 self.scanned.left_out["no variable name"] += len(rows)
-            elif names.match(name, names.BLOOD_PRESSURE) and any(map(_PAIR.match, values.notes)):
+            elif is_blood_pressure(name, self.options) and any(map(_PAIR.match, values.notes)):
                 self._route_pressures(name, unit, cells, rows)
             else:
                 is_unit = typed_unit and not self._is_lab_flag(typed_unit, name, unit)
