@@ -5,7 +5,7 @@ import streamlit as st
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.giveaways import giveaway_warnings
 from icu_patterns.dashboard.waiting import in_background, wait_for
-from icu_patterns.dashboard.widgets import finding, note
+from icu_patterns.dashboard.widgets import finding, note, outcome_box
 from icu_patterns.errors import InputError
 from icu_patterns.features.outcome_patterns.analysis.confirmed import candidates, confirmed_patterns
 from icu_patterns.features.outcome_patterns.analysis.search import outcome_patterns
@@ -19,14 +19,15 @@ from icu_patterns.features.outcome_patterns.presentation.text import (
 from icu_patterns.features.outcome_patterns.settings import Prediction
 from icu_patterns.features.outcome_patterns.view.browser import KEY, browse
 from icu_patterns.features.outcome_patterns.view.controls import prediction_controls
-from icu_patterns.study.outcomes import has_outcome
+from icu_patterns.study.outcomes import has_outcome, how_to_add_outcome
 from icu_patterns.study.patterns.adjusted import with_adjusters
 from icu_patterns.study.patterns.crisp import band_notices
 
 study, settings = state.study(), state.settings()
 if not has_outcome(study.cohort, settings.scope):
     finding("These data have no outcome, so there is nothing to predict.")
-    note("On the Data page, add a table with one row per patient and a column such as death.")
+    note(how_to_add_outcome(study.cohort))
+    outcome_box(320)
     st.stop()
 
 spec = prediction_spec(study, settings)

@@ -17,12 +17,13 @@ from icu_patterns.features.score.presentation.card import card_html, printable_c
 from icu_patterns.features.score.view import controls
 from icu_patterns.features.score.view.accuracy import accuracy_view
 from icu_patterns.study.disclosure import disclosure_of
-from icu_patterns.study.outcomes import has_outcome, left_out, usable_outcomes
+from icu_patterns.study.outcomes import has_outcome, how_to_add_outcome, left_out, usable_outcomes
 
 study, settings = state.study(), state.settings()
 if not has_outcome(study.cohort, settings.scope):
     finding("These data have no outcome, so there is no risk to score.")
-    note("On the Data page, add a table with one row per patient and a column such as death.")
+    note(how_to_add_outcome(study.cohort))
+    outcome_box(320)
     st.stop()
 
 warnings, headline = st.container(), st.empty()

@@ -28,6 +28,7 @@ class Variable:
     group: str = ""
     limits: tuple[float, float] = (-math.inf, math.inf)  # no slot value can lie outside these
     lasting: bool = False  # a flag for a state that holds between rounds, such as ventilation
+    event: bool = False  # a flag for one kind of event in a log, which happens and does not hold
     treatment: bool = False  # given to the sicker patients, so a finding about it says so
     formula: str = ""  # of a definition
     inputs: tuple[str, ...] = ()  # the charted variables that a definition is computed from

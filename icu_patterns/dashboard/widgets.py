@@ -83,8 +83,9 @@ def outcome_box(width: int) -> None:
             index=0 if cohort.outcomes else None,
             placeholder="None",
             width=width,
-            help="A yes/no definition counts as the outcome when it first holds after the window. "
-            "The variables that it is defined from are then left out of every search.",
+            help="An event or a yes/no definition counts as the outcome when it first holds after "
+            "the window. The variables that it is defined from are then left out of every "
+            "search.",
         )
 
 

@@ -131,7 +131,7 @@ def over_time(
 ) -> Figure:
     phase_lines, phase_names = phase_marks(matches.context.table)
     return figure(
-        traces,
+        [{"hoverinfo": "y+name"} | trace for trace in traces],  # x is not in the axis's own numbers
         height=290,
         groups=groups,
         showlegend=True,

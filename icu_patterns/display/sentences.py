@@ -14,7 +14,7 @@ from mining.patterns import Kind
 KINDS: dict[Kind, str] = {
     "timed": "Exact gaps",
     "order": "In order, any gaps",
-    "anchored": "Fixed times in the stay",
+    "anchored": "Fixed times",
 }
 MEASURES = (
     "E is how much the patterns conflict, by having no event in common. J is how unspecific they "

@@ -9,6 +9,7 @@ from icu_patterns.cohort.grid import UNIT_HOURS, Grid
 from icu_patterns.cohort.model import Cohort
 from icu_patterns.cohort.slots import first_readings, last_readings
 from icu_patterns.study.cache import StudyData, step
+from icu_patterns.study.event_logs import is_log, tells_apart
 from icu_patterns.study.settings import Scope
 
 # By Cohort.time_unit: the round slots and windows, in that unit or else in hours.
@@ -25,6 +26,7 @@ _WINDOWS: dict[str, tuple[float, ...]] = {
     "years": (1, 2, 3, 4, 5, 10, 20),
 }
 MIN_SLOTS = 4
+_LOG_SLOTS = 12
 DEFAULT_VARIABLES = 6
 _JITTER = 1.1  # rounds that are nominally daily are often a little over 24 h apart
 _SPACING_SAMPLE = 1_000_000
@@ -98,10 +100,13 @@ def spacing(study: StudyData, name: str) -> tuple[int, float]:
 def default_slot(study: StudyData, window_hours: float, min_slots: int = MIN_SLOTS) -> float:
     """The widest round slot that gives enough slots, and no wider than the window.
 
-    It is no finer than the spacing of the most closely followed variable.
+    It is no finer than the spacing of the most closely followed variable. Events have no
+    spacing, and need finer slots to show their order.
     """
     period, offered = study.cohort.period_hours, round_slots(study.cohort)
     usual = max(spacing(study, name) for name in study.cohort.charted)[1]
+    if is_log(study.cohort):
+        usual, min_slots = 0, max(min_slots, _LOG_SLOTS)
     allowed = [h for h in offered if h * _JITTER >= usual and h >= (period or 0)]
     allowed = allowed or offered[-1:]
     slot = max((h for h in allowed if h * min_slots <= window_hours), default=allowed[0])
@@ -136,6 +141,13 @@ def patients_measured(study: StudyData, name: str, grid: Grid) -> int:
     return int(np.count_nonzero(patients[1:] != patients[:-1])) + (len(patients) > 0)
 
 
+def is_telling(study: StudyData, name: str, grid: Grid) -> bool:
+    """Whether a default may pick it: most patients have it measured, or it is an event of note."""
+    if study.cohort.series[name].variable.event:
+        return tells_apart(study, name, grid)
+    return 2 * patients_measured(study, name, grid) >= len(study.cohort)
+
+
 @step
 def default_variables(study: StudyData, grid: Grid, excluded: tuple[str, ...]) -> tuple[str, ...]:
     names = in_clinical_order(study, excluded)
@@ -143,7 +155,7 @@ def default_variables(study: StudyData, grid: Grid, excluded: tuple[str, ...]) -
         return names
     common = []
     for name in names:
-        if 2 * patients_measured(study, name, grid) >= len(study.cohort):
+        if is_telling(study, name, grid):
             common.append(name)
         if len(common) == DEFAULT_VARIABLES:
             break

@@ -9,7 +9,7 @@ from icu_patterns.cohort.model import Cohort, Outcome
 from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.defaults import last_reading_hours
-from icu_patterns.study.definitions.events import defined_outcome, event_named, yes_no_definitions
+from icu_patterns.study.definitions.events import defined_outcome, event_named, possible_events
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Scope
 from icu_patterns.study.slotting import grid_of
@@ -75,8 +75,8 @@ def chosen_outcome(cohort: Cohort, scope: Scope) -> Outcome | None:
 
 
 def outcome_choices(cohort: Cohort) -> dict[str, str]:
-    """The label of each recorded outcome and yes/no definition, by its name."""
-    return {own.name: own.name for own in cohort.outcomes} | yes_no_definitions(cohort)
+    """The label of each recorded outcome and possible event, by its name."""
+    return {own.name: own.name for own in cohort.outcomes} | possible_events(cohort)
 
 
 def outcome_named(cohort: Cohort, name: str) -> Outcome:
@@ -87,13 +87,19 @@ def outcome_named(cohort: Cohort, name: str) -> Outcome:
             return outcome
     known = ", ".join(outcome.name for outcome in cohort.outcomes) or "none"
     text = f"These data have no outcome {name!r}. Their outcomes are: {known}."
-    if defined := ", ".join(yes_no_definitions(cohort)):
-        text += f" These definitions can be one too: {defined}."
+    if defined := ", ".join(possible_events(cohort)):
+        text += f" These can be one too: {defined}."
     raise InputError(text)
 
 
 def has_outcome(cohort: Cohort, scope: Scope) -> bool:
     return bool(cohort.outcomes or event_named(cohort, scope.outcome))
+
+
+def how_to_add_outcome(cohort: Cohort) -> str:
+    text = "Add a table with one row per patient and a column such as death"
+    has_events = any(own.variable.event for own in cohort.series.values())
+    return text + ", or choose one of the events as the outcome" * has_events + "."
 
 
 def people_of(study: StudyData, scope: Scope) -> np.ndarray:
@@ -148,8 +154,8 @@ def usable_outcomes(study: StudyData, scope: Scope) -> Outcomes:
     still = "Patterns, fuzzy patterns and the comparison of discretizations work without one."
     if outcomes is None:
         raise InputError(
-            "These data have no outcome, so there is nothing to predict. Add a table with one row "
-            f"per patient and a column such as death. {still}"
+            f"These data have no outcome, so there is nothing to predict. "
+            f"{how_to_add_outcome(study.cohort)} {still}"
         )
     present = np.unique(outcomes.codes[outcomes.counted])
     if len(present) > 1:

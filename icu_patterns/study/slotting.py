@@ -51,6 +51,12 @@ class SlotTable:
     def names(self) -> tuple[str, ...]:
         return tuple(variable.name for variable in self.variables)
 
+    @property
+    def item_values(self) -> tuple[np.ndarray, ...]:
+        """For mining. That an event did not happen holds nearly always, and is no item."""
+        pairs = zip(self.variables, self.values, strict=True)
+        return tuple(np.where(own > 0, own, np.nan) if v.event else own for v, own in pairs)
+
 
 def grid_of(study: StudyData, scope: Scope) -> Grid:
     cohort = study.cohort
@@ -107,7 +113,7 @@ def variables_of(study: StudyData, scope: Scope) -> tuple[str, ...]:
     names, cohort = scope.variables, study.defining(scope.definitions).cohort
     event = event_named(study.cohort, scope.outcome)
     if names is None:
-        excluded = (*scope.excluded, *(event.inputs if event else ()))
+        excluded = (*scope.excluded, *((event.name, *event.inputs) if event else ()))
         names = default_variables(study, grid_of(study, scope), excluded)
     chosen = dict.fromkeys(own for name in names for own in variables_named(cohort, name))
     kept = tuple(own for own in chosen if not shares_inputs(cohort.series[own].variable, event))

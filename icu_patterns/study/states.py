@@ -18,9 +18,12 @@ class State:
     graded: bool = True  # False where states are not lower or higher than each other
     measured_by: tuple[str, ...] = ()  # the cohort's variables behind it, if not just `variable`
     or_worse: bool = False  # it was asked to hold in any band further from the usual one too
+    event: bool = False  # it is said by its label alone
 
     @property
     def text(self) -> str:
+        if self.event:
+            return self.label if self.level else f"{self.label} absent"
         return f"{self.label} {self.name}".strip()
 
     @property
@@ -40,7 +43,9 @@ def state_of(variable: Variable, bands: Bands, band: int, *, or_worse: bool = Fa
     name = bands.name(band) + " or worse" * (len(span) > 1)
     text = "" if bands.categories else band_range(bands, span, variable.unit)
     level, graded = bands.level(band), not bands.categories
-    return State(variable.name, variable.label, name, level, text, graded, or_worse=or_worse)
+    return State(
+        variable.name, variable.label, name, level, text, graded, (), or_worse, variable.event
+    )
 
 
 def band_range(bands: Bands, span: range, unit: str) -> str:

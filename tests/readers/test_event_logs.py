@@ -5,6 +5,11 @@ import pytest
 
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
+from icu_patterns.study.cache import StudyData
+from icu_patterns.study.outcomes import usable_outcomes
+from icu_patterns.study.patterns.crisp import mined
+from icu_patterns.study.settings import Scope, Settings
+from icu_patterns.study.slotting import slot_table
 from tests.shared_data import shared
 
 from .reading import accounted, hours, left_out, read, read_case, table
@@ -41,3 +46,35 @@ def test_the_sepsis_log():
     assert len(np.unique(flags["Admission IC"].patient)) == 110
     assert [name for name in cohort.series if ": " not in name] == ["lactate", "white_cells", "crp"]
     assert "diagnose" in cohort.traits and "free text" not in left_out(cohort)
+
+
+@pytest.fixture(scope="module")
+def ward():
+    """All register, every second one gets antibiotics, and those go to the ICU a day later."""
+    rows = []
+    for who in range(40):
+        rows += [(who, 0, "registration", ""), (who, 20, "round", ""), (who, 30, "round", "")]
+        rows += [(who, 1 + who % 9, "lactate", 1 + who % 3)]
+        rows += [(who, 3, "antibiotics", ""), (who, 27, "ICU", "")] * (who % 2)
+    return StudyData(read(table("patient,hours,event,lactate", rows)))
+
+
+def test_a_log_opens_with_fine_slots_and_the_events_that_tell_patients_apart(ward):
+    found = slot_table(ward, Scope(window_hours=48))
+    assert found.grid.slot_hours == 4
+    assert [own.label for own in found.variables] == ["lactate", "antibiotics", "ICU", "round"]
+    assert ward.cohort.series["event: lactate"].variable.label == "event: lactate"
+
+
+def test_patterns_hold_only_what_happened(ward):
+    scope = Scope(variables=("antibiotics", "ICU"), window_hours=48)
+    patterns = mined(ward, Settings(scope=scope)).patterns
+    assert [patterns.sentence(at) for at in range(len(patterns))] == [
+        "antibiotics, then 1 day later ICU"
+    ]
+
+
+def test_an_event_can_be_the_outcome(ward):
+    scope = Scope(outcome="ICU", window_hours=24)
+    assert usable_outcomes(ward, scope).codes.tolist() == [0, 1] * 20
+    assert "event: ICU" not in slot_table(ward, scope).names

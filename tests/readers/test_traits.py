@@ -3,6 +3,10 @@
 import numpy as np
 import pytest
 
+from icu_patterns.features.data.analysis.table_one import table_one
+from icu_patterns.study.cache import StudyData
+from icu_patterns.study.settings import Scope
+
 from .reading import answered, read, read_case, role, table
 
 NAN = float("nan")
@@ -75,3 +79,10 @@ def test_words_that_hardly_repeat_are_no_trait():
     assert not read(
         files("History", [f"case {chr(0x61 + n % 26) * (2 + n)}" for n in range(40)])
     ).traits
+
+
+def test_table_1_pools_the_rarer_of_many_categories():
+    cohort = read(files("Diagnosis", [f"kind {chr(0x61 + n % 20)}" for n in range(61)]))
+    lines = [own for own in table_one(StudyData(cohort), Scope()).lines if own.category]
+    assert (len(lines), sum(own.counts[0] for own in lines)) == (15, 61)
+    assert (lines[0].counts, lines[-1].category) == ((4,), "any other")

@@ -15,6 +15,7 @@ from ..parsing.cures import variable_cure
 from ..parsing.variable_mapping import correction
 from .cleaning import COPY, Cleaner
 from .countdown import leading_up_to
+from .events import with_events_named
 from .leaks import without_leaks
 from .ledger.facts import FactAudit
 from .ledger.patients import patients_lost
@@ -63,7 +64,7 @@ def assemble(
     cohort = Cohort(
         name=name,
         ids=timeline.ids,
-        series=series | weight,
+        series=with_events_named(series | weight),
         outcomes=outcomes,
         traits=dict(sorted(traits.items(), key=lambda item: item[0].casefold())),
         left_out=left_out,

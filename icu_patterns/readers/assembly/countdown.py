@@ -49,7 +49,8 @@ def hours_back(first: np.ndarray, period: float) -> float:
 def leading_up_to(cohort: Cohort, event_hours: float, end_hours: float | None) -> Cohort:
     """Everyone is there until the event, which is the only time that an outcome can have."""
     notice = Notice(
-        "The times count back from an event at 0, so the window ends there.",
+        "The times count back from an event at 0, so the window ends there. If the patients were "
+        "chosen by their outcome, risks and risk ratios hold only for this sample.",
         (Cure("If 0 is the admission, set the times to count forward", "time_direction"),),
     )
     return replace(

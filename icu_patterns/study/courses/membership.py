@@ -57,10 +57,12 @@ class SignedBands:
 
 def signed_bands(context: Context) -> SignedBands:
     levels, measured = [], []
-    for bands, values in zip(context.bands, context.table.values, strict=True):
+    table = context.table
+    for variable, bands, values in zip(table.variables, context.bands, table.values, strict=True):
         codes = bands.apply(values)
         measured.append(codes != UNMEASURED)
-        levels.append(_filled(levels_of(bands)[codes] * measured[-1], measured[-1]))
+        own = levels_of(bands)[codes] * measured[-1]
+        levels.append(own if variable.event else _filled(own, measured[-1]))
     return SignedBands(np.stack(levels, axis=1), np.stack(measured, axis=1))
 
 

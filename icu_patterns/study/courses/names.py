@@ -9,7 +9,7 @@ from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Variable
 from icu_patterns.study.context import Context
 from icu_patterns.study.patterns.spoken import spoken
-from icu_patterns.study.units import listed, start_name
+from icu_patterns.study.units import during, listed, start_name, stretch_name
 from mining.bands import Bands
 
 from .membership import SignedBands, levels_of
@@ -128,6 +128,9 @@ def _trend(
     score = float((excess * np.sign(levels))[off].sum() / np.sqrt(len(off) * slots))
     mildest = word(min(levels[off], key=abs))
     swinging = f"swinging {variable.label}"
+    if variable.event:
+        timed = f"{mildest} {during(stretch_name(grid, range(first, last + 1)), one_slot=True)}"
+        return CourseTrend(timed, timed, timed, score)
     if levels[first] * levels[last] < 0:
         words = f"{word(levels[first])}, then {word(levels[last])}"
         turn = int(np.argmax(levels * levels[last] > 0))

@@ -6,7 +6,7 @@ from icu_patterns.cohort.catalogue import PARTS
 from icu_patterns.cohort.model import Variable
 from icu_patterns.errors import Cure, InputError
 from icu_patterns.study.cache import StudyData, step
-from icu_patterns.study.defaults import in_clinical_order, patients_measured
+from icu_patterns.study.defaults import in_clinical_order, is_telling
 from icu_patterns.study.settings import Banding, Scope
 from icu_patterns.study.slotting import grid_of, variable_named, variables_of
 
@@ -56,7 +56,7 @@ def _default(study: StudyData, scope: Scope) -> tuple[str, ...]:
     for variable in (series[name].variable for name in ranked):
         if (
             _adds_to(chosen, variable)
-            and 2 * patients_measured(study, variable.name, grid) >= len(study.cohort)
+            and is_telling(study, variable.name, grid)
             and len(chosen) < MAX_DEFAULT
         ):
             chosen.append(variable)

@@ -7,6 +7,7 @@ import numpy as np
 from icu_patterns.cohort.catalogue import name_key
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Cohort, FollowUp, Outcome, Variable
+from icu_patterns.cohort.slots import last_readings
 
 from .binding import DefinedSeries
 from .hourly import held_hours
@@ -19,11 +20,17 @@ def yes_no_definitions(cohort: Cohort) -> dict[str, str]:
     return {own.name: own.label for own in variables if own.formula and own.kind == "flag"}
 
 
+def possible_events(cohort: Cohort) -> dict[str, str]:
+    """The yes/no definitions, and a log's kinds of event."""
+    variables = (series.variable for series in cohort.series.values())
+    return yes_no_definitions(cohort) | {own.name: own.label for own in variables if own.event}
+
+
 def event_named(cohort: Cohort, name: str | None) -> Variable | None:
-    """The yes/no definition with this name or label. A recorded outcome prevails."""
+    """The possible event with this name or label. A recorded outcome prevails."""
     if name is None or any(name.casefold() == own.name.casefold() for own in cohort.outcomes):
         return None
-    labels = yes_no_definitions(cohort)
+    labels = possible_events(cohort)
     spellings = {name_key(label): own for own, label in labels.items()}
     found = (spellings | {name_key(own): own for own in labels}).get(name_key(name))
     return cohort.series[found].variable if found else None
@@ -52,6 +59,8 @@ def defined_outcome(cohort: Cohort, name: str) -> Outcome:
     onsets, last = np.full((2, len(cohort)), np.nan)
     ends = np.flatnonzero(np.diff(patient, append=-1))
     last[patient[ends]] = hours[ends]
+    if series.variable.event:  # it would have been logged at any time while the record ran
+        last = np.maximum(last_readings(cohort), 0) + (cohort.period_hours or 0)
     yes = np.flatnonzero(series.value)
     first = yes[np.diff(patient[yes], prepend=-1) != 0]
     onsets[patient[first]] = hours[first]

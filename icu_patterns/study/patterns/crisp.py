@@ -60,7 +60,7 @@ def _coded(
     context = context_of(study, scope, banding)
     variables, bands = context.table.variables, context.bands
     database, items = encode(
-        context.table.values, bands, abnormal_only=abnormal_only, or_worse=or_worse
+        context.table.item_values, bands, abnormal_only=abnormal_only, or_worse=or_worse
     )
     states = tuple(state_of(variables[v], bands[v], band, or_worse=or_worse) for v, band in items)
     wider = database if or_worse else _coded(study, scope, banding, abnormal_only, True).database

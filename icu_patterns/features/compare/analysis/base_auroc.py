@@ -38,7 +38,8 @@ def base_auroc(
     event = outcomes.had_event[outcomes.counted]
     if not has_enough_events(event):
         raise InputError(too_few(study.cohort.name, outcomes.event, event))
-    values, recipes = slot_table(study, spec.scope).values, recipes_of(study, spec.scope, banding)
+    values = slot_table(study, spec.scope).item_values
+    recipes = recipes_of(study, spec.scope, banding)
     everyone = ComparisonData(spec, values, outcomes.codes, (recipes,))
     shared = everyone.of_rows(np.flatnonzero(outcomes.counted)), event, support
     try:

@@ -164,7 +164,7 @@ def comparison_data(study: StudyData, spec: ComparisonSpec) -> ComparisonData:
     scope = spec.scope
     outcomes = [learning_outcome(study, scope, banding) for banding in spec.bandings]
     recipes = tuple(recipes_of(study, scope, banding) for banding in spec.bandings)
-    return ComparisonData(spec, slot_table(study, scope).values, outcomes[0], recipes)
+    return ComparisonData(spec, slot_table(study, scope).item_values, outcomes[0], recipes)
 
 
 def opening(settings: Settings, base: RankedBase) -> Settings:
@@ -252,5 +252,6 @@ def _shuffled(values: Sequence[np.ndarray], seed: int) -> tuple[np.ndarray, ...]
     random, copies = np.random.default_rng(seed), tuple(column.copy() for column in values)
     for column in copies:
         measured = ~np.isnan(column)
+        measured |= (column[measured] == 1).all()  # an event has values only where it happened
         column[measured] = random.permutation(column[measured])
     return copies

@@ -41,6 +41,7 @@ class TableOne:
     lines: tuple[TableOneLine, ...]
 
 
+_MAX_LINES = 15  # for the categories of one trait
 Few = Callable[[np.ndarray], bool]  # whether some rows are too few people to describe
 
 
@@ -85,6 +86,7 @@ def table_by(
     ]
     lines = []
     for trait, first_slot in traits:
+        trait = _with_commonest(trait)
         if few:
             trait, shown = _safe(trait, members, few)
         else:
@@ -132,6 +134,22 @@ def _pooled(trait: Trait, members: list[np.ndarray], few: Few) -> Trait | None:
     for new, old in enumerate(sorted(kept)):
         values[trait.values == old] = new
     return replace(trait, values=values, categories=tuple(names))
+
+
+def _with_commonest(trait: Trait) -> Trait:
+    """A hundred diagnoses would bury the table, so the rarer ones share a line."""
+    if len(trait.categories) <= _MAX_LINES:
+        return trait
+    known = ~np.isnan(trait.values)
+    codes = trait.values[known].astype(np.intp)
+    counts = np.bincount(codes, minlength=len(trait.categories))
+    kept = np.argsort(-counts, kind="stable")[: _MAX_LINES - 1]
+    line = np.full(len(counts), len(kept))
+    line[kept] = np.arange(len(kept))
+    values = trait.values.copy()
+    values[known] = line[codes]
+    categories = (*(trait.categories[code] for code in kept), "any other")
+    return replace(trait, values=values, categories=categories)
 
 
 def _names_people(trait: Trait) -> bool:

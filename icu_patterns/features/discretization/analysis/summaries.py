@@ -73,12 +73,12 @@ class Banded:
 
     def _name_of_rest(self, slots: np.ndarray) -> str:
         if slots.all():
-            return "whole stay"
+            return "throughout"
         table, rest = self.context.table, np.flatnonzero(slots).tolist()
         for phase in table.phases:
             if list(table.grid.slots_between(phase.start_hours, phase.end_hours)) == rest:
                 return phase.name
-        return "rest of the stay"
+        return "other times"
 
     def ever(self, slots: np.ndarray | slice = slice(None)) -> np.ndarray:
         """bool[band, patient]: who was in each band in at least one of the slots."""

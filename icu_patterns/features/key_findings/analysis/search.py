@@ -15,7 +15,7 @@ from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.context import Context, context_of
 from icu_patterns.study.defaults import in_clinical_order
 from icu_patterns.study.disclosure import EXACT, Disclosure
-from icu_patterns.study.outcomes import has_outcome
+from icu_patterns.study.outcomes import has_outcome, how_to_add_outcome
 from icu_patterns.study.settings import Banding, Scope, Settings
 from icu_patterns.study.units import counted
 
@@ -77,10 +77,8 @@ def events_needed(adjusters: Adjusters | None) -> int:
 def obstacle(study: StudyData, settings: Settings, disclosure: Disclosure = EXACT) -> str:
     """Why no search can be made, and what it would take. Empty if one can."""
     if not has_outcome(study.cohort, settings.scope):
-        return (
-            "These data have no outcome, so there are no key findings. Add a table with one row "
-            "per patient and a column such as death."
-        )
+        cure = how_to_add_outcome(study.cohort)
+        return f"These data have no outcome, so there are no key findings. {cure}"
     context = findings_context(study, settings)
     outcomes, needed = context.outcomes, events_needed(context.adjusters)
     assert outcomes is not None
