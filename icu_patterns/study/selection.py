@@ -64,7 +64,8 @@ def _by_definition(
             f"They have: {known}."
         )
     met, unknown = ever_met(cohort, event.name, rule.within_hours)
-    when = f"in the first {duration(rule.within_hours)}" if rule.within_hours else "at any time"
+    which = "first" if cohort.countdown_hours is None else "last"
+    when = f"in the {which} {duration(rule.within_hours)}" if rule.within_hours else "at any time"
     words = f"{'no ' * (not rule.met)}{event.label} {when * bool(event.inputs)}".strip()
     return event.label, words, (met == rule.met) & ~unknown, unknown
 

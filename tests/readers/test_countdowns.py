@@ -8,7 +8,9 @@ from icu_patterns.display.scope import scope_sentence
 from icu_patterns.readers.loading import load
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.outcomes import usable_outcomes
+from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Scope
+from icu_patterns.study.settings.scope import DefinitionFilter
 from icu_patterns.study.slotting import slot_table
 from icu_patterns.study.units import slot_name
 
@@ -113,6 +115,14 @@ def test_a_records_first_volume_covers_no_time_before_the_record():
         [12, 24],
         [18, 24],
     ]
+
+
+def test_a_filter_looks_at_the_last_hours():
+    rows = [(who, at, 50 if (at > -12) == who else 80) for who in (0, 1) for at in range(-24, 1)]
+    study = StudyData(read(table("patient,hours,MAP", rows)))
+    selection = select(study, (DefinitionFilter(definition="hypotension", within_hours=6),))
+    assert selection.patients.tolist() == [1]
+    assert selection.exclusions[0].condition.endswith("in the last 6 h")
 
 
 def test_a_limited_load_keeps_the_last_hours():

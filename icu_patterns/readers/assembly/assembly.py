@@ -16,17 +16,17 @@ from ..parsing.variable_mapping import correction
 from .cleaning import COPY, Cleaner
 from .countdown import leading_up_to
 from .events import with_events_named
+from .facts.outcomes import OutcomeReader
+from .facts.stay_ends import with_follow_up, with_hospital_discharge
+from .facts.traits import TraitReader
 from .leaks import without_leaks
 from .ledger.facts import FactAudit
 from .ledger.patients import patients_lost
 from .ledger.tables import account_of
-from .outcomes import OutcomeReader
 from .scanning.raw_readings import AFTER_WINDOW, NO_PATIENT, NO_STAY, RawCohort
 from .scanning.routing import SET_ASIDE, LoadFilter
 from .scanning.venous_gases import REPEAT
-from .stay_ends import with_follow_up, with_hospital_discharge
 from .timeline import Timeline, make_timeline
-from .traits import TraitReader
 from .volume_entries import AT_TIME_ZERO, IDENTICAL
 
 # Any other reason counts as a loss, so that a new one cannot go untold.

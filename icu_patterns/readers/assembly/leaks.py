@@ -18,7 +18,7 @@ from ..parsing import names
 from ..parsing.cures import variable_cure
 from ..parsing.variable_mapping import correction
 from . import summaries
-from .stay_ends import ended_by
+from .facts.stay_ends import ended_by
 
 GIVES_AWAY = "could give the outcome away"
 COUNTER, CLOCK, NEXT_TIME = "counts rows", "copies the time", "is the next row's time"

@@ -44,9 +44,16 @@ def shares_inputs(variable: Variable, other: Variable | None) -> bool:
 
 
 def ever_met(cohort: Cohort, name: str, hours: float | None) -> tuple[np.ndarray, np.ndarray]:
-    """bool per patient: "yes" at some time in the first hours, and never known in them."""
+    """bool per patient: "yes" at some time in the first hours, and never known in them.
+
+    In data that count back from an event, those are the last hours.
+    """
     series, (met, known) = cohort.series[name], np.zeros((2, len(cohort)), bool)
-    inside = Grid(1, hours or math.inf, bool(cohort.period_hours)).holds(series.hours)
+    start = 0.0
+    if hours and cohort.countdown_hours is not None:
+        start = (cohort.window_hours or cohort.countdown_hours) - hours
+    grid = Grid(1, hours or math.inf, bool(cohort.period_hours), start_hours=start)
+    inside = grid.holds(series.hours)
     known[series.patient[inside]] = True
     met[series.patient[inside & (series.value > 0)]] = True
     return met, ~known

@@ -88,7 +88,7 @@ def _definition_row(at: int, rule: DefinitionFilter, labels: dict[str, str]) -> 
         )
         bound(
             st.number_input,
-            "in the first hours",
+            f"in the {'first' if state.study().cohort.countdown_hours is None else 'last'} hours",
             rule.within_hours,
             partial(_change, at, "within_hours"),
             f"{key}.within",

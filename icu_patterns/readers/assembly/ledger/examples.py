@@ -36,6 +36,7 @@ def reading_examples(
 
     def example(patient: int, hours: float, cell: float | str) -> Example:
         place = f"{source}, patient “{timeline.ids[patient]}”"
+        hours -= timeline.event_hours or 0
         place += f", hour {round(hours, 2):g}" if np.isfinite(hours) else ""
         if not isinstance(cell, str):
             cell = next((raw.as_typed[cell] for raw in group if cell in raw.as_typed), cell)

@@ -15,11 +15,11 @@ from ...parsing import names
 from ...parsing.cells import as_text
 from ...parsing.variable_mapping import guess_mapping
 from ...parsing.words import word_key
+from ..facts.traits import earliest
 from ..leaks import GIVES_AWAY
 from ..scanning.raw_readings import NO_PATIENT, Facts, RawCohort
 from ..scanning.tally import CellCount, TableTally, filled_rows
 from ..timeline import Timeline
-from ..traits import earliest
 
 NOT_IN_COHORT = "its patient is not in the cohort"
 UNUSABLE = "not a usable value"

@@ -10,16 +10,16 @@ import numpy as np
 from icu_patterns.cohort.model import Outcome
 from icu_patterns.errors import Cure, InputError, Notice, choice, warning
 
-from ..layout.plan import Conventions
-from ..options import NO_COLUMN, ReadOptions
-from ..parsing import names
-from ..parsing.cells import as_text, is_missing
-from ..parsing.times import HOUR
-from ..parsing.words import MAX_CATEGORIES, categorise, died, sounds_bad, word_key, yes_or_no
+from ...layout.plan import Conventions
+from ...options import NO_COLUMN, ReadOptions
+from ...parsing import names
+from ...parsing.cells import as_text, is_missing
+from ...parsing.times import HOUR
+from ...parsing.words import MAX_CATEGORIES, categorise, died, sounds_bad, word_key, yes_or_no
+from ..scanning.raw_readings import Fact, Facts
+from ..scanning.rows import UNKNOWN
+from ..timeline import Timeline
 from .outcome_blanks import OpenBlanks, blanks_say_no
-from .scanning.raw_readings import Fact, Facts
-from .scanning.rows import UNKNOWN
-from .timeline import Timeline
 
 _DEATH = ("survived", "died")
 # "1=alive", or "alive=1".

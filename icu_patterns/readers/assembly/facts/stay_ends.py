@@ -8,7 +8,7 @@ import numpy as np
 from icu_patterns.cohort.model import Cohort, FollowUp, Outcome
 from icu_patterns.cohort.slots import last_readings
 
-from ..parsing import names
+from ...parsing import names
 
 _MAX_SPACING = 24  # hours
 _IN_UNIT = r".*\b([a-z]?icu|itu|unit|intensive care)\b.*"

@@ -4,7 +4,7 @@ import numpy as np
 
 from icu_patterns.errors import InputError, choice
 
-from ..options import BlankOutcome
+from ...options import BlankOutcome
 
 
 class OpenBlanks(InputError):

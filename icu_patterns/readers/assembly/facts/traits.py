@@ -10,17 +10,17 @@ from icu_patterns.cohort.catalogue import FLAG_STATES
 from icu_patterns.cohort.model import Trait
 from icu_patterns.errors import Notice
 
-from ..layout.plan import Conventions
-from ..options import ReadOptions
-from ..parsing import names
-from ..parsing.cells import LAB_FLAG, as_text
-from ..parsing.trait_entries import TRAIT_ENTRIES, trait_mapping
-from ..parsing.variable_mapping import mapping_of
-from ..parsing.words import MAX_CATEGORIES, categorise, sexes, yes_or_no
-from .cleaning import Cleaner
-from .scanning.raw_readings import Clock, Fact, Facts, RawVariable, ReadingBuffer
-from .states import MAX_FLAGS
-from .timeline import Timeline
+from ...layout.plan import Conventions
+from ...options import ReadOptions
+from ...parsing import names
+from ...parsing.cells import LAB_FLAG, as_text
+from ...parsing.trait_entries import TRAIT_ENTRIES, trait_mapping
+from ...parsing.variable_mapping import mapping_of
+from ...parsing.words import MAX_CATEGORIES, categorise, sexes, yes_or_no
+from ..cleaning import Cleaner
+from ..scanning.raw_readings import Clock, Fact, Facts, RawVariable, ReadingBuffer
+from ..states import MAX_FLAGS
+from ..timeline import Timeline
 
 _HOURS_A_YEAR = 365.25 * 24
 _MASKED_AGE = 90  # MIMIC-III puts the births of the oldest 300 years back

@@ -1,0 +1,1 @@
+"""What holds for a whole stay: its traits, its outcomes and its end."""
