@@ -16,6 +16,7 @@ from icu_patterns.cohort.translations import read_translations, unaccented
 from mining.bands import Bands
 
 PARTS = {"fluid_intake": ("crystalloid", "colloid", "blood")}
+INCLUDES = {"vasopressors": ("noradrenaline",)}
 FLAG_STATES = ("no", "yes")
 _CUFF = "_cuff"
 

@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict
 from icu_patterns.cohort.grid import LONG_UNITS
 from icu_patterns.cohort.ledger import Example
 from icu_patterns.cohort.model import Cohort, Series
+from icu_patterns.readers.parsing.names import is_treatment
 
 _DESCRIPTION = "cohort.json"
 
@@ -59,6 +60,8 @@ def read_cohort_members(archive: ZipFile, folder: str) -> Cohort:
     def restored(value: dict[str, Any]) -> Any:
         if list(value) == ["entries"]:
             return {tuple(k) if isinstance(k, list) else k: own for k, own in value["entries"]}
+        if "source_names" in value and "treatment" not in value:  # a variable of format 1
+            return value | {"treatment": is_treatment(value["label"])}
         return array(value["array"]) if list(value) == ["array"] else value
 
     try:

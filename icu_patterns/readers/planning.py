@@ -12,6 +12,7 @@ from .layout.columns import Columns, NotUnderstood
 from .layout.flowsheets import with_dates_in_rows
 from .layout.guessing import guess_layout, id_columns
 from .layout.plan import IdLevel, Layout, ReadPlan
+from .layout.treatment_logs import as_logs
 from .options import FIRST_READING, NO_COLUMN, ReadOptions
 from .parsing import names
 
@@ -26,6 +27,7 @@ def make_plan(tables: list[Table], outcome_tables: list[Table], options: ReadOpt
     if plan:
         return _with_own_outcomes(plan, others, outcome_tables, options)
     notices: list[Notice] = []
+    tables = [log for table in tables for log in as_logs(table)]
     planned = _guess(tables, options, notices)
     planned += _guess_outcomes(outcome_tables, options, notices)
     _check_centres(planned)

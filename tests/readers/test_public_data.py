@@ -141,7 +141,9 @@ def test_tongji():
 
 
 def test_meds():
-    cohort = loaded("meds_demo")
+    # An interval becomes several readings, so the rows are counted without the treatments.
+    treatments = ("mechanical_ventilation", "vasopressors", "noradrenaline", "dialysis")
+    cohort = loaded("meds_demo", said=[VariableOptions(name=n, role="ignore") for n in treatments])
     assert (cohort.readings_read, len(cohort), cohort.person.max() + 1) == (916_166, 140, 100)
     assert [outcome.name for outcome in cohort.outcomes] == ["hospital death"]
     assert len(set(cohort.person[cohort.outcomes[0].events == 1])) == 15
@@ -231,13 +233,13 @@ def test_made_up_mimic_iv_charts_and_infusions():
             "chartevents.csv": "subject_id,hadm_id,stay_id,charttime,itemid,value,valuenum\n"
             + "".join(chart("00", *row) for row in [(220739, 3), (223900, 4), (223901, 6)])
             + "".join(
-                chart("30", *row) for row in [(220739, 4), (223761, 98.6), (223835, 40), (1, 1)]
+                chart("30", *row) for row in [(220739, 4), (223761, 98.6), (223835, 40), (2, 1)]
             ),
             "inputevents.csv": "stay_id,starttime,endtime,itemid,amount,amountuom,"
             "statusdescription\n"
             "100,2150-01-01 08:30:00,2150-01-01 10:30:00,225158,1,L,FinishedRunning\n"
             "100,2150-01-01 08:30:00,2150-01-01 10:30:00,225158,500,ml,Rewritten\n"
-            "100,2150-01-01 08:30:00,2150-01-01 10:30:00,221906,4,mg,FinishedRunning\n",
+            "100,2150-01-01 08:30:00,2150-01-01 10:30:00,221744,4,mg,FinishedRunning\n",
         }
     )
     assert {name: readings(cohort, name) for name in cohort.series} == {

@@ -85,10 +85,10 @@ def test_mimic_iv_by_specimen_id(characters, monkeypatch):
     ]  # fmt: skip
     header = "hadm_id,charttime,flag,specimen_id,itemid,value,valuenum"
     laboratory = table(header, [(10, AT, "", *row) for row in rows])
-    files = mimic("stay_id", laboratory, [(100, AT, 220224, 38), (100, AT, 220224, 96)])
+    files = mimic("stay_id", laboratory, [(100, AT, 220224, 38), (100, LATER, 220224, 96)])
     cohort = read(files)
     assert found(cohort) == {"lactate": [2], "pao2": [80, 95, 96], "venous pO2": [38]}
-    assert left_out(cohort)["repeats a venous result"] == 1
+    assert left_out(cohort)["a copy of a laboratory result"] == 1
     assert values(load(sources(files), variables=["venous pO2"]), "venous pO2") == [38]
 
 

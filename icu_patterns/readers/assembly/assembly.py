@@ -19,21 +19,23 @@ from .events import with_events_named
 from .facts.outcomes import OutcomeReader
 from .facts.stay_ends import with_follow_up, with_hospital_discharge
 from .facts.traits import TraitReader
+from .intervals import NOTHING_NEW
 from .leaks import without_leaks
 from .ledger.facts import FactAudit
 from .ledger.patients import patients_lost
 from .ledger.tables import account_of
+from .scanning import superseded
 from .scanning.raw_readings import AFTER_WINDOW, NO_PATIENT, NO_STAY, RawCohort
 from .scanning.routing import SET_ASIDE, LoadFilter
-from .scanning.venous_gases import REPEAT
 from .timeline import Timeline, make_timeline
-from .volume_entries import AT_TIME_ZERO, IDENTICAL
+from .volume_entries import AT_TIME_ZERO, IDENTICAL, SUBTRACTED
 
 # Any other reason counts as a loss, so that a new one cannot go untold.
 _NO_LOSS = (
     *(AFTER_WINDOW, COPY, IDENTICAL, AT_TIME_ZERO, *SET_ASIDE),
     *("variable not chosen", "no value", "missing-value code", "added into a total"),
     *("says that there was none", "before the window", "after the event"),
+    *(superseded.COPY, superseded.REVISED, NOTHING_NEW, SUBTRACTED),
 )
 
 
@@ -102,7 +104,7 @@ def _left_out(cleaner: Cleaner, scanned: RawCohort) -> tuple[LeftOut, ...]:
     counts = cleaner.left_out + Counter({(why, ""): n for why, n in scanned.left_out.items()})
     of_rows = {why: own for tally in scanned.tallies for why, own in tally.examples.items()}
     # A database holds the wards' results too, and its rules leave them out on purpose.
-    elsewhere = (NO_PATIENT, NO_STAY, f"before {cleaner.timeline.zero_name}", REPEAT)
+    elsewhere = (NO_PATIENT, NO_STAY, f"before {cleaner.timeline.zero_name}")
     no_loss = (*_NO_LOSS, *(elsewhere if cleaner.conventions.name else ()))
     return tuple(
         LeftOut(

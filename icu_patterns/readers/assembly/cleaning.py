@@ -2,10 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 import numpy as np
 
-from icu_patterns.cohort.catalogue import Entry
+from icu_patterns.cohort.catalogue import INCLUDES, Entry
 from icu_patterns.cohort.ledger import Example
 from icu_patterns.cohort.model import Series, Variable
 from icu_patterns.errors import Notice, warning
@@ -16,13 +17,13 @@ from ..parsing.cells import as_text
 from ..parsing.cures import variable_cure
 from ..parsing.names import normalise
 from ..parsing.times import DAY, HOUR
-from . import running_totals, volume_entries
+from . import intervals, running_totals, volume_entries
 from .ledger.examples import note_conversion, note_words, reading_examples
 from .readings import Readings
 from .scanning.raw_readings import Clock, Losses, RawVariable, ReadingBuffer
 from .states import StateReader
 from .timeline import Timeline
-from .variables import group_variables
+from .variables import Group, group_variables
 
 IMPLAUSIBLE = "outside the plausible range"
 COPY = "already in another file or sheet"
@@ -44,14 +45,35 @@ class Cleaner:
         """Empties `raw_variables` as it goes, so that no reading is held twice."""
         series: dict[str, Series] = {}
         groups = group_variables(raw_variables, self.weights is not None, self.notices)
+        treatments = self._treatments(groups)
         for variable, group in groups:
-            found = self._series(variable, group)
+            found = treatments.get(variable.name) or self._series(variable, group)
             series |= {s.variable.name: s for s in found if len(s.value)}
             are_codes = any(s.variable.categories for s in found)
             self.examples |= reading_examples(variable, group, self.timeline, are_codes=are_codes)
             for raw in group:
                 self.left_out.update({(why, variable.name): n for why, n in raw.left_out.items()})
         return series
+
+    def _treatments(self, groups: list[Group]) -> dict[str, list[Series]]:
+        """Those that a database records as on or off, in several sources."""
+        recorded = [(v, g) for v, g in groups if v.treatment and all(r.mapping.source for r in g)]
+        sources: dict[str, dict[str, list[Readings]]] = {v.name: {} for v, _ in recorded}
+        for variable, group in recorded:
+            for raw in group:
+                entries = self._take(raw.numbers, raw.left_out, lengths=True)
+                sources[variable.name].setdefault(raw.mapping.source, []).append(entries)
+        made = {}
+        for variable, group in recorded:
+            own, *included = (
+                list(map(Readings.joined, sources.get(name, {}).values()))
+                for name in (variable.name, *INCLUDES.get(variable.name, ()))
+            )
+            flags, omitted = intervals.united([*chain(own, *included)], self.timeline.end_hours)
+            group[0].left_out[intervals.NOTHING_NEW] += (idle := sum(omitted[: len(own)]))
+            self.extra_readings += len(flags) + idle - sum(map(len, own))
+            made[variable.name] = [flags.as_series(variable)]
+        return made
 
     def _series(self, variable: Variable, group: list[RawVariable]) -> list[Series]:
         words, numbers = (sum(raw.count(worded=w) for raw in group) for w in (True, False))
@@ -83,6 +105,8 @@ class Cleaner:
         entries = self._joined(parts, group)
         if not len(entries):
             return []
+        if self.conventions.name and variable.name == "urine_output":
+            entries = volume_entries.netted(entries, group[0].left_out)
         if unread := [replace(u, value=np.full(len(u), np.nan)) for u in unread if len(u)]:
             entries = Readings.joined([entries, *unread]).sorted()
         entries, spans = volume_entries.with_spans(entries, given=given, hourly_rows=hourly_rows)
@@ -121,7 +145,12 @@ class Cleaner:
         return entries
 
     def _take(
-        self, buffers: dict[Clock, ReadingBuffer], left_out: Losses, *, volumes: bool = False
+        self,
+        buffers: dict[Clock, ReadingBuffer],
+        left_out: Losses,
+        *,
+        volumes: bool = False,
+        lengths: bool = False,
     ) -> Readings:
         """The readings between time zero and the window's end, in the buffers' own memory."""
         parts = []
@@ -136,6 +165,8 @@ class Cleaner:
             if volumes:
                 details = buffer.details
                 part = replace(part, mark=-details["source"], length=details["length"] + period)
+            elif lengths:
+                part = intervals.from_zero(replace(part, length=buffer.details["length"]))
             part = part.without(np.isnan(hours), "no time zero", left_out)
             early, late = self.timeline.outside
             part = part.without(part.hours < 0, early, left_out)
@@ -165,7 +196,7 @@ class Cleaner:
         if entry.cuff or raw.mapping.unit == "part":
             readings.mark[:] = Readings.CUFF if entry.cuff else Readings.PART
         unit = units.find_unit(entry, raw.mapping.unit)
-        trusted = self.conventions.name
+        trusted = self.conventions.has_known_units
         if unit is None or (not trusted and units.is_told_by_values(entry, unit, readings.value)):
             return replace(readings, value=self._unlabelled(raw, entry, readings.value))
         value = units.convert(readings.value, unit)
@@ -177,7 +208,7 @@ class Cleaner:
         return replace(readings, value=value).without(np.isnan(value), "no weight", raw.left_out)
 
     def _unlabelled(self, raw: RawVariable, entry: Entry, values: np.ndarray) -> np.ndarray:
-        name, guess = raw.name, not self.conventions.name
+        name, guess = raw.name, not self.conventions.has_known_units
         typed = values
         values, unit = units.convert_unlabelled(typed, entry, name, guess=guess)
         note_conversion(raw, typed, values)
@@ -233,9 +264,10 @@ class Cleaner:
     def _states(self, variable: Variable, group: list[RawVariable]) -> list[Series]:
         parts: list[Readings] = []
         texts: list[str] = []
+        has_ends = any(raw.has_ends for raw in group)
         for raw in group:
-            numbers = self._take(raw.numbers, raw.left_out)
-            words = self._take(raw.worded, raw.left_out)
+            numbers = self._take(raw.numbers, raw.left_out, lengths=has_ends)
+            words = self._take(raw.worded, raw.left_out, lengths=has_ends)
             values, codes = np.unique(numbers.value, return_inverse=True)
             parts.append(replace(numbers, value=codes + float(len(texts))))
             texts += map(as_text, values.tolist())
@@ -243,10 +275,13 @@ class Cleaner:
             texts += raw.words
         if variable.kind == "amount":
             variable = replace(variable, unit="")
-        has_ends = all(raw.has_ends for raw in group)
-        reader = StateReader(variable, group[0].left_out, self.notices, has_ends)
+        readings, timeline = Readings.joined(parts), self.timeline
+        self.extra_readings -= len(readings)
+        readings = intervals.repeated(readings, timeline.period_hours, timeline.end_hours)
+        self.extra_readings += len(readings)
+        reader = StateReader(variable, group[0].left_out, self.notices, timeline)
         may_split = variable.kind not in ("flag", "category")
-        series = reader.read(Readings.joined(parts), texts, may_split=may_split)
+        series = reader.read(readings, texts, may_split=may_split)
         self.extra_readings += reader.extra_readings
         return series
 

@@ -20,7 +20,7 @@ class Readings:
     hours: np.ndarray
     value: np.ndarray
     mark: np.ndarray  # one of the above; for a volume, its file or sheet, counted down from 0
-    length: np.ndarray | None = None  # of a volume: the hours of its period, or that it ran for
+    length: np.ndarray | None = None  # the hours of a volume's period, or that anything ran for
 
     @classmethod
     def of(cls, patient: np.ndarray, hours: np.ndarray, value: np.ndarray) -> "Readings":
@@ -43,6 +43,10 @@ class Readings:
     @property
     def ends(self) -> np.ndarray:
         return self.hours if self.length is None else self.hours + self.length
+
+    @property
+    def has_intervals(self) -> bool:
+        return self.length is not None and bool(self.length.any())
 
     def as_series(self, variable: Variable) -> Series:
         cuff = self.mark == self.CUFF

@@ -13,8 +13,10 @@ from mining.bands import Bands
 from ..layout.stays import positions_within
 from ..parsing import names
 from ..parsing.words import MAX_CATEGORIES, categorise, word_key, yes_or_no
+from . import intervals
 from .readings import Readings
 from .scanning.raw_readings import Losses
+from .timeline import Timeline
 
 MAX_FLAGS = 300  # from one column
 _MIN_SHARED_TIMES = 0.1  # below this share, two values at one time are corrections
@@ -27,7 +29,7 @@ class StateReader:
     variable: Variable
     left_out: Losses
     notices: list[Notice]
-    has_ends: bool = False  # the rows say when each state ended, so nothing is left to bridge
+    timeline: Timeline
     extra_readings: int = 0  # a cell that lists three drugs holds two more than were counted
 
     def read(self, readings: Readings, texts: list[str], *, may_split: bool) -> list[Series]:
@@ -38,7 +40,7 @@ class StateReader:
             readings = replace(readings, value=np.array(flags, np.float64)[codes])
             unclear = np.isnan(readings.value)
             readings = readings.without(unclear, "neither yes nor no", self.left_out)
-            return [readings.sorted().as_series(self._flag(self.variable))]
+            return [self._flag(self.variable, readings.sorted())]
         categories, states = categorise(texts)
         readings = replace(readings, value=states[codes]).sorted()
         if may_split and self._hold_together(readings, categories):
@@ -54,7 +56,7 @@ class StateReader:
         if names.match(self.variable.label, names.EXCLUSIVE):
             return False
         seldom_repeated = len(values) > max(MAX_CATEGORIES, len(readings) / 2)
-        if names.match(self.variable.label, names.CONCURRENT):
+        if readings.has_intervals or names.match(self.variable.label, names.CONCURRENT):
             words = [len(re.split("[,;|+]", value)[0].split()) for value in values]
             return not (seldom_repeated and np.median(words) > _MAX_WORDS_IN_A_NAME)
         starts = readings.starts_of_times()
@@ -84,7 +86,7 @@ class StateReader:
             value = values[code]
             variable = Variable(f"{name}: {value}", f"{label}: {value}", source_names=(value,))
             yes = replace(readings[rows[code]], value=np.ones(counts[code]))
-            series.append(yes.as_series(self._flag(variable)))
+            series.append(self._flag(variable, yes))
         return series
 
     def _one_value_each(
@@ -105,13 +107,23 @@ class StateReader:
         self.extra_readings += len(rows) - len(cell)
         return replace(readings[rows], value=codes[places]), values
 
-    def _flag(self, variable: Variable) -> Variable:
+    def _flag(self, variable: Variable, readings: Readings) -> Series:
         label = variable.label
         lasts = names.match(label, names.LASTING) and not names.match(label, names.MOMENTARY)
-        return replace(
+        lasts |= variable.lasting
+        if readings.has_intervals:
+            # A numbered day has no finer slots to fill, and no moment at which to say "no".
+            lasts = not self.timeline.period_hours
+            if lasts:
+                self.extra_readings -= len(readings)
+                readings = intervals.with_ends(readings, self.timeline.end_hours)
+                self.extra_readings += len(readings)
+        flag = replace(
             variable,
             kind="flag",
             categories=FLAG_STATES,
             clinical=Bands.of_categories(FLAG_STATES, 0),
-            lasting=(variable.lasting or lasts) and not self.has_ends,
+            lasting=lasts,
+            treatment=variable.treatment or names.is_treatment(label),
         )
+        return readings.as_series(flag)

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from icu_patterns.cohort.catalogue import CLINICAL_ORDER, ENTRIES, Entry
+from icu_patterns.cohort.catalogue import CLINICAL_ORDER, ENTRIES, INCLUDES, Entry
 from icu_patterns.cohort.model import Variable, VariableKind
 from icu_patterns.errors import Notice, warning
 
 from ..parsing import names, units
 from ..parsing.cures import variable_cure
 from ..parsing.names import normalise
+from ..parsing.variable_mapping import VariableMapping
 from .scanning.raw_readings import RawVariable
 from .scanning.urine_ph import without_urine
 
@@ -26,7 +27,8 @@ def group_variables(
     numeric = {raw.mapping.entry for raw in raw_variables if raw.numbers}
     for raw in sorted(raw_variables, key=lambda raw: (raw.name, raw.mapping.unit)):
         # Blood gas printouts call it "Ca" too. No cohort's total calcium is this low in any unit.
-        if raw.mapping.entry is ENTRIES["calcium"] and raw.numbers and raw.median() < 1.45:
+        is_calcium = raw.mapping.entry is ENTRIES["calcium"] and raw.count(worded=False)
+        if is_calcium and raw.median() < 1.45:
             raw.mapping = replace(raw.mapping, entry=ENTRIES["calcium_ionised"])
             cause = f"{raw.name} is read as ionised calcium, as only that fits its values."
             notices.append(warning(cause))
@@ -40,6 +42,12 @@ def group_variables(
             known.setdefault(_known_variable(raw, entry), []).append(raw)
         else:
             unknown.setdefault(normalise(raw.mapping.label), []).append(raw)
+    for whole, parts in INCLUDES.items():  # those on noradrenaline are on vasopressors
+        recorded = (v.name for v, group in known.items() if group[0].mapping.source)
+        if set(recorded) & set(parts):
+            entry = ENTRIES[whole]
+            empty = RawVariable(VariableMapping(whole, entry, source=whole), True, {whole})
+            known.setdefault(entry.variable, [empty])
     groups = sorted(known.items(), key=lambda g: (_PLACES.get(g[0].name, 0), g[0].kind))
     groups += [group for key in sorted(unknown) for group in _own_variables(unknown[key])]
 
@@ -100,5 +108,6 @@ def _own_variables(raw_variables: list[RawVariable]) -> list[Group]:
         if main.mapping.is_amount:
             kind = "amount"
         unit = f"{unit}/h" if kind == "amount" and unit else unit
-        groups.append((Variable(main.name, main.mapping.label, unit, kind), group))
+        variable = Variable(main.name, main.mapping.label, unit, kind)
+        groups.append((replace(variable, treatment=names.is_treatment(variable.label)), group))
     return groups

@@ -10,9 +10,10 @@ from ..parsing import names
 from ..parsing.times import DAY
 from .readings import Readings
 from .scanning import fingerprints
-from .scanning.raw_readings import RawVariable
+from .scanning.raw_readings import Losses, RawVariable
 
 IDENTICAL = "identical to another row"
+SUBTRACTED = "subtracted from another entry"
 AT_TIME_ZERO = "a volume at time zero"
 
 
@@ -35,6 +36,19 @@ def is_given(raw: RawVariable, entries: Readings) -> bool:
         return True
     name = mapping.entry.name if mapping.entry else mapping.label
     return names.match(name, names.BLOOD_PRODUCT) and bool(entries.value.all())
+
+
+def netted(entries: Readings, left_out: Losses) -> Readings:
+    """Sorted entries at one time become their sum if one is negative, as bladder irrigant is."""
+    if entries.value.min() >= 0:
+        return entries
+    starts = entries.starts_of_times()
+    time = np.cumsum(starts) - 1
+    has_negative = (entries.value[starts] < 0)[time]  # it would be sorted first
+    entries.value[starts & has_negative] = np.bincount(time, entries.value)[
+        time[starts & has_negative]
+    ]
+    return entries.without(has_negative & ~starts, SUBTRACTED, left_out)
 
 
 def with_spans(entries: Readings, *, given: bool, hourly_rows: bool) -> tuple[Readings, np.ndarray]:

@@ -1,10 +1,10 @@
 """How a public database is described: its tables, joins and item ids."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ..formats.table import Table
-from ..layout.plan import Conventions, Layout, Moment
+from ..formats.table import Batch, Table
+from ..layout.plan import Column, Conventions, Layout, Moment, ReadPlan
 from ..parsing.times import DATES
 
 
@@ -21,6 +21,7 @@ class DatabaseTable:
     derive: Callable[[Table], Table | None] | None = None
     # Completes the layout with whichever other columns the table has.
     wide: bool = False
+    optional: tuple[str, ...] = ()  # columns that its steps read, as far as the table has them
     order: tuple[str, ...] = ()  # becomes the layout's, as far as the table has these columns
 
 
@@ -28,6 +29,8 @@ class DatabaseTable:
 class Database:
     conventions: Conventions
     parts: Sequence[DatabaseTable]
+    # Where the layouts depend on what the tables hold: makes the plan once the parts are found.
+    plan: Callable[[Sequence[Table]], tuple[ReadPlan, list[Table]] | None] | None = None
 
 
 def same(*columns: str) -> dict[str, str]:
@@ -45,3 +48,20 @@ def minutes(column: str) -> Moment:
 def with_discharge(layout: Layout, discharge: Moment) -> tuple[DatabaseTable, DatabaseTable]:
     """A table that is also read where an extract lacks the hospital discharge."""
     return DatabaseTable(replace(layout, hospital_discharge=discharge)), DatabaseTable(layout)
+
+
+def as_published(table: Table, part: DatabaseTable) -> tuple[Table, Layout]:
+    """The table with its columns spelt as in the description, and the whole layout."""
+    order, optional = (tuple(filter(table.find, each)) for each in (part.order, part.optional))
+    layout = replace(part.layout, order=order, also_read=optional)
+    renamed = {table.find(column): column for column in layout.columns_used}
+    if part.wide:
+        others = (column for column in table.columns if column not in renamed)
+        layout = replace(layout, columns=tuple(Column(column, column) for column in others))
+
+    def scan(columns: Sequence[str]) -> Iterator[Batch]:
+        for batch in table.batches([table.find(column) for column in columns]):
+            yield {renamed.get(name, name): column for name, column in batch.items()}
+
+    columns = tuple(renamed.get(column, column) for column in table.columns)
+    return replace(table, columns=columns, scan=scan, decimal="point"), layout

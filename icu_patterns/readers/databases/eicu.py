@@ -1,33 +1,52 @@
 """The eICU Collaborative Research Database."""
 
-import re
+from dataclasses import replace
 
-from ..layout.plan import Column, Conventions, Layout
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from icu_patterns.cohort.catalogue import ENTRIES
+
+from ..formats.table import Batch, rows_in, take
+from ..layout.plan import Column, Conventions, Drop, Layout, Step
+from . import eicu_items as items
 from .description import Database, DatabaseTable, minutes, same
+from .steps import Negate, OnOrOff, ResultsInText, among, numbers, with_numbers
 
 _STAY = "patientunitstayid"
-_URINE = (
-    "Urine|Urine catheter|Urine Output.*|Foley|Foley cath|Urinary Catheter Output.*"
-    "|Indwelling Catheter Output|Voided Amount"
-)
-_LABS = {
-    "pH": "ph", "paO2": "pao2", "paCO2": "paco2", "FiO2": "fio2", "O2 Sat (%)": "sao2",
-    "HCO3": "bicarbonate", "bicarbonate": "bicarbonate", "Base Excess": "base_excess",
-    "lactate": "lactate", "creatinine": "creatinine", "BUN": "urea_nitrogen", "sodium": "sodium",
-    "potassium": "potassium", "chloride": "chloride", "magnesium": "magnesium",
-    "calcium": "calcium", "glucose": "glucose", "bedside glucose": "glucose",
-    "total cholesterol": "cholesterol", "total bilirubin": "bilirubin", "albumin": "albumin",
-    "ALT (SGPT)": "alt", "AST (SGOT)": "ast", "alkaline phos.": "alp", "Hct": "haematocrit",
-    "Hgb": "haemoglobin", "platelets x 1000": "platelets", "WBC x 1000": "white_cells",
-    "PT - INR": "inr", "PTT": "ptt", "troponin - I": "troponin_i", "troponin - T": "troponin_t",
-}  # fmt: skip
+_MAX_IONISED_CALCIUM = 2  # mmol/L
+_LABEL, _NAME = "nursingchartcelltypevallabel", "nursingchartcelltypevalname"
 
-_LAB_ITEMS = {re.escape(name): entry for name, entry in _LABS.items()}
-_VOLUME_ITEMS = {
-    rf".*\|Output \(ml\)\|(?:{_URINE})": "urine_output",
-    r".*\|Intake \(ml\)\|.*": "fluid_intake",
-    r".*\|Bodyweight \(kg\)": "weight",
-}
+
+def _calcium_in_mmol(batch: Batch, drop: Drop) -> Batch:
+    """Results in mg/dL and in mmol/L are mixed, whatever the columns of units say."""
+    value = numbers(batch, "labresult")
+    rows = among(batch, "labname", "ionized calcium") & (value > _MAX_IONISED_CALCIUM)
+    converted = np.round(value * ENTRIES["calcium_ionised"].units[1].factor, 9)
+    return with_numbers(batch, "labresult", rows, converted)
+
+
+def _named_values(batch: Batch, drop: Drop) -> Batch:
+    """Some rows are only called "Value", and their label tells of what."""
+    if _LABEL not in batch:
+        return batch
+    label, name = (batch[column].cast(pa.string()) for column in (_LABEL, _NAME))
+    return batch | {_NAME: pc.if_else(among(batch, _NAME, "Value"), label, name)}
+
+
+def _with_dialysis(batch: Batch, drop: Drop) -> Batch:
+    """Fluid that dialysis moved is a column of its own. Each such cell becomes a further row."""
+    if items.DIALYSIS_TOTAL not in batch:
+        return batch
+    rows, count = (
+        np.flatnonzero(np.nan_to_num(numbers(batch, items.DIALYSIS_TOTAL))),
+        rows_in(batch),
+    )
+    batch = take(batch, np.append(np.arange(count), rows))
+    added = np.arange(rows_in(batch)) >= count
+    codes = pc.if_else(added, items.DIALYSIS_TOTAL, batch["cellpath"].cast(pa.string()))
+    return with_numbers(batch, "cellvaluenumeric", added, 1) | {"cellpath": codes}
 
 
 def _vitals(**variables: str) -> DatabaseTable:
@@ -35,10 +54,45 @@ def _vitals(**variables: str) -> DatabaseTable:
     return DatabaseTable(Layout(_STAY, time=minutes("observationoffset"), columns=columns))
 
 
-def _items(time: str, variable: str, value: str, items: dict[str, str]) -> DatabaseTable:
-    layout = Layout(_STAY, time=minutes(time), variable=variable, value=value, items=items)
-    return DatabaseTable(layout)
+def _long(time: str, variable: str, value: str, codes: dict[str, str], *steps: Step) -> Layout:
+    return Layout(
+        _STAY, time=minutes(time), variable=variable, value=value, items=codes, steps=steps
+    )
 
+
+_LAB = _long(
+    "labresultoffset",
+    "labname",
+    "labresult",
+    items.LABS,
+    ResultsInText("labresult", ("labresulttext",)),
+    Negate("labname", "Base Deficit", "labresult"),
+    _calcium_in_mmol,
+)
+_VOLUMES = _long("intakeoutputoffset", "cellpath", "cellvaluenumeric", items.VOLUMES)
+_NURSING = _long("nursingchartoffset", _NAME, "nursingchartvalue", items.NURSING)
+_INFUSIONS = _long(
+    "infusionoffset",
+    "drugname",
+    "drugrate",
+    items.INFUSIONS,
+    OnOrOff("drugname", "drugrate", "drugrate", {".*": items.RUNNING}),
+)
+_RESPIRATORY = _long(
+    "respchartoffset",
+    "respchartvaluelabel",
+    "respchartvalue",
+    items.RESPIRATORY,
+    OnOrOff("respchartvaluelabel", "respchartvalue", "respchartvalue", items.VENTILATION),
+)
+# A note has no value, so its id makes room for one.
+_NOTES = _long(
+    "treatmentoffset",
+    "treatmentstring",
+    "treatmentid",
+    items.TREATMENTS,
+    OnOrOff("treatmentstring", "treatmentid", "", {".*": None}),
+)
 
 EICU = Database(
     Conventions("eICU", roster=True, unique_rows=True),
@@ -69,7 +123,12 @@ EICU = Database(
             temperature="", sao2="SpO2", heartrate="", respiration="", cvp="", etco2="",
             systemicsystolic="", systemicdiastolic="", systemicmean="", icp="",
         ),
-        _items("labresultoffset", "labname", "labresult", _LAB_ITEMS),
-        _items("intakeoutputoffset", "cellpath", "cellvaluenumeric", _VOLUME_ITEMS),
+        *(
+            DatabaseTable(replace(_LAB, revised=revised), optional=("labresulttext",))
+            for revised in (minutes("labresultrevisedoffset"), None)
+        ),
+        DatabaseTable(replace(_VOLUMES, recode=_with_dialysis), optional=(items.DIALYSIS_TOTAL,)),
+        DatabaseTable(replace(_NURSING, recode=_named_values), optional=(_LABEL,)),
+        *map(DatabaseTable, (_INFUSIONS, _RESPIRATORY, _NOTES)),
     ],
 )  # fmt: skip

@@ -40,8 +40,9 @@ def stays_of(events: Table) -> Table | None:
         stays["code"].str.endswith("//DIED").astype(float).where(stays["code"].notna())
     )
     people = stays["subject_id"]
-    stays["born"] = people.map(starting("MEDS_BIRTH", "born").groupby("subject_id")["born"].first())
+    born = starting("MEDS_BIRTH", "born").groupby("subject_id")["born"].first()
+    stays["born"] = born.reindex(people).to_numpy()
     sex = starting("GENDER", "time").groupby("subject_id")["code"].first()
-    stays["sex"] = people.map(sex.str.removeprefix("GENDER//"))
+    stays["sex"] = sex.str.removeprefix("GENDER//").reindex(people).to_numpy()
     stays["stay"] = people.astype(str)
     return in_memory(events.name, "stays", pa.Table.from_pandas(stays, preserve_index=False))

@@ -1,31 +1,45 @@
 """Telling a public database by its tables."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 from icu_patterns.errors import InputError
 
-from ..formats.table import ORIGIN, Batch, Table
-from ..layout.plan import Column, Layout, ReadPlan
-from .description import Database, DatabaseTable
+from ..formats.table import ORIGIN, Table
+from ..layout.plan import Layout, ReadPlan
+from .description import Database, DatabaseTable, as_published
 from .eicu import EICU
 from .meds import MEDS
 from .mimic import MIMIC_III, MIMIC_IV
+from .omop import OMOP
 from .physionet import PHYSIONET_2012, PHYSIONET_2019
 from .yaib import YAIB_HOURLY, YAIB_MORTALITY
 
 DATABASES = (
-    PHYSIONET_2012, PHYSIONET_2019, MIMIC_III, MIMIC_IV, EICU, MEDS, YAIB_HOURLY, YAIB_MORTALITY,
+    PHYSIONET_2012, PHYSIONET_2019, MIMIC_III, MIMIC_IV, EICU, MEDS, OMOP, YAIB_HOURLY,
+    YAIB_MORTALITY,
 )  # fmt: skip
 
 
 def recognise(tables: Sequence[Table]) -> tuple[ReadPlan | None, list[Table]]:
     """The plan of the database that these tables are, if any, and the tables left over."""
-    for database in DATABASES:
-        if found := _match(database, tables):
+    present = [database for database in DATABASES if _required(database, tables)]
+    if len(named := {each.conventions.name: _required(each, tables) for each in present}) > 1:
+        *others, last = (f"{name} ({found[0].name})" for name, found in named.items())
+        raise InputError(
+            f"These files belong to different databases: {', '.join(others)} and {last}. Open one "
+            "of them. Another can be added as a second cohort."
+        )
+    for database in present:
+        if found := database.plan(tables) if database.plan else _match(database, tables):
             return found
     return None, list(tables)
+
+
+def _required(database: Database, tables: Sequence[Table]) -> list[Table]:
+    """A table for each part that the database cannot do without; none if one is missing."""
+    found = [[t for t in tables if _fits(part, t)] for part in database.parts if part.required]
+    return [fitting[0] for fitting in found] if all(found) else []
 
 
 def _match(database: Database, tables: Sequence[Table]) -> tuple[ReadPlan, list[Table]] | None:
@@ -43,7 +57,7 @@ def _match(database: Database, tables: Sequence[Table]) -> tuple[ReadPlan, list[
                 f"{found[0].name} belong to several {name} cohorts. Give the folder of one."
             )
         unused = [table for table in unused if table not in found]
-        planned += [_as_published(table, part) for table in found]
+        planned += [as_published(table, part) for table in found]
     if not any(layout.has_readings for _, layout in planned):
         raise InputError(
             f"{planned[0][0].name} lists the stays of {name}, but no table of readings came with "
@@ -59,19 +73,3 @@ def _fits(part: DatabaseTable, table: Table) -> bool:
     return all(map(table.find, needed)) and all(
         re.fullmatch(part.origin, origin, re.IGNORECASE) for origin in table.origins
     )
-
-
-def _as_published(table: Table, part: DatabaseTable) -> tuple[Table, Layout]:
-    """The table with its columns spelt as in the description, and the whole layout."""
-    layout = replace(part.layout, order=tuple(filter(table.find, part.order)))
-    renamed = {table.find(column): column for column in layout.columns_used}
-    if part.wide:
-        others = (column for column in table.columns if column not in renamed)
-        layout = replace(layout, columns=tuple(Column(column, column) for column in others))
-
-    def scan(columns: Sequence[str]) -> Iterator[Batch]:
-        for batch in table.batches([table.find(column) for column in columns]):
-            yield {renamed.get(name, name): column for name, column in batch.items()}
-
-    columns = tuple(renamed.get(column, column) for column in table.columns)
-    return replace(table, columns=columns, scan=scan, decimal="point"), layout

@@ -148,7 +148,9 @@ def _in_headers(columns: Columns, layout: Layout) -> Layout | None:
 
 
 def _variable_columns(columns: Columns) -> list[str]:
-    by_content = [column for column in columns.free if columns[column].names_variables]
+    # Beside an end, "ventilation" is what held until then, and has no value.
+    held = guessing_states.listed_states(columns) if columns.named(names.END) else []
+    by_content = [c for c in columns.free if columns[c].names_variables and c not in held]
     found = [*columns.named(names.VARIABLE[:1]), *by_content, *columns.named(names.VARIABLE[1:2])]
     return [column for column in found if not columns[column].is_numbers]
 

@@ -1,5 +1,6 @@
 """Guessing which columns chart drugs, events and other states at their rows' times."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -20,6 +21,8 @@ _COUNTER = "order|seq(uence)?"
 def listed_states(columns: Columns) -> list[str]:
     """The columns that name drugs or events, or that only ever say yes."""
     named = columns.named([names.CONCURRENT])
+    if not named and all(names.ranked(columns.table.columns, e) for e in (names.START, names.END)):
+        named = [column for column in columns.free if _names_treatments(columns[column].texts)]
     return [
         column
         for column in columns.free
@@ -123,6 +126,10 @@ def _varies_in_time(columns: Columns, column: str, time: Moment) -> bool:
     # A few blanks are slips in a column of words, but a blank among ticks means "no".
     slips = 0 if columns[column].is_only_yes else len(np.unique(patient[filled])) / 2
     return len(np.intersect1d(later, blank)) > slips
+
+
+def _names_treatments(texts: Sequence[str]) -> bool:
+    return sum(map(names.is_treatment, texts[:50])) > len(texts[:50]) / 2
 
 
 def _is_id(column: str) -> bool:

@@ -1,15 +1,19 @@
 """How a set of tables is to be read: what guessing yields, and what describes a database."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+
 from icu_patterns.errors import Notice
 
-from ..formats.table import Table
+from ..formats.table import Batch, Table
 
 # What a table's id column names. The roster ties the other two to its stays.
 IdLevel = Literal["stay", "admission", "person"]
+Drop = Callable[[Batch, np.ndarray, str], Batch]  # leaves out the rows of a mask, for a reason
+Step = Callable[[Batch, Drop], Batch]
 
 # Why a column is not used. No cell of these is shown, as it could identify someone.
 NAME_OR_NOTE, OTHER_ID = PRIVATE_COLUMNS = "a name or a note", "another id"
@@ -62,8 +66,13 @@ class Layout:
     variable: str = ""
     value: str = ""
     unit: str = ""
-    # Pattern of a code: "entry" or "entry:unit". Where given, other codes are not read.
+    # Pattern of a code: "entry" or "entry:unit", and for a treatment "entry@source".
     items: Mapping[str, str] | None = None
+    other_items: bool = False  # codes that are not among the items are read too
+    recode: Step | None = None  # prepares a database's rows before their codes are looked up
+    steps: tuple[Step, ...] = ()  # and after that
+    also_read: tuple[str, ...] = ()  # by those
+    revised: Moment | None = None  # of results at one time, the last revision counts
     given: bool = False  # its volumes are infusions and boluses
     specimen_rows: SpecimenRows | None = None
     # or in a wide one
@@ -134,7 +143,7 @@ class Layout:
     def moments(self) -> list[Moment]:
         facts = (self.admission, self.time_zero, self.discharge, self.event_time, self.birth)
         every: tuple[Moment | None, ...] = (self.time, self.until, self.hospital_discharge, *facts)
-        every += (self.clock_start, self.clock_end)
+        every += (self.clock_start, self.clock_end, self.revised)
         return [moment for moment in every if moment]
 
     @property
@@ -150,7 +159,7 @@ class Layout:
         named = (
             *(self.id, self.id_suffix, self.variable, self.value, self.unit, self.specimen),
             *((rows.text, *rows.sample) if rows else ()),
-            *(*self.order, *self.apart, *self.split.values()),
+            *(*self.order, *self.also_read, *self.apart, *self.split.values()),
             *(*self.other_ids.values(), *self.void, *self.outcomes, *self.traits),
             *(column.header for column in self.columns),
             *(name for moment in self.moments for name in (moment.column, moment.time_of_day)),
@@ -172,6 +181,12 @@ class Conventions:
     outcome_classes: tuple[str, str] | None = None  # what 0 and 1 mean
     labels: Mapping[str, Mapping[float | str, str]] = field(default_factory=dict)  # of coded traits
     sums: Mapping[str, int] = field(default_factory=dict)  # entry: how many parts make a total
+    copies: tuple[str, ...] = ()  # patterns of codes, each of which may repeat the earlier ones
+    local_units: bool = False  # each hospital has its own, so a missing one is told from values
+
+    @property
+    def has_known_units(self) -> bool:
+        return bool(self.name) and not self.local_units
 
 
 @dataclass(frozen=True)

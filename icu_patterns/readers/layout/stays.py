@@ -161,6 +161,14 @@ class StayIndex:
         return self._indexes[link]
 
 
+def distinct_rows(batch: Batch) -> Batch:
+    codes = {name: distinct(column)[0] for name, column in batch.items()}
+    rows = np.arange(len(next(iter(codes.values()))))
+    table = pa.table({**codes, "": rows}).group_by(list(codes)).aggregate([("", "min")])
+    first = table["_min"].combine_chunks()
+    return {name: column.take(first) for name, column in batch.items()}
+
+
 def first_occurrences(values: np.ndarray) -> np.ndarray:
     first = np.zeros(len(values), bool)
     first[np.unique(values, return_index=True)[1]] = True

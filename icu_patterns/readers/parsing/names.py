@@ -216,6 +216,15 @@ LASTING = (
     r"|vasopressin|phenylephrine|metaraminol|dopamine|dobutamine|milrinone|levosimendan|propofol"
     r"|midazolam|dexmedetomidine|(remi|su|al)?fentan[iy]l|ketamine|cisatracurium)\b.*"
 )
+_TREATMENT = (
+    r".*\b(drugs?|medications?|medicines?|meds?|antibiotics?|antimicrobials?|treatments?|therapy"
+    r"|therapies|interventions?|procedures?|(re)?intubation|tracheostomy|surgery|steroids?"
+    r"|hydrocortisone|insulin|heparin|f(u?r[uo])semide|diuretics?)\b.*"
+)
+_NO_TREATMENT = (
+    r".*\b(associated|induced|minute|alveolar|concentration|trough|serum|plasma|urine|screen\w*"
+    r"|score|continuous (?!\w*(dialysis|filtration|renal|infusion))\w+)\b.*"
+)
 MOMENTARY = (
     r".*\b(start\w*|stop\w*|end(ed)?|(?<!on )off|onset|initiat\w+|changed?|bolus|alarm"
     r"|associated|insert\w+|remov\w+|hold|wean\w*)\b.*"
@@ -306,6 +315,10 @@ def time_unit(name: str) -> str:
 def trait_name(name: str) -> str:
     """The usual name of a well-known fixed trait, or ""."""
     return next((trait for trait, pattern in TRAITS.items() if match(name, pattern)), "")
+
+
+def is_treatment(name: str) -> bool:
+    return match(name, (LASTING, _TREATMENT)) and not match(name, _NO_TREATMENT)
 
 
 def is_fixed(name: str) -> bool:

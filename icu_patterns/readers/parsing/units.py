@@ -17,7 +17,7 @@ PER_KILOGRAM = (Unit("mL/kg"), Unit("mL/kg/h"))
 # No value is plausible in both of their units, and charts mix them freely.
 _TOLD_APART_BY_VALUE = ("temperature", "fio2")
 _SPELLINGS = {
-    "c": "degc|degreesc|celsius|oc",
+    "c": "degc|cel|degreesc|celsius|oc",
     "f": "degf|degreesf|fahrenheit|of",
     "%": "percent|pct|perc",
     "min": "bpm|beatsmin|breathsmin|inspmin|bmin|1min|rpm|brmin|beatsminute|breathsminute",
@@ -32,7 +32,8 @@ _SPELLINGS = {
     "109l": "x109l|10e9l|x10e9l|nl|kmcl|kmm3|x103ul|103mm3|x103mm3|10e3ul|thouul",
     "ul": "mm3|cellsul|cellsmm3|unitsl",
     "s": "secs|seconds",
-    "lb": "lbs|pounds",
+    "lb": "lbs|pounds|lbav|lbus",
+    "ngl": "pgml",
     "kg": "kgs",
 }
 _USUAL = {other: key for key, others in _SPELLINGS.items() for other in others.split("|")}

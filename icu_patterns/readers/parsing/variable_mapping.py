@@ -29,6 +29,7 @@ class VariableMapping:
     role: Role = "auto"
     minimum: float | None = None
     maximum: float | None = None
+    source: str = ""  # of a database's treatment: the drug or record that says it is on or off
 
     @property
     def is_weight(self) -> bool:
@@ -101,8 +102,10 @@ def correction(name: str, options: ReadOptions, entry: Entry | None = None) -> V
 
 def mapping_of(name: str, unit: str, options: ReadOptions, item: str = "") -> VariableMapping:
     """`unit` is the one beside the value, and `item` a database's "entry:unit" for the name."""
+    item, _, source = item.partition("@")
     entry_name, _, item_unit = item.partition(":")
-    mapping = VariableMapping(name, lookup(entry_name), item_unit) if item else guess_mapping(name)
+    mapping = VariableMapping(name, lookup(entry_name), item_unit, source=source)
+    mapping = mapping if item else guess_mapping(name)
     if local := local_meaning(mapping.label, options.language):
         mapping = replace(mapping, entry=lookup(local))
     chosen = correction(name, options, mapping.entry)

@@ -28,9 +28,11 @@ MILESTONES: tuple[str, ...] = (
     "birth",
 )  # of Layout
 MILESTONES += ("clock_start", "clock_end")
-# What is kept beside a volume or a blood gas: its file or sheet, a hash of the rest of its row or
-# of its sample's id, and the hours for which a piece of an infusion ran.
-DETAILS = np.dtype([("source", np.int32), ("key", np.uint64), ("length", np.float64)], align=True)
+# What is kept beside some readings: the file or sheet, the seconds at which a result was revised,
+# a hash of the rest of its row or of its sample's id, and the hours for which it ran or held.
+DETAILS = np.dtype(
+    [("source", np.int32), ("revised", np.float32), ("key", np.uint64), ("length", np.float64)]
+)
 
 
 @dataclass(eq=False)
@@ -144,6 +146,11 @@ class Losses(Counter[str]):
             self.examples[reason] = list(zip(*first, strict=True))
 
 
+def moments_of(buffer: ReadingBuffer) -> np.ndarray:
+    """int64 that sorts by stay and second, and whose differences within a stay are seconds."""
+    return (buffer.stay.astype(np.int64) << 36) + np.round(buffer.seconds).astype(np.int64)
+
+
 @dataclass
 class RawVariable:
     """The readings of one variable in one unit, as the files have them."""
@@ -160,6 +167,7 @@ class RawVariable:
     given: bool = False  # a database lists it among infusions and boluses
     hourly_rows: bool = True  # each of its tables has a row for every hour
     has_ends: bool = False  # its rows say until when a drug or event holds
+    is_revised: bool = False  # its rows say when each result was last revised
     renamed: str = ""
 
     @property

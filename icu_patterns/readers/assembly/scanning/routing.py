@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from icu_patterns.cohort.catalogue import PARTS, lookup
+from icu_patterns.cohort.catalogue import INCLUDES, PARTS, lookup
 from icu_patterns.errors import Cure, InputError
 
 from ...layout.plan import Conventions, Layout
@@ -33,6 +33,7 @@ from ...parsing.variable_mapping import (
 from ...parsing.words import NO_VOLUME, NUMBERS_IN_WORDS
 from .raw_readings import (
     AFTER_WINDOW,
+    DETAILS,
     NO_PATIENT,
     NO_STAY,
     NO_TIME,
@@ -67,7 +68,7 @@ class LoadFilter:
         # Weight is a trait too, and turns mL/kg into mL.
         needed = ("weight", *(wanted.removeprefix("venous ") for wanted in self.variables))
         known = {entry.variable.name for entry in map(lookup, needed) if entry}
-        known |= {part for whole in known for part in PARTS.get(whole, ())}
+        known |= {part for whole in known for part in (PARTS | INCLUDES).get(whole, ())}
         if mapping.entry and mapping.entry.variable.name in known:
             return True
         # A flag goes by "drug: heparin", or by a value that is yet to be read.
@@ -86,15 +87,21 @@ class Cells:
     seconds: np.ndarray
     values: Values
     details: np.ndarray | None = None  # of raw_readings.DETAILS, where they matter
-    ended: np.ndarray | None = None  # bool: from a row that says when its drug or event ended
+    are_intervals: bool = False  # the details say how long each drug or event held
 
     def __len__(self) -> int:
         return len(self.stay)
 
     def __getitem__(self, rows: np.ndarray) -> "Cells":
         details = None if self.details is None else self.details[rows]
-        ended = None if self.ended is None else self.ended[rows]
-        return Cells(self.stay[rows], self.seconds[rows], self.values[rows], details, ended)
+        values = self.values[rows]
+        return Cells(self.stay[rows], self.seconds[rows], values, details, self.are_intervals)
+
+    def lasting(self, seconds: np.ndarray) -> "Cells":
+        """One without a credible end holds only at its start."""
+        details = np.zeros(len(self), DETAILS)
+        details["length"] = np.fmax(seconds, 1) / HOUR
+        return replace(self, details=details, are_intervals=True)
 
 
 @dataclass
@@ -220,13 +227,18 @@ class Router:
         reason = self._set_aside(raw, cells, rows)
         if not reason and self.scope != LoadFilter():
             known = rows[(cells.stay[rows] >= 0) & cells.values[rows].filled]
-            self.scanned.note_readings(self.clock, cells.stay[known], cells.seconds[known])
+            last = cells.seconds[known]
+            if cells.are_intervals and cells.details is not None:
+                last = last + cells.details["length"][known] * HOUR - 1
+            self.scanned.note_readings(self.clock, cells.stay[known], last)
         if reason or not raw.wanted:
             raw.left_out[reason or "variable not chosen"] += len(rows)
             return
-        raw.has_ends |= cells.ended is not None and bool(cells.ended[rows].any())
+        raw.has_ends |= cells.are_intervals
+        raw.is_revised |= bool(self.layout.revised)
         is_gas = self.layout.specimen_rows and self.is_blood_gas(raw.name)
-        cells = (cells if raw.mapping.is_amount or is_gas else replace(cells, details=None))[rows]
+        has_details = raw.mapping.is_amount or is_gas or raw.has_ends or raw.is_revised
+        cells = (cells if has_details else replace(cells, details=None))[rows]
         if meant := _numbers_in_words(raw.mapping):
             cells = replace(cells, values=cells.values.with_words(meant))
         keep = np.ones(len(cells), bool)
@@ -248,7 +260,8 @@ class Router:
             notes, note = np.unique(words.values.note, return_inverse=True)
             codes = [raw.words.setdefault(words.values.notes[n], len(raw.words)) for n in notes]
             buffer = raw.worded.setdefault(self.clock, ReadingBuffer())
-            buffer.add(words.stay, words.seconds, np.array(codes)[note])
+            details = words.details if cells.are_intervals else None
+            buffer.add(words.stay, words.seconds, np.array(codes)[note], details)
 
     def _set_aside(self, raw: RawVariable, cells: Cells, rows: np.ndarray) -> str:
         """Why these are no readings, if so: a long table may hold traits and outcomes too."""

@@ -12,8 +12,8 @@ from icu_patterns.errors import InputError
 
 from ...formats.table import Batch, Table, rows_in
 from ...layout.plan import IdLevel, Layout, Moment, ReadPlan
-from ...layout.stays import StayIndex, filled_down, ids_of
-from ...parsing.cells import Labels, Values, distinct, is_missing
+from ...layout.stays import StayIndex, distinct_rows, filled_down, ids_of
+from ...parsing.cells import Labels, Values, is_missing
 from ...parsing.times import DATES, DAY, LONGEST_STAY, Calendar, clock_times, elapsed
 from ...parsing.words import died, yes_or_no
 
@@ -169,11 +169,3 @@ def _distinct_stays(reader: RowReader) -> list[tuple[dict[IdLevel, str], float |
         for at, *row in zip(admitted.tolist(), *ids, strict=True):
             found.append((dict(zip(links, row, strict=True)), at if at == at else None))
     return found
-
-
-def distinct_rows(batch: Batch) -> Batch:
-    codes = {name: distinct(column)[0] for name, column in batch.items()}
-    rows = np.arange(len(next(iter(codes.values()))))
-    table = pa.table({**codes, "": rows}).group_by(list(codes)).aggregate([("", "min")])
-    first = table["_min"].combine_chunks()
-    return {name: column.take(first) for name, column in batch.items()}

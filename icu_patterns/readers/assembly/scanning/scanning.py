@@ -14,7 +14,7 @@ from ...layout.plan import Column, ReadPlan
 from ...layout.stays import NO_ID, NOT_LISTED, ids_of, positions_within
 from ...options import ReadOptions
 from ...parsing.cells import Labels, Values, is_missing, matching, rows_matching
-from ...parsing.times import DATES, DAY, HOUR, Calendar
+from ...parsing.times import DATES, DAY, HOUR, LONGEST_STAY, Calendar
 from . import fingerprints
 from .hourly_rows import HourlyRows
 from .raw_readings import (
@@ -30,6 +30,8 @@ from .raw_readings import (
 from .restarts import check_ids_are_shared
 from .routing import Cells, LoadFilter, Router, with_kinds
 from .rows import RowReader, list_stays
+from .start_events import pair_starts_and_ends
+from .superseded import drop_copies, drop_revised
 from .tally import CellCount, TableTally
 from .venous_gases import separate_venous_gases, venous_samples
 
@@ -67,6 +69,9 @@ def scan(plan: ReadPlan, options: ReadOptions, scope: LoadFilter) -> RawCohort:
         for raw in router.variables.values():
             raw.hourly_rows &= hourly_rows
         progress.advance()
+    drop_copies(scanned, plan.conventions.copies)
+    drop_revised(scanned)
+    pair_starts_and_ends(scanned)
     separate_venous_gases(scanned)
     return scanned
 
@@ -198,12 +203,17 @@ class _Scanner:
     def _without_unread(self, batch: Batch) -> Batch:
         """A database's other items and cancelled rows go before anything is parsed."""
         layout = self.rows.layout
-        if layout.items is not None:
+        if layout.recode:
+            batch = layout.recode(batch, self._without)
+        if layout.items is not None and not layout.other_items:
             known = Labels.of(batch[layout.variable]).where(self.router.item)
             batch = self._without(batch, ~known, "not in the catalogue")
         for column, pattern in layout.void.items():
-            reason = "not a volume" if column == layout.unit else "marked as an error"
-            batch = self._without(batch, rows_matching(batch[column], pattern), reason)
+            batch = self._without(
+                batch, rows_matching(batch[column], pattern), "marked as an error"
+            )
+        for step in layout.steps:
+            batch = step(batch, self._without)
         return batch
 
     def _without(self, batch: Batch, rows: np.ndarray, reason: str) -> Batch:
@@ -304,10 +314,16 @@ class _Scanner:
             units = replace(units, texts=["" if is_missing(text) else text for text in units.texts])
         rows = None
         if layout.held:
-            rows, cells = self._until_their_ends(batch, cells, np.arange(len(cells)))
+            cells = self._until_their_ends(batch, cells)
         elif layout.until and layout.time:
             length = self.rows.seconds(batch, layout.until) - self.rows.seconds(batch, layout.time)
-            rows, cells = _hour_by_hour(cells, length)
+            runs = variables.where(lambda code: self.router.mapping(code).source)
+            running = cells[runs].lasting(np.minimum(length[runs], LONGEST_STAY))
+            self.router.route_readings(running, variables[runs], units[runs])
+            rows, cells = _hour_by_hour(cells[~runs], length[~runs])
+            rows = np.flatnonzero(~runs)[rows]
+        elif layout.revised and cells.details is not None:
+            cells.details["revised"] = np.nan_to_num(self.rows.seconds(batch, layout.revised))
         elif (stay == NO_ID).any():
             nameless = variables.where(lambda text: not text.strip("-=_ "))
             blank = (stay == NO_ID) & nameless & np.isnan(cells.values.number)
@@ -327,9 +343,8 @@ class _Scanner:
             cells = replace(cells, seconds=cells.seconds + column.seconds)
         rows = np.flatnonzero(cells.values.filled)
         if column.header in self.rows.layout.held:
-            rows, cells = self._until_their_ends(batch, cells, rows)
-        else:
-            cells = cells[rows]
+            cells = self._until_their_ends(batch, cells)
+        cells = cells[rows]
         variables = Labels.same(column.variable, len(rows))
         if not column.variable:
             variables = Labels.of(batch[self.rows.layout.variable])[rows]
@@ -340,18 +355,8 @@ class _Scanner:
             cells.details["key"] ^= np.uint64(hash(column.header) % 2**64)
         self.router.route_readings(cells, variables, Labels.same("", len(rows)))
 
-    def _until_their_ends(
-        self, batch: Batch, cells: Cells, rows: np.ndarray
-    ) -> tuple[np.ndarray, Cells]:
-        """Repeat these rows' drugs or events each hour or day. Also returns each repeat's row."""
-        days = self.router.clock.period == DAY
-        length = self.rows.lengths(batch, whole_days=days)[rows]
-        step, last = (DAY, length - DAY) if days else (HOUR, length - 1)
-        last = np.maximum(np.nan_to_num(last), 0)
-        counts = np.ceil(last / step).astype(np.int64) + 1
-        later = np.minimum(positions_within(counts) * step, np.repeat(last, counts))
-        rows, ended = np.repeat(rows, counts), np.repeat(~np.isnan(length), counts)
-        return rows, replace(cells[rows], seconds=cells.seconds[rows] + later, ended=ended)
+    def _until_their_ends(self, batch: Batch, cells: Cells) -> Cells:
+        return cells.lasting(self.rows.lengths(batch, whole_days=self.router.clock.period == DAY))
 
 
 def _hour_by_hour(cells: Cells, length: np.ndarray) -> tuple[np.ndarray, Cells]:

@@ -10,7 +10,6 @@ from ...parsing.variable_mapping import VariableMapping
 from . import fingerprints
 from .raw_readings import RawCohort, RawVariable, ReadingBuffer
 
-REPEAT = "repeats a venous result"
 _VENOUS = {
     "ph": VariableMapping("venous pH", minimum=6.3, maximum=8),
     "pao2": VariableMapping("venous pO2", unit="mmHg", minimum=5, maximum=700),
@@ -33,23 +32,14 @@ def separate_venous_gases(scanned: RawCohort) -> None:
     samples = np.concatenate(scanned.venous_samples)
     for name, mapping in _VENOUS.items():
         buffers = [
-            (raw, clock, buffer)
+            (clock, buffer)
             for raw in scanned.variables.values()
             if raw.mapping.entry and raw.mapping.entry.name == name
             for clock, buffer in raw.numbers.items()
         ]
         venous = scanned.variables[mapping.label,] = RawVariable(mapping, True, {mapping.label})
-        for _, clock, buffer in buffers:
+        for clock, buffer in buffers:
             rows = np.isin(buffer.details["key"], samples)
             moved = buffer.stay[rows], buffer.seconds[rows], buffer.value[rows]
             venous.numbers.setdefault(clock, ReadingBuffer()).add(*moved)
             buffer.drop(rows)
-        # The chart repeats the laboratory's results, without their samples.
-        for raw, clock, buffer in buffers:
-            same = np.isin(_results(buffer), _results(venous.numbers[clock]))
-            raw.left_out[REPEAT] += buffer.drop(same & (buffer.details["key"] == 0))
-
-
-def _results(buffer: ReadingBuffer) -> np.ndarray:
-    zeros = np.zeros(len(buffer), np.uint64)
-    return fingerprints.mixed(zeros, buffer.stay, buffer.seconds, buffer.value)
