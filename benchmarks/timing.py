@@ -1,10 +1,12 @@
 """How the benchmarks measure and print."""
 
+import os
 import statistics
 import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 SET_A = SHARED / "physionet2012" / "set-a.tar.gz"
@@ -15,9 +17,18 @@ COMMAND = Path(sys.executable).with_name("icu-patterns")
 _GO_BETWEEN = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, status)
+with open(sys.argv[1], "wb") as output:
+    status = subprocess.call(sys.argv[2:], stdout=output, stderr=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, status)
 """
+
+
+class ProcessCost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float  # at its peak
+    status: int
 
 
 def seconds(work, repeats=5, warm_up=True):
@@ -32,11 +43,19 @@ def seconds(work, repeats=5, warm_up=True):
     return statistics.median(times)
 
 
+def cost_of(*command, output=os.devnull, checkout=None):
+    """Run a command, with the code of another checkout if one is given."""
+    environment = os.environ | ({"PYTHONPATH": str(checkout)} if checkout else {})
+    # A child's peak starts at its parent's, so a small go-between starts it.
+    go_between = [sys.executable, "-c", _GO_BETWEEN, output, *command]
+    *figures, status = subprocess.check_output(go_between, env=environment).split()
+    return ProcessCost(*map(float, figures), int(status))
+
+
 def process(*command):
     """Run a command; return its wall seconds, peak megabytes and exit status."""
-    # A child's peak starts at its parent's, so a small go-between starts it.
-    measured = subprocess.check_output([sys.executable, "-c", _GO_BETWEEN, *command]).split()
-    return float(measured[0]), int(measured[1]) / 1024, int(measured[2])
+    cost = cost_of(*command)
+    return cost.seconds, cost.megabytes, cost.status
 
 
 def report(what, value, unit, *, at_most=None, at_least=None):
