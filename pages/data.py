@@ -8,6 +8,7 @@ from icu_patterns.display.scope import scope_sentence
 from icu_patterns.features.data.analysis.inventory import inventory
 from icu_patterns.features.data.presentation.inventory import cohort_finding
 from icu_patterns.features.data.view import inventory as cohort_views
+from icu_patterns.features.data.view.definitions import definitions_view
 from icu_patterns.features.data.view.filters import filters_view
 from icu_patterns.features.data.view.loading_panel import loading_panel
 from icu_patterns.features.data.view.slots import phases_view, slot_and_outcome_view
@@ -31,5 +32,6 @@ views = {
     "Filters": filters_view,
 }
 if not cohort.preslotted:
+    views |= {"Definitions": definitions_view}
     views |= {"Phases": phases_view, "Outcome and units": slot_and_outcome_view}
 views[view_switch("data.view", views)]()

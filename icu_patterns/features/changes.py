@@ -11,6 +11,8 @@ from icu_patterns.features.study_file import SUFFIX, is_saved_file, read_saved
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.options import ReadOptions
 from icu_patterns.study.cache import StudyData
+from icu_patterns.study.definitions.binding import check_definitions, definitions_behind
+from icu_patterns.study.settings.scope import Definition, Scope
 from icu_patterns.study.units import counted, listed
 from icu_patterns.study.work.edits import with_findings
 from icu_patterns.study.work.files import CohortPlace, add_dropped, load_files, read, remove_file
@@ -44,6 +46,30 @@ FIRST = CohortPlace(with_cohort)
 
 def use_demo(state: StudyState) -> Change:
     return with_cohort(state, Loaded.demo(), "going to the synthetic demo")
+
+
+def define(definition: Definition, state: StudyState) -> Change:
+    change = _with_scope(state, state.settings.scope.with_definition(definition))
+    saved = f"Saved {definition.name}. It is now a variable like any other."
+    return replace(change, label=f"defining {definition.name}", notices=(saved, *change.notices))
+
+
+def undefine(name: str, state: StudyState) -> Change:
+    """A shipped one comes back as it was."""
+    scope, cohort = state.settings.scope, state.study.cohort
+    kept = tuple(own for own in scope.definitions if own.name != name)
+    if name not in state.first.data.defining(kept).cohort.series:
+        behind = {own.name: definitions_behind(cohort, [own.name]) for own in kept}
+        if users := [user for user, used in behind.items() if any(o.name == name for o in used)]:
+            raise InputError(f"{name} is used to define {listed(users)}. Change that first.")
+    return replace(_with_scope(state, scope.but(definitions=kept)), label=f"removing {name}")
+
+
+def _with_scope(state: StudyState, scope: Scope) -> Change:
+    """A filter, outcome or cut that a changed definition no longer suits is dropped, and named."""
+    check_definitions(state.first.cohort, scope.definitions)
+    settings, dropped = fitted(state.first.data, state.settings.but(scope=scope))
+    return Change(replace(state, settings=settings), "", tuple(dropped))
 
 
 def revise(

@@ -33,6 +33,7 @@ from .presentation.cohort_tables import (
     flow_rows,
     table_one_rows,
 )
+from .presentation.definitions import definition_methods
 from .presentation.measured_map import MAP_ALT, MAX_ROWS, map_terms, measured_map
 
 _SUMMARIES = {"least": "lowest", "greatest": "highest"}
@@ -158,8 +159,9 @@ def _methods(request: Request, cite: Cite) -> str:
         "Missing-value codes and readings outside the plausible limits, "
         f"where a variable had any, were left out. Each stay was cut into "
         f"{counted(grid.slots, 'slot')} of {duration(grid.slot_hours)}"
-        f"{f', represented by {rules}' if rules else ''}. No measurement was imputed."
-    )
+        f"{f', represented by {rules}' if rules else ''}. No measurement was imputed. "
+        + definition_methods(study, scope, cite)
+    ).strip()
 
 
 _TABLES = {

@@ -21,7 +21,7 @@ from icu_patterns.study.units import counted, listed, percent
 from .analysis.candidates import smallest_group
 from .analysis.patterns import KeyFindings
 from .analysis.replication import Retest, own_estimates, replication
-from .analysis.search import MAX_FINDINGS, PAIR_HANDICAP, key_findings, obstacle
+from .analysis.search import HANDICAP, MAX_FINDINGS, key_findings, obstacle
 from .presentation import text
 from .presentation.forest import PAPER_WIDTH, forest_plot
 from .presentation.rows import finding_rows, replication_rows
@@ -142,8 +142,9 @@ def findings_methods(request: Request, cite: Cite) -> str:
         f"For the key findings we tried {counted(found.searched, 'pattern')} of one or two "
         f"abnormal states over {counted(len(context.table.variables), 'variable')}, each shown by "
         f"at least {least:,} patients. Up to {MAX_FINDINGS} were added one at a time to a logistic "
-        f"model{f' of {adjusters}' * bool(adjusters)}, by their score test, with a pair's "
-        f"chi-square divided by {PAIR_HANDICAP:g}. A pattern was accepted if it beat the best of "
+        f"model{f' of {adjusters}' * bool(adjusters)}, by their score test, with the "
+        f"chi-square divided by {HANDICAP:g} for a pair, and again for a definition. "
+        "A pattern was accepted if it beat the best of "
         f"the same search in {percent(1 - LEVEL)} of {DRAWS} outcomes drawn from the model so far, "
         "and held among the patients who were measured for it. Risk ratios and risk differences "
         f"are from Poisson regression with robust errors{cite(_ZOU)}"

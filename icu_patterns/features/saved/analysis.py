@@ -20,6 +20,7 @@ def measured(study: StudyData, settings: Settings, meaning: PatternMeaning) -> P
 
 def verdict(study: StudyData, saved: SavedComparison) -> str:
     """Under its own settings, filters included."""
+    study = study.defining(saved.settings.scope.definitions)
     if saved.pinned is None:
         return ranking_finding(compare(study, comparison_spec(study, saved.settings)))
     found = difference(study, saved.pinned, saved.settings)

@@ -4,6 +4,7 @@ from typing import Any
 
 from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData
+from icu_patterns.study.patterns.meaning import PatternMeaning
 from icu_patterns.study.patterns.pattern_set import PatternSet
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.units import duration, window_name
@@ -25,6 +26,11 @@ def slots_note(patterns: PatternSet) -> str:
     if grid.preslotted:
         return ""
     return f"In slots of {duration(grid.slot_hours)}, over {window_name(grid)}."
+
+
+def definitions_note(meaning: PatternMeaning) -> str:
+    formulas = "; ".join(f"{own.name} = {own.formula}" for own in meaning.context.scope.definitions)
+    return f"It keeps the definitions that it was saved with: {formulas}." * bool(formulas)
 
 
 def not_measurable(error: InputError) -> str:

@@ -3,8 +3,8 @@
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Scope, Settings
 
-from .analysis.spec import baseline_spec
+from .analysis.spec import score_spec
 
 
 def used(study: StudyData, settings: Settings) -> Scope:
-    return baseline_spec(study, settings).scope
+    return score_spec(study, settings).scope

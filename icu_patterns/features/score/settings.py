@@ -31,7 +31,7 @@ class Scoring(FeatureSettings):
         (),
         title="the banned items",
         description="What stays off the card: a variable or trait, such as glucose, or one "
-        "summary of it, such as median glucose.",
+        "summary of it, such as median glucose. A variable takes its definitions with it.",
     )
     forced: Annotated[tuple[str, ...], Keyword("force", _LIST)] = Field(
         (),

@@ -14,8 +14,8 @@ from icu_patterns.study.settings.scope import Definition
 from mining.bands import Bands
 
 from .checking import Checker, Typed, check_name
-from .computing import Computer, lead_of
-from .hourly import STRIDE, HourClock, Hourly, hourly
+from .computing import computed, lead_of
+from .hourly import HourClock, Hourly, hourly
 from .parsing import Term, walk
 from .shipped import SHIPPED, shipped_as
 
@@ -33,17 +33,16 @@ class DefinedSeries(Series):
     def __init__(self, variable: Variable, term: Term, cohort: Cohort, remember: Remember) -> None:
         vars(self).update(variable=variable, term=term, _cohort=cohort, _remember=remember)
 
+    def input(self, name: str) -> Hourly:
+        clock, series = HourClock(self._cohort), self._cohort.series[name]
+        return self._remember((Hourly, name), lambda: hourly(clock, series))
+
     def _arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return self._remember((DefinedSeries, self.term), self._compute)
 
-    def _compute(self) -> tuple[np.ndarray, np.ndarray | None, np.ndarray]:
-        clock, series = HourClock(self._cohort), self._cohort.series
-
-        def charted(name: str) -> Hourly:
-            return self._remember((Hourly, name), lambda: hourly(clock, series[name]))
-
-        found = Computer(clock, charted).dated(self.term)
-        return (found.keys // STRIDE).astype(np.int32), found.known, found.values
+    def _compute(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        inputs = {name: self.input(name) for name in self.variable.inputs}
+        return computed(self.term, HourClock(self._cohort), inputs)
 
     patient = property(lambda self: self._arrays()[0])
     hours = property(lambda self: self._arrays()[1])
@@ -88,9 +87,12 @@ def _checker(cohort: Cohort, definitions: Sequence[Definition]) -> Checker:
     formulas: dict[str, str] = {}
     for name, shipped in SHIPPED.items():
         known = taken | own.keys() | formulas.keys()
-        fitting = [formula for formula, needs in shipped.formulas.items() if needs <= known]
-        if fitting and name_key(name) not in spellings:
-            formulas[name] = fitting[0]
+        for formula, needs in shipped.formulas.items() if name_key(name) not in spellings else ():
+            with suppress(InputError):  # such as an input in another unit
+                if needs <= known:
+                    Checker(cohort, formulas | own | {name: formula}).definition(name)
+                    formulas[name] = formula
+                    break
     return Checker(cohort, formulas | own)
 
 
@@ -111,11 +113,12 @@ def _variable(cohort: Cohort, name: str, formula: str, typed: Typed) -> Variable
         return replace(variable, kind="flag", categories=FLAG_STATES, clinical=bands, limits=(0, 1))
     lead, shipped = lead_of(typed.term), shipped_as(name, formula)
     is_rate = lead and lead.op == "variable" and inputs[0].kind in ("amount", "rate")
+    unit = "" if typed.unit.scaled else str(typed.unit)
     return replace(
         variable,
-        unit="" if typed.unit.scaled else str(typed.unit),
+        unit=unit,
         kind="rate" if is_rate else "level",
-        clinical=shipped.bands if shipped else None,
+        clinical=shipped.bands if shipped and unit == shipped.unit else None,
     )
 
 

@@ -58,7 +58,8 @@ class Checker:
         named = any(own.op in ("variable", "trait") for own in terms)
         _require(named, term, "A formula needs a variable or a trait.")
         self._need_number(typed)
-        if shipped := shipped_as(name, self.formulas[name]):
+        shipped = shipped_as(name, self.formulas[name])
+        if shipped and shipped.unit in ("", "%"):  # a ratio, which its inputs' units do not tell
             return replace(typed, unit=Quantity.of(shipped.unit))
         return typed
 

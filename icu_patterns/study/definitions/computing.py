@@ -1,7 +1,7 @@
 """The value of a checked formula in each hour. NaN is unknown, and a yes/no is 1 or 0."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from .parsing import COMPARISONS, Term, walk
 _SIGNS: dict[str, np.ufunc] = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
 _SIGNS |= {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 _SIGNS |= {"==": np.equal, "!=": np.not_equal}
+_BLOCK = 1000  # patients at a time, so that their arrays stay in the processor's cache
 _DIGITS = 9  # 1.1 is 0.3 above 0.8, whatever floats say
 _LARGEST = 1e100  # beyond it, sums and squares would overflow
 
@@ -22,24 +23,35 @@ def lead_of(term: Term) -> Term | None:
     return next((own for own in timed if own.op in ("variable", *LOGIC)), None)
 
 
-class Computer:
-    def __init__(self, clock: HourClock, charted: Callable[[str], Hourly]) -> None:
-        self.clock, self.charted, self._results = clock, charted, dict[Term, Hourly]()
+def computed(
+    term: Term, clock: HourClock, inputs: Mapping[str, Hourly]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The patient, hours and value of each result, as in a `Series`."""
+    blocks = []
+    for first in range(0, len(clock.cohort), _BLOCK):
+        blocks.append(_Computer(clock, inputs, range(first, first + _BLOCK)).dated(term))
+    patient, hours, value = map(np.concatenate, zip(*blocks, strict=True))
+    return patient, hours, value
 
-    def dated(self, term: Term) -> Hourly:
+
+class _Computer:
+    def __init__(self, clock: HourClock, inputs: Mapping[str, Hourly], patients: range) -> None:
+        self.clock, self.patients, self._results = clock, patients, dict[Term, Hourly]()
+        self.charted = {name: own.of(patients) for name, own in inputs.items()}
+
+    def dated(self, term: Term) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each value is known from the last reading of its hour that the formula may rest on."""
         result = self.result(term)
         known = self.clock.starts(result.keys)
-        for name in {own.text for own in walk(term) if own.op == "variable"}:
-            charted = self.charted(name)
+        for charted in self.charted.values():
             assert charted.known is not None
             known = np.fmax(known, picked(charted.known, charted.latest(result.keys, 0)))
-        return Hourly(result.keys, result.values, known)
+        return (result.keys // STRIDE).astype(np.int32), known, result.values
 
     def result(self, term: Term) -> Hourly:
         """Its known values, in the hours in which it is new."""
         if term.op == "variable":
-            return self.charted(term.text)
+            return self.charted[term.text]
         if term not in self._results:
             keys = self._new_in(lead_of(term))
             values = np.round(self.at(term, keys), _DIGITS)
@@ -48,9 +60,9 @@ class Computer:
 
     def _new_in(self, lead: Term | None) -> np.ndarray:
         if lead is None:  # it has only traits
-            return self.clock.stay_keys
+            return Hourly(self.clock.stay_keys, self.clock.stay_keys).of(self.patients).keys
         if lead.op == "variable":
-            return self.charted(lead.text).keys
+            return self.charted[lead.text].keys
         return merged(*(self.result(part).keys for part in lead.parts if lead_of(part)))
 
     def held(self, term: Term, keys: np.ndarray) -> np.ndarray:
@@ -98,7 +110,7 @@ class Computer:
         """Over each hour of the stretch that ends at a key. Hours before the stay are unknown."""
         (part,), steps = term.parts, self.clock.steps_in(term.number)
         lead = lead_of(part)
-        is_rate = lead and lead.op == "variable" and self.charted(lead.text).spans is not None
+        is_rate = lead and lead.op == "variable" and self.charted[lead.text].spans is not None
         if term.op == "mean" and lead and is_rate:
             return self._mean_rate(part, lead, steps * self.clock.step, keys)
         inside = np.minimum(keys % STRIDE + 1, steps)
@@ -111,7 +123,7 @@ class Computer:
 
     def _mean_rate(self, part: Term, volume: Term, hours: float, keys: np.ndarray) -> np.ndarray:
         """A rate holds for the time before its entry, so the stretch ends at the last entry."""
-        charted, rates = self.charted(volume.text), self.result(part)
+        charted, rates = self.charted[volume.text], self.result(part)
         assert charted.spans is not None
         seconds = np.rint(charted.spans[:, charted.latest(rates.keys, 0)] * 3600).astype(np.int64)
         # Twice the stride, so that no stretch reaches back to the patient before.

@@ -1,6 +1,7 @@
 """A yes/no definition as an event: who has it, since when, and which variables it is made of."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -41,6 +42,15 @@ def shares_inputs(variable: Variable, other: Variable | None) -> bool:
     if other is None:
         return False
     return not {variable.name, *variable.inputs}.isdisjoint({other.name, *other.inputs})
+
+
+def kindred(variables: Sequence[Variable]) -> np.ndarray:
+    """bool[variable, variable]: two different ones that share an input, so they say much alike."""
+    akin = np.zeros((len(variables), len(variables)), bool)
+    for at in (at for at, own in enumerate(variables) if own.formula):
+        akin[at] = akin[:, at] = [shares_inputs(own, variables[at]) for own in variables]
+        akin[at, at] = False
+    return akin
 
 
 def ever_met(cohort: Cohort, name: str, hours: float | None) -> tuple[np.ndarray, np.ndarray]:

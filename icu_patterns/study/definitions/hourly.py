@@ -37,6 +37,11 @@ class Hourly:
     known: np.ndarray | None = None  # the hours at which each value was charted
     spans: np.ndarray | None = None  # of a volume, float[(from, to), key]: the hours of its rate
 
+    def of(self, patients: range) -> "Hourly":
+        own = slice(*np.searchsorted(self.keys, [patients.start * STRIDE, patients.stop * STRIDE]))
+        optional = (None if one is None else one[..., own] for one in (self.known, self.spans))
+        return Hourly(self.keys[own], self.values[own], *optional)
+
     def latest(self, keys: np.ndarray, within: int) -> np.ndarray:
         """The place of the last value at each key, or up to `within` before it; -1 without one."""
         at = np.searchsorted(self.keys, keys, "right") - 1

@@ -17,9 +17,10 @@ TOO_DEEP = f"It is nested more than {MAX_DEPTH} deep. Give a part of it a name o
 
 _SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!=", "=": "==", "×": "*", "÷": "/", "−": "-"}
 _WORD = r"[^\W\d]\w*"
+UNIT = rf"%|°?{_WORD}(?:/{_WORD})*"
 _TOKEN = re.compile(
     rf"""(?P<number>[0-9]+(?:\.[0-9]+)?|\.[0-9]+)
-        (?:\ *(?!(?i:{"|".join(KEYWORDS)})\b)(?P<unit>%|°?{_WORD}(?:/{_WORD})*))?
+        (?:\ *(?!(?i:{"|".join(KEYWORDS)})\b)(?P<unit>{UNIT}))?
     | (?P<name>{_WORD}) | (?P<quoted>"[^"]+"|'[^']+'|“[^”]+”)
     | (?P<sign><=|>=|==|!=|[-+*/<>=(),≤≥≠×÷−]) | (?P<other>\S)""",
     re.VERBOSE,

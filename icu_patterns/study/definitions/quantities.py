@@ -23,7 +23,8 @@ class Quantity:
 
     def __str__(self) -> str:
         above = "·".join(name for name, power in self.powers or () for _ in range(power))
-        below = "".join(f"/{name}" for name, power in self.powers or () for _ in range(-power))
+        below_first = sorted(self.powers or (), key=lambda own: own[0] in ("h", "min"))  # mL/kg/h
+        below = "".join(f"/{name}" for name, power in below_first for _ in range(-power))
         return (above or "1") + below if below else above
 
     def is_like(self, other: "Quantity") -> bool:

@@ -27,6 +27,7 @@ class Shipped:
     usual: int = 0
     system: str = ""
     group: str = ""
+    per_kg: str = ""  # the formula for data whose fluids are per kg already
 
     @property
     def bands(self) -> Bands | None:
@@ -41,7 +42,8 @@ class Shipped:
         ]
         kept = ([own for own in chosen if own] for chosen in product(*choices))
         enough = (own for own in kept if len(own) >= max(1, len(choices) - 1))
-        texts = (f"count({', '.join(own)})" if own[1:] else own[0] for own in enough)
+        texts = [f"count({', '.join(own)})" if own[1:] else own[0] for own in enough]
+        texts += [self.per_kg] * bool(self.per_kg)
         return {own: {t.text for t in walk(parse(own)) if t.op == "name"} for own in texts}
 
 
@@ -71,7 +73,7 @@ SHIPPED = {
     "hypotension": Shipped(
         "hypotension",
         "Mean pressure under 65 mmHg for 3 h.",
-        (("mean_arterial_pressure < 65 for 3h",),),
+        (("mean_arterial_pressure < 65 mmHg for 3h",),),
         system="circulation",
         group="blood pressure",
     ),
@@ -80,7 +82,7 @@ SHIPPED = {
         "Creatinine 0.3 mg/dL above its lowest of 48 h, or 1.5 times its lowest of 7 days.",
         (
             (
-                "creatinine >= lowest(creatinine, 48h) + 0.3 "
+                "creatinine >= lowest(creatinine, 48h) + 0.3 mg/dL "
                 "or creatinine >= 1.5 * lowest(creatinine, 7d)",
             ),
         ),
@@ -91,10 +93,11 @@ SHIPPED = {
     "oliguria": Shipped(
         "KDIGO oliguria",  # key findings call the low band of urine oliguria
         "Urine under 0.5 mL/kg/h on average over 6 h.",
-        (("mean(urine_output, 6h) / weight < 0.5",),),
+        (("mean(urine_output, 6h) / weight < 0.5 mL/kg/h",),),
         _KDIGO,
         system=_KIDNEY,
         group="kidney function",
+        per_kg="mean(urine_output, 6h) < 0.5 mL/kg/h",
     ),
     "aki": Shipped(
         "acute kidney injury",
@@ -107,7 +110,7 @@ SHIPPED = {
     "lactate_clearance": Shipped(
         "lactate clearance",
         "The fall from the first lactate, where that was above 2 mmol/L.",
-        (("100 * (first(lactate) - lactate) / first(lactate) where first(lactate) > 2",),),
+        (("100 * (first(lactate) - lactate) / first(lactate) where first(lactate) > 2 mmol/L",),),
         "Puskarich MA, et al. Whole blood lactate kinetics in patients undergoing quantitative "
         "resuscitation for severe sepsis and septic shock. Chest 2013;143:1548-1553.",
         "%",
@@ -130,15 +133,14 @@ SHIPPED = {
         "SIRS count",
         "How many SIRS criteria hold, of those that are known.",
         (
-            ("temperature > 38 or temperature < 36",),
+            ("temperature > 38 °C or temperature < 36 °C",),
             ("heart_rate > 90",),
-            ("respiratory_rate > 20", "paco2 < 32"),
+            ("respiratory_rate > 20", "paco2 < 32 mmHg"),
             ("white_cells > 12 or white_cells < 4",),
         ),
         "American College of Chest Physicians/Society of Critical Care Medicine Consensus "
         "Conference: definitions for sepsis and organ failure and guidelines for the use of "
         "innovative therapies in sepsis. Crit Care Med 1992;20:864-874.",
-        "criteria",
         cuts=(1,),
         system="temperature and infection",
         group="immune response",

@@ -108,7 +108,8 @@ def test_the_candidates_are_every_common_pattern_once():
     )
     expected = set()
     for a, b in np.ndindex(len(shown), len(shown)):
-        apart = bits.thresholds[a][0] != bits.thresholds[b][0]
+        one, other = (found.context.table.names[bits.thresholds[own][0]] for own in (a, b))
+        apart = one != other and {one, other} != {"lactate", "lactate_clearance"}
         for name in SINGLE if a == b else PAIRED * apart:
             with_, compared = (
                 [twin.occurs(name, *own, 4, 4) for own in zip(side[a], side[b], strict=True)]

@@ -83,7 +83,7 @@ def test_a_command_is_told_how_to_learn_again_on_what_both_have():
     second = planted(1, without=["gcs", "SOFA"])
     cures = second_cohort_notices(STUDY, SETTINGS, second)[-1].cures
     assert [own.option for own in cures] == [
-        ' (--variables "lactate,temperature")',
+        ' (--variables "lactate,temperature,lactate_clearance")',
         ' (--adjust "age")',
     ]
     again = SETTINGS.changed("scope", variables=cures[0].value.split(","))

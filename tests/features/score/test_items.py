@@ -34,7 +34,7 @@ def test_the_summaries_are_those_of_the_readings_in_the_window(seed):
         for count in random.integers(0, 9, 30)
     ]
     readings = [[("lactate", *one) for one in stay] for stay in stays]
-    table = table_of(study_of(readings, np.arange(30) % 2, **WINDOW))
+    table = table_of(study_of(readings, np.arange(30) % 2, **WINDOW), variables=["lactate"])
     assert len(table.measures) == 8
     for stay, values in zip(stays, table.values.T, strict=True):
         expected = twin.summaries([one for one in stay if one[0] <= 48], 24)
@@ -111,7 +111,7 @@ def test_a_name_may_hold_a_sign_and_a_mistake_is_named(varied):
     assert read_rule("marker > 2", varied.cohort).name == "marker > 2"
     assert item_of("lowest marker > 2 < 7", varied)[0].threshold == 7
     with pytest.raises(InputError, match="Did you mean lactate"):
-        read_rule("highest lactat > 4", varied.cohort)
+        read_rule("highest lactatte > 4", varied.cohort)
     for text in ("lactate > high", "lactate > nan"):
         with pytest.raises(InputError, match="does not end in a number"):
             read_rule(text, varied.cohort)

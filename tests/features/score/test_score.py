@@ -11,9 +11,9 @@ from icu_patterns.cohort.model import Trait
 from icu_patterns.errors import InputError
 from icu_patterns.features.chapters import Request
 from icu_patterns.features.score.analysis import baselines as slow
-from icu_patterns.features.score.analysis.learning import learn
+from icu_patterns.features.score.analysis.learning import learn, learnt_score
 from icu_patterns.features.score.analysis.risk_table import totals_table
-from icu_patterns.features.score.analysis.spec import baseline_spec
+from icu_patterns.features.score.analysis.spec import baseline_spec, score_spec
 from icu_patterns.features.score.analysis.testing import FULL_MODEL, SCORE, score_test
 from icu_patterns.features.score.presentation import tables, text
 from icu_patterns.features.score.presentation.card import printable_card
@@ -148,7 +148,8 @@ def test_a_large_cohort_has_its_slow_baselines_tested_on_one_part(monkeypatch):
 
 @pytest.mark.parametrize("min_group", [5, 30])
 def test_a_report_describes_no_small_group(study, min_group):
-    (spec, score), disclosure = scored(study), Disclosure(min_group)
+    spec = score_spec(study, Settings(scope={"excluded": ["lactate_clearance"]}))
+    score, disclosure = learnt_score(study, spec), Disclosure(min_group)
     test = score_test(study, spec)
     table = totals_table(score, test, disclosure)
     assert table.patients.sum() == 500 and table.events.sum() == test.event.sum()

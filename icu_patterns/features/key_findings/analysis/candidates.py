@@ -8,6 +8,7 @@ import numpy as np
 
 from evaluation.families import packed, sizes
 from icu_patterns.study.context import Context
+from icu_patterns.study.definitions.events import kindred
 from mining.control import current
 
 from .patterns import ShortPattern, StateBits
@@ -42,7 +43,7 @@ def candidates(bits: StateBits, context: Context) -> Candidates:
     common = severest_first[ever[severest_first] >= least]
     paired = common[np.sort(np.argsort(-ever[common], kind="stable")[:MAX_PAIRED])]
     found: dict[bytes, ShortPattern] = {}
-    for name, firsts, seconds in _batches(bits, common, paired):
+    for name, firsts, seconds in _batches(bits, common, paired, kindred(context.table.variables)):
         current().check()
         if not (timing := Timing(name, grid)).is_possible:
             continue
@@ -56,7 +57,7 @@ def candidates(bits: StateBits, context: Context) -> Candidates:
 
 
 def _batches(
-    bits: StateBits, common: np.ndarray, paired: np.ndarray
+    bits: StateBits, common: np.ndarray, paired: np.ndarray, akin: np.ndarray
 ) -> Iterator[tuple[TimingName, np.ndarray, np.ndarray]]:
     variables = np.array([variable for variable, _ in bits.thresholds], int)
     for name in SINGLE:
@@ -64,5 +65,6 @@ def _batches(
     for name in PAIRED:
         for first in paired:
             others = paired[variables[paired] != variables[first]]
+            others = others[~akin[variables[first], variables[others]]]
             others = others[others > first] if name == "together" else others
             yield name, np.full(len(others), first), others

@@ -13,7 +13,8 @@ from icu_patterns.errors import InputError
 from icu_patterns.study.adjusters import Adjusters, adjusters_of
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.context import Context, context_of
-from icu_patterns.study.defaults import in_clinical_order
+from icu_patterns.study.defaults import with_definitions
+from icu_patterns.study.definitions.events import kindred
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.outcomes import has_outcome, how_to_add_outcome
 from icu_patterns.study.settings import Banding, Scope, Settings
@@ -24,16 +25,16 @@ from .patterns import KeyFindings, ShortPatterns, StateBits, abnormal_thresholds
 from .timings import PAIRED
 
 MAX_FINDINGS = 10
-PAIR_HANDICAP = 1.5  # a pair's chi-square must be this many times a single variable's
+HANDICAP = (
+    1.5  # the chi-square of a pair, or of a definition, must be this many times a plain one's
+)
 MIN_EVENTS, EVENTS_PER_TERM = 20, 5
 
 
 def findings_scope(study: StudyData, settings: Settings) -> Scope:
-    """All variables, unless the user chose some."""
+    """All variables and definitions, unless the user chose some."""
     scope = settings.scope
-    return (
-        scope if scope.variables else scope.but(variables=in_clinical_order(study, scope.excluded))
-    )
+    return scope if scope.variables else scope.but(variables=with_definitions(study, scope))
 
 
 def findings_context(study: StudyData, settings: Settings) -> Context:
@@ -121,6 +122,12 @@ def _picks(
     is_pair = np.array([own.timing in PAIRED for own in pool.patterns], bool)
     sides = [(own.variable, own.level > 0 if own.graded else own.name) for own in everything.states]
     side = np.array([sides.index(sides[own.first]) for own in pool.patterns], int)
+    akin = kindred(context.table.variables)
+    defined = [bool(context.table.variables[at].formula) for at, _ in everything.bits.thresholds]
+    is_defined = np.array(
+        [defined[own.first] or defined[own.second] for own in pool.patterns], bool
+    )
+    variable = np.array([everything.bits.thresholds[own.first][0] for own in pool.patterns], int)
 
     def admits(index: int, raises: bool) -> bool:
         """The ratio that is shown must itself be clear of 1, and on the same side."""
@@ -135,15 +142,16 @@ def _picks(
         return bool(own.low[0] > 1 if raises else own.high[0] < 1)
 
     def restating(index: int) -> np.ndarray:
-        """Its family, and the same derangement at another time or threshold."""
-        again = ~is_pair & ~is_pair[index] & (side == side[index])
+        """Its family, and the same derangement at another time or threshold, or by a definition."""
+        again = (side == side[index]) | akin[variable[index], variable]
+        again &= ~is_pair & ~is_pair[index]
         return again | (jaccard(pool.sets, pool.sets[index]) >= SIMILAR)
 
     return pick_forward(
         _only(pool.sets, rows),
         event,
         covariates,
-        handicaps=np.where(is_pair, PAIR_HANDICAP, 1),
+        handicaps=HANDICAP ** np.add(is_pair, is_defined, dtype=int),
         assessable=lambda index: everything.groups(np.array([index])).assessable[0, rows],
         admits=admits,
         restating=restating,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from evaluation.prediction import MIN_EVENTS
 from icu_patterns.features.outcome_patterns.analysis.spec import PredictionSpec, prediction_spec
 from icu_patterns.study.cache import StudyData
+from icu_patterns.study.defaults import with_definitions
 from icu_patterns.study.outcomes import usable_outcomes
 from icu_patterns.study.settings import Scope, Settings
 from icu_patterns.study.slotting import variables_of
@@ -46,7 +47,15 @@ def score_spec(study: StudyData, settings: Settings, test: StudyData | None = No
         tuple(dict.fromkeys(read_rule(text, study.cohort) for text in texts))
         for texts in (chosen.banned, chosen.forced)
     )
-    scope = baseline_spec(study, settings, test).scope
+    banned += tuple(
+        ItemRule(name)
+        for name, own in study.cohort.series.items()
+        if any(ItemRule(source) in banned for source in own.variable.inputs)
+    )
+    scope = settings.scope
+    if scope.variables is None:
+        scope = scope.but(variables=with_definitions(study, scope))
+    scope = baseline_spec(study, settings.but(scope=scope), test).scope
     return ScoreSpec(scope, chosen.items, banned, forced, settings.seed)
 
 

@@ -77,6 +77,7 @@ class Difference:
 
 
 def run_of(study: StudyData, settings: Settings) -> Run:
+    study = study.defining(settings.scope.definitions)
     result = mined(study, settings)
     settings = settings.changed("search", support=result.support)
     evidence = evidence_of(study, settings.scope, settings.banding, settings.search)

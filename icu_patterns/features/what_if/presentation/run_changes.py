@@ -19,6 +19,10 @@ def changes(study: StudyData, pinned: Run, now: Run) -> list[str]:
     """A phrase for each difference in the settings that the two runs rest on."""
     before, after = _described(study, pinned), _described(study, now)
     found = [f"{name}: {old} → {after[name]}" for name, old in before.items() if old != after[name]]
+    was, stands = (run.patterns.context.table.cohort.series for run in (pinned, now))
+    for name in (name for name in was if name in stands):
+        if (formula := was[name].variable.formula) != (other := stands[name].variable.formula):
+            found.append(f"Definition of {stands[name].variable.label}: {formula} → {other}")
     old, new = _bands(pinned), _bands(now)
     for verb, these, those in (("Dropped", old, new), ("Added", new, old)):
         if labels := [variable.label for name, (variable, _) in these.items() if name not in those]:
@@ -32,7 +36,7 @@ def changes(study: StudyData, pinned: Run, now: Run) -> list[str]:
 def _described(study: StudyData, run: Run) -> dict[str, str]:
     scope, banding, search = run.settings.scope, run.settings.banding, run.settings.search
     context, span = run.patterns.context, run.patterns.base.maxspan
-    grid = context.table.grid
+    grid, study = context.table.grid, study.defining(scope.definitions)
     conditions = [exclusion.condition for exclusion in select(study, scope.filters).exclusions]
     phases = [f"{p.name} {phase_hours(grid, p)}" for p in context.table.phases]
     return {
