@@ -5,6 +5,7 @@ import json
 import math
 from dataclasses import fields, is_dataclass
 from functools import cache
+from tokenize import TokenError
 from typing import Any
 from zipfile import ZipFile
 
@@ -66,7 +67,7 @@ def read_cohort_members(archive: ZipFile, folder: str) -> Cohort:
 
     try:
         cohort = _Stored(cohort=json.loads(member(_DESCRIPTION), object_hook=restored)).cohort
-    except (TypeError, MemoryError):  # an array's header can claim any size
+    except (TypeError, MemoryError, SyntaxError, TokenError):  # an array's header can say anything
         raise ValueError from None
     _check(cohort)
     return cohort

@@ -19,7 +19,7 @@ _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?")
 def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, tuple[str, ...]]:
     """How many rows come before the data, and the columns' names; none if there is no table."""
     width = max(map(len, rows), default=0)
-    cells = [[" ".join(cell.split()) for cell in row] + [""] * (width - len(row)) for row in rows]
+    cells = [[*map(_tidy, row), *[""] * (width - len(row))] for row in rows]
     filled = [sum(map(bool, row)) for row in cells]
     if max(filled, default=0) < 2:
         return 0, ()
@@ -45,6 +45,10 @@ def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, tuple[str, ...]]:
         at += 1
     # A cell beyond the header's end is a fault in its row, not a column.
     return at + 1, _unique(header[: max(map(len, rows[first : at + 1]))])
+
+
+def _tidy(cell: str) -> str:
+    return " ".join(cell.split())[: names.MAX_LENGTH].rstrip()
 
 
 def _known_names(row: Sequence[str]) -> int:

@@ -1,16 +1,15 @@
 """SPSS, Stata and SAS files, with their value labels, dates and declared missing values."""
 
-import io
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyreadstat
 
 from icu_patterns.errors import Cure, InputError
 
@@ -19,18 +18,19 @@ from ..parsing import names
 from ..parsing.cells import as_text, is_missing
 from ..parsing.variable_mapping import guess_mapping
 from .decoding import AUTO
+from .readstat_process import ReadstatJob, read_all
 from .sources import File
-from .table import MAX_CELLS, Table, check_width, in_memory
+from .table import MAX_CELLS, Table, in_memory
 
 _LABELS = ".sas7bcat"  # SAS keeps value labels in a file of their own
-_READERS: dict[str, tuple[str, Any]] = {
-    ".sav": ("SPSS", pyreadstat.read_sav),
-    ".zsav": ("SPSS", pyreadstat.read_sav),
-    ".por": ("SPSS", pyreadstat.read_por),
-    ".dta": ("Stata", pyreadstat.read_dta),
-    ".sas7bdat": ("SAS", pyreadstat.read_sas7bdat),
-    ".xpt": ("SAS", pyreadstat.read_xport),
-    _LABELS: ("SAS", pyreadstat.read_sas7bcat),
+_READERS = {
+    ".sav": ("SPSS", "read_sav"),
+    ".zsav": ("SPSS", "read_sav"),
+    ".por": ("SPSS", "read_por"),
+    ".dta": ("Stata", "read_dta"),
+    ".sas7bdat": ("SAS", "read_sas7bdat"),
+    ".xpt": ("SAS", "read_xport"),
+    _LABELS: ("SAS", "read_sas7bcat"),
 }
 # Display formats, the seconds that one unit counts, and the day from which it counts, if any.
 # The library knows only some of these, and would turn a duration of 30:00 into 06:00.
@@ -52,44 +52,55 @@ _LONGEST_SECONDS = 2e11  # thousands of years, so no time at all
 
 
 def open_tables(files: Sequence[File], options: ReadOptions) -> list[Table]:
-    catalogues = [file for file in files if file.suffix == _LABELS]
-    if catalogues == list(files):
+    if all(file.suffix == _LABELS for file in files):
         raise InputError(f"{files[0].name} holds only SAS value labels. Add the .sas7bdat file.")
+    read = list(read_all([_job(file, options) for file in files]))
+    if len(read) < len(files):
+        raise _unreadable(files[len(read)])
     labels: dict[str, dict] = {}
-    for file in catalogues:
-        labels |= _read(file, file.read(), options)[1].value_labels
-    return [_table(file, labels, options) for file in files if file not in catalogues]
+    for file, (_, about) in zip(files, read, strict=True):
+        labels |= about["value_labels"] if file.suffix == _LABELS else {}
+    return [
+        _table(file, cells, SimpleNamespace(**about), labels, options)
+        for file, (cells, about) in zip(files, read, strict=True)
+        if file.suffix != _LABELS
+    ]
 
 
-def _read(file: File, data: bytes, options: ReadOptions, **how: Any) -> tuple[dict[str, list], Any]:
-    program, reader = _READERS[file.suffix]
+def _job(file: File, options: ReadOptions) -> ReadstatJob:
+    how = {}
     if file.suffix == ".xpt":  # it names no encoding, so its text is decoded like any other
         how["encoding"] = "ISO-8859-1"
     elif options.encoding != "auto" and file.suffix != ".por":
         how["encoding"] = options.encoding
-    try:
-        return reader(io.BytesIO(data), output_format="dict", **how)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, KeyError) as error:
-        if b"ENCRYPTED" in data[:20]:
-            raise InputError(f"{file.name} has a password. Save a copy without one.") from error
-        file.refuse_other_formats()
-        raise InputError(
-            f"{file.name} is damaged, or is not from {program}. Save it again, or as CSV.",
-            Cure(f"If {program} opens it, set the encoding", "encoding"),
-        ) from error
+    return _READERS[file.suffix][1], file.read(), how, MAX_CELLS
 
 
-def _table(file: File, labels: Mapping[str, dict], options: ReadOptions) -> Table:
-    data = file.read()
-    width = len(_read(file, data, options, metadataonly=True)[1].column_names)
-    check_width(file.name, width)
-    most = MAX_CELLS // max(width, 1)
-    cells, about = _read(file, data, options, disable_datetime_conversion=True, row_limit=most + 1)
-    if any(len(column) > most for column in cells.values()):
+def _unreadable(file: File) -> InputError:
+    if b"ENCRYPTED" in file.start(20):
+        return InputError(f"{file.name} has a password. Save a copy without one, and load that.")
+    file.refuse_other_formats()
+    program = _READERS[file.suffix][0]
+    return InputError(
+        f"{file.name} is damaged, or is not from {program}. Save it again, or as CSV.",
+        Cure(f"If {program} opens it, set the encoding", "encoding"),
+    )
+
+
+def _table(
+    file: File,
+    cells: dict[str, list],
+    about: SimpleNamespace,
+    labels: Mapping[str, dict],
+    options: ReadOptions,
+) -> Table:
+    if sum(map(len, cells.values())) > MAX_CELLS:
         raise InputError(
             f"{file.name} has more than the limit of {MAX_CELLS:,} cells. Export it as CSV."
         )
-    titles = {name: label or "" for name, label in about.column_names_to_labels.items()}
+    if not all(cells) or len(set(map(len, cells.values()))) > 1:
+        raise _unreadable(file)
+    titles = {name: about.column_names_to_labels.get(name) or "" for name in cells}
     if file.suffix == ".xpt":
         cells = {name: _decoded(file, column, options) for name, column in cells.items()}
         titles = dict(zip(titles, _decoded(file, list(titles.values()), options), strict=True))

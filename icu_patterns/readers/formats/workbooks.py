@@ -32,6 +32,10 @@ from .table import MAX_CELLS, Table, check_width, in_memory
 MAX_WORKBOOK_BYTES = 2 * 2**30
 _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
 _DAY_ZERO = {1900: datetime(1899, 12, 31), 1904: datetime(1904, 1, 1)}
+# An unknown packing raises RuntimeError, and an unknown encoding LookupError.
+_DAMAGE = (
+    CalamineError, ParseError, ValueError, LookupError, RuntimeError, EOFError, *UNPACKING_ERRORS,
+)  # fmt: skip
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
 
@@ -60,7 +64,7 @@ def read_sheets(file: File) -> dict[str, Sheet]:
             for name, marks in marking.result().items():
                 if name in sheets:
                     sheets[name] = replace(sheets[name], marks=marks)
-    except (CalamineError, ParseError, ValueError, EOFError, *UNPACKING_ERRORS) as error:
+    except _DAMAGE as error:
         if isinstance(error, PasswordError) or _ENCRYPTED in data:
             raise InputError(
                 f"{file.name} has a password. Save a copy without one, and load that."

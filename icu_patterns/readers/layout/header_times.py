@@ -111,7 +111,8 @@ def _read(header: str) -> TimedHeader | None:
     ):
         return None
     name = (match["name"] or "") + (match.groupdict().get("rest") or "")
-    digits = re.sub(r"\D", "", match["time"])
+    if len(digits := re.sub(r"\D", "", match["time"])) > 9:  # an id, and no time
+        return None
     word = re.sub(r"(?i)minus|before|prior|[\W\d_]", "", match["time"])
     # From the name's end, since the gap before the time may hold its sign.
     start = match.end("name") if 0 <= match.start("name") < match.start("time") else 0

@@ -184,6 +184,7 @@ class Notation:
                 pass
         codes, labels = distinct(column)
         plain = matching(labels, r"^-?[0-9]+$" if self.points_group_thousands else _PLAIN)
+        plain = plain & (pc.utf8_length(labels).to_numpy() < 300)  # more digits overflow
         number, note = np.full(len(labels), np.nan), np.zeros(len(labels), np.int32)
         number[plain] = labels.filter(plain).cast(pa.float64()).to_numpy()
         notes = {"": 0}

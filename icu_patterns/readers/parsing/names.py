@@ -9,6 +9,7 @@ from icu_patterns.cohort.translations import unaccented
 
 from .languages import english
 
+MAX_LENGTH = 300  # a longer text is no name, and the patterns would be slow on it
 _NO = "( ?(id|no|nr|num|number|code|key|identifier|ref))"
 _UNITS = {
     "days": "days?|d|pod|survdays",
@@ -254,7 +255,7 @@ SUMMARY_ROW = (
 @lru_cache(2**14)
 def words(name: str) -> str:
     """Lower-case words with single spaces: `PatientID` gives "patient id"."""
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name[:MAX_LENGTH]))
     return " ".join(re.findall(r"[^\W_]+", unaccented(name)))
 
 

@@ -37,8 +37,8 @@ DATE = rf"{_IN_FIGURES}|^\d{{8}}T|{MONTH}.*\d\d"
 _IN_WORDS = rf"({WEEKDAY})?(\d\d?[- ]{MONTH}[a-z]*[- ]\d\d|{MONTH}[a-z]* \d\d?,? \d{{4}})"
 _ONLY_A_DATE = re.compile(rf"({_IN_FIGURES}|{_IN_WORDS})[\d :.T]*([ap]m)?", re.IGNORECASE)
 _ZONED = r":\d\d(\.\d+)? ?(Z|UTC|GMT|[-+]\d\d(:?\d\d)?)$"
-_CLOCK = re.compile(r"(-?)(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?\s*([ap]m)?", re.IGNORECASE)
-_NUMBERED = re.compile(r"(?:(?:icu|study)[ _])?([^\W\d_]+)[ _.]*([-−]?\d+)", re.IGNORECASE)
+_CLOCK = re.compile(r"(-?)(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?\s*([ap]m)?", re.IGNORECASE)
+_NUMBERED = re.compile(r"(?:(?:icu|study)[ _])?([^\W\d_]+)[ _.]*([-−]?\d{1,9})", re.IGNORECASE)
 _COUNTED = re.compile(r"([-−]?\d+(?:[.,]\d+)?)[ _]*([^\W\d_]+)")
 _ARM = re.compile(r"_arm_\d+$")  # REDCap ends the names of its events so
 _SPREADSHEET_1970 = 25569
@@ -64,15 +64,20 @@ def elapsed(column: pa.Array, unit: str, notation: Notation, place: str) -> np.n
         return column.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s")
     scale = 1.0 if unit == AS_READINGS else SECONDS.get(unit, np.nan)
     if not is_text(column):
-        return np.round(notation.read(column, place).number * scale, 3)
+        return np.round(_possible(notation.read(column, place).number) * scale, 3)
     codes, labels = distinct(column)
     if matching(labels, RANGE).mean() > 0.5:  # a stretch of time stands at its start
         labels = pc.replace_substring_regex(labels, RANGE, r"\1")
     values = notation.read(labels, place)
-    seconds = values.number * scale
+    seconds = _possible(values.number) * scale
     for code in np.flatnonzero(values.note):
         seconds[code] = _duration(labels[code].as_py(), scale)
-    return np.round(seconds, 3)[codes]
+    return np.round(_possible(seconds), 3)[codes]
+
+
+def _possible(times: np.ndarray) -> np.ndarray:
+    """Less those that are too large to be a time in any unit, and would overflow."""
+    return np.where(np.abs(times) < 1e15, times, np.nan)
 
 
 def clock_times(column: pa.Array) -> np.ndarray:
@@ -83,7 +88,7 @@ def clock_times(column: pa.Array) -> np.ndarray:
         labels = pc.replace_substring_regex(labels, r"^(\d\d?[.,]\d)$", r"\10")
     texts = (text.zfill(4) if text.isdecimal() else text for text in labels.to_pylist())
     texts = (re.sub(r"(?i)^(\d\d?)[h.,]?(\d\d)?(?= ?[ap]m$|$)", _with_colon, t) for t in texts)
-    return np.array([_duration(text) for text in texts], np.float64)[codes]
+    return _possible(np.array([_duration(text) for text in texts], np.float64))[codes]
 
 
 def hours_and_minutes(hours: np.ndarray) -> bool:
@@ -141,7 +146,7 @@ class Calendar:
         counted = matching(labels, r"^\d+([.,]\d+)?$")
         if counted.any():
             numbers = pc.replace_substring(labels.filter(counted), ",", ".").cast(pa.float64())
-            seconds[counted] = _counted_dates(numbers.to_numpy())
+            seconds[counted] = _counted_dates(_possible(numbers.to_numpy()))
         written = matching(labels, rf"{DATE}|^(19|2\d)\d{{6}}(\d{{4}}|\d{{6}})?$")
         if written.any():
             seconds[written] = self._parse(labels.filter(written), place)

@@ -58,6 +58,8 @@ def is_blood_pressure(name: str, options: ReadOptions) -> bool:
 @lru_cache(2**14)
 def guess_mapping(name: str) -> VariableMapping:
     """Read names such as `pH`, `Creatinine (µmol/L)`, `temp_f` and `FiO2 %`."""
+    if len(name) > names.MAX_LENGTH:
+        return VariableMapping(name)
     bracketed = _BRACKETED.fullmatch(name)
     splits = [bracketed.groups()] if bracketed else []
     splits += [

@@ -1,9 +1,8 @@
 """SPSS, Stata and SAS files give what the same table gives as CSV."""
 
-import builtins
 import io
-import os
 from datetime import datetime
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -113,20 +112,22 @@ def test_statas_single_precision_keeps_a_value_on_its_cut():
     assert read({"a.dta": file.getvalue()}).series["ph"].value.tolist() == [7.33] * 4
 
 
-def test_no_file_is_opened(saved, monkeypatch):
-    files = saved("sav", WHO | {"hr": [70.0] * 4})
-    read(files)  # so that every module is loaded
-    for module in (builtins, io, os):
-        monkeypatch.setattr(module, "open", None)
-    assert len(read(files)) == 2
-
-
-@pytest.mark.parametrize("ending", ["sav", "zsav", "dta"])
-@pytest.mark.parametrize("share", [0, 0.3, 0.9])
-def test_a_file_that_is_cut_short_is_refused(ending, share, saved):
+@pytest.mark.parametrize("ending", ["sav", "dta"])
+def test_a_file_that_is_cut_short_is_refused_by_name(ending, saved):
     columns = {"patient": np.arange(900.0) // 9, "hours": np.arange(900.0) % 9, "hr": 80.0}
     ((name, data),) = saved(ending, columns).items()
-    assert "damaged" in refusal({name: data[: int(len(data) * share)]})
+    assert f"more {name} is damaged" in refusal({name: data, f"more {name}": data[:-2000]})
+
+
+def test_a_file_that_crashes_the_library_is_refused():
+    assert "damaged" in refusal({"a.sav": Path(__file__).with_name("damaged.sav").read_bytes()})
+
+
+def test_a_sas_data_set():
+    """The readstat command wrote this one, since pyreadstat cannot."""
+    data = Path(__file__).with_name("synthetic.sas7bdat.gz").read_bytes()
+    cohort = read({"a.sas7bdat.gz": data}, bad_outcome="1")
+    assert readings(cohort, "creatinine")[:2] == [("Mü", 0, 0.3393), ("Mü", 1, 0.3506)]
 
 
 def test_the_limit_of_cells(saved, monkeypatch):
