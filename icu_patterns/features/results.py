@@ -1,13 +1,12 @@
 """What a command gives, on the command line and in Python."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from icu_patterns.display.blocks import Block, Description, FigureBlock, Text, note
 from icu_patterns.display.charts import Figure
-from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.display.terminal import blocks_text
 from icu_patterns.errors import InputError, Notice
 
@@ -35,8 +34,8 @@ class Result:
     """
 
     describe: Callable[[int], Description]  # given how many rows a list may have
-    data: Callable[[], dict[str, Any]]
-    rows: Callable[[], Rows]
+    data: Callable[[], dict[str, Any]]  # a list that can be long is given as an iterator
+    rows: Callable[[], Iterable[Mapping[str, Any]]]
     columns: Sequence[str] = ()  # the header where there are no rows
     figure: Callable[[], Figure] | None = None  # if not the description's first
     verdict: Sequence[str] = ()  # what must be said where only the rows are shown
@@ -77,7 +76,7 @@ class Result:
         """
         import pandas as pd
 
-        rows = self.rows()
+        rows = list(self.rows())
         return pd.DataFrame(rows, columns=None if rows else list(self.columns))
 
     def plot(self) -> Figure:
@@ -128,6 +127,6 @@ def finite(value: Any) -> Any:
     """As JSON and CSV hold it, with None for an undefined or infinite number."""
     if isinstance(value, dict):
         return {key: finite(part) for key, part in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | Iterator):
         return [finite(part) for part in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -18,7 +18,7 @@ STATES = [State("ph", letter, "", 1) for letter in "ABC"]
 
 def worded(pattern, kind="timed", span=None, **scope):
     table = slot_table(STUDY, Scope(**{"slot_hours": 1, "window_hours": 8} | scope))
-    return Wording(table, STATES, with_range, merged=True).sentence(pattern, kind, span)
+    return Wording(table, STATES, with_range).sentence(pattern, kind, span)
 
 
 def read_back(sentence):

@@ -1,6 +1,8 @@
 """The commands `inspect` and `table`."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from icu_patterns.features.options import LIMIT, SCOPE
 from icu_patterns.features.results import Result
 from icu_patterns.study.defaults import every_variable
 from icu_patterns.study.outcomes import chosen_outcome
+from icu_patterns.study.patterns.pattern_set import BATCH_RECORDS
 from icu_patterns.study.slotting import slot_table
 
 from .presentation.inventory import cohort_finding
@@ -84,15 +87,20 @@ def table(call: Invocation, limit: int | None = None) -> Result:
     call.state_scope(call.settings.scope)
     total = len(found) * found.grid.slots
 
-    def lines(most: int | None = limit) -> list[tuple[Any, ...]]:
+    def lines(most: int | None = limit) -> Iterator[tuple[Any, ...]]:
         listed = np.arange(total)[:most]
+        return chain.from_iterable(
+            map(lines_at, np.array_split(listed, len(listed) // BATCH_RECORDS + 1))
+        )
+
+    def lines_at(listed: np.ndarray) -> Iterator[tuple[Any, ...]]:
         patient, slot = np.divmod(listed, found.grid.slots)
         columns = [
             [study.cohort.ids[place] for place in found.patients[patient].tolist()],
             (found.grid.edges[slot] - found.grid.zero_hours).astype(float).tolist(),
             *map(_cells, found.variables, (values.ravel()[listed] for values in found.values)),
         ]
-        return list(zip(*columns, strict=True))
+        return zip(*columns, strict=True)
 
     def describe(most: int) -> Description:
         headings = "Patient", "From hour", *map(named_with_unit, found.variables)
@@ -101,19 +109,19 @@ def table(call: Invocation, limit: int | None = None) -> Result:
         return Description(f"{total:,} rows, one per patient and slot.", blocks)
 
     def data() -> dict[str, Any]:
-        rows = [
+        rows = (
             {
                 "patient": who,
                 "start_hours": start,
                 "values": dict(zip(found.names, cells, strict=True)),
             }
             for who, start, *cells in lines()
-        ]
+        )
         return {"units": {own.name: own.unit for own in found.variables}, "rows": rows}
 
     header = (*names, *(f"{name} (variable)" if name in names else name for name in found.names))
     return Result(
-        describe, data, lambda: [dict(zip(header, own, strict=True)) for own in lines()], header
+        describe, data, lambda: (dict(zip(header, own, strict=True)) for own in lines()), header
     )
 
 

@@ -1,5 +1,6 @@
 """The command `fuzzy`."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -97,25 +98,23 @@ def fuzzy(call: Invocation, large: bool = False, limit: int | None = None) -> Re
         ]
         return {"patients": len(context.table), "levels": levels}
 
-    def rows() -> list[dict[str, Any]]:
-        records = [
-            {"level": own.level.number, "kind": kind.removesuffix("s")} | record
+    def rows() -> Iterator[dict[str, Any]]:
+        return (
+            dict.fromkeys(header) | {"level": own.level.number, "kind": kind[:-1]} | record
             for own in result.levels
             for kind, listed in _lists(own, large, limit, parts=False).items()
             for record in listed
-        ]
-        return [dict.fromkeys(header) | record for record in records]
+        )
 
     return Result(describe, data, rows, header, lambda: hierarchy_picture(result))
 
 
 def _lists(result: LevelResult, large: bool, limit: int | None, parts: bool) -> dict[str, Any]:
-    found, rules = result.large if large else result.maximal, []
-    for rule in result.level.rules.listed(slice(limit)):
-        rules.append(text.rule_record(result, rule))
-        for half, name in enumerate(("antecedent", "consequent") if parts else ()):
-            rules[-1][name] = result.halves(rule).parts(half)["events"]
-    return {"patterns": found.records(found.ordered(HEAVIEST)[:limit], parts=parts), "rules": rules}
+    found = result.large if large else result.maximal
+    return {
+        "patterns": found.each_record(found.ordered(HEAVIEST)[:limit], parts=parts),
+        "rules": text.rule_records(result, np.arange(len(result.level.rules))[:limit], parts=parts),
+    }
 
 
 def _summary(result: LevelResult) -> dict[str, Any]:

@@ -68,9 +68,11 @@ def _patterns(request: Request) -> Rows:
 
 def _rules(request: Request) -> Rows:
     return [
-        {"level": own.level.number} | text.rule_record(own, rule)
+        {"level": own.level.number} | record
         for own in fuzzy_result(request.study, request.settings).levels
-        for rule in own.level.rules.listed(_listable_rules(own, request.disclosure)[: MAX_ROWS + 1])
+        for record in text.rule_records(
+            own, _listable_rules(own, request.disclosure)[: MAX_ROWS + 1]
+        )
     ]
 
 

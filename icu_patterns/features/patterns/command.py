@@ -49,8 +49,8 @@ def mine(call: Invocation, limit: int | None = None) -> Result:
     data |= asdict(evidence) | {"Q": evidence.Q, "seconds": result.seconds}
     return Result(
         lambda most: describe(call.request, {"The commonest first": (MOST_PATIENTS, most)}),
-        lambda: data | {"patterns": patterns.records(listed, parts=True)},
-        lambda: patterns.records(listed),
+        lambda: data | {"patterns": patterns.each_record(listed, parts=True)},
+        lambda: patterns.each_record(listed),
         (*patterns.columns(listed[:0]), "pattern"),
         lambda: base_figure(patterns),
         () if len(patterns) else (patterns_finding(result),),

@@ -59,7 +59,7 @@ def pattern_matrix(study: StudyData, settings: Settings) -> bytes:
     if outcomes:
         columns["outcome"] = [(*outcomes.classes, "")[code] for code in outcomes.recorded]
         columns["in_outcome_figures"] = outcomes.counted.astype(int).tolist()
-    names = [f"{at}: {patterns.spelt_out(index)}" for at, index in enumerate(indices, 1)]
+    names = [f"{at}: {own}" for at, own in enumerate(patterns.spelt_out(np.array(indices, int)), 1)]
     marks = np.array([None, 0, 1])
     rows = ([*own, *marks[row]] for *own, row in zip(*columns.values(), codes, strict=True))
     return csv_file(chain([[*columns, *names]], rows))

@@ -1,9 +1,10 @@
 """What crisp, fuzzy and outcome patterns all are to the rest of the program."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import astuple, dataclass, fields
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ ABNORMAL_FIRST, MOST_PATIENTS, LONGEST = "Abnormal states first", "Most patients
 HIGHEST_RATE, LOWEST_RATE = "Highest outcome rate", "Lowest outcome rate"
 HIGHEST_ADJUSTED, LOWEST_ADJUSTED = "Highest adjusted ratio", "Lowest adjusted ratio"
 _BATCH_CELLS = 2_000_000  # patterns × patients that are matched at once
+BATCH_RECORDS = 2000  # rows that are put into words at once
 
 SortKeys = dict[str, Callable[[], np.ndarray]]  # the lowest comes first
 
@@ -87,9 +89,9 @@ class PatternSet(ABC):
     @abstractmethod
     def sentence(self, index: int, name: StateWords = with_range) -> str: ...
 
-    def spelt_out(self, index: int) -> str:
+    def spelt_out(self, indices: np.ndarray) -> list[str]:
         """The text in JSON and CSV. Programs rely on it, so it does not follow the wording."""
-        return self.sentence(index)
+        return list(map(self.sentence, indices.tolist()))
 
     @abstractmethod
     def timeline(self, index: int) -> StepTimeline | SpanTimeline: ...
@@ -99,8 +101,8 @@ class PatternSet(ABC):
         """The unrounded figures of some patterns, under their names in JSON and CSV."""
 
     @abstractmethod
-    def parts(self, index: int) -> dict[str, Any]:
-        """What JSON holds beyond the columns."""
+    def parts(self, indices: np.ndarray) -> dict[str, list[Any]]:
+        """The further columns that JSON holds."""
 
     @abstractmethod
     def matches(self, index: int) -> Matches: ...
@@ -163,15 +165,22 @@ class PatternSet(ABC):
 
     def records(self, indices: ArrayLike, *, parts: bool = False) -> list[dict[str, Any]]:
         """A row for each of some patterns, as a data frame, CSV and JSON hold it."""
-        indices = np.asarray(indices, int)
-        columns = self.columns(indices)
-        rows = zip(*(column.tolist() for column in columns.values()), strict=True)
-        return [
-            dict(zip(columns, row, strict=True))
-            | {"pattern": self.spelt_out(index)}
-            | (self.parts(index) if parts else {})
-            for index, row in zip(indices.tolist(), rows, strict=True)
-        ]
+        return list(self.each_record(indices, parts=parts))
+
+    def each_record(self, indices: ArrayLike, *, parts: bool = False) -> Iterator[dict[str, Any]]:
+        """The same, made as they are read. Whatever could fail is done before the first."""
+        listed = np.asarray(indices, int)
+        figures = self.columns(listed)
+
+        def batch(start: int) -> Iterator[dict[str, Any]]:
+            own = slice(start, start + BATCH_RECORDS)
+            columns = {name: column[own].tolist() for name, column in figures.items()}
+            columns["pattern"] = self.spelt_out(listed[own])
+            columns |= self.parts(listed[own]) if parts else {}
+            rows = zip(*columns.values(), strict=True)
+            return (dict(zip(columns, row, strict=True)) for row in rows)
+
+        return chain.from_iterable(map(batch, range(0, len(listed), BATCH_RECORDS)))
 
     def sort_keys(self) -> SortKeys:
         """The orders on offer, the usual one first."""

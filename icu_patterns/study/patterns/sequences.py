@@ -15,6 +15,7 @@ from mining.events import EventDatabase
 from mining.patterns import PatternBase
 
 from .pattern_set import Matches, PatternSet, SortKeys, StepTimeline
+from .spelling import event_records, spelt_out
 from .wording import Wording
 
 HEAVIEST, SMALLEST_P = "Highest fuzzy support", "Smallest corrected p"
@@ -112,14 +113,11 @@ class SequencePatterns(PatternSet):
         return -self.base.weights
 
     def sentence(self, index: int, name: StateWords = with_range) -> str:
-        return self._worded(index, name, merged=True)
-
-    def spelt_out(self, index: int) -> str:
-        return self._worded(index, with_range, merged=False)
-
-    def _worded(self, index: int, name: StateWords, *, merged: bool) -> str:
-        wording = Wording(self.context.table, self.states, name, merged)
+        wording = Wording(self.context.table, self.states, name)
         return wording.sentence(self.base[index], self.base.kind, self.base.maxspan)
+
+    def spelt_out(self, indices: np.ndarray) -> list[str]:
+        return spelt_out(self.base.take(indices), self.states, self.context.table.grid)
 
     def timeline(self, index: int) -> StepTimeline:
         events = self.base[index]
@@ -150,18 +148,12 @@ class SequencePatterns(PatternSet):
             columns[name] = getattr(self.risks, field)[indices]
         return columns | self.adjusted_columns(indices)
 
-    def parts(self, index: int) -> dict[str, Any]:
-        parts: dict[str, Any] = {}
+    def parts(self, indices: np.ndarray) -> dict[str, list[Any]]:
+        parts: dict[str, list[Any]] = {}
         if not self.fuzzy and (counts := self.outcome_counts):
-            worse = counts.or_worse[index] - counts.shown[index]
-            parts["events_worse"], parts["patients_worse"] = worse.tolist()
-        states = ((at, self.states[item]) for at, item in self.base[index])
-        return parts | {
-            "events": [
-                {"position": at, "variable": state.variable, "state": state.name or None}
-                for at, state in states
-            ]
-        }
+            worse = counts.or_worse[indices] - counts.shown[indices]
+            parts["events_worse"], parts["patients_worse"] = worse.T.tolist()
+        return parts | {"events": event_records(self.base.take(indices), self.states)}
 
     def matches(self, index: int) -> Matches:
         base, pattern, own = self.base, self.base[index], self.groups(np.array([index]))

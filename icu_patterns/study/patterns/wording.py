@@ -1,16 +1,33 @@
-"""A sequence of events as a sentence, with its repeats merged or spelt out."""
+"""A sequence of events as a sentence, with its repeats merged."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from icu_patterns.cohort.grid import Grid
 from icu_patterns.study.slotting import SlotTable
 from icu_patterns.study.states import State, StateWords
 from icu_patterns.study.units import after_the, counted, gap_name, listed, stretch_name
 from mining.patterns import Kind, Pattern
 
+THEN_LATER = ", then later "
 _VENTILATION = {"yes": "ventilated", "no": "not ventilated"}
+
+
+def then_later(grid: Grid, slots: int) -> str:
+    return f", then {gap_name(grid, slots)} later "
+
+
+def in_slot(grid: Grid, slot: int) -> str:
+    when = stretch_name(grid, range(slot, slot + 1))
+    return f" {'on' if when.startswith('day') else 'in'} {when}"
+
+
+def within(grid: Grid, span: int | None, steps: int) -> str:
+    if steps == 1 or span is None:
+        return ""
+    return f", {'all ' * (steps > 2)}within {gap_name(grid, span)}"
 
 
 class _Spell(NamedTuple):
@@ -28,18 +45,13 @@ class Wording:
     table: SlotTable
     states: Sequence[State]
     name: StateWords
-    merged: bool
     _mentioned: set[int] = field(default_factory=set)
 
     def sentence(self, pattern: Pattern, kind: Kind, span: int | None) -> str:
-        spells = [
-            _Spell(position, 1, tuple(item for _, item in events))
-            for position, events in groupby(pattern, key=lambda event: event[0])
-        ]
         if kind == "order":
-            return self._in_order(spells, span)
-        steady = self.merged and all(self._is_steady(self.states[item]) for _, item in pattern)
-        spells = _unbroken(pattern) if self.merged else spells
+            return self._in_order(pattern, span)
+        steady = all(self._is_steady(self.states[item]) for _, item in pattern)
+        spells = _unbroken(pattern)
         if kind == "anchored":
             return "; ".join(self._anchored(spell, steady) for spell in spells)
         grid = self.table.grid
@@ -65,26 +77,23 @@ class Wording:
 
     def _spoken(self, item: int) -> State:
         state = self.states[item]
-        if self.merged and state.variable == "mechanical_ventilation":
+        if state.variable == "mechanical_ventilation":
             word = _VENTILATION.get(state.name)
             return replace(state, label=word, name="") if word else state
         return state
 
-    def _in_order(self, steps: Sequence[_Spell], span: int | None) -> str:
+    def _in_order(self, pattern: Pattern, span: int | None) -> str:
+        steps = [[item for _, item in own] for _, own in groupby(pattern, lambda event: event[0])]
         parts = []
-        for _, alike in groupby(steps, key=lambda step: step.items if self.merged else step):
-            first, *again = alike
-            times = f"{'together ' * (len(first.items) > 1)}in at least {1 + len(again)} slots"
-            parts.append(self._named(first.items) + f" {times}" * bool(again))
-        text = ", then later ".join(parts)
-        if len(steps) > 1 and span is not None:
-            text += f", {'all ' * (len(steps) > 2)}within {gap_name(self.table.grid, span)}"
-        return text
+        for items, (_, *again) in groupby(steps):
+            times = f"{'together ' * (len(items) > 1)}in at least {1 + len(again)} slots"
+            parts.append(self._named(items) + f" {times}" * bool(again))
+        return THEN_LATER.join(parts) + within(self.table.grid, span, len(steps))
 
     def _anchored(self, spell: _Spell, steady: bool) -> str:
-        when = stretch_name(self.table.grid, range(spell.start, spell.start + spell.length))
         if spell.length == 1:
-            return f"{self._named(spell.items)} {'on' if when.startswith('day') else 'in'} {when}"
+            return self._named(spell.items) + in_slot(self.table.grid, spell.start)
+        when = stretch_name(self.table.grid, range(spell.start, spell.start + spell.length))
         return self._named(spell.items, f"{'throughout' if steady else 'in each slot of'} {when}")
 
     def _timed(self, spells: Sequence[_Spell], steady: bool) -> str:
@@ -102,7 +111,7 @@ class Wording:
                 offset = gap_name(grid, step[0].start - spells[0].start)
                 text += f"; from {offset} after the start, "
             elif before.length == 1:
-                text += f", then {gap_name(grid, gap)} later "
+                text += then_later(grid, gap)
             elif gap == before.length:
                 text += ", then straight afterwards "
             else:

@@ -105,9 +105,10 @@ class LevelResult:
     def evidence(self) -> Evidence:
         return evaluate(self.level.maximal)
 
-    def halves(self, rule: Rule) -> FuzzyPatterns:
-        """A rule's antecedent and consequent, as patterns 0 and 1 to put into words."""
-        return self.items.patterns(PatternBase.of([rule.antecedent, rule.consequent], "order"))
+    def halves(self, *rules: Rule) -> FuzzyPatterns:
+        """Each rule's antecedent and then its consequent, as patterns to put into words."""
+        halves = [half for rule in rules for half in (rule.antecedent, rule.consequent)]
+        return self.items.patterns(PatternBase.of(halves, "order"))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """Fuzzy results as sentences, records and cards. Patterns are worded as crisp ones are."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from icu_patterns.display.blocks import Cards
 from icu_patterns.display.pattern_cards import laid_out, picture, state_html
 from icu_patterns.display.sentences import limits_sentence
 from icu_patterns.display.text import number, rate, share
+from icu_patterns.study.patterns.pattern_set import BATCH_RECORDS
 from icu_patterns.study.units import counted, listed, percent
 from mining.fuzzy.rules import Rule
 from mining.patterns import Pattern
@@ -99,15 +100,22 @@ def rule_sentence(result: LevelResult, rule: Rule) -> str:
     return f"If {halves.sentence(0)} ⇒ later {halves.sentence(1)}"
 
 
-def rule_record(result: LevelResult, rule: Rule) -> dict[str, Any]:
-    return {
-        "fuzzy_support": rule.fuzzy_support,
-        "confidence": rule.confidence,
-        "lift": rule.lift,
-        "reverse_fuzzy_support": rule.reverse_support,
-        "repeats": rule.repeats,
-        "pattern": "If {} ⇒ later {}".format(*map(result.halves(rule).spelt_out, (0, 1))),
-    }
+def rule_records(
+    result: LevelResult, rows: np.ndarray, *, parts: bool = False
+) -> Iterator[dict[str, Any]]:
+    for start in range(0, len(rows), BATCH_RECORDS):
+        rules = result.level.rules.listed(rows[start : start + BATCH_RECORDS])
+        halves, every = result.halves(*rules), np.arange(2 * len(rules))
+        words, events = halves.spelt_out(every), halves.parts(every)["events"]
+        for at, rule in enumerate(rules):
+            yield {
+                "fuzzy_support": rule.fuzzy_support,
+                "confidence": rule.confidence,
+                "lift": rule.lift,
+                "reverse_fuzzy_support": rule.reverse_support,
+                "repeats": rule.repeats,
+                "pattern": f"If {words[2 * at]} ⇒ later {words[2 * at + 1]}",
+            } | ({"antecedent": events[2 * at], "consequent": events[2 * at + 1]} if parts else {})
 
 
 def rules_of_pattern(result: LevelResult, index: int) -> list[str]:

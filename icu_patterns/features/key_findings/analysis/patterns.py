@@ -181,8 +181,9 @@ class ShortPatterns(PatternSet):
             for name, among in (("events", outcomes.had_event), ("patients", outcomes.counted))
         }
 
-    def parts(self, index: int) -> dict[str, Any]:
-        return {"variables": self.variables(index), "timing": self.patterns[index].timing}
+    def parts(self, indices: np.ndarray) -> dict[str, list[Any]]:
+        timings = [self.patterns[index].timing for index in indices.tolist()]
+        return {"variables": list(map(self.variables, indices.tolist())), "timing": timings}
 
     def matches(self, index: int) -> Matches:
         own, (_, first, second) = self.groups(np.array([index])), self.patterns[index]

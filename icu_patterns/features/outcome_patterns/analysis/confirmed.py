@@ -138,20 +138,24 @@ class ConfirmedPatterns(PatternSet):
         columns["similar"] = np.array([len(self.families.similar(row)) for row in rows], int)
         return columns | self.adjusted_columns(indices)
 
-    def parts(self, index: int) -> dict[str, Any]:
-        pattern = self.found.findings[index].pattern
-        states = [self.states[own.state] for own in pattern]
+    def parts(self, indices: np.ndarray) -> dict[str, list[Any]]:
+        patterns = [self.found.findings[index].pattern for index in indices.tolist()]
+        states = [{"variable": s.variable, "state": s.name, "range": s.range} for s in self.states]
         return {
-            "states": [{"variable": s.variable, "state": s.name, "range": s.range} for s in states],
-            "relations": [
-                {"first": a, "second": b, "relation": "co-occurs" if how == CO_OCCURS else "before"}
-                for (a, b), how in relations(pattern).items()
-            ],
+            "states": [[states[own.state] for own in pattern] for pattern in patterns],
+            "relations": list(map(_relation_records, patterns)),
         }
 
     def matches(self, index: int) -> Matches:
         confirmed = self.statuses[index] == ConfirmationStatus.CONFIRMED
         return replace(self.found.matches(index, confirmed), context=self.context)
+
+
+def _relation_records(pattern: RecentPattern) -> list[dict[str, Any]]:
+    return [
+        {"first": a, "second": b, "relation": "co-occurs" if how == CO_OCCURS else "before"}
+        for (a, b), how in relations(pattern).items()
+    ]
 
 
 def sentence(
