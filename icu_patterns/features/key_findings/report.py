@@ -48,7 +48,12 @@ def findings_rows(study: StudyData, settings: Settings, second: StudyData | None
     retests = replication(second, study, found).retests if second else [None] * len(found)
     everyone = int(replication(second, study, found).second.outcomes.counted.sum()) if second else 0
     return [
-        {"pattern": found.sentence(index), **found.parts(index), "patients": own.shown.patients}
+        {
+            "pattern": found.sentence(index),
+            "variables": found.variables(index),
+            "timing": found.patterns[index].timing,
+        }
+        | {"patients": own.shown.patients}
         | _figures(own)
         | {"similar": len(found.family(index)[1]), "replicated": None}
         | (_second_figures(retest, everyone) if retest else {})
