@@ -18,6 +18,7 @@ from benchmarks.timing import (
 from icu_patterns.display.spreadsheets import workbook
 from icu_patterns.features.report import exports
 from icu_patterns.features.report.document import report_of
+from icu_patterns.features.report.files import report_docx, report_html, report_pptx
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
 from icu_patterns.study.cache import StudyData
@@ -47,8 +48,12 @@ def time_commands():
 def time_downloads():
     study = StudyData(load([Source.from_path(SET_A)], Source.from_path(OUTCOMES_A)))
     settings = Settings()
-    report_of(study, settings, False)
+    made = report_of(study, settings, True)
+    report_html(made)  # which imports Matplotlib
     for name, make in (
+        ("HTML, with its figures", partial(report_html, made)),
+        ("Word", partial(report_docx, made)),
+        ("slides", partial(report_pptx, made)),
         ("tables as xlsx", lambda: workbook(exports.tables_of(study, settings, False))),
         ("patient × pattern matrix", partial(exports.pattern_matrix, study, settings)),
         ("sequences for SPMF", partial(exports.spmf_archive, study, settings)),

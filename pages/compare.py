@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.starring import star_button
+from icu_patterns.dashboard.starring import star_button, summary_star
 from icu_patterns.dashboard.waiting import on_request, wait_for
 from icu_patterns.dashboard.widgets import (
     finding,
@@ -24,6 +24,7 @@ from icu_patterns.features.compare.analysis.robustness import bootstrap
 from icu_patterns.features.compare.presentation import ranking
 from icu_patterns.features.compare.presentation.evidence_plane import evidence_plane, plane_key
 from icu_patterns.features.compare.settings import Comparison
+from icu_patterns.features.compare.summary import SUMMARIES
 from icu_patterns.features.compare.view.checks import VIEWS
 from icu_patterns.features.compare.view.controls import comparison_controls
 from icu_patterns.features.compare.view.opening import base_chart, go_on_if_browsing, ranking_table
@@ -77,4 +78,7 @@ notices(
         *(ranking.resampling_notes(bases, sure) if sure else ()),
     ]
 )
-VIEWS[view_switch("compare.view", VIEWS)](spec, bases)
+with st.container(horizontal=True, vertical_alignment="center"):
+    if (view := view_switch("compare.view", VIEWS)) in SUMMARIES:
+        summary_star(view, view)
+VIEWS[view](spec, bases)

@@ -7,6 +7,7 @@ import streamlit as st
 from icu_patterns.dashboard import pattern_browser as browser
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.giveaways import giveaway_warnings
+from icu_patterns.dashboard.starring import summary_star
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import note, notices, remembered, view_switch
 from icu_patterns.display.sentences import MEASURES
@@ -15,6 +16,7 @@ from icu_patterns.features.fuzzy.analysis.outline import outline_of
 from icu_patterns.features.fuzzy.analysis.results import crisp_evidence, fuzzy_result
 from icu_patterns.features.fuzzy.presentation import text
 from icu_patterns.features.fuzzy.settings import Fuzzy
+from icu_patterns.features.fuzzy.summary import SUMMARIES
 from icu_patterns.features.fuzzy.view.browser import RULES, rule_list, show_if_opened
 from icu_patterns.features.fuzzy.view.controls import fuzzy_controls
 from icu_patterns.features.fuzzy.view.hierarchy import hierarchy_view
@@ -51,6 +53,8 @@ if result.graded.context.outcomes is None:
 switches = st.container(horizontal=True, vertical_alignment="center", gap="medium")
 with switches:
     view = view_switch("fuzzy.view", views)
+    if (kind := f"fuzzy {view.lower()}") in SUMMARIES:
+        summary_star(kind, f"Fuzzy patterns: {view.lower()}", number=number)
 if view == "Memberships":
     membership_view(result.graded)
 elif view == "Hierarchy":

@@ -13,6 +13,7 @@ from icu_patterns.dashboard.search_controls import (
     support_slider,
     timing_box,
 )
+from icu_patterns.dashboard.starring import summary_star
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import finding, note, notices, view_switch
 from icu_patterns.display.sentences import (
@@ -24,6 +25,7 @@ from icu_patterns.display.sentences import (
     q_note,
     support_notice,
 )
+from icu_patterns.features.patterns.summary import SUMMARIES
 from icu_patterns.features.patterns.view.builder import pattern_builder
 from icu_patterns.features.patterns.view.sensitivity import pattern_sensitivity
 from icu_patterns.study.context import context_of
@@ -54,7 +56,10 @@ views = {"All patterns": browser.pattern_list, "Short list": browser.pattern_sho
 views |= (
     {"Support and risk": browser.risk_plot} if has_outcome(study.cohort, settings.scope) else {}
 )
-view = view_switch("patterns.view", [*views, "Build your own"])
+with st.container(horizontal=True, vertical_alignment="center"):
+    view = view_switch("patterns.view", [*views, "Build your own"])
+    if view.lower() in SUMMARIES:
+        summary_star(view.lower(), f"Patterns: {view.lower()}")
 if view not in views:  # it needs no search, so none can stand in its way
     with headline:
         finding("Build any pattern, and see which patients show it.")

@@ -2,30 +2,13 @@
 
 import mimetypes
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from icu_patterns.dashboard import state
 from icu_patterns.display.blocks import FigureBlock
-
-# Streamlit's chart brings Plotly, so a figure must be on the page for these buttons to work.
-_FIGURE_BUTTONS = """
-export default function ({ data, parentElement }) {
-  for (const button of parentElement.querySelectorAll("button")) {
-    const { width, height } = data.figure.layout;
-    const image = { format: button.value, width, height, scale: 3, filename: data.name };
-    button.onclick = () => window.Plotly.downloadImage(structuredClone(data.figure), image);
-  }
-}
-"""
-_figure_buttons = st.components.v2.component(
-    "figure_buttons",
-    html='<button value="png">Save as PNG</button> <button value="svg">Save as SVG</button>',
-    css="button { font: inherit; color: inherit; background: none; cursor: pointer; "
-    "padding: 0.15rem 0.7rem; border: 1px solid var(--st-border-color); border-radius: 0.5rem; }",
-    js=_FIGURE_BUTTONS,
-)
 
 
 def download(
@@ -57,9 +40,12 @@ def download(
     )  # fmt: skip
 
 
-def figure_downloads(figure: FigureBlock) -> None:
-    spec = figure.for_paper(state.study().cohort.synthetic)
-    _figure_buttons(data={"figure": spec, "name": _labelled(figure.name)})
+def figure_downloads(figure: FigureBlock, place: str) -> None:
+    draw = partial(figure.picture, synthetic=state.study().cohort.synthetic)
+    with st.container(horizontal=True):
+        for form in ("png", "svg"):
+            label, name = f"Save as {form.upper()}", f"{figure.name}.{form}"
+            download(label, name, partial(draw, form), place=place, type="tertiary")
 
 
 def _labelled(name: str, of_data: bool = True) -> str:

@@ -6,7 +6,12 @@ import numpy as np
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import chart, note
-from icu_patterns.display.incidence import incidence_figure, incidence_notes
+from icu_patterns.display.incidence import (
+    INCIDENCE_ALT,
+    incidence_figure,
+    incidence_notes,
+    pattern_groups,
+)
 from icu_patterns.study.context import Context
 from icu_patterns.study.patterns.incidence import incidence
 from icu_patterns.study.patterns.pattern_set import Matches
@@ -15,8 +20,7 @@ from icu_patterns.study.patterns.pattern_set import Matches
 def incidence_view(context: Context, groups: Mapping[str, np.ndarray], key: str) -> None:
     """`groups` are bool per row, by their names."""
     if found := incidence(state.study().cohort, context, groups):
-        alt = "The cumulative incidence of the outcome in each group, with numbers at risk"
-        chart(incidence_figure(found, context), alt, f"{key}.incidence")
+        chart(incidence_figure(found, context), INCIDENCE_ALT, f"{key}.incidence")
         note(*incidence_notes(found, context))
     else:
         note(
@@ -26,6 +30,4 @@ def incidence_view(context: Context, groups: Mapping[str, np.ndarray], key: str)
 
 
 def pattern_incidence(matches: Matches, key: str) -> None:
-    groups = matches.groups
-    named = {"with the pattern": groups.shown, "without": groups.without, "worse": groups.worse}
-    incidence_view(matches.context, named, key)
+    incidence_view(matches.context, pattern_groups(matches), key)

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.listing import Buttons
-from icu_patterns.display.sentences import capitalised
+from icu_patterns.display.pattern_tables import plain_name
 from icu_patterns.study.patterns.meaning import meaning_of
 from icu_patterns.study.patterns.pattern_set import PatternSet
 from icu_patterns.study.work.edits import star, unstar
-from icu_patterns.study.work.saved import Subject
+from icu_patterns.study.work.saved import SavedSummary, Subject
 
 
 def _star(subject: Subject, name: Callable[[], str]) -> tuple[str, Callable[[], None]]:
@@ -26,10 +27,18 @@ def star_button(subject: Subject, name: Callable[[], str], key: str) -> None:
     st.button(label, f"{key}.star", on_click=toggle, type="tertiary")
 
 
+def summary_star(kind: str, name: str, **choices: Any) -> None:
+    """Puts what is on screen in the report. `kind` is a key of some feature's SUMMARIES."""
+    star_button(SavedSummary.of(kind, state.settings(), **choices), lambda: name, kind)
+
+
+def pattern_summary_star(
+    kind: str, what: str, patterns: PatternSet, index: int, **choices: Any
+) -> None:
+    name = f"{plain_name(patterns, index)}: {what}"
+    summary_star(kind, name, patterns=[meaning_of(patterns, index)], **choices)
+
+
 def pattern_star(patterns: PatternSet, index: int) -> Buttons:
     """For its card."""
-
-    def name() -> str:
-        return capitalised(patterns.sentence(index, lambda own, _: own.text))
-
-    return dict([_star(meaning_of(patterns, index), name)])
+    return dict([_star(meaning_of(patterns, index), partial(plain_name, patterns, index))])

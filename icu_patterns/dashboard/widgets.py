@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from icu_patterns.dashboard import state
-from icu_patterns.display.charts import Figure
+from icu_patterns.display.charts import Figure, smallest_group
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import Notice, gravest_first
 from icu_patterns.study.outcomes import chosen_outcome, outcome_choices
@@ -118,7 +118,7 @@ def notices(found: Iterable[Notice | str]) -> None:
 
 
 def chart(figure: Figure, alt: str, key: str, **options: Any) -> Any:
-    smallest = (figure.layout.meta or {}).get("smallest_group")
+    smallest = smallest_group(figure)
     can_leave = smallest is None or smallest >= state.settings().min_group
     config = {
         "displaylogo": False,

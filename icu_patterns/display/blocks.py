@@ -1,25 +1,23 @@
 """A result is described once, in these blocks. Reports, notebooks and terminals draw them."""
 
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from icu_patterns.display.charts import Figure
 from icu_patterns.display.spreadsheets import Rows
 
-_WIDTH = 680  # pixels; fits A4 and US Letter
-_AXIS = {"gridcolor": "#e8e8e8", "linecolor": "#888888", "showline": True, "ticks": "outside"}
-_FONT = {"family": "Arial, sans-serif", "color": "#1a1a1a"}
-_ON_PAPER = {"font": _FONT, "xaxis": _AXIS, "yaxis": _AXIS}
+PAGE_PIXELS = 680  # across A4 and US Letter
 
 
 @dataclass(frozen=True)
 class Text:
     text: str
-    kind: Literal["paragraph", "note", "heading", "title", "finding"] = "paragraph"
+    # A remark is the user's own.
+    kind: Literal["paragraph", "note", "heading", "title", "finding", "remark"] = "paragraph"
     aside: bool = False  # only for a report: a figure's key, or what a command gives as notices
+    of_cards: bool = False  # it explains their pictures, which Word and slides do not have
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,12 @@ class Cards:
     html: Callable[[], Sequence[str]]  # with users' text escaped already
     rows: Callable[[], Rows]
     total: int = 0
+    on_paper: Callable[[], Rows] | None = None  # for Word and slides, if not a terminal's rows
     kind = "cards"
+
+    @property
+    def table(self) -> TableBlock:
+        return TableBlock("", (self.on_paper or self.rows)(), self.total)
 
 
 @dataclass(frozen=True)
@@ -51,23 +54,32 @@ class FigureBlock:
     name: str  # of its file
     alt: str
     make: Callable[[], Figure]  # a terminal never asks
+    min_width: int = 400  # pixels; a narrower slide shrinks it
     kind = "figure"
 
     @cached_property
     def figure(self) -> Figure:
         return self.make()
 
-    def for_paper(self, synthetic: bool) -> dict[str, Any]:
-        """Plotly's data and layout, dark on white whatever the dashboard's theme."""
-        spec = json.loads(self.figure.to_json())
-        spec["layout"] |= {"template": {"layout": _ON_PAPER}, "width": _WIDTH}
-        if synthetic:
-            corner = {"x": 0.99, "y": 0.02, "xanchor": "right", "yanchor": "bottom"}
-            spec["layout"]["title"] = corner | {"text": "Synthetic data", "font": {"size": 11}}
-        return spec
+    def picture(self, form: Literal["svg", "png"], synthetic: bool, width: int = 0) -> bytes:
+        """As wide as a page, unless told."""
+        from icu_patterns.display.drawing.picture import picture
+
+        return picture(self.figure, form, width or max(PAGE_PIXELS, self.min_width), synthetic)
 
 
-Block = Text | TableBlock | Cards | References | FigureBlock
+@dataclass(frozen=True)
+class Slide:
+    """One finding for the deck. Nothing else draws it."""
+
+    title: str
+    blocks: Sequence[Text | TableBlock | Cards | FigureBlock]  # one, or two side by side
+    caption: str = ""
+    notes: Sequence[str] = ()  # for the speaker, if not all the text of its chapter
+    kind = "slide"
+
+
+Block = Text | TableBlock | Cards | References | FigureBlock | Slide
 
 
 class Description(NamedTuple):

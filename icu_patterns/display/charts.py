@@ -35,6 +35,10 @@ def figure(traces: Sequence[Spec], *, height: int, groups: ArrayLike = (), **lay
     return go.Figure(list(traces), {**defaults, "height": height, **layout})
 
 
+def smallest_group(drawn: Figure) -> int | None:
+    return (drawn.layout.meta or {}).get("smallest_group")
+
+
 def axis(title: str, **options: Any) -> Spec:
     return {"title": {"text": chart_text(title)}, "automargin": True, "zeroline": False, **options}
 

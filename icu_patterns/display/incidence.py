@@ -7,9 +7,12 @@ from icu_patterns.display.charts import Figure, Spec, axis, figure
 from icu_patterns.display.colours import SERIES, WITH, WITHOUT, translucent
 from icu_patterns.display.text import chart_text, shortened
 from icu_patterns.study.context import Context
+from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.patterns.incidence import Incidence, IncidenceCurve
-from icu_patterns.study.units import counted, duration
+from icu_patterns.study.patterns.pattern_set import Matches
+from icu_patterns.study.units import duration
 
+INCIDENCE_ALT = "The cumulative incidence of the outcome in each group, with numbers at risk"
 _LOOKS = ((WITH, "solid"), (WITHOUT, "dash"), (SERIES[4], "dot"), (SERIES[0], "dashdot"))
 _SHOWN = 95  # per cent of the patients' times; the few very long stays would squeeze the rest
 _MAX_TICKS = 7
@@ -31,8 +34,10 @@ def incidence_figure(found: Incidence, context: Context) -> Figure:
     for at, (curve, look) in enumerate(zip(found.curves, _LOOKS, strict=False)):
         traces += _steps(curve, unit, ticks[-1], *look, interval=not context.in_sample)
         labels.append(_below(chart_text(shortened(curve.name)), None, at + 1))
-        at_risk = zip(ticks, curve.at_risk(ticks * unit), strict=True)
-        labels += [_below(f"{count:,}", tick, at + 1) for tick, count in at_risk]
+        at_risk = zip(
+            ticks, np.rint(curve.at_risk(ticks * unit) / found.step) * found.step, strict=True
+        )
+        labels += [_below(f"{count:,.0f}", tick, at + 1) for tick, count in at_risk]
     below = _AXIS + _ROW * len(found.curves)
     widest = max(7, *(len(shortened(own.name)) for own in found.curves))
     window = duration(context.table.grid.window_hours)
@@ -57,7 +62,14 @@ def incidence_figure(found: Incidence, context: Context) -> Figure:
     )
 
 
-def incidence_notes(found: Incidence, context: Context) -> list[str]:
+def pattern_groups(matches: Matches) -> dict[str, np.ndarray]:
+    groups = matches.groups
+    return {"with the pattern": groups.shown, "without": groups.without, "worse": groups.worse}
+
+
+def incidence_notes(
+    found: Incidence, context: Context, disclosure: Disclosure = EXACT
+) -> list[str]:
     return [
         "The curves give the cumulative incidence: the share who have had the outcome, counted "
         "from the window's end.",
@@ -65,7 +77,10 @@ def incidence_notes(found: Incidence, context: Context) -> list[str]:
         f"A patient is at risk until the outcome, or until {found.competing} without it."
         if found.competing
         else "A patient is at risk until the outcome, or until follow-up stops.",
-        f"They leave out {counted(found.untimed, 'patient')} without a time." * bool(found.untimed),
+        f"They leave out {disclosure.total(found.untimed, 'patient')} without a time."
+        * bool(found.untimed),
+        f"A curve rises only after {found.step} or more outcomes, and the numbers at risk are "
+        f"rounded to {found.step}, so that no single patient shows." * (found.step > 1),
     ]
 
 

@@ -15,6 +15,7 @@ from icu_patterns.display.pattern_tables import (
     ratio_of,
     similar_words,
 )
+from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.text import p_value, rate, share
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.patterns.pattern_set import PatternSet, SpanTimeline, StepTimeline
@@ -34,7 +35,23 @@ def pattern_cards(
         cache(lambda: [card(patterns, index, disclosure) for index in shown]),
         lambda: list(map(partial(pattern_row, patterns), shown, patterns.records(shown))),
         len(order),
+        lambda: [_paper_row(patterns, index, disclosure) for index in shown],
     )
+
+
+def _paper_row(patterns: PatternSet, index: int, disclosure: Disclosure) -> dict[str, str]:
+    """All that a card says, without its picture."""
+    (record,) = patterns.records([index])
+    words = [capitalised(patterns.sentence(index)), similar_words(patterns, index)]
+    patients = f"{patterns.patients[index]:,}"
+    patients += f" ({share(record['support'])})" if "support" in record else ""
+    row = {"Pattern": "\n".join(filter(None, [*words, patterns.caveat(index)]))}
+    row["Patients"] = patients
+    if "fuzzy_support" in record:
+        row["Fuzzy support"] = f"{record['fuzzy_support']:.1%}"
+    if patterns.context.outcomes:
+        row["Outcome"] = "\n".join(_outcome_lines(patterns, index, record, disclosure))
+    return row
 
 
 def card(patterns: PatternSet, index: int, disclosure: Disclosure = EXACT) -> str:

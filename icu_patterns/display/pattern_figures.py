@@ -23,6 +23,11 @@ from icu_patterns.study.patterns.sequences import SequencePatterns
 
 MAX_POINTS, _BARS = 600, 15
 WITH_AND_WITHOUT = ("with the pattern", "without")
+RISK_ALT = "Each pattern's risk ratio against its support"
+CURVES_KEY = (
+    "Lines are medians of the patients who were measured in each slot; shading holds the middle "
+    "half of them."
+)
 _LEGEND_BELOW = {"orientation": "h", "yref": "container", "yanchor": "bottom", "y": 0, "x": 0}
 
 
@@ -87,18 +92,20 @@ def support_against_risk(patterns: SequencePatterns, shown: np.ndarray) -> Figur
 
 
 def group_curves(
-    matches: Matches, variable: int, names: tuple[str, str] = WITH_AND_WITHOUT
+    matches: Matches, variable: int, names: tuple[str, str] = WITH_AND_WITHOUT, min_group: int = 1
 ) -> Figure:
     """Median and quartiles of a variable, with and without the pattern."""
-    table, traces, groups = matches.context.table, [], []
+    table, traces, groups = matches.context.table, list[Spec](), []
     hours = middles(table.grid)
     for name, rows, colour, dash in (
         (names[1], matches.groups.without, WITHOUT, "dash"),
         (names[0], matches.groups.shown, WITH, "solid"),
     ):
         lower, median, upper = quartiles(table.values[variable][rows])
-        known = ~np.isnan(median)
-        groups.append((~np.isnan(table.values[variable][rows])).sum(axis=0))
+        measured = (~np.isnan(table.values[variable][rows])).sum(axis=0)
+        known = measured >= min_group
+        median = np.where(known, median, np.nan)
+        groups.append(measured * known)
         traces += [
             {
                 "x": np.concatenate([hours[known], hours[known][::-1]]),

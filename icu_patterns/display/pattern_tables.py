@@ -36,6 +36,11 @@ def pattern_row(patterns: PatternSet, index: int, record: Figures) -> dict[str, 
     return row | {"Pattern": " … ".join(words)}
 
 
+def plain_name(patterns: PatternSet, index: int) -> str:
+    """Its sentence without the cuts."""
+    return capitalised(patterns.sentence(index, lambda state, _: state.text))
+
+
 def ratio_of(record: Figures, name: str) -> str:
     return ratio(*(record[name + end] for end in ("", "_low", "_high")))
 
@@ -58,7 +63,7 @@ def risk_sentence(
     ):
         return ""
     event = event_noun(outcomes.classes[patterns.rated_class(index)])
-    words = capitalised(patterns.sentence(index, lambda state, _: state.text)) + when
+    words = plain_name(patterns, index) + when
     times = f"{value:.1f}" if value >= 1.15 else f"{value:.2f}"
     words += "," * (", " in words)
     return f"{words} goes with {times} times the risk of {event}{beyond(patterns.context)}"

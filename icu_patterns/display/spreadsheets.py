@@ -3,14 +3,18 @@
 import csv
 import io
 import math
+import re
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 from typing import Any
 
 from icu_patterns.display.text import cell
 
 Rows = Sequence[Mapping[str, Any]]
+MADE_BY = "Made by icu-patterns"  # in a file's properties
 _WIDEST = 90  # characters
+_SHEET_NAME = 31  # the most that Excel allows
 
 
 def lines_of(rows: Rows) -> list[list[Any]]:
@@ -42,22 +46,34 @@ def csv_archive(tables: Mapping[str, Rows]) -> bytes:
     )
 
 
+def sheet_name(caption: str, taken: Iterable[str]) -> str:
+    """A name for a sheet, and for its CSV file, that differs from those taken."""
+    words, known = " ".join(re.findall(r"[\w%–-]+", caption)), {own.lower() for own in taken}
+    endings = (f" {number}" * (number > 1) for number in count(1))
+    names = ((words[: _SHEET_NAME - len(end)].strip() or "Table") + end for end in endings)
+    return next(name for name in names if name.lower() not in known)
+
+
 def workbook(tables: Mapping[str, Rows]) -> bytes:
     import xlsxwriter
 
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        bold = book.add_format({"bold": True})
+        book.set_properties({"comments": MADE_BY})
+        wrapped = {"text_wrap": True, "valign": "top", "align": "left"}
+        bold, plain = book.add_format(wrapped | {"bold": True}), book.add_format(wrapped)
         for name, rows in tables.items():
             sheet, lines = book.add_worksheet(name), lines_of(rows)
             # Left to itself, `write` takes "=…" and "{=…}" for formulas and "http…" for links.
             sheet.add_write_handler(str, type(sheet).write_string)
             for at, line in enumerate(lines):
-                sheet.write_row(at, 0, line, None if at else bold)
+                sheet.write_row(at, 0, line, plain if at else bold)
             for at, column in enumerate(zip(*lines[:200], strict=True)):
                 widest = max(len(text) for text in column if isinstance(text, str))
-                sheet.set_column(at, at, min(max(widest + 2, 10), _WIDEST))
+                sheet.set_column(at, at, min(max(widest + 2, 12), _WIDEST))
             sheet.freeze_panes(1, 0)
+            sheet.set_landscape()
+            sheet.fit_to_pages(1, 0)
     return content.getvalue()
 
 

@@ -9,7 +9,7 @@ import re
 _PUNCTUATION = re.compile(r"[!#$&*+\-.:<=>@\[-`{-~]|(?<=\d)\)")
 # Links, e-mail addresses and emoji codes are found after escapes are undone, so break them up.
 _LINK_JOINTS = re.compile(r"(?<=:)(?=[^\s\d])|(?<=www)(?=\.)|(?=@)", re.IGNORECASE)
-
+_NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 WITHHELD = "withheld"  # in place of a figure that rests on too few people
 
@@ -22,6 +22,11 @@ def markdown(text: str) -> str:
 def chart_text(text: str) -> str:
     """Text that Plotly shows as written."""
     return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
+
+
+def xml_text(text: str) -> str:
+    """Without the characters that SVG and Office files cannot hold."""
+    return _NOT_XML.sub(" ", text)
 
 
 def shortened(name: str, letters: int = 26) -> str:

@@ -8,6 +8,7 @@ from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.settings import Settings
+from icu_patterns.study.work.saved import SavedFinding
 
 MAX_ROWS = 200_000  # of a table; give one more to say that there are more
 Cite = Callable[..., str]  # takes works, and gives their numbers as " [1, 2]"
@@ -22,6 +23,8 @@ class Request:
     disclosure: Disclosure = EXACT
     thorough: bool = True  # with the slow parts
     for_report: bool = False  # and not for a page or a command, which only the user sees
+    second: StudyData | None = None  # the cohort to test in
+    findings: tuple[SavedFinding, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +34,10 @@ class Chapter:
     title: str
     place: float  # sections ascend by this
     describe: Callable[[Request], Description]
-    methods: Callable[[Request, Cite], str] | None = None  # its paragraph of the methods
+    methods: Callable[[Request, Cite], str] | None = None  # its paragraphs, a line each
     tables: Mapping[str, Callable[[Request], Rows]] = field(default_factory=dict)  # in full
     methods_place: float | None = None  # if its paragraph must follow a later section's
     needs_bands: bool = False  # which a file of sequences does not have
     slow: bool = False
+    on_slides: bool = True  # as its `Slide` blocks, or else as its first figure or table
+    of_saved: bool = False  # it shows the saved findings, and is left out without any

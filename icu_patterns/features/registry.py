@@ -5,6 +5,7 @@ A feature is a folder, and `pages/` has a script of the same name. These parts a
     settings.py   a `FeatureSettings` class
     command.py    a function under `@command` for each command that is listed here
     report.py     CHAPTERS, its sections of the report and their tables
+    summary.py    SUMMARIES, the further views of its page that can be saved for the report
     meaning.py    a `PatternMeaning` class, if it has a kind of pattern that can be saved
     scope.py      `used(study, settings)`, if its page has its own default variables or slot
     fit.py        `check(study, settings)`, which refuses saved settings that do not suit a cohort

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from icu_patterns.display.blocks import Block, Description, FigureBlock, Text, note
+from icu_patterns.display.blocks import Block, Description, FigureBlock, Slide, Text, note
 from icu_patterns.display.charts import Figure
 from icu_patterns.display.terminal import blocks_text
 from icu_patterns.errors import InputError, Notice
@@ -108,6 +108,7 @@ class Result:
         """
         finding, blocks = self.describe(SHOWN if self.limit is None else self.limit)
         own = (block for block in blocks if not (isinstance(block, Text) and block.aside))
+        own = (block for block in own if not isinstance(block, Slide))
         return [Text(finding, "finding"), *own]
 
     def _shown(self) -> list[Block]:

@@ -3,12 +3,14 @@
 import io
 import re
 import zipfile
+from html import escape
 from pathlib import Path
 
 from PIL import Image
 from playwright.sync_api import expect
 
-from icu_patterns.features.report.document import report_html, report_of
+from icu_patterns.features.report.document import report_of
+from icu_patterns.features.report.files import report_html
 from tests.browser.driving import Visitor, dashboard
 from tests.cli.running import run, run_json
 from tests.features.report.studies import MARKUP, QUICK, awkward_study
@@ -107,8 +109,8 @@ def test_every_download_has_an_address_of_its_own(visitor, browser, address, tmp
         "xl/workbook.xml"
     )
     assert Image.open(io.BytesIO(content(save(visitor.page, "Save as PNG", 1)))).width == 2040
-    drawing = content(save(visitor.page, "Save as SVG", 3)).decode()
-    assert "conflict between patterns" in drawing and "Synthetic data" in drawing
+    drawing = content(save(visitor.page, "Save as SVG", 2)).decode()
+    assert "Adjusted risk ratio" in drawing and "Synthetic data" in drawing
     mine = save(visitor.page, "Save settings")
     visitor.click("More files")
     assert content(save(visitor.page, "pattern matrix")).count(b"\n") == 364
@@ -134,11 +136,37 @@ def test_the_report_opens_offline_and_prints(browser, tmp_path):
     page.on("pageerror", errors.append)
     page.on("console", lambda message: errors.append(message.text))
     page.goto(file.as_uri())
-    expect(page.get_by_role("img", name="E against J").locator(".point").first).to_be_visible()
-    expect(page.locator("g.ytick").first).to_have_text(MARKUP)
-    assert requests == [file.as_uri()] and errors == [] and not page.locator("img").count()
+    assert [own for own in requests if not own.startswith("data:")] == [file.as_uri()]
+    assert errors == [] and page.locator("img").count() == page.locator("figure").count()
     assert content(save(page, "Save as PNG")).startswith(b"\x89PNG")
     page.emulate_media(media="print")
     assert page.evaluate("document.documentElement.scrollWidth") <= 690
     assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) > 2
     context.close()
+
+    context = browser.new_context(offline=True, java_script_enabled=False)
+    page = context.new_page()
+    page.goto(file.as_uri())
+    assert page.get_by_role("img", name="E against J").bounding_box()["height"] > 400
+    for link, expected in (
+        ("Save as SVG", escape(MARKUP, False)),
+        ("Save as a spreadsheet", "Loaded"),
+    ):
+        with page.expect_download() as started:
+            page.get_by_role("link", name=link).first.click()
+        assert expected in content(started.value).decode()
+    context.close()
+
+
+def test_a_saved_figure_reaches_the_word_file_and_the_slides(visitor):
+    visitor.visit("discretization")
+    visitor.click("Over time")
+    visitor.click("☆ Save")
+    visitor.go("Report")
+    visitor.click(QUICKLY)
+    visitor.sees("1 finding was saved")
+    for button, part in (("Word", "word/document.xml"), ("Slides", "ppt/slides/slide5.xml")):
+        assert b": over time" in zipfile.ZipFile(save(visitor.page, button).path()).read(part)
+    visitor.click("More files")
+    names = zipfile.ZipFile(save(visitor.page, "Figures (SVG").path()).namelist()
+    assert {"03-bands-over-time.svg", "03-bands-over-time.png"} <= set(names)

@@ -10,6 +10,7 @@ from icu_patterns.display.blocks import (
     Block,
     Description,
     FigureBlock,
+    Slide,
     TableBlock,
     Text,
     note,
@@ -40,11 +41,15 @@ def describe(request: Request) -> Description:
     bases, sure = _bases(request), resampled(request)
     rows = [ranking.ranking_row(base, sure) for base in _ranked(request)]
     spec, table = comparison_spec(study, settings), slot_table(study, settings.scope)
+    finding = ranking.ranking_finding(bases, sure)
+    plane = FigureBlock(
+        "evidence-plane", "E against J for each base", lambda: evidence_plane(bases, sure=sure), 520
+    )
+    brief = TableBlock("", without_columns(rows, *ranking.COLUMNS, "E", "J", "95% interval"))
     blocks: list[Block] = [
+        Slide(finding, [plane, brief], f"{ranking.BASE} {MEASURES}"),
         note(ranking.compared_sentence(spec, table), ranking.BASE, MEASURES, ranking.COHERENT),
-        FigureBlock(
-            "evidence-plane", "E against J for each base", lambda: evidence_plane(bases, sure=sure)
-        ),
+        plane,
         note(*plane_key(intervals=bool(sure)), aside=True),
         TableBlock("The bases by Q", without_columns(rows, *ranking.COLUMNS)),
         *(note(*own, aside=True) for own in notices(request)),
@@ -52,7 +57,7 @@ def describe(request: Request) -> Description:
         TableBlock("What each Q rests on", without_columns(rows, "E", "J", "95% interval", "Wins")),
         note(*(f"{name}: {text}." for name, text in ranking.COLUMNS.items())),
     ]
-    return Description(ranking.ranking_finding(bases, sure), blocks)
+    return Description(finding, blocks)
 
 
 def notices(request: Request) -> tuple[list[str], list[str]]:
@@ -116,4 +121,4 @@ def _methods(request: Request, cite: Cite) -> str:
 
 
 _TITLE = "Which discretization gives the highest Q"
-CHAPTERS = (Chapter(_TITLE, 3, describe, _methods, {"Ranking": records}, methods_place=4.5),)
+CHAPTERS = (Chapter(_TITLE, 6, describe, _methods, {"Ranking": records}, methods_place=8.5),)

@@ -7,6 +7,7 @@ from icu_patterns.display.blocks import (
     Cards,
     Description,
     FigureBlock,
+    Slide,
     TableBlock,
     Text,
     note,
@@ -20,7 +21,7 @@ from icu_patterns.features.chapters import Chapter, Cite, Request
 from icu_patterns.study.giveaways import giveaways
 from icu_patterns.study.selection import select
 from icu_patterns.study.slotting import grid_of, slot_table, variables_of
-from icu_patterns.study.units import counted, duration, listed, window_name
+from icu_patterns.study.units import capitalised, counted, duration, listed, window_name
 
 from .analysis.inventory import Inventory, inventory
 from .analysis.table_one import table_one
@@ -34,6 +35,7 @@ from .presentation.cohort_tables import (
     table_one_rows,
 )
 from .presentation.definitions import definition_methods
+from .presentation.design import design_methods, second_cohort_blocks
 from .presentation.measured_map import MAP_ALT, MAX_ROWS, map_terms, measured_map
 
 _SUMMARIES = {"least": "lowest", "greatest": "highest"}
@@ -96,6 +98,13 @@ def _flow(request: Request) -> Rows:
     return flow_rows(stages, request.disclosure)
 
 
+def _flow_table(request: Request) -> Rows:
+    return [
+        {"Patients": f"{count:,}" if isinstance(count, int) else count, "Step": capitalised(step)}
+        for step, count in (own.values() for own in _flow(request))
+    ]
+
+
 def table_one_of(request: Request) -> Rows:
     study, scope, disclosure = request.study, request.settings.scope, request.disclosure
     table = table_one(study, scope, disclosure.min_group)
@@ -112,25 +121,33 @@ def _describe(request: Request) -> Description:
         * disclosure.rounded
     )
     variables = without_columns(variable_table(request, mined_only=True), "Mined")
+    stages = Cards(lambda: [flow], lambda: _flow(request), on_paper=lambda: _flow_table(request))
+    finding = words.cohort_finding(study, scope, inventory_of(request), disclosure)
+    first = TableBlock("Table 1. The patients searched for patterns", traits)
     blocks: list[Block] = [
         *(Text(giveaway_notice(found)) for found in giveaways(study, scope)),
         Text(scope_sentence(study, scope, disclosure)),
-        Cards(lambda: [flow], lambda: _flow(request)),
+        stages,
         note(small_groups),
-        TableBlock("Table 1. The patients searched for patterns", traits),
+        first,
         note(TABLE_ONE_TERMS if traits else ""),
         TableBlock("The mined variables", variables),
         note(words.VARIABLE_TERMS),
         measured_figure(request),
         note(map_terms(len(variables_of(study, scope)))),
         *left_out_blocks(request),
+        *second_cohort_blocks(request),
+        Slide(finding, [stages], scope_sentence(study, scope, disclosure)),
+        *[Slide("Who the patients were", [first], TABLE_ONE_TERMS)] * bool(traits),
     ]
-    return Description(
-        words.cohort_finding(study, scope, inventory_of(request), disclosure), blocks
-    )
+    return Description(finding, blocks)
 
 
 def _methods(request: Request, cite: Cite) -> str:
+    return "\n".join(filter(None, [_data_methods(request, cite), *design_methods(request)]))
+
+
+def _data_methods(request: Request, cite: Cite) -> str:
     study, settings = request.study, request.settings
     table = slot_table(study, settings.scope)
     cohort, scope, grid = study.cohort, settings.scope, table.grid

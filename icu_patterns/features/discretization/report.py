@@ -63,4 +63,8 @@ def _methods(request: Request, cite: Cite) -> str:
     return text
 
 
-CHAPTERS = (Chapter("Bands", 2, _describe, _methods, {"Cuts": cut_table}, needs_bands=True),)
+CHAPTERS = (
+    Chapter(
+        "Bands", 7, _describe, _methods, {"Cuts": cut_table}, 1.5, needs_bands=True, on_slides=False
+    ),
+)

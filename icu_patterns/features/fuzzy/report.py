@@ -98,4 +98,6 @@ def _methods(request: Request, cite: Cite) -> str:
 
 
 _TABLES = {"Fuzzy patterns": _patterns, "Fuzzy rules": _rules}
-CHAPTERS = (Chapter("Fuzzy patterns", 6, describe, _methods, _TABLES, needs_bands=True),)
+CHAPTERS = (
+    Chapter("Fuzzy patterns", 10, describe, _methods, _TABLES, needs_bands=True, on_slides=False),
+)

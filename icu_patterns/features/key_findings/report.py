@@ -5,11 +5,18 @@ from typing import Any
 import numpy as np
 
 from evaluation.selection import DRAWS, LEVEL
-from icu_patterns.display.blocks import Block, Description, FigureBlock, TableBlock, Text, note
-from icu_patterns.display.pattern_tables import summary_records
+from icu_patterns.display.blocks import (
+    Block,
+    Description,
+    Slide,
+    TableBlock,
+    Text,
+    note,
+)
+from icu_patterns.display.pattern_tables import adjusters_note, summary_records
 from icu_patterns.display.sentences import giveaway_notice
 from icu_patterns.display.spreadsheets import Rows
-from icu_patterns.errors import Cure, Notice, warning
+from icu_patterns.errors import Cure, InputError, Notice, warning
 from icu_patterns.features.chapters import Chapter, Cite, Request
 from icu_patterns.study.adjusters import adjuster_names
 from icu_patterns.study.cache import StudyData
@@ -23,7 +30,7 @@ from .analysis.patterns import KeyFindings
 from .analysis.replication import Retest, own_estimates, replication
 from .analysis.search import HANDICAP, MAX_FINDINGS, key_findings, obstacle
 from .presentation import text
-from .presentation.forest import PAPER_WIDTH, forest_plot
+from .presentation.forest import forest_blocks
 from .presentation.rows import finding_rows, replication_rows
 
 _ZOU = (
@@ -110,7 +117,7 @@ def _second_figures(retest: Retest, everyone: int) -> dict[str, Any]:
     }
 
 
-def describe_findings(request: Request, second: StudyData | None = None) -> Description:
+def describe_findings(request: Request) -> Description:
     study, settings, disclosure = request.study, request.settings, request.disclosure
     if reason := obstacle(study, settings, disclosure):
         headline, _, rest = reason.partition(". ")
@@ -118,23 +125,40 @@ def describe_findings(request: Request, second: StudyData | None = None) -> Desc
     found = key_findings(study, settings)
     suspects = giveaways(study, found.context.table.scope)
     blocks: list[Block] = [Text(giveaway_notice(own), aside=True) for own in suspects]
-    if (rows := finding_rows(found, disclosure, rates=True)).sentences:
+    headline, rows = text.headline(found, disclosure), finding_rows(found, disclosure, rates=True)
+    withheld = rows.withheld_note(disclosure.min_group)
+    if rows.sentences:
         alt = "Each key finding's risk ratio with its 95% interval"
-        plotted = rows._replace(columns={})
-        blocks.append(FigureBlock("key-findings", alt, lambda: forest_plot(plotted, PAPER_WIDTH)))
-        blocks.append(TableBlock("Key findings", rows.table()))
-    blocks.append(note(*text.terms(found), *text.search_notes(found, disclosure)))
-    if second and rows.sentences:
-        result = replication(second, study, found)
-        again = replication_rows(found, result, disclosure)
-        alt, both = "Each key finding's risk ratio in both cohorts", again._replace(columns={})
-        blocks += [
-            Text(text.replication_headline(result)),
-            FigureBlock("replication", alt, lambda: forest_plot(both, PAPER_WIDTH)),
-            TableBlock("Key findings in the second cohort", again.table()),
-            note(*text.replication_notes(result, disclosure)),
-        ]
-    return Description(text.headline(found, disclosure), blocks)
+        plot, wide = forest_blocks(rows, "key-findings", alt, *list(rows.columns)[1:3])
+        caption = " ".join([adjusters_note(found.context, disclosure), text.OPTIMISM, withheld])
+        blocks += [plot, TableBlock("Key findings", rows.table()), Slide(headline, [wide], caption)]
+    else:
+        blocks.append(Slide(headline, [Text("\n".join(text.search_notes(found, disclosure)))]))
+    blocks.append(note(withheld, *text.terms(found), *text.search_notes(found, disclosure)))
+    if request.second and rows.sentences:
+        blocks += _in_second_cohort(request.second, request, found)
+    return Description(headline, blocks)
+
+
+def _in_second_cohort(second: StudyData, request: Request, found: KeyFindings) -> list[Block]:
+    disclosure = request.disclosure
+    try:
+        result = replication(second, request.study, found)
+    except InputError as refusal:
+        return [Text(f"They could not be tested. {refusal.notice.words()}")]
+    rows, headline = replication_rows(found, result, disclosure), text.replication_headline(result)
+    alt = "Each key finding's risk ratio in both cohorts"
+    plot, wide = forest_blocks(rows, "replication", alt, "Verdict")
+    notes = note(
+        *text.replication_notes(result, disclosure), rows.withheld_note(disclosure.min_group)
+    )
+    return [
+        Text(headline, "heading"),
+        plot,
+        TableBlock("Key findings in the second cohort", rows.table()),
+        notes,
+        Slide(headline, [wide], notes.text.replace(text.VERDICTS, text.REPLICATED), [notes.text]),
+    ]
 
 
 def findings_methods(request: Request, cite: Cite) -> str:
@@ -156,7 +180,21 @@ def findings_methods(request: Request, cite: Cite) -> str:
         f"{f', adjusted for {adjusters}' * bool(adjusters)}"
         f"{', with an indicator for an adjuster that was not recorded' * bool(unknown)}. Their "
         "intervals do not allow for the selection."
-    )
+    ) + _replication_methods(request, found)
+
+
+def _replication_methods(request: Request, found: KeyFindings) -> str:
+    if not (request.second and len(found)):
+        return ""
+    try:
+        result = replication(request.second, request.study, found)
+    except InputError:
+        return ""
+    return (
+        " Each finding was then estimated in the second cohort, with its cuts unchanged, and "
+        "counted as replicated if its 95% interval there excluded 1 in the same direction. "
+        f"{text.unadjusted_note(result)}"
+    ).rstrip()
 
 
 def _records(request: Request) -> Rows:

@@ -11,6 +11,7 @@ from icu_patterns.dashboard import pattern_browser as browser
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.giveaways import giveaway_warnings
 from icu_patterns.dashboard.second_cohort import second_cohort_box
+from icu_patterns.dashboard.starring import summary_star
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import (
     bound,
@@ -29,6 +30,7 @@ from icu_patterns.errors import InputError
 from icu_patterns.study.adjusters import Adjustment, adjuster_names
 from icu_patterns.study.outcomes import has_outcome
 from icu_patterns.study.patterns.adjusted import ChosenPattern
+from icu_patterns.study.patterns.meaning import meaning_of
 from icu_patterns.study.units import listed
 
 from .analysis.patterns import KeyFindings
@@ -37,6 +39,7 @@ from .analysis.search import findings_scope, key_findings, obstacle
 from .presentation import text
 from .presentation.forest import ForestRows, forest_plot
 from .presentation.rows import finding_rows, group_rows, joint_rows, replication_rows, sentences
+from .summary import JOINT_ALT
 
 KEY = "findings"
 ALONE, TOGETHER, SECOND = "Each by itself", "In one model", "In a second cohort"
@@ -87,6 +90,7 @@ def findings_view() -> None:
             chosen = [(found, index) for index in range(len(found))]
             _plot(found, wait_for(f"{KEY}.joint", lambda: joint_rows(chosen, sentences(found))))
         note(text.JOINT, text.OPTIMISM)
+        _joint_star(chosen)
     else:
         with above:
             _headline(text.headline(found))
@@ -98,8 +102,14 @@ def findings_view() -> None:
 def joint_view(chosen: Sequence[ChosenPattern], names: Sequence[str], key: str) -> None:
     """Any patterns in one model. They must be over the same rows, and have their adjusters."""
     rows = wait_for(key, lambda: joint_rows(chosen, names))
-    chart(forest_plot(rows), "Each finding's risk ratio by itself and in one model", key)
+    chart(forest_plot(rows), JOINT_ALT, key)
     note(text.JOINT, adjusters_note(chosen[0][0].context))
+    _joint_star(chosen)
+
+
+def _joint_star(chosen: Sequence[ChosenPattern]) -> None:
+    meanings = [meaning_of(*own) for own in chosen]
+    summary_star("one model", "What each finding adds to the others", patterns=meanings)
 
 
 def groups_view(groups: np.ndarray, names: Sequence[str], labels: Sequence[str]) -> str:
@@ -115,8 +125,7 @@ def groups_view(groups: np.ndarray, names: Sequence[str], labels: Sequence[str])
     if not len(found):
         return text.headline(found)
     result = ratios_by_group(found, *groups)
-    alt = "Each key finding's risk ratio in the two groups"
-    chart(forest_plot(group_rows(found, result, labels)), alt, f"{KEY}.groups")
+    chart(forest_plot(group_rows(found, result, labels)), text.GROUPS_ALT, f"{KEY}.groups")
     note(text.groups_note(result), adjusters_note(found.context))
     return text.groups_headline(found, result, names)
 

@@ -44,13 +44,14 @@ def _confirmed(request: Request) -> tuple[ConfirmedPatterns, np.ndarray]:
 def _describe(request: Request) -> Description:
     (result, order), disclosure = _confirmed(request), request.disclosure
     scope = prediction_spec(request.study, request.settings).scope
-    terms = [text.MEANINGS[ConfirmationStatus.CONFIRMED], text.BARS_NOTE] if len(order) else []
+    terms = [text.MEANINGS[ConfirmationStatus.CONFIRMED]] if len(order) else []
     if len(leaders := result.leaders(order)):
         order, terms = leaders, [text.FAMILIES, *terms]
     blocks: list[Block] = [
         *(Text(giveaway_notice(found)) for found in giveaways(request.study, scope)),
         note(text.families_note(result, disclosure), text.search_note(result.found)),
         pattern_cards(result, order, _LISTED, disclosure),
+        Text(text.BARS_NOTE * bool(len(order)), "note", of_cards=True),
         note(
             text.chance_note(result, disclosure),
             *terms,
@@ -85,4 +86,6 @@ def _methods(request: Request, cite: Cite) -> str:
 
 
 _TABLES = {"Confirmed outcome patterns": _records}
-CHAPTERS = (Chapter("Outcome patterns", 7, _describe, _methods, _TABLES, slow=True),)
+CHAPTERS = (
+    Chapter("Outcome patterns", 11, _describe, _methods, _TABLES, slow=True, on_slides=False),
+)

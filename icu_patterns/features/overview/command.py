@@ -1,5 +1,6 @@
 """The command `overview`."""
 
+from dataclasses import replace
 from typing import Any
 
 from icu_patterns.display.blocks import Description, Text
@@ -59,7 +60,10 @@ def overview(call: Invocation, test: Any = None, test_outcomes: Any = None) -> R
     data = {"course_variables": table.names, "courses": courses, "findings": findings}
 
     def describe(_: int) -> Description:
-        first, then = report.describe_courses(request), describe_findings(request, second)
+        first, then = (
+            report.describe_courses(request),
+            describe_findings(replace(request, second=second)),
+        )
         blocks = [*first.blocks, Text(then.finding, "finding"), *then.blocks]
         return Description(first.finding, blocks)
 

@@ -1,7 +1,15 @@
 """The typical courses and key findings, for the report and the command."""
 
 from evaluation.steadiness import MAX_GROUPS, MIN_JACCARD, MIN_SHARE, RESAMPLES
-from icu_patterns.display.blocks import Block, Description, FigureBlock, TableBlock, note
+from icu_patterns.display.blocks import (
+    PAGE_PIXELS,
+    Block,
+    Description,
+    FigureBlock,
+    Slide,
+    TableBlock,
+    note,
+)
 from icu_patterns.display.sentences import who_counts
 from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.features.chapters import Chapter, Cite, Request
@@ -24,18 +32,23 @@ _HENNIG = (
 
 def describe_courses(request: Request) -> Description:
     found, disclosure = shown_courses(request.study, request.settings), request.disclosure
+    finding = words.courses_finding(found, disclosure)
+    withheld = words.withheld_note(found, disclosure)
+    maps = FigureBlock(
+        "typical-courses",
+        "Each typical course as a map of variables by time",
+        lambda: course_maps(found, disclosure, on_paper=True),
+        PAGE_PIXELS,
+    )
     blocks: list[Block] = [
-        FigureBlock(
-            "typical-courses",
-            "Each typical course as a map of variables by time",
-            lambda: course_maps(found, disclosure, on_paper=True),
-        ),
+        maps,
+        Slide(finding, [maps], f"{words.map_key(found)} {withheld}"),
         note(words.map_key(found), aside=True),
         note(*words.course_notices(found, request.settings.banding), aside=True),
         TableBlock("The typical courses", words.course_rows(found, disclosure)),
-        note(words.STABILITY * found.steady, who_counts(found.context, disclosure)),
+        note(withheld, words.STABILITY * found.steady, who_counts(found.context, disclosure)),
     ]
-    return Description(words.courses_finding(found, disclosure), blocks)
+    return Description(finding, blocks)
 
 
 def records(request: Request) -> Rows:
@@ -63,20 +76,18 @@ def _methods(request: Request, cite: Cite) -> str:
 CHAPTERS = (
     Chapter(
         "Typical courses",
-        1.5,
+        2,
         describe_courses,
         _methods,
         {"Courses": records},
-        methods_place=2.5,
         needs_bands=True,
     ),
     Chapter(
         "Key findings",
-        1.6,
+        4,
         describe_findings,
         findings_methods,
         FINDINGS_TABLES,
-        methods_place=2.6,
         needs_bands=True,
     ),
 )

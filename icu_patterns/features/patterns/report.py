@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from icu_patterns.cohort.grid import Grid
-from icu_patterns.display.blocks import Block, Description, Text, note
+from icu_patterns.display.blocks import Block, Description, Slide, Text, note
 from icu_patterns.display.headlines import headline_of
 from icu_patterns.display.pattern_cards import pattern_cards
 from icu_patterns.display.pattern_tables import adjusters_note, summary_records
@@ -82,7 +82,13 @@ def _chosen_kind(request: Request) -> Description:
     lists = {"With the greatest share of abnormal states": (ABNORMAL_FIRST, _MANY)}
     if len(patterns) > _MANY and SMALLEST_P in patterns.sort_keys():
         lists["With the smallest corrected p"] = SMALLEST_P, _FEW
-    return describe(request, lists)
+    finding, blocks = describe(request, lists)
+    heading, (by, _) = list(lists.items())[-1]
+    few = pattern_cards(patterns, request.disclosure.listed(patterns, by), _FEW, request.disclosure)
+    caption = patterns_finding(mined(request.study, request.settings))
+    caption += f" These are the ones {heading.lower()}."
+    slides = [Slide("What keeps happening to these patients", [few], caption)] * bool(few.total)
+    return Description(finding, [*blocks, *slides])
 
 
 def _other_kinds(request: Request) -> Description:
@@ -118,19 +124,11 @@ def _methods(request: Request, cite: Cite) -> str:
         f"{percent(result.support)} of the patients showed{_limits(search, table.grid)}, "
         f"{states_phrase(search.abnormal_only, search.or_worse)}."
     )
-    if (outcomes := context.outcomes) is None:
+    if context.outcomes is None:
         return text
-    text += (
-        f" For each pattern we estimated the risk ratio of the outcome “{outcomes.name}” "
-        f"({outcomes.event}) against patients whose measurements could have shown it, but who "
-        "showed neither it nor a more severe version, among "
-        f"{request.disclosure.total(int(outcomes.counted.sum()), 'patient')} with a known outcome "
-        "who were under observation and free of it at the end of the window"
-    )
-    if outcomes.later_stays:
-        text += ", taking each person's first such stay"
+    text += " For each pattern we estimated the risk ratio of the outcome"
     if context.held_out:
-        text += ", and who were in the half that the cuts were not learnt from"
+        text += ", among the patients in the half that the cuts were not learnt from"
     if context.in_sample:
         return f"{text}. As the cuts were learnt from these outcomes, no tests were made."
     return (
@@ -148,5 +146,5 @@ def _limits(search: Search, grid: Grid) -> str:
     return f" (at most {listed(limits)})" if limits else ""
 
 
-PATTERNS = Chapter("Patterns", 4, _chosen_kind, _methods, {"Patterns": _records})
-CHAPTERS = (PATTERNS, Chapter("Other timings", 5, _other_kinds))
+PATTERNS = Chapter("Patterns", 8, _chosen_kind, _methods, {"Patterns": _records})
+CHAPTERS = (PATTERNS, Chapter("Other timings", 9, _other_kinds, on_slides=False))

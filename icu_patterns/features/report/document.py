@@ -1,22 +1,34 @@
-"""The whole report: every feature's chapters, as one HTML file that needs nothing else."""
+"""The whole report: every feature's chapters, and their methods."""
 
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, replace
 from importlib.metadata import version
-from pathlib import Path
 
-from plotly.offline import get_plotlyjs
-
-from icu_patterns.display.blocks import Block, Description, References, Text, note
-from icu_patterns.display.html import STYLE, TEMPLATES
+from icu_patterns.display.blocks import (
+    Block,
+    Description,
+    FigureBlock,
+    References,
+    Slide,
+    TableBlock,
+    Text,
+    note,
+)
 from icu_patterns.errors import InputError
 from icu_patterns.features.chapters import Chapter, Request
 from icu_patterns.features.registry import parts
 from icu_patterns.features.settings_file import digest_of
-from icu_patterns.study.cache import StudyData, step
+from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import check_size, disclosure_of
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.slotting import slot_table
+from icu_patterns.study.work.saved import SavedFinding
+
+_FOR_AUTHORS = (
+    "STROBE and TRIPOD also ask for what the data do not say, and only the authors can add: the "
+    "setting and the number of units; the dates of admission; who was eligible for the data; how "
+    "the readings and the outcome were recorded, and whether by people who knew the other; which "
+    "questions and settings were fixed before the data were seen; ethical approval and funding."
+)
 
 
 @dataclass(frozen=True)
@@ -24,6 +36,7 @@ class ReportSection:
     title: str
     description: Description
     complete: bool = True  # False where it only says why it has no result
+    on_slides: bool = True
 
     @property
     def finding(self) -> str:
@@ -31,7 +44,8 @@ class ReportSection:
 
     @property
     def with_heading(self) -> list[Block]:
-        return [Text(self.title, "title"), Text(self.finding, "finding"), *self.description.blocks]
+        own = (block for block in self.description.blocks if not isinstance(block, Slide))
+        return [Text(self.title, "title"), Text(self.finding, "finding"), *own]
 
 
 @dataclass(frozen=True)
@@ -41,64 +55,100 @@ class Report:
     synthetic: bool
     digest: str
 
+    @property
+    def blocks(self) -> list[Block]:
+        return [block for section in self.sections for block in section.with_heading]
 
-def chapters_of(study: StudyData, thorough: bool) -> list[Chapter]:
-    every = (chapter for module in parts("report") for chapter in module.CHAPTERS)
-    return [
-        own
-        for own in sorted(every, key=lambda chapter: chapter.place)
-        if (thorough or not own.slow) and not (own.needs_bands and study.cohort.preslotted)
-    ]
+    @property
+    def summary(self) -> list[ReportSection]:
+        """The sections whose findings open the report."""
+        return [own for own in self.sections if own.complete and own.finding]
 
+    @property
+    def tables(self) -> list[TableBlock]:
+        return [own for own in self.blocks if isinstance(own, TableBlock) and own.rows]
 
-def request_of(study: StudyData, settings: Settings, thorough: bool) -> Request:
-    check_size(study, settings)
-    return Request(study, settings, disclosure_of(study, settings), thorough, for_report=True)
-
-
-@step
-def section_of(
-    study: StudyData, settings: Settings, thorough: bool, chapter: Chapter
-) -> ReportSection:
-    try:
-        return ReportSection(chapter.title, chapter.describe(request_of(study, settings, thorough)))
-    except InputError as refusal:
-        why = Description("No result.", [note(refusal.notice.words())])
-        return ReportSection(chapter.title, why, complete=False)
+    @property
+    def figures(self) -> list[FigureBlock]:
+        return [own for own in self.blocks if isinstance(own, FigureBlock)]
 
 
-@step
+@dataclass(frozen=True)
+class ReportSubject:
+    """What is reported on."""
+
+    study: StudyData
+    settings: Settings
+    thorough: bool
+    second: StudyData | None = None
+    findings: tuple[SavedFinding, ...] = ()
+
+    @property
+    def chapters(self) -> list[Chapter]:
+        every = (chapter for module in parts("report") for chapter in module.CHAPTERS)
+        return [
+            own
+            for own in sorted(every, key=lambda chapter: chapter.place)
+            if (self.thorough or not own.slow)
+            and (self.findings or not own.of_saved)
+            and not (own.needs_bands and self.study.cohort.preslotted)
+        ]
+
+    @property
+    def request(self) -> Request:
+        study, settings = self.study, self.settings
+        check_size(study, settings)
+        disclosure = disclosure_of(study, settings)
+        return Request(study, settings, disclosure, self.thorough, True, self.second, self.findings)
+
+    def section(self, chapter: Chapter) -> ReportSection:
+        """A note that is edited changes only the chapter that shows it."""
+        own = self if chapter.of_saved else replace(self, findings=())
+        return self._keeper.remember((own, chapter), lambda: own._section(chapter))
+
+    def report(self) -> Report:
+        return self._keeper.remember(self, self._report)
+
+    @property
+    def _keeper(self) -> StudyData:
+        """What rests on a second cohort is kept with it, so that it goes when that does."""
+        return self.second or self.study
+
+    def _section(self, chapter: Chapter) -> ReportSection:
+        try:
+            return ReportSection(
+                chapter.title, chapter.describe(self.request), True, chapter.on_slides
+            )
+        except InputError as refusal:
+            why = Description("No result.", [note(refusal.notice.words())])
+            return ReportSection(chapter.title, why, complete=False, on_slides=False)
+
+    def _report(self) -> Report:
+        study, settings = self.study, self.settings
+        slot_table(study, settings.scope)  # a scope that does not fit leaves nothing to report
+        sections = {own: self.section(own) for own in self.chapters}
+        citations: list[str] = []
+
+        def cite(*works: str) -> str:
+            citations.extend([work for work in works if work not in citations])
+            numbers = sorted(citations.index(work) + 1 for work in works)
+            return f" [{', '.join(map(str, numbers))}]" if works else ""
+
+        methods = [
+            paragraph
+            for own in sorted(sections, key=lambda own: own.methods_place or own.place)
+            if own.methods and sections[own].complete
+            for paragraph in own.methods(self.request, cite).splitlines()
+        ]
+        methods.append(
+            f"We used icu-patterns {version('icu-patterns')}, with the seed {settings.seed}."
+        )
+        blocks: list[Block] = [*map(Text, methods), References(citations), note(_FOR_AUTHORS)]
+        last = ReportSection("Methods", Description("", blocks), on_slides=False)
+        digest = study.remember(digest_of, lambda: digest_of(study.cohort))
+        return Report((*sections.values(), last), " ".join(methods), study.cohort.synthetic, digest)
+
+
 def report_of(study: StudyData, settings: Settings, thorough: bool) -> Report:
-    slot_table(study, settings.scope)  # a scope that does not fit leaves nothing to report
-    sections = {
-        own: section_of(study, settings, thorough, own) for own in chapters_of(study, thorough)
-    }
-    citations: list[str] = []
-
-    def cite(*works: str) -> str:
-        citations.extend([work for work in works if work not in citations])
-        numbers = sorted(citations.index(work) + 1 for work in works)
-        return f" [{', '.join(map(str, numbers))}]" if works else ""
-
-    methods = [
-        own.methods(request_of(study, settings, thorough), cite)
-        for own in sorted(sections, key=lambda own: own.methods_place or own.place)
-        if own.methods and sections[own].complete
-    ]
-    methods.append(
-        f"We used icu-patterns {version('icu-patterns')}, with the seed {settings.seed}."
-    )
-    last = ReportSection("Methods", Description("", [*map(Text, methods), References(citations)]))
-    digest = study.remember(digest_of, lambda: digest_of(study.cohort))
-    return Report((*sections.values(), last), " ".join(methods), study.cohort.synthetic, digest)
-
-
-def report_html(report: Report) -> str:
-    return TEMPLATES.get_template("report.html").render(
-        report=report, today=date.today(), style=STYLE, plotly=get_plotlyjs()
-    )
-
-
-def is_report(file: Path) -> bool:
-    with file.open("rb") as stream:
-        return b'<meta name="generator" content="icu-patterns">' in stream.read(200)
+    """Of one cohort, without saved findings."""
+    return ReportSubject(study, settings, thorough).report()

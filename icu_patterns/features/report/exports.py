@@ -5,7 +5,16 @@ from itertools import chain
 
 import numpy as np
 
-from icu_patterns.display.spreadsheets import Rows, csv_file, lines_of, zip_file
+from icu_patterns.display.blocks import References, Text
+from icu_patterns.display.office.package import sealed
+from icu_patterns.display.spreadsheets import (
+    Rows,
+    csv_file,
+    lines_of,
+    sheet_name,
+    workbook,
+    zip_file,
+)
 from icu_patterns.errors import InputError
 from icu_patterns.features.chapters import MAX_ROWS
 from icu_patterns.study.cache import StudyData
@@ -13,31 +22,47 @@ from icu_patterns.study.disclosure import disclosure_of
 from icu_patterns.study.patterns.crisp import coded, mined
 from icu_patterns.study.settings import Settings
 
-from .document import chapters_of, report_of, request_of
+from .document import ReportSubject
 
 MAX_COLUMNS = 2_000  # patterns in the matrix
 _MAX_CELLS = 20_000_000  # of the matrix
 
 
 def tables_of(study: StudyData, settings: Settings, thorough: bool = True) -> dict[str, Rows]:
-    """The report's tables in full, after one that says what they are. None names a patient."""
-    report = report_of(study, settings, thorough)
+    """Of one cohort, without saved findings."""
+    return all_tables(ReportSubject(study, settings, thorough))
+
+
+def report_xlsx(subject: ReportSubject) -> bytes:
+    return sealed(workbook(all_tables(subject)))
+
+
+def all_tables(subject: ReportSubject) -> dict[str, Rows]:
+    """A table that says what they are, the lists in full, and then the report's own tables."""
+    report = subject.report()
     about = {
         "Program": f"icu-patterns {version('icu-patterns')}",
         "Data": f"{'Synthetic: no real patients. ' * report.synthetic}Digest {report.digest}",
-        "Methods": report.methods,
     }
-    tables = {}
-    for name, make in chain(*(own.tables.items() for own in chapters_of(study, thorough))):
+    tables: dict[str, Rows] = {}
+    for name, make in chain(*(own.tables.items() for own in subject.chapters)):
         try:
-            rows = make(request_of(study, settings, thorough))
+            rows = make(subject.request)
         except InputError as refusal:
             rows, about[name] = [], refusal.notice.words()
         if len(rows) > MAX_ROWS:
             about[name] = f"Only the first {MAX_ROWS:,} rows are listed."
         if rows:
             tables[name] = rows[:MAX_ROWS]
-    return {"About": [{"Item": item, "Text": text} for item, text in about.items()], **tables}
+    for table in report.tables:
+        if table.rows not in tables.values():
+            name = sheet_name(table.caption, [*tables, *about, "About", "Methods"])
+            tables[name], about[name] = table.rows, f"{table.caption}, as the report shows it."
+    methods = report.sections[-1].description.blocks
+    lines = [*about.items(), *(("Methods", own.text) for own in methods if isinstance(own, Text))]
+    works = (work for own in methods if isinstance(own, References) for work in own.citations)
+    lines += [(f"[{number}]", work) for number, work in enumerate(works, 1)]
+    return {"About": [{"Item": item, "Text": text} for item, text in lines], **tables}
 
 
 def matrix_columns(patients: int) -> int:

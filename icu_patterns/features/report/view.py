@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from icu_patterns.dashboard.downloads import figure_downloads
 from icu_patterns.dashboard.widgets import chart
-from icu_patterns.display.blocks import Block, FigureBlock
+from icu_patterns.display.blocks import Block, FigureBlock, Text
 from icu_patterns.display.html import STYLE, blocks_html
 
 from .document import ReportSection
@@ -20,11 +20,12 @@ def preview_box() -> DeltaGenerator:
 
 def show_sections(sections: Sequence[ReportSection]) -> None:
     run: list[Block] = []
-    for block in (block for section in sections for block in section.with_heading):
+    blocks = ((own.title, *block) for own in sections for block in enumerate(own.with_heading))
+    for title, at, block in blocks:
         if isinstance(block, FigureBlock):
-            st.html(blocks_html(run))
-            chart(block.figure, block.alt, f"report.{block.name}")
-            figure_downloads(block)
+            st.html(blocks_html([*run, Text(block.alt, "heading")]))
+            chart(block.figure, block.alt, f"report.{title}.{at}")
+            figure_downloads(block, f"{title}.{at}.")
             run = []
         else:
             run.append(block)

@@ -3,12 +3,14 @@
 from typing import Any
 
 from icu_patterns.errors import InputError
+from icu_patterns.features.chapters import Request
+from icu_patterns.features.summaries import kind_of, under_settings
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.meaning import PatternMeaning
 from icu_patterns.study.patterns.pattern_set import PatternSet
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.units import duration, window_name
-from icu_patterns.study.work.saved import SavedComparison, SavedFinding
+from icu_patterns.study.work.saved import SavedComparison, SavedFinding, SavedSummary
 
 from .analysis import measured, verdict
 
@@ -42,8 +44,15 @@ def finding_record(study: StudyData, settings: Settings, saved: SavedFinding) ->
     try:
         if isinstance(saved.subject, SavedComparison):
             record["finding"] = verdict(study, saved.subject)
+        elif isinstance(own := saved.subject, SavedSummary):
+            said = (
+                kind_of(own)
+                .describe(under_settings(Request(study, settings), own.settings), own)
+                .finding
+            )
+            record["finding"] = said or "The report shows its figures."
         else:
-            patterns = measured(study, settings, saved.subject)
+            patterns = measured(study, settings, own)
             record |= patterns.records([0])[0]
             record |= {"finding": patterns.sentence(0), "patients": int(patterns.patients[0])}
     except InputError as error:

@@ -56,7 +56,7 @@ def score(
     """
     study, second = call.study, read_second_cohort(call, test, test_outcomes)
     request, spec = (
-        replace(call.request, thorough=baselines),
+        replace(call.request, thorough=baselines, second=second),
         score_spec(study, call.settings, second),
     )
     outcomes = usable_outcomes(study, spec.scope)
@@ -70,14 +70,14 @@ def score(
     elif not (learnt := learnt_score(study, spec)).items:
         verdict = [text.NO_ITEM]
     else:
-        tested, others = score_test(study, spec, second), slow_baselines(request, second)
+        tested, others = score_test(study, spec, second), slow_baselines(request)
         call.notices += [*text.card_notices(study, spec, learnt), *others.notices]
         call.notices += text.accuracy_notices(learnt, tested)
         data |= {"items": tables.item_records(learnt), "risk_table": tables.risk_records(learnt)}
         data |= tables.accuracy_records(learnt, tested, others) if tested.models else {}
         verdict = [text.accuracy_sentence(tested), text.FOR_RESEARCH]
     return Result(
-        lambda _: describe_score(request, second),
+        lambda _: describe_score(request),
         lambda: data,
         lambda: data["items"],
         _COLUMNS,

@@ -1,7 +1,7 @@
 """The cumulative incidence of the outcome in some groups, from the window's end."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,6 +30,7 @@ class Incidence:
     curves: tuple[IncidenceCurve, ...]
     competing: str  # empty where follow-up only stops
     untimed: int  # patients of these groups who count in outcome figures, but have no time
+    step: int = 1  # the fewest events at one step, and what numbers at risk are rounded to
 
 
 def incidence(
@@ -55,6 +56,31 @@ def incidence(
     )
     lacking = np.any(list(groups.values()), axis=0) & outcomes.counted & untimed
     return Incidence(curves, competing, int(lacking.sum())) if curves else None
+
+
+def pooled(found: Incidence, min_group: int) -> Incidence | None:
+    """With no step of fewer events, or None if one of the first two groups has too few to show.
+
+    A curve stays exact at each step that it keeps, and at its end.
+    """
+    curves: list[IncidenceCurve] = []
+    for curve in found.curves:
+        events = int(curve.events.sum())
+        if 0 < events < min_group or 0 < len(curve.ends) - events < min_group:
+            if len(curves) < 2:
+                return None
+            continue
+        so_far, kept = curve.events.cumsum(), [0]
+        for at in range(1, len(so_far)):
+            if (
+                so_far[at] - so_far[kept[-1]] >= min_group
+                and not 0 < events - so_far[at] < min_group
+            ):
+                kept.append(at)
+        hours, share, error = (own[kept] for own in (curve.hours, curve.share, curve.error))
+        steps = np.diff(so_far[kept], prepend=0)
+        curves.append(replace(curve, hours=hours, share=share, error=error, events=steps))
+    return replace(found, curves=tuple(curves), step=min_group)
 
 
 def _curve(name: str, ends: np.ndarray, event: np.ndarray, competes: bool) -> IncidenceCurve:

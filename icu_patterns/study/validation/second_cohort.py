@@ -45,13 +45,13 @@ def defined_alike(test: StudyData, study: StudyData) -> StudyData:
 @step
 def second_cohort(test: StudyData, study: StudyData, scope: Scope) -> SecondCohort:
     """Kept with the second cohort, so that it goes when that does."""
-    name, first = test.cohort.name, slot_table(study, scope)
+    first = slot_table(study, scope)
     scope = scope.but(definitions=definitions_behind(first.cohort, first.cohort.series))
     series = test.defining(scope.definitions).cohort.series
     shared = tuple(variable for variable in first.names if variable in series)
     if not shared:
         raise InputError(
-            f"{name} has none of the variables of {study.cohort.name}, so nothing can be "
+            "The second cohort has none of the variables of the first, so nothing can be "
             "tested on it. Give its columns the same names."
         )
     learnt = usable_outcomes(study, scope)
@@ -63,7 +63,7 @@ def second_cohort(test: StudyData, study: StudyData, scope: Scope) -> SecondCoho
     try:
         outcomes, table = usable_outcomes(test, scope), slot_table(test, scope)
     except InputError as error:
-        raise InputError(f"Second cohort, {name}. {error.notice.words()}") from None
+        raise InputError(f"Second cohort. {error.notice.words()}") from None
     notices = left_out(test, scope) + _outcome_notices(learnt, outcomes)
     missing = tuple(variable for variable in first.variables if variable.name not in shared)
     if missing:
@@ -73,7 +73,7 @@ def second_cohort(test: StudyData, study: StudyData, scope: Scope) -> SecondCoho
     seen = _in_both(test, study, first.scope.but(variables=None))[table.patients] & outcomes.counted
     if not (outcomes.counted & ~seen).any():
         raise InputError(
-            f"{name} holds the same patients as {study.cohort.name}, so it is no test. Give other "
+            "The second cohort holds the same patients as the first, so it is no test. Give other "
             "patients, or leave it out to cross-validate."
         )
     if seen.any():
@@ -81,7 +81,7 @@ def second_cohort(test: StudyData, study: StudyData, scope: Scope) -> SecondCoho
     outcomes = replace(
         outcomes, codes=np.where(seen, -1, outcomes.codes), repeats=outcomes.repeats | seen
     )
-    named = tuple(f"Second cohort, {name}. {notice}" for notice in notices)
+    named = tuple(f"Second cohort. {notice}" for notice in notices)
     return SecondCohort(test.cohort, scope, table, outcomes, missing, named)
 
 

@@ -1,7 +1,7 @@
 """What the user keeps: starred findings, and the content of a settings or study file."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Discriminator, Field, Tag
 
@@ -9,6 +9,7 @@ from icu_patterns.cohort.model import Cohort
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.meaning import AnyMeaning, PatternMeaning
 from icu_patterns.study.settings import Settings
+from icu_patterns.study.settings.scope import CourseFilter
 from icu_patterns.study.settings.section import Section
 from icu_patterns.study.slotting import grid_of
 
@@ -41,19 +42,41 @@ class SavedComparison(Section):
         return settings.but(**own)
 
 
-Subject = PatternMeaning | SavedComparison
+class SavedSummary(Section):
+    """Any other summary that a page shows, as what it takes to make it again.
+
+    A feature's summary.py says what each `kind` reads from the other fields.
+    """
+
+    form: Literal["summary"] = "summary"
+    kind: str
+    settings: Settings
+    names: tuple[str, ...] = ()
+    number: float = Field(0, allow_inf_nan=False)
+    courses: tuple[CourseFilter, ...] = ()
+    patterns: tuple[AnyMeaning, ...] = ()
+
+    @classmethod
+    def of(cls, kind: str, settings: Settings, **choices: Any) -> Self:
+        own = {name: part for name, part in settings if name not in ("reading", "min_group")}
+        return cls(kind=kind, settings=Settings(**own), **choices)
+
+
+Subject = PatternMeaning | SavedComparison | SavedSummary
 
 
 def _kind(subject: object) -> str:
     form = subject.get("form") if isinstance(subject, dict) else getattr(subject, "form", None)
-    return "comparison" if form == "comparison" else "pattern"
+    return str(form) if form in ("comparison", "summary") else "pattern"
 
 
 class SavedFinding(Section):
     name: str = Field(min_length=1, max_length=MAX_NAME)
     note: str = Field("", max_length=MAX_NOTE)
     subject: Annotated[
-        Annotated[AnyMeaning, Tag("pattern")] | Annotated[SavedComparison, Tag("comparison")],
+        Annotated[AnyMeaning, Tag("pattern")]
+        | Annotated[SavedComparison, Tag("comparison")]
+        | Annotated[SavedSummary, Tag("summary")],
         Discriminator(_kind),
     ]
 

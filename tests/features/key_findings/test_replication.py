@@ -73,7 +73,7 @@ def test_learning_again_leaves_out_what_the_second_cohort_lacks():
 
 
 def test_an_adjuster_that_the_second_cohort_lacks_is_named():
-    blocks = describe_findings(Request(STUDY, SETTINGS), planted(1, without=["SOFA"])).blocks
+    blocks = describe_findings(Request(STUDY, SETTINGS, second=planted(1, without=["SOFA"]))).blocks
     text = " ".join(blocks_text(blocks, "").split())
     assert "The second cohort lacks SOFA, so its ratios are not adjusted" in text
     assert "Both findings replicate" in text

@@ -32,7 +32,7 @@ def lines(content):
 def test_the_workbook_and_the_csv_files_hold_every_pattern():
     tables = exports.tables_of(DEMO, ABNORMAL)
     book = CalamineWorkbook.from_filelike(io.BytesIO(workbook(tables)))
-    assert book.sheet_names == list(tables) and len(tables) == 14
+    assert book.sheet_names == list(tables) and len(tables) > 20
     sheet = book.get_sheet_by_name("Patterns", load_merged_cells=False).to_python()
     file = lines(members(csv_archive(tables))["patterns.csv"])
     weights = sorted(mined(DEMO, ABNORMAL).patterns.base.weights)

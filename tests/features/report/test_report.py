@@ -1,4 +1,5 @@
 import re
+from base64 import b64decode
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from icu_patterns.features.outcome_patterns.analysis.confirmed import (
     ConfirmationStatus,
     confirmed_patterns,
 )
-from icu_patterns.features.report.document import report_html, report_of
+from icu_patterns.features.report.document import report_of
+from icu_patterns.features.report.files import report_html
 from icu_patterns.features.settings_file import read_settings
 from icu_patterns.study.cache import StudyData
 from tests.cli.running import run, run_json
@@ -21,8 +23,9 @@ DEMO = StudyData(demo_cohort())
 
 
 def words(html):
-    """The file less Plotly, which comes last."""
-    return html[: html.index("<script>")]
+    """The file less its script, and with the words of its figures and spreadsheets."""
+    html = html[: html.index("<script>")]
+    return re.sub(r';base64,([^"]*)', lambda own: b64decode(own[1]).decode(), html)
 
 
 def section(report, title):
@@ -65,7 +68,7 @@ def test_the_methods_state_the_settings_and_cite_what_was_used():
         "the seed 11",
     ):
         assert phrase in report.methods
-    citations = report.sections[-1].description.blocks[-1].citations
+    citations = report.sections[-1].description.blocks[-2].citations
     cited = re.findall(r"\d+", "".join(re.findall(r"\[[\d, ]+\]", report.methods)))
     assert list(dict.fromkeys(map(int, cited))) == list(range(1, len(citations) + 1))
     assert any("Keogh" in work for work in citations)
@@ -88,8 +91,9 @@ def test_only_confirmed_outcome_patterns_are_shown():
 def test_names_stay_text_and_no_patient_or_file_is_named(has_outcome):
     cohort = awkward_study().cohort
     study = StudyData(cohort if has_outcome else replace(cohort, outcomes=()))
-    html = words(report_html(report_of(study, QUICK, True)))
-    assert "&lt;img src=" in html and "<img" not in html and MARKUP[:10] not in html
+    html = report_html(report_of(study, QUICK, True))
+    assert "&lt;img src=" in html and "<img src" not in html and MARKUP[:10] not in html
+    html = words(html)
     assert "MRN77" not in html
     assert "ynthetic data" not in html
 

@@ -13,6 +13,7 @@ from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.outcomes import outcomes_of, people_of
 from icu_patterns.study.settings import Scope
 from icu_patterns.study.slotting import SlotTable, slot_table
+from icu_patterns.study.validation.second_cohort import SecondCohort
 
 EVERYONE, UNKNOWN = "All", "Outcome unknown"
 
@@ -63,6 +64,25 @@ def table_one(study: StudyData, scope: Scope, min_group: int = 1) -> TableOne:
         groups += by_class
         event = np.where(unknown, -1, outcomes.recorded == outcomes.bad)
     return table_by(study, table, groups, event, few if min_group > 1 else None)
+
+
+@step
+def counted_table(test: StudyData, second: SecondCohort, min_group: int) -> TableOne:
+    """Of the second cohort's patients who count, as all its other figures are."""
+    outcomes, few = second.outcomes, partial(_few, people_of(test, second.scope), min_group)
+    by_class = [(name, outcomes.codes == code) for code, name in enumerate(outcomes.classes)]
+    groups = [(EVERYONE, outcomes.counted), *by_class * (not any(few(w) for _, w in by_class))]
+    event = np.where(outcomes.counted, outcomes.had_event, -1)
+    return table_by(test, second.table, groups, event, few if min_group > 1 else None)
+
+
+def group_table(
+    study: StudyData, table: SlotTable, rows: np.ndarray, names: tuple[str, str], min_group: int = 1
+) -> TableOne:
+    """Some rows against the others."""
+    groups = [(EVERYONE, np.ones_like(rows)), (names[0], rows), (names[1], ~rows)]
+    few = partial(_few, people_of(study, table.scope), min_group)
+    return table_by(study, table, groups, rows.astype(int), few if min_group > 1 else None)
 
 
 def table_by(

@@ -18,6 +18,7 @@ from ..analysis.summaries import Banded
 from .figures import marked_name
 
 FLOW_SLOTS = 6  # more would leave no room for the ribbons
+FLOW_KEY = "A ribbon is as thick as the share of patients who make that move."
 _COLUMN = 0.34  # of a slot's width
 _ALONG = np.linspace(0, 1, 11)
 _EASED = _ALONG**2 * (3 - 2 * _ALONG)

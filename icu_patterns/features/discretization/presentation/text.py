@@ -1,6 +1,6 @@
 """A variable's bands in sentences and table rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -18,6 +18,11 @@ from ..analysis.summaries import Banded, outcome_groups, recoveries
 BAND_TERMS = (
     "A slot is a stretch of the stay with one value per variable. Cuts divide those values into "
     "bands, and patterns are made of bands."
+)
+EVER = "A patient counts once in every band that they were ever in."
+EVERY_SLOT = (
+    "Every patient counts in every slot; those without a value, or no longer in the unit, are "
+    "hatched."
 )
 _UNREVIEWED = "Clinical cuts were compiled by a language model and not reviewed by a clinician."
 _FEW = 10  # patients; a band with fewer does not make the headline
@@ -73,6 +78,18 @@ def method_notes(one: Banded, banding: Banding) -> list[str]:
     elif one.bands.note:
         notes.append(f"For {one.variable.label}: {one.bands.note}.")
     return notes
+
+
+def methods_key(methods: Mapping[str, Banded]) -> list[str]:
+    outcomes = next(iter(methods.values())).context.outcomes
+    return [
+        "Grey is the normal or typical band; arrows count the bands below or above it.",
+        f"Figures are the outcome rate ({outcomes.event}) of patients ever in the band."
+        if outcomes
+        else "",
+        "* Learnt from these same outcomes, so the differences look too good."
+        * any(other.context.in_sample for other in methods.values()),
+    ]
 
 
 def phase_caveat(one: Banded) -> str:

@@ -20,8 +20,6 @@ from ..presentation import text as band_words
 from ..report import cut_table
 from .cut_editor import cut_editor
 
-_EVER = "A patient counts once in every band that they were ever in."
-
 
 def bands_and_outcome(one: Banded) -> None:
     label, context = one.variable.label, one.context
@@ -29,7 +27,7 @@ def bands_and_outcome(one: Banded) -> None:
     alt = f"The patients who were ever in each band of {label}"
     if one.bands.categories:
         chart(by_band, alt, "bands.outcome")
-        note("Each category is its own state, so there is nothing to cut.", _EVER)
+        note("Each category is its own state, so there is nothing to cut.", band_words.EVER)
         note(who_counts(context))
         return
     bars = histogram(one)
@@ -42,7 +40,7 @@ def bands_and_outcome(one: Banded) -> None:
     cut_editor(one, bars.width / 2)
     tested = context.outcomes is not None and not context.in_sample
     note(
-        _EVER,
+        band_words.EVER,
         "Whiskers are 95% intervals. A band is associated with an outcome, not its cause." * tested,
         who_counts(context),
         f"The outermost bars include {counted(bars.beyond, 'value')} beyond them."
@@ -58,7 +56,7 @@ def other_methods(one: Banded) -> None:
     if one.bands.categories:
         note("Each category is its own state under every discretization.")
         return
-    settings, outcomes = state.settings(), one.context.outcomes
+    settings = state.settings()
     methods = under_each_method(state.study(), settings.scope, settings.banding, one.variable.name)
     chart(
         band_figures.methods_side_by_side(methods, settings.banding.label),
@@ -66,12 +64,7 @@ def other_methods(one: Banded) -> None:
         "bands.methods",
     )
     note(
-        "Grey is the normal or typical band; arrows count the bands below or above it.",
-        f"Figures are the outcome rate ({outcomes.event}) of patients ever in the band."
-        if outcomes
-        else "",
-        "* Learnt from these same outcomes, so the differences look too good."
-        * any(other.context.in_sample for other in methods.values()),
+        *band_words.methods_key(methods),
         "Point at a band for its range. Choose a discretization in the sidebar.",
     )
     with st.expander("How each discretization places its cuts"):
@@ -82,8 +75,7 @@ def over_time(one: Banded) -> None:
     alt = f"The share of patients in each band of {one.variable.label}, slot by slot"
     chart(band_flows.shares_over_time(one), alt, "bands.time")
     note(
-        "Every patient counts in every slot; those without a value, or no longer in the unit, "
-        "are hatched.",
+        band_words.EVERY_SLOT,
         band_words.phase_caveat(one),
     )
 
@@ -117,7 +109,7 @@ def slot_to_slot(one: Banded) -> None:
             alt = f"Moves between the bands of {one.variable.label} from slot to slot: {name}"
             chart(band_flows.flow(one, rows, slots), alt, f"bands.flow.{index}")
     note(
-        "A ribbon is as thick as the share of patients who make that move.",
+        band_flows.FLOW_KEY,
         band_words.flow_finding(one),
         band_words.phase_caveat(one),
         who_counts(one.context),

@@ -10,6 +10,7 @@ from icu_patterns.display.charts import Figure, Spec, axis, figure, named_with_u
 from icu_patterns.display.colours import FAINT, WITHOUT, band_colour, ink_on
 from icu_patterns.display.text import chart_text, share
 from icu_patterns.features.discretization.analysis.summaries import Banded, histogram
+from icu_patterns.study.disclosure import EXACT, Disclosure
 from mining.fuzzy.partition import Partition
 
 from ..analysis.results import FuzzyResult
@@ -61,9 +62,9 @@ def membership_curves(one: Banded, partition: Partition, phase: str = "") -> Fig
     )
 
 
-def hierarchy_picture(result: FuzzyResult) -> Figure:
+def hierarchy_picture(result: FuzzyResult, disclosure: Disclosure = EXACT) -> Figure:
     """A column per level, in which each concept is as tall as its variables."""
-    boxes = list(_boxes(result))
+    boxes = list(_boxes(result, disclosure))
     traces = []
     for status, (mark, colour) in _LOOKS.items():
         if own := [box for box in boxes if box.status == status]:
@@ -108,14 +109,14 @@ class _Box(NamedTuple):
     text: str
 
 
-def _boxes(result: FuzzyResult) -> Iterator[_Box]:
+def _boxes(result: FuzzyResult, disclosure: Disclosure) -> Iterator[_Box]:
     hierarchy, labels = result.graded.outline.hierarchy, result.graded.outline.labels
     for level in result.mined.levels:
         statuses = dict.fromkeys(level.mined, _MINED) | dict.fromkeys(level.too_rare, _TOO_RARE)
         top = 0
         for name, patients in level.patients.items():
             label = labels[name] + " (sum)" * (name in hierarchy.additive)
-            text = f"{label}: {share(patients / level.database.patients)}"
+            text = f"{label}: {share(disclosure.share(patients, level.database.patients))}"
             rows = len(hierarchy.leaves(name))
             yield _Box(level.number, top, rows, statuses.get(name, _CUT_OFF), text)
             top += rows

@@ -8,12 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from icu_patterns.display.blocks import PAGE_PIXELS, FigureBlock
 from icu_patterns.display.charts import Figure, Spec, figure
 from icu_patterns.display.colours import FAINT, SERIES, WITH, WITHOUT
-from icu_patterns.display.text import chart_text, ratio
+from icu_patterns.display.text import WITHHELD, chart_text, ratio
 from icu_patterns.study.patterns.adjusted import RiskEstimate
 
-PAGE_WIDTH, PAPER_WIDTH = 850, 590  # in pixels of the page's font, which is narrower than paper's
+PAGE_WIDTH, PAPER_WIDTH, SLIDE_WIDTH = (
+    850,
+    590,
+    700,
+)  # in pixels of the page's font, which is narrower than paper's
 _LETTER, _DIGIT, _LINE, _ROW_GAP, _PLOT = 5.75, 5.3, 15, 7, 110  # pixels
 _TICKS = (0.01, 0.03, 0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 32, 100)
 _MARKS = (("square", "■", WITH), ("diamond", "◆", SERIES[0]))
@@ -34,14 +39,23 @@ class ForestRows(NamedTuple):
         ratios = {name: list(map(ratio_text, own)) for name, own in self.series.items()}
         return {**ratios, **self.columns}
 
+    def withheld_note(self, min_group: int) -> str:
+        return any(own is None for series in self.series.values() for own in series) * (
+            f"A ratio is withheld where fewer than {min_group} patients with or without the "
+            "pattern had, or did not have, the outcome."
+        )
+
     def table(self) -> list[dict[str, str]]:
         cells = {"Finding": self.sentences} | self.cells
         return [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
 
 
 def ratio_text(own: RiskEstimate | None) -> str:
+    """Or why there is none. None stands for one that rests on a small group."""
     if own is None:
-        return "–"
+        return f"{WITHHELD}: small group"
+    if not own.shown.patients + own.other.patients:
+        return "not measurable"
     if (
         math.isnan(own.ratio)
         and own.shown.patients
@@ -49,7 +63,7 @@ def ratio_text(own: RiskEstimate | None) -> str:
         and bool(own.shown.events) != bool(own.other.events)
     ):
         return f"no event {'without' if own.shown.events else 'with'} it"
-    return ratio(own.ratio, own.low, own.high)
+    return "too few patients" if math.isnan(own.ratio) else ratio(own.ratio, own.low, own.high)
 
 
 def forest_plot(rows: ForestRows, width: int = PAGE_WIDTH) -> Figure:
@@ -102,6 +116,19 @@ def forest_plot(rows: ForestRows, width: int = PAGE_WIDTH) -> Figure:
         shapes=[_RULE, _NO_DIFFERENCE],
         showlegend=False,
         hovermode="closest",
+    )
+
+
+def forest_blocks(
+    rows: ForestRows, name: str, alt: str, *columns: str
+) -> tuple[FigureBlock, FigureBlock]:
+    """For paper, where a table follows, and for a slide, with some of the further columns."""
+    paper, slide = (
+        rows._replace(columns={n: rows.columns[n] for n in own}) for own in ((), columns)
+    )
+    return (
+        FigureBlock(name, alt, lambda: forest_plot(paper, PAPER_WIDTH), PAGE_PIXELS),
+        FigureBlock(name, alt, lambda: forest_plot(slide, SLIDE_WIDTH), 810),
     )
 
 

@@ -8,13 +8,14 @@ from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.text import WITHHELD, p_value, rate, share
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.patterns.adjusted import ChosenPattern, RiskEstimate, in_one_model
-from icu_patterns.study.patterns.pattern_set import PatternSet
+from icu_patterns.study.patterns.pattern_set import PatternSet, Rate
 
 from ..analysis.replication import RatiosByGroup, Replication, Verdict, own_estimates
 from .forest import ForestRows
 from .text import slot_values
 
 _MARKS = {Verdict.REPLICATED: "✓", Verdict.NOT_REPLICATED: "✗"}
+_NOBODY = RiskEstimate(Rate(0, 0), Rate(0, 0), *[math.nan] * (len(RiskEstimate._fields) - 2))
 
 
 def ratio_heading(patterns: PatternSet) -> str:
@@ -56,7 +57,7 @@ def replication_rows(
     second = [own.estimate for own in result.retests]
     series = {
         "This cohort": [disclosed(own, disclosure) for own in first],
-        "Second cohort": [disclosed(own, disclosure) for own in second],
+        "Second cohort": [disclosed(own or _NOBODY, disclosure) for own in second],
     }
     columns = {
         "Share there": [
@@ -67,17 +68,23 @@ def replication_rows(
     return _listable(ForestRows(sentences(findings), series, columns), findings, disclosure)
 
 
-def group_rows(findings: PatternSet, result: RatiosByGroup, names: Sequence[str]) -> ForestRows:
+def group_rows(
+    findings: PatternSet,
+    result: RatiosByGroup,
+    names: Sequence[str],
+    disclosure: Disclosure = EXACT,
+) -> ForestRows:
+    shown = [[disclosed(own, disclosure) for own in group] for group in result.estimates]
     shares = [
-        [rate(own.shown.patients, everyone) for own in estimates]
-        for estimates, everyone in zip(result.estimates, result.patients, strict=True)
+        [rate(own.shown.patients, everyone) if own else WITHHELD for own in estimates]
+        for estimates, everyone in zip(shown, result.patients, strict=True)
     ]
     columns = {
         "Shares": [", ".join(pair) for pair in zip(*shares, strict=True)],
         "Corrected p": [p_value(p).removeprefix("= ") for p in result.corrected_p],
     }
-    series = dict(zip(map(capitalised, names), result.estimates, strict=True))
-    return ForestRows(sentences(findings), series, columns, slot_values(findings))
+    series = dict(zip(map(capitalised, names), shown, strict=True))
+    return _listable(ForestRows(sentences(findings), series, columns), findings, disclosure)
 
 
 def joint_rows(

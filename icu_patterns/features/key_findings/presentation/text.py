@@ -1,6 +1,7 @@
 """Key findings, and whether they hold elsewhere, in words."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,15 +23,19 @@ OPTIMISM = (
     "These patterns were picked in these patients, so their ratios are too large on average. They "
     "are associated with the outcome, and need not cause it."
 )
-VERDICTS = (
+REPLICATED = (
     "Each finding keeps its cuts. “Replicated” means that its 95% interval in the second cohort "
-    "excludes 1, in the same direction. “Too few to tell” means that the interval holds both 1 and "
-    "the first ratio, or that too few patients give one."
+    "excludes 1, in the same direction."
+)
+VERDICTS = (
+    f"{REPLICATED} “Too few to tell” means that the interval holds both 1 and the first ratio, or "
+    "that too few patients give one."
 )
 NO_SECOND = (
     "Add other patients, such as another year or another unit. Each finding is then measured in "
     "them with the same cuts, and they change nothing else in the study."
 )
+GROUPS_ALT = "Each key finding's risk ratio in the two groups"
 JOINT = (
     "One model holds all of these and the adjusters. A ratio that falls to 1 there adds nothing to "
     "the others. Patients who were not measured for a pattern are a group of their own."
@@ -157,10 +162,13 @@ def groups_headline(findings: PatternSet, result: RatiosByGroup, names: Sequence
     return f"The risk ratio of {words} is {one} with {names[0]}, and {other} with {names[1]}.{more}"
 
 
-def groups_note(result: RatiosByGroup) -> str:
+def groups_note(result: RatiosByGroup, disclosure: Disclosure = EXACT) -> str:
+    if disclosure.is_small(disclosure.searched - sum(result.patients)):
+        disclosure = replace(disclosure, rounded=True)
+    one, other = map(disclosure.total, result.patients)
     return (
         "The findings were picked in all patients, and are measured here in "
-        f"{result.patients[0]:,} and {result.patients[1]:,} of them. “Shares” are how many of each "
+        f"{one} and {other} of them. “Shares” are how many of each "
         "group have the pattern. The p-value tests whether the two ratios differ, and is corrected "
         "for the number of findings. A group at lower risk often has the higher ratio."
     )

@@ -11,6 +11,8 @@ from icu_patterns.display.text import chart_text, share
 from ..analysis.confirmed import sentence
 from ..analysis.search import OutcomePatterns
 
+PARTS_ALT = "The outcome rate with the pattern and its parts"
+
 
 def parts_chart(found: OutcomePatterns, index: int) -> Figure:
     """The outcome rate with a pattern, with each of its suffixes, and with each state alone."""

@@ -4,10 +4,11 @@ import streamlit as st
 
 from icu_patterns.dashboard import pattern_browser as browser
 from icu_patterns.dashboard.listing import choice
+from icu_patterns.dashboard.starring import pattern_summary_star
 from icu_patterns.dashboard.widgets import chart, note
 
 from ..analysis.confirmed import ConfirmationStatus, ConfirmedPatterns
-from ..presentation.figures import parts_chart
+from ..presentation.figures import PARTS_ALT, parts_chart
 from ..presentation.text import BARS_NOTE, FAMILIES, MEANINGS, reading_notes
 
 KEY = "outcome"
@@ -41,8 +42,8 @@ def _list(result: ConfirmedPatterns) -> None:
 
 
 def _parts(result: ConfirmedPatterns, index: int) -> None:
-    alt = "The outcome rate with the pattern and its parts"
-    chart(parts_chart(result.found, index), alt, f"{KEY}.parts")
+    chart(parts_chart(result.found, index), PARTS_ALT, f"{KEY}.parts")
+    pattern_summary_star("parts", "beside its parts", result, index)
     status = ConfirmationStatus(result.statuses[index])
     note(
         MEANINGS[status],

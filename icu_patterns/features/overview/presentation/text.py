@@ -22,6 +22,12 @@ WHAT_Q_IS = (
     "Q says how clear the frequent patterns are under each discretization, which is a way of "
     "cutting values into bands. It ignores the outcome. Compare ranks them all."
 )
+SIDES = ("this course", "the others")
+TABLE_TERMS = (
+    "Median (quartiles), or patients (share of those in whom it is recorded). SMD is the "
+    "standardised mean difference, this course less the others; beyond about ±0.1 they differ "
+    "noticeably."
+)
 STABILITY = (
     f"Stability is how well a course comes back when the patients are drawn again {RESAMPLES} "
     f"times (the mean Jaccard index: 1 is exactly, and {MIN_JACCARD} is required)."
@@ -95,6 +101,14 @@ def map_key(found: TypicalCourses) -> str:
     )
 
 
+def withheld_note(found: TypicalCourses, disclosure: Disclosure) -> str:
+    counts = course_counts(found, disclosure)
+    return any(not own.patients or (found.risks and not own.outcome) for own in counts) * (
+        f"A figure is withheld if it rests on fewer than {disclosure.min_group} people, or would "
+        "reveal one that does."
+    )
+
+
 def outcome_words(found: TypicalCourses, counts: CourseCounts, disclosure: Disclosure) -> str:
     """Under a map. Empty without an outcome."""
     if (outcomes := found.context.outcomes) is None:
@@ -136,7 +150,9 @@ def course_records(found: TypicalCourses, disclosure: Disclosure = EXACT) -> lis
     return records
 
 
-def opened_course_finding(found: TypicalCourses, course: TypicalCourse) -> str:
+def opened_course_finding(
+    found: TypicalCourses, course: TypicalCourse, disclosure: Disclosure = EXACT
+) -> str:
     at, everyone = found.courses.index(course), len(found.context.table)
     text = (
         f"{course.name}: {counted(course.patients, 'patient')} ({rate(course.patients, everyone)})"
@@ -144,8 +160,10 @@ def opened_course_finding(found: TypicalCourses, course: TypicalCourse) -> str:
     risks, outcomes = found.risks, found.context.outcomes
     if not (risks and outcomes and risks.patients_with[at] and risks.patients_without[at]):
         return f"{text}."
+    if (counts := course_counts(found, disclosure)[at]).outcome is None:
+        return f"{text}. Its outcome is {WITHHELD}, since it rests on a small group."
     others = rate(risks.events_without[at], risks.patients_without[at])
-    own = _had(outcomes, course_counts(found)[at])
+    own = _had(outcomes, counts, disclosure)
     return f"{text}. {own}, against {others} of the others."
 
 

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable
 
-import numpy as np
 import streamlit as st
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.incidence import incidence_view
 from icu_patterns.dashboard.pattern_detail import MAX_LISTED, side_by_side
+from icu_patterns.dashboard.starring import summary_star
 from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.widgets import chart, finding, note, remembered, view_switch
 from icu_patterns.display.patients.chart import VOLUMES_KEY, patient_curve
-from icu_patterns.display.pattern_figures import group_curves
+from icu_patterns.display.pattern_figures import CURVES_KEY, group_curves
 from icu_patterns.display.sentences import who_counts
 from icu_patterns.display.text import markdown, number
-from icu_patterns.features.data.analysis.table_one import EVERYONE, table_by
+from icu_patterns.features.data.analysis.table_one import group_table
 from icu_patterns.features.data.presentation.cohort_tables import table_one_rows
 from icu_patterns.features.discretization.analysis.summaries import banded
 from icu_patterns.features.discretization.presentation.flows import flow
@@ -28,7 +28,6 @@ from ..presentation import text as words
 from ..presentation.patients import drawn_rows, patient_map, patient_table
 
 _OPENED = "overview.opened"
-_NAMES = ("this course", "the others")
 _CURVES = 4  # at first
 
 
@@ -53,6 +52,8 @@ def opened_course(found: TypicalCourses) -> bool:
     with st.container(horizontal=True, vertical_alignment="center"):
         view = view_switch("overview.detail", views)
         st.space("stretch")
+        drawn = state.memory().get(f"overview.drawn.{course.name}.{_CURVES}", ())
+        summary_star("course", f"The course “{course.name}”", names=[course.name, *drawn])
         st.button(
             "Study only these patients",
             help="Keep this course as a filter on every page, until you remove it.",
@@ -94,7 +95,10 @@ def _variables(found: TypicalCourses, course: TypicalCourse, most: int) -> list[
 def _curves(found: TypicalCourses, course: TypicalCourse) -> None:
     matches, variables = as_matches(found, course), found.context.table.variables
     figures = [
-        (group_curves(matches, at, _NAMES), f"{variables[at].label} in this course and the others")
+        (
+            group_curves(matches, at, words.SIDES),
+            f"{variables[at].label} in this course and the others",
+        )
         for at in _variables(found, course, _CURVES)
         if not variables[at].categories
     ]
@@ -102,22 +106,14 @@ def _curves(found: TypicalCourses, course: TypicalCourse) -> None:
         note("Only measurements have curves. Flow shows a yes/no over time.")
         return
     side_by_side(figures, "overview.curve")
-    note(
-        "Lines are medians of the patients who were measured in each slot; shading holds the "
-        "middle half of them."
-    )
+    note(CURVES_KEY)
 
 
 def _table_one(found: TypicalCourses, course: TypicalCourse) -> None:
     table, rows = found.context.table, course.rows
-    groups = [(EVERYONE, np.ones_like(rows)), (_NAMES[0], rows), (_NAMES[1], ~rows)]
-    described = table_by(state.study(), table, groups, rows.astype(int))
+    described = group_table(state.study(), table, rows, words.SIDES)
     text_table(table_one_rows(described, table.grid), "Table 1: this course and the others")
-    note(
-        "Median (quartiles), or patients (share of those in whom it is recorded). SMD is the "
-        "standardised mean difference, this course less the others; beyond about ±0.1 they differ "
-        "noticeably."
-    )
+    note(words.TABLE_TERMS)
 
 
 def _patients(found: TypicalCourses, course: TypicalCourse) -> None:
@@ -167,7 +163,7 @@ def _flow(found: TypicalCourses, course: TypicalCourse) -> None:
 def _outcome(found: TypicalCourses, course: TypicalCourse) -> None:
     adjusted = adjusted_risk(state.study(), state.settings(), found, course)
     st.markdown(markdown(words.course_risk_sentence(found, course, adjusted)))
-    groups = dict(zip(_NAMES, (course.rows, ~course.rows), strict=True))
+    groups = dict(zip(words.SIDES, (course.rows, ~course.rows), strict=True))
     incidence_view(found.context, groups, "overview")
     text_table(words.course_rows(found), "The outcome in each course")
     note(

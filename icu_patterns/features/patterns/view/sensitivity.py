@@ -3,6 +3,7 @@
 import streamlit as st
 
 from icu_patterns.dashboard import state
+from icu_patterns.dashboard.starring import pattern_summary_star
 from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import note
@@ -25,3 +26,5 @@ def pattern_sensitivity(patterns: SequencePatterns, index: int, support: float) 
     rows = [sensitivity_row(result, patients) for result in results]
     text_table(rows, "This pattern under each other discretization")
     note(SENSITIVITY_TERMS)
+    kind = "other discretizations"
+    pattern_summary_star(kind, f"under {kind}", patterns, index, number=support)

@@ -27,7 +27,13 @@ from icu_patterns.study.outcomes import has_outcome
 from icu_patterns.study.patterns.meaning import PatternMeaning
 from icu_patterns.study.patterns.pattern_set import PatternSet
 from icu_patterns.study.work.edits import annotate, unstar
-from icu_patterns.study.work.saved import MAX_NAME, MAX_NOTE, SavedComparison, SavedFinding
+from icu_patterns.study.work.saved import (
+    MAX_NAME,
+    MAX_NOTE,
+    SavedComparison,
+    SavedFinding,
+    SavedSummary,
+)
 
 from ..analysis import measured, verdict
 from ..presentation import CHOSEN_NOTE, definitions_note, not_measurable, slots_note
@@ -38,8 +44,8 @@ _MAX_TOGETHER = 20
 def saved_findings() -> None:
     if not (findings := state.findings()):
         note(
-            "No finding is saved yet. Press ☆ Save beside any pattern or comparison to keep it "
-            "here."
+            "No finding is saved yet. Press ☆ Save beside any pattern, course, comparison or "
+            "figure to put it in the report."
         )
         return
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -76,6 +82,8 @@ def _one(finding: SavedFinding, key: str) -> None:
         try:
             if isinstance(subject, SavedComparison):
                 _comparison(subject, key, opening)
+            elif isinstance(subject, SavedSummary):
+                note("The preview below shows it, under the settings that it was saved with.")
             else:
                 _pattern(subject, key, opening)
         except InputError as error:

@@ -14,6 +14,7 @@ from ..analysis.testing import ScoreTest
 from .items import total_names
 from .tables import ALL, NOBODY, decision_curves
 
+ROC_ALT = "ROC curves of the score and the baselines"
 CALIBRATION_ALT = "The observed rate against the score's predicted risk, by total points"
 DECISION_ALT = "The net benefit of acting on the score, at each threshold of risk"
 

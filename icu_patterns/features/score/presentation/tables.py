@@ -43,6 +43,11 @@ def model_rows(models: dict[str, Accuracy], disclosure: Disclosure = EXACT) -> R
     ]
 
 
+def aurocs_only(rows: Rows) -> Rows:
+    """Of `model_rows`, for a slide."""
+    return [dict(list(row.items())[:2]) for row in rows]
+
+
 def _signed(value: float) -> str:
     return number(round(value, 2) + 0.0, 2).replace("-", "−")
 

@@ -41,6 +41,10 @@ CALIBRATION_NOTE = (
     "Each point is the patients with similar totals, with a 95% interval. Points on the diagonal "
     "mean that the risks came true."
 )
+SLIDE_NOTE = (
+    "An AUROC of 0.5 is a coin toss, and 1 is perfect. The full model weighs every condition that "
+    f"the items were picked from. {CALIBRATION_NOTE}"
+)
 DECISION_NOTE = (
     "The decision curve shows the gain from acting on every patient whose risk reaches a "
     "threshold: outcomes caught per 100 patients, less the false alarms weighed by that threshold. "

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from icu_patterns.dashboard import state
+from icu_patterns.dashboard.starring import summary_star
 from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.waiting import in_background
 from icu_patterns.dashboard.widgets import chart, note, notices
@@ -21,7 +22,9 @@ from ..presentation import figures, tables, text
 def accuracy_view(score: LearntScore, test: ScoreTest, second: StudyData | None) -> None:
     study = state.study()
     spec = baseline_spec(study, state.settings(), second)
-    st.markdown("##### Accuracy on unseen patients")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("##### Accuracy on unseen patients", width="content")
+        summary_star("baselines", "The risk score beside its baselines")
     with st.container():
         inputs = spec, second
         others = in_background("score.baselines", inputs, lambda: baselines(study, spec, second))
@@ -34,7 +37,7 @@ def accuracy_view(score: LearntScore, test: ScoreTest, second: StudyData | None)
     left, right = st.columns(2)
     with left:
         curves = roc_curves({name: model.ranking for name, model in models.items()})
-        chart(curves, "ROC curves of the score and the baselines", "score.roc")
+        chart(curves, figures.ROC_ALT, "score.roc")
         note("The nearer a curve runs to the top left corner, the better it ranks the patients.")
     with right:
         chart(figures.calibration_chart(score, test), figures.CALIBRATION_ALT, "score.calibration")

@@ -57,6 +57,14 @@ def usual_split(trait: Trait) -> float:
     return _CUSTOMARY.get(trait.name, round(float(np.median(known)), 2) if len(known) else 0.0)
 
 
+def trait_split(cohort: Cohort, trait_name: str, category: str) -> float:
+    """The number of a category, which other data may give to another."""
+    trait = trait_named(cohort, trait_name)
+    if category not in trait.categories:
+        raise InputError(f"In these data, {trait.label} lacks the category that it was split by.")
+    return trait.categories.index(category)
+
+
 @step
 def subgroups(study: StudyData, settings: Settings, trait_name: str, at: float) -> Subgroups:
     """Those at or over `at` against those under it; or category number `at` against the others."""

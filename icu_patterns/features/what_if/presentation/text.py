@@ -1,6 +1,7 @@
 """Two runs, or two subgroups, side by side: sentences, rows and the move on the E–J plane."""
 
 import math
+from dataclasses import replace
 
 from evaluation.outcomes import SIGNIFICANT
 from icu_patterns.display.charts import Figure, Spec
@@ -9,6 +10,7 @@ from icu_patterns.display.sentences import FEW, capitalised
 from icu_patterns.display.text import number, p_value, rate, ratio
 from icu_patterns.features.compare.analysis.comparison import AS_GIVEN
 from icu_patterns.features.compare.presentation.evidence_plane import plane
+from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.units import counted, listed, percent
 
 from ..analysis.runs import Difference, Fate, Fates, Run
@@ -116,11 +118,14 @@ def subgroup_outcomes_finding(split: Subgroups) -> str:
     return f"The rate of {outcomes.risk_of} is {one}, and {other}."
 
 
-def subgroups_notes(split: Subgroups) -> list[str]:
+def subgroups_notes(split: Subgroups, disclosure: Disclosure = EXACT) -> list[str]:
+    if disclosure.is_small(split.unknown, split.left_out):
+        disclosure = replace(disclosure, rounded=True)
+    total = disclosure.total
     return [
-        f"The subgroups have {split.patients[0]:,} and {split.patients[1]:,} patients.",
-        f"The trait is not recorded for {split.unknown:,} more." * bool(split.unknown),
-        f"Left out: {counted(split.left_out, 'stay')} that ended within the window, or that came "
+        f"The subgroups have {total(split.patients[0])} and {total(split.patients[1])} patients.",
+        f"The trait is not recorded for {total(split.unknown)} more." * bool(split.unknown),
+        f"Left out: {total(split.left_out, 'stay')} that ended within the window, or that came "
         "after the same person's first." * bool(split.left_out),
     ]
 

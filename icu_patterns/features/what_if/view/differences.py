@@ -17,7 +17,7 @@ from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
 from icu_patterns.features.key_findings.view import groups_view
 from icu_patterns.study.settings import Settings
-from icu_patterns.study.work.saved import SavedComparison
+from icu_patterns.study.work.saved import SavedComparison, SavedSummary
 
 from ..analysis.runs import CHANGED, Difference, Fate, difference
 from ..analysis.subgroups import Subgroups
@@ -59,12 +59,17 @@ def two_runs(headline: DeltaGenerator, pinned: Settings) -> None:
 
 
 def two_subgroups(headline: DeltaGenerator, support: float) -> None:
-    split = chosen_subgroups(state.settings().changed("search", support=support))
+    settings = state.settings().changed("search", support=support)
+    split, choices = chosen_subgroups(settings)
     views = {"Patterns": _patterns_by_subgroup}
     if split.patterns.context.outcomes:
         views["Key findings"] = lambda split: groups_view(split.rows, split.names, split.labels)
         views["Outcome over time"] = _incidence
-    said = views[view_switch("subgroups.view", views)](split)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view = view_switch("subgroups.view", views)
+        saved = SavedSummary.of(f"subgroups: {view.lower()}", settings, **choices)
+        star_button(saved, lambda: f"{view}: {' against '.join(split.names)}", "subgroups")
+    said = views[view](split)
     with headline:
         finding(said)
         note(*words.subgroups_notes(split))

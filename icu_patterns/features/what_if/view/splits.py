@@ -1,7 +1,7 @@
 """Choosing two subgroups: by a fixed trait, or by typical course."""
 
-from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -13,6 +13,7 @@ from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
 from icu_patterns.features.overview.analysis import shown_courses
 from icu_patterns.study.settings import Settings
+from icu_patterns.study.settings.scope import CourseFilter
 from icu_patterns.study.units import capitalised
 
 from ..analysis.subgroups import Subgroups, course_subgroups, subgroups, usual_split, usual_trait
@@ -20,7 +21,8 @@ from ..analysis.subgroups import Subgroups, course_subgroups, subgroups, usual_s
 _COURSE, _ALL_OTHERS = "", "All the others"  # no trait has an empty name
 
 
-def chosen_subgroups(settings: Settings) -> Subgroups:
+def chosen_subgroups(settings: Settings) -> tuple[Subgroups, dict[str, Any]]:
+    """With the choices that a saved summary needs to make them again."""
     study = state.study()
     traits = study.cohort.traits
     labels = {name: capitalised(trait.label) for name, trait in traits.items()}
@@ -36,13 +38,21 @@ def chosen_subgroups(settings: Settings) -> Subgroups:
             width=240,
         )
         if name == _COURSE:
-            work = _by_course(settings)
+            first, second = _two_courses(settings)
+            work = partial(course_subgroups, study, settings, first, second)
+            choices: dict[str, Any] = {"courses": [first, second] if second else [first]}
         else:
-            work = partial(subgroups, study, settings, name, _split_at(traits[name]))
-    return wait_for("subgroups", work)
+            at, categories = _split_at(traits[name]), traits[name].categories
+            work = partial(subgroups, study, settings, name, at)
+            choices = (
+                {"names": [name, categories[int(at)]]}
+                if categories
+                else {"names": [name], "number": at}
+            )
+    return wait_for("subgroups", work), choices
 
 
-def _by_course(settings: Settings) -> Callable[[], Subgroups]:
+def _two_courses(settings: Settings) -> tuple[CourseFilter, CourseFilter | None]:
     """Among the courses that the Overview shows."""
     study = state.study()
     found = wait_for("courses", lambda: shown_courses(study, settings))
@@ -53,8 +63,7 @@ def _by_course(settings: Settings) -> Callable[[], Subgroups]:
     first = select("First subgroup", "subgroups.course", found.found[-1].name, options=[*courses])
     others = [_ALL_OTHERS, *(name for name in courses if name != first)]
     second = courses.get(select("Against", "subgroups.other", _ALL_OTHERS, options=others))
-    rules = found.filter(courses[first]), found.filter(second) if second else None
-    return partial(course_subgroups, study, settings, *rules)
+    return found.filter(courses[first]), found.filter(second) if second else None
 
 
 def _split_at(trait: Trait) -> float:

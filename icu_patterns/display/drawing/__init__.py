@@ -1,0 +1,1 @@
+"""The Plotly figures that we make, drawn as SVG or PNG without a browser."""

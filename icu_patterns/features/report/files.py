@@ -1,0 +1,86 @@
+"""The report as HTML, as a Word document and as slides, and its figures as an archive."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+from icu_patterns.display.blocks import Cards, FigureBlock, Slide, TableBlock, Text
+from icu_patterns.display.html import STYLE, TEMPLATES
+from icu_patterns.display.office.package import is_sealed
+from icu_patterns.display.spreadsheets import zip_file
+
+from .document import Report, ReportSection
+
+TITLE = "Temporal patterns in intensive care"
+_SYNTHETIC = "Synthetic data. These patients are simulated, so nothing here is clinical evidence."
+
+
+def report_html(report: Report) -> str:
+    return TEMPLATES.get_template("report.html").render(
+        report=report, title=_title(report), opening=_opening(report), style=STYLE
+    )
+
+
+def report_docx(report: Report) -> bytes:
+    from icu_patterns.display.office.word import word_file
+
+    summary = [own.finding for own in report.summary]
+    return word_file(_title(report), _opening(report), summary, report.blocks, report.synthetic)
+
+
+def report_pptx(report: Report) -> bytes:
+    from icu_patterns.display.office.deck import deck_file
+
+    return deck_file(TITLE, _opening(report), slides_of(report), report.synthetic)
+
+
+def figure_archive(report: Report) -> bytes:
+    return zip_file(
+        {
+            f"{number:02}-{figure.name}.{form}": figure.picture(form, report.synthetic)
+            for number, figure in enumerate(report.figures, 1)
+            for form in ("svg", "png")
+        }
+    )
+
+
+def is_report(file: Path) -> bool:
+    """Of a Word, PowerPoint or Excel file, only while nobody has edited it."""
+    with file.open("rb") as stream:
+        start = stream.read(200)
+    return b'<meta name="generator" content="icu-patterns">' in start or is_sealed(file)
+
+
+def slides_of(report: Report) -> list[Slide]:
+    slides = [slide for own in report.sections if own.on_slides for slide in _slides(own)]
+    limits = (
+        "These are observational data. A pattern goes with an outcome, and need not cause it.",
+        "The findings were picked in these patients, so their ratios are too large on average. "
+        "Other patients are the fair test.",
+        "Patterns depend on the bands, and on who was measured and when.",
+        "This is for research and audit, not for decisions about a patient.",
+    )
+    return [*slides, Slide("Limitations", [Text("\n".join(limits))], notes=[report.methods])]
+
+
+def _slides(section: ReportSection) -> Iterator[Slide]:
+    """Its own, or else its finding over its first figure or table. Its text is for the speaker."""
+    blocks = section.description.blocks
+    own = [block for block in blocks if isinstance(block, Slide)]
+    said = [block.text for block in blocks if isinstance(block, Text) and not block.of_cards]
+    figures = [block for block in blocks if isinstance(block, FigureBlock)]
+    shown = [*figures, *(block for block in blocks if isinstance(block, TableBlock | Cards))]
+    if not own and shown and section.finding:
+        own = [Slide(section.finding, shown[:1])]
+    return (replace(slide, notes=slide.notes or said) for slide in own)
+
+
+def _title(report: Report) -> str:
+    return TITLE + " (synthetic data)" * report.synthetic
+
+
+def _opening(report: Report) -> list[str]:
+    made = f"Made on {date.today().isoformat()} from the data with the digest {report.digest}."
+    use = "For research and audit, not for decisions about a patient."
+    return [f"{use} {made}", *[_SYNTHETIC] * report.synthetic]
