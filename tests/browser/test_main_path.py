@@ -134,7 +134,7 @@ def test_files_in_the_data_folder_are_read_in_part(browser, tmp_path):
         visitor.page.get_by_label("Only the first hours of each stay").fill("24")
         visitor.click("Open")
         expect(visitor.finding).to_contain_text("8 patients, with 16 readings of 1 variable")
-        visitor.sees("The window is the first 1 day")
+        visitor.sees("The window is the first day")
         visitor.page.context.close()
 
 

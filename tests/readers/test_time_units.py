@@ -108,3 +108,10 @@ def test_readings_may_count_from_each_admission_or_run_on(clock):
     cohort = read(files)
     assert (hours(cohort, "heart_rate"), cohort.stay_hours.tolist()) == ([2, 30] * 2, [40, 50])
     assert hours(load(sources(files), window_hours=24), "heart_rate") == [2, 2]
+
+
+def test_codes_for_admission_and_discharge_end_no_stay():
+    rows = [(who, at, 80) for who in (1, 2) for at in (6, 30)]
+    codes = "id,admission,discharge\n1,1,3\n2,2,4\n"
+    cohort = read({"a.csv": table("id,hours,HR", rows), "b.csv": codes})
+    assert (hours(cohort, "heart_rate"), cohort.stay_hours) == ([6, 30] * 2, None)

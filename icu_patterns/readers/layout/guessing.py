@@ -14,8 +14,9 @@ from ..parsing.cells import distinct
 from ..parsing.variable_mapping import guess_mapping, mapping_of
 from . import guessing_states
 from .columns import Columns, NotUnderstood
+from .guessing_milestones import with_milestones
 from .guessing_specimens import specimen_column, with_specimen
-from .guessing_times import end_of_rows, time_of_rows, with_milestones
+from .guessing_times import end_of_rows, time_of_rows
 from .header_times import columns_at_times
 from .plan import NAME_OR_NOTE, OTHER_ID, Column, IdLevel, Layout
 from .stays import ditto_of, ids_of

@@ -1,68 +1,25 @@
 """Guessing which columns hold times, and in what form."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from icu_patterns.errors import Cure, InputError, choice
-
 from ..formats.table import ORIGIN
-from ..options import FIRST_READING
 from ..parsing import names
-from ..parsing.times import AS_READINGS, DATES, DURATIONS, VISITS, hours_and_minutes, numbered_unit
-from ..parsing.variable_mapping import guess_mapping, names_a_volume
+from ..parsing.times import DATES, hours_and_minutes, numbered_unit
+from ..parsing.variable_mapping import guess_mapping
 from .columns import Columns
 from .guessing_states import listed_states
-from .plan import Layout, Moment
+from .moments import date_named, holds_dates, moment_of
+from .plan import Moment
 
-OTHER_TIME_UNIT = Cure("If that is wrong, set the time unit", "time_unit")
-# Bare numbers beyond this could as well be minutes, so we ask.
-_MAX_BARE_HOURS = 1000
 _LABELS_TRIED = 50
-
-
-def with_milestones(columns: Columns, layout: Layout) -> Layout:
-    """Add the times of admission, discharge, death and birth, and the user's time zero."""
-    chosen = columns.options.time_zero
-    zero = "" if chosen == FIRST_READING else columns.chosen(chosen)
-    admission = _date(columns, names.ADMISSION)
-    time_zero = admission if admission and admission.column == zero else None
-    if zero and not time_zero:
-        time_zero = _with_its_clock(columns, _moment(columns, columns.take(zero)))
-    start = None if admission else _on_the_clock(columns, names.ADMISSION)
-    event_time, dated_outcome = _event_time(columns)
-    return replace(
-        layout,
-        admission=admission,
-        clock_start=start,
-        clock_end=_on_the_clock(columns, names.DISCHARGE) if start else None,
-        order=(start.column,) if start else (),
-        time_zero=time_zero,
-        discharge=_end(columns, names.DISCHARGE, names.STAY_LENGTH),
-        hospital_discharge=_end(columns, names.HOSPITAL_DISCHARGE, names.HOSPITAL_STAY_LENGTH),
-        event_time=event_time,
-        dated_outcome=dated_outcome,
-        birth=_date(columns, names.BIRTH),
-    )
-
-
-def _event_time(columns: Columns) -> tuple[Moment | None, str]:
-    """Also its column, if having such a time is itself the outcome, unlike a time of follow-up."""
-    chosen = columns.chosen(columns.options.outcome_column)
-    if chosen and columns[chosen].is_dates:
-        return _with_its_clock(columns, Moment(chosen, DATES)), chosen
-    moment = _date(columns, names.EVENT_TIME) or _length(columns, names.EVENT_TIME)
-    if not (moment and names.match(moment.column, names.EVENT_TIME[0])):
-        return moment, ""
-    is_outcome = moment.unit == DATES or not columns[moment.column].filled.all()
-    return moment, moment.column * is_outcome
 
 
 def time_of_rows(columns: Columns) -> Moment | None:
     """When each row's readings were taken."""
     found = _time_columns(columns)
-    days = [c for c in found if _holds_dates(columns, c)]
+    days = [c for c in found if holds_dates(columns, c)]
     days += [c for c in found if names.time_unit(c) == "days" or c == ORIGIN]
     typed = (c for c in columns.free if not columns[c].is_numbers and not columns.is_fixed(c))
     clock = next((c for c in (*found, *typed) if c not in days and _is_clock(columns, c)), "")
@@ -73,7 +30,7 @@ def time_of_rows(columns: Columns) -> Moment | None:
     column = columns.pick(columns.options.time_column, found)
     if not column:
         return None
-    moment = _moment(columns, column)
+    moment = moment_of(columns, column)
     if _counts_down(columns, moment):
         return replace(moment, sign=-1)
     is_timed = moment.unit == DATES and columns[column].has_time_of_day
@@ -90,7 +47,7 @@ def time_of_rows(columns: Columns) -> Moment | None:
 def end_of_rows(columns: Columns, start: Moment) -> Moment | None:
     """When each row's drug or event ended, in the form that its start has."""
     ends = [column for column in columns.named(names.END) if columns[column].has_digits]
-    if start.unit == DATES and (date := _date(columns, names.END)):
+    if start.unit == DATES and (date := date_named(columns, names.END)):
         return date
     if start.time_of_day:
         clock = next((column for column in ends if _is_clock(columns, column)), "")
@@ -174,116 +131,3 @@ def _counts_hours(columns: Columns, clock: str) -> bool:
         return False
     is_typed = columns[clock].is_time_of_day and not names.time_unit(clock)
     return not (is_typed or hours_and_minutes(numbers))
-
-
-def _holds_dates(columns: Columns, column: str) -> bool:
-    """Dates, or the large and close numbers that stand for them in spreadsheets and Unix time."""
-    if not columns[column].is_numbers or not len(numbers := columns.numbers(column)):
-        return columns[column].is_dates
-    low, high = np.quantile(numbers, (0.02, 0.98))
-    return bool(low > (1e8 if names.time_unit(column) else 2e4) and high < 2 * low)
-
-
-def _has_volumes(columns: Columns) -> bool:
-    """A range such as 0-6 stands at its start, and a volume would cover the time before that."""
-    listed = (text for c in columns.free if columns[c].names_variables for text in columns[c].texts)
-    every = (*columns.free, *listed)
-    return any(guess_mapping(name).is_amount or names_a_volume(name) for name in every)
-
-
-def _moment(columns: Columns, column: str) -> Moment:
-    profile, chosen = columns[column], columns.options.time_unit
-    if profile.is_dates or (chosen == "auto" and _holds_dates(columns, column)):
-        return Moment(column, DATES)
-    if not (profile.is_numbers or (profile.is_ranges and not _has_volumes(columns))):
-        if profile.is_time_of_day:
-            columns.warn(
-                f"“{column}” is read as the time since admission.",
-                Cure("If it is the time of day, add a column of dates or days"),
-            )
-        units = {numbered_unit(text) for text in profile.texts} - {""}
-        unit = units.pop() if len(units) == 1 else DURATIONS
-        return Moment(column, unit_of_visits(columns, column) if unit == VISITS else unit)
-    if unit := names.time_unit(column) if chosen == "auto" else chosen:
-        calendar = unit == "years" and columns.numbers(column).min(initial=np.inf) > 1000
-        if calendar and not columns.options.time_zero:
-            raise InputError(
-                f"{columns.table.place(column)} holds calendar years. Does each patient's time "
-                "start with the first?",
-                choice("Set time zero", "time_zero", {"Start at the first": FIRST_READING}),
-            )
-        return Moment(column, unit)
-    if names.match(column, "visit"):
-        return Moment(column, unit_of_visits(columns, column))
-    if np.abs(columns.numbers(column)).max(initial=0) > _MAX_BARE_HOURS:
-        raise InputError(
-            f"{columns.table.place(column)} does not say whether it counts minutes, hours or days.",
-            choice(
-                "Set the time unit",
-                "time_unit",
-                {unit.capitalize(): unit for unit in ("seconds", "minutes", "hours", "days")},
-            ),
-            Cure("Or write it in the header"),
-        )
-    columns.warn(f"“{column}” has no unit, and is read as hours.", OTHER_TIME_UNIT)
-    return Moment(column, "hours")
-
-
-def unit_of_visits(columns: Columns, example: str) -> str:
-    if columns.options.time_unit != "auto":
-        return columns.options.time_unit
-    columns.warn(
-        f"Nothing says how far apart the visits of “{example}” are, so each counts as a day.",
-        OTHER_TIME_UNIT,
-    )
-    return "days"
-
-
-def _on_the_clock(columns: Columns, patterns: Sequence[str]) -> Moment | None:
-    """A time given as a number. "Admission" alone may be a code, unless a discharge follows it."""
-    first, last = (
-        next((c for c in columns.named(own) if columns[c].is_numbers and columns.is_fixed(c)), "")
-        for own in (patterns, names.DISCHARGE)
-    )
-    if first and last:
-        start, end = (columns.table.values(columns.table.head, c).number for c in (first, last))
-        is_time = first == last or (end > start).sum() > 9 * (end <= start).sum()
-    else:
-        is_time = bool(names.time_unit(first)) or names.match(first, ".*time.*")
-    return Moment(columns.take(first), names.time_unit(first) or AS_READINGS) if is_time else None
-
-
-def _date(columns: Columns, patterns: Sequence[str]) -> Moment | None:
-    column = next((c for c in columns.named(patterns) if _holds_dates(columns, c)), "")
-    if not column:
-        return None
-    return _with_its_clock(columns, Moment(columns.take(column), DATES), patterns)
-
-
-def _with_its_clock(columns: Columns, moment: Moment, patterns: Sequence[str] = ()) -> Moment:
-    """Join "Admission time" to "Admission date"."""
-    twin = names.words(moment.column).replace("date", "time")
-    twins = [c for c in columns.free if names.words(c) == twin]
-    if not (twins or columns[moment.column].has_time_of_day):
-        twins = columns.named(patterns)
-    clocks = (c for c in twins if columns[c].is_time_of_day)
-    return replace(moment, time_of_day=columns.take(next(clocks, "")))
-
-
-def _end(columns: Columns, dates: Sequence[str], lengths: Sequence[str]) -> Moment | None:
-    # A number under "Discharged" is more likely a code than a time, unless it has a unit.
-    timed = [rf"(?=.*\b(days|hours|h)$)({pattern})" for pattern in dates]
-    return _date(columns, dates) or _length(columns, (*lengths, *timed))
-
-
-def _length(columns: Columns, patterns: Sequence[str]) -> Moment | None:
-    for column in columns.named(patterns):
-        is_outcome = names.match(column, "survival") and columns[column].different <= 2
-        is_clock = (
-            columns.repeats_patients
-            and names.match(column, (names.COUNT_OF_TIME, names.COUNTS_BACK))
-            and not columns.is_fixed(column)
-        )
-        if columns[column].is_numbers and not (is_outcome or is_clock):
-            return Moment(columns.take(column), names.time_unit(column) or "days")
-    return None

@@ -10,7 +10,7 @@ from ..parsing.languages import pattern_for
 from ..parsing.times import DURATIONS, SECONDS, VISITS, numbered_unit
 from ..parsing.variable_mapping import guess_mapping
 from .columns import Columns
-from .guessing_times import OTHER_TIME_UNIT, unit_of_visits
+from .moments import OTHER_TIME_UNIT, unit_of_visits
 from .plan import Column
 
 _GAP = r"[\s_.,:−-]*"

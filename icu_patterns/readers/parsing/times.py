@@ -66,7 +66,7 @@ def elapsed(column: pa.Array, unit: str, notation: Notation, place: str) -> np.n
     if not is_text(column):
         return np.round(_possible(notation.read(column, place).number) * scale, 3)
     codes, labels = distinct(column)
-    if matching(labels, RANGE).mean() > 0.5:  # a stretch of time stands at its start
+    if 2 * matching(labels, RANGE).sum() > len(labels):  # a stretch of time stands at its start
         labels = pc.replace_substring_regex(labels, RANGE, r"\1")
     values = notation.read(labels, place)
     seconds = _possible(values.number) * scale

@@ -1,6 +1,5 @@
 """Outcomes, from the values that each stay has in their columns. None is ever assumed."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -8,34 +7,28 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from icu_patterns.cohort.model import Outcome
-from icu_patterns.errors import Cure, InputError, Notice, choice, warning
+from icu_patterns.errors import Cure, InputError, Notice, warning
 
 from ...layout.plan import Conventions
 from ...options import NO_COLUMN, ReadOptions
 from ...parsing import names
-from ...parsing.cells import as_text, is_missing
+from ...parsing.cells import as_text
 from ...parsing.times import HOUR
-from ...parsing.words import MAX_CATEGORIES, categorise, died, sounds_bad, word_key, yes_or_no
+from ...parsing.words import MAX_CATEGORIES, categorise, died, sounds_bad, yes_or_no
 from ..scanning.raw_readings import Fact, Facts
 from ..scanning.rows import UNKNOWN
 from ..timeline import Timeline
 from .outcome_blanks import OpenBlanks, blanks_say_no
-
-_DEATH = ("survived", "died")
-# "1=alive", or "alive=1".
-_LEGEND = re.compile(r"\b(\w) ?[=:] ?([^\W\d](?:[^\W\d]|[ -])*)|([^\W\d]+) ?= ?(\d)")
-_UNKNOWN_CODE = re.compile(r"-1|-?9+")
-
-
-class _Unexplained(InputError):
-    """Nothing tells which of an outcome's values is the bad one."""
-
-
-@dataclass(frozen=True)
-class _Coding:
-    classes: tuple[str, ...]
-    class_of: dict[str, int]  # a text that is not here is an unknown outcome
-    bad: int
+from .outcome_codes import (
+    DEATH,
+    UNKNOWN_CODE,
+    OutcomeCoding,
+    Unexplained,
+    class_named,
+    from_legend,
+    is_event,
+    unexplained,
+)
 
 
 @dataclass
@@ -66,7 +59,7 @@ class OutcomeReader:
                     self._warn(
                         f"{error.notice.cause} Until you say, it is not used.", *error.notice.cures
                     )
-                except _Unexplained:
+                except Unexplained:
                     if not outcomes:
                         raise
                     self._warn(
@@ -129,7 +122,7 @@ class OutcomeReader:
         return Outcome(column, coding.classes, codes.astype(np.int8), coding.bad, hours)
 
     def _fill_blanks(
-        self, column: str, coding: _Coding, facts: list[Fact], codes: np.ndarray
+        self, column: str, coding: OutcomeCoding, facts: list[Fact], codes: np.ndarray
     ) -> bool:
         """Where all the cells are ticks or name the event, the blanks may be the other class."""
         given = set(coding.class_of.values())
@@ -150,13 +143,13 @@ class OutcomeReader:
         first = self.timeline.first_hours[known] + self.timeline.period_hours
         return bool(2 * (onset[known] > first).sum() > known.sum())
 
-    def _coding(self, column: str, counts: Counter[str], chosen: str) -> _Coding:
-        if coding := _from_legend(column, counts) or self._two_classes(column, counts, chosen):
-            if not chosen or _class_named(chosen, column, coding) == 1:
+    def _coding(self, column: str, counts: Counter[str], chosen: str) -> OutcomeCoding:
+        if coding := from_legend(column, counts) or self._two_classes(column, counts, chosen):
+            if not chosen or class_named(chosen, column, coding) == 1:
                 return coding
-            if coding.classes == _DEATH and died(chosen) is None:  # the codes are reversed
-                return _Coding(_DEATH, {text: 1 - c for text, c in coding.class_of.items()}, 1)
-            return _Coding(coding.classes, coding.class_of, 0)
+            if coding.classes == DEATH and died(chosen) is None:  # the codes are reversed
+                return OutcomeCoding(DEATH, {text: 1 - c for text, c in coding.class_of.items()}, 1)
+            return OutcomeCoding(coding.classes, coding.class_of, 0)
         texts = sorted(counts)
         classes, codes = categorise(["died" if died(text) else text for text in texts])
         if len(classes) > MAX_CATEGORIES:
@@ -166,17 +159,17 @@ class OutcomeReader:
             )
         class_of = dict(zip(texts, map(int, codes), strict=True))
         if chosen or "died" in classes:
-            bad = _class_named(chosen or "died", column, _Coding(classes, class_of, 0))
-            return _Coding(classes, class_of, bad)
+            bad = class_named(chosen or "died", column, OutcomeCoding(classes, class_of, 0))
+            return OutcomeCoding(classes, class_of, bad)
         if len(classes) == 1 and not sounds_bad(classes[0]):
-            return _Coding((*classes, "other"), class_of, 1)
+            return OutcomeCoding((*classes, "other"), class_of, 1)
         worst = [name for name in classes if sounds_bad(name)]
         if classes == ("0", "1", "2") and names.match(column, "status"):  # as in survival analysis
             worst = ["2"]
         if len(worst) != 1:
-            raise _unexplained(column, classes)
+            raise unexplained(column, classes)
         self._warn_of_guess(column, classes, worst[0])
-        return _Coding(classes, class_of, classes.index(worst[0]))
+        return OutcomeCoding(classes, class_of, classes.index(worst[0]))
 
     def _warn_of_guess(self, column: str, values: Iterable[str], bad: str) -> None:
         self._warn(
@@ -184,15 +177,15 @@ class OutcomeReader:
             Cure("If that is wrong, set the bad outcome", "bad_outcome"),
         )
 
-    def _two_classes(self, column: str, counts: Counter[str], chosen: str) -> _Coding | None:
+    def _two_classes(self, column: str, counts: Counter[str], chosen: str) -> OutcomeCoding | None:
         """Yes and no, or alive and dead, in any of their spellings."""
         yes_means_death = died(names.words(column))
-        events = {text: _is_event(text, good_news=yes_means_death is False) for text in counts}
+        events = {text: is_event(text, good_news=yes_means_death is False) for text in counts}
         class_of = {text: int(event) for text, event in events.items() if event is not None}
         worded = any(died(text) is not None for text in counts)
         about_death = worded or names.match(column, names.ABOUT_DEATH)
         # Beside both answers, a rare other word is a slip and not a third class.
-        others = [t for t in counts if t not in class_of and not _UNKNOWN_CODE.fullmatch(t)]
+        others = [t for t in counts if t not in class_of and not UNKNOWN_CODE.fullmatch(t)]
         are_slips = (
             len(set(class_of.values())) == 2
             and sum(counts[text] for text in others) <= counts.total() / 10
@@ -202,59 +195,11 @@ class OutcomeReader:
             return None
         told = bool(worded or chosen or self.conventions.name)
         if not told and names.match(column, names.EITHER_WAY):
-            raise _unexplained(column, sorted(class_of))
+            raise unexplained(column, sorted(class_of))
         told = told or yes_means_death is not None
         if not told and names.match(column, names.TWO_SIDED) and "1" in class_of:
             self._warn_of_guess(column, sorted(class_of), "1")
         if about_death or names.match(column, names.EVENT_TIME[0]):
-            return _Coding(_DEATH, class_of, 1)
+            return OutcomeCoding(DEATH, class_of, 1)
         published = self.conventions.outcome_classes if names.match(column, ".*label") else None
-        return _Coding(published or (f"no {column}", column), class_of, 1)
-
-
-def _unexplained(column: str, values: Collection[str]) -> _Unexplained:
-    return _Unexplained(
-        f"“{column}” has the values {', '.join(values)}, and nothing says which is the bad one.",
-        choice("Set the bad outcome", "bad_outcome", {f"“{v}” is the bad one": v for v in values}),
-        Cure("Or explain the codes in the header, as in “Outcome (1=alive, 2=dead)”"),
-        choice("Or use no outcome", "outcome_column", {"It is no outcome": NO_COLUMN}),
-    )
-
-
-def _from_legend(column: str, counts: Counter[str]) -> _Coding | None:
-    """The codes that a header explains, as in "Outcome (1=alive, 0=dead)"."""
-    explained = {word_key(m[1] or m[4]): m[2] or m[3] for m in _LEGEND.finditer(column)}
-    explained = {code: word for code, word in explained.items() if not is_missing(word.strip())}
-    yes = died(names.words(_LEGEND.sub("", column)))
-    events = {
-        code: died(word) if yes is None else _is_event(word.strip(), good_news=not yes)
-        for code, word in explained.items()
-    }
-    legend = {code: int(event) for code, event in events.items() if event is not None}
-    classes = _DEATH
-    if not legend and (bad := next(filter(sounds_bad, explained.values()), "").strip()):
-        legend = {code: int(sounds_bad(word)) for code, word in explained.items()}
-        classes = (f"not {bad}", bad)
-    class_of = {text: legend[word_key(text)] for text in counts if word_key(text) in legend}
-    others = [text for text in counts if text not in class_of and not _UNKNOWN_CODE.fullmatch(text)]
-    if len(legend) == 1 and len(others) == 1:
-        class_of[others.pop()] = 1 - max(legend.values())
-    elif 1 in legend.values():  # other codes that it explains, such as a transfer, are no death
-        class_of |= {text: 0 for text in others if word_key(text) in explained}
-    return _Coding(classes, class_of, 1) if class_of else None
-
-
-def _is_event(text: str, *, good_news: bool) -> bool | None:
-    flag = yes_or_no(text)
-    return died(text) if flag is None else bool(flag) != good_news
-
-
-def _class_named(chosen: str, column: str, coding: _Coding) -> int:
-    known = {name: code for code, name in enumerate(coding.classes)} | coding.class_of
-    for text, code in known.items():
-        if word_key(text) == word_key(chosen):
-            return code
-    raise InputError(
-        f"“{column}” never holds “{chosen}”.",
-        Cure(f"Set the bad outcome to one of: {', '.join(coding.class_of)}", "bad_outcome"),
-    )
+        return OutcomeCoding(published or (f"no {column}", column), class_of, 1)

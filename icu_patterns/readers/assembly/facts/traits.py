@@ -111,8 +111,10 @@ def earliest(facts: Facts, timeline: Timeline) -> dict[int, Fact]:
     def order(fact: Fact) -> tuple[float, str]:
         return (fact.seconds if fact.seconds == fact.seconds else np.inf), str(fact.value)
 
-    patient_of = timeline.patient_of.tolist()
-    cells = {patient_of[fact.stay]: fact for fact in sorted(facts, key=order, reverse=True)}
+    patient_of, stays = timeline.patient_of.tolist(), facts.stays
+    several = len(np.unique(stays)) < len(stays)
+    ordered = sorted(facts, key=order, reverse=True) if several else facts
+    cells = {patient_of[fact.stay]: fact for fact in ordered}
     cells.pop(-1, None)
     return cells
 
