@@ -70,11 +70,16 @@ class Readings:
 
     def sorted(self) -> "Readings":
         """By patient, time and value. One integer sort does nearly all; ties are mended after."""
-        scale = (2**31 - 1) / max(self.hours.max(initial=0), 1)
-        key = (self.hours * scale).astype(np.int64)
-        key += self.patient.astype(np.int64) << 32
-        order = np.argsort(key) if (key[1:] < key[:-1]).any() else np.arange(len(key))
-        key = key[order]
+        # Patient, rough time and row share one number, as sorting is far quicker than argsort.
+        row_bits = len(self).bit_length()
+        time_bits = min(63 - row_bits - int(self.patient.max(initial=0)).bit_length(), 50)
+        key = (self.hours * ((2**time_bits - 1) / self.hours.max(initial=1))).astype(np.int64)
+        key += self.patient.astype(np.int64) << time_bits
+        key <<= row_bits
+        key += np.arange(len(key))
+        key.sort()
+        order = key & (2**row_bits - 1)
+        key >>= row_bits
         tied = np.zeros(len(key), bool)
         tied[1:] = key[1:] == key[:-1]
         tied[:-1] |= tied[1:]
