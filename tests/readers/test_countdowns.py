@@ -5,6 +5,7 @@ import pytest
 
 from icu_patterns.display.charts import time_axis
 from icu_patterns.display.scope import scope_sentence
+from icu_patterns.features.data.analysis.inventory import inventory
 from icu_patterns.readers.loading import load
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.outcomes import usable_outcomes
@@ -77,6 +78,7 @@ def test_slots_axes_and_the_scope_are_worded_from_the_event():
         "The window is the 12 h leading up to the event, in 2 slots of 6 h. It leaves out the "
         "earlier readings of 4 patients."
     )
+    assert inventory(study, slot_table(study, scope).grid).by_reason == {"before the window": 8}
     axis = time_axis(slot_table(study, scope).grid)
     assert (axis["title"]["text"], axis["ticktext"]) == ("Hours from the event", ["−12", "−6", "0"])
 

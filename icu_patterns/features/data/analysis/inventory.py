@@ -74,8 +74,9 @@ def inventory(study: StudyData, grid: Grid) -> Inventory:
         patients = patients_measured(study, name, grid)
         people = patients if person is None else len(np.unique(person[series.patient[inside]]))
         summaries.append(VariableSummary(series.variable, len(values), patients, people, median))
-        if late := len(series.value) - len(values):
-            left_out.append(LeftOut(AFTER_WINDOW, name, late))
+        if outside := len(series.value) - len(values):
+            reason = "before the window" if grid.counts_back else AFTER_WINDOW
+            left_out.append(LeftOut(reason, name, outside))
     return Inventory(tuple(summaries), tuple(left_out))
 
 

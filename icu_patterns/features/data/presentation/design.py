@@ -30,11 +30,14 @@ def design_methods(request: Request) -> list[str]:
     if (outcomes := outcomes_of(study, settings.scope)) is None:
         return [design]
     patients, events = int(outcomes.counted.sum()), int(outcomes.had_event.sum())
+    observed = (
+        ", and who were under observation and free of it at the end of the window, so that every "
+        "reading came before the outcome"
+    ) * (study.cohort.countdown_hours is None)
     outcome = (
         f"The outcome was “{outcomes.name}” ({outcomes.event}). Outcome figures rest on the "
         f"{disclosure.total(patients, 'patient')} ({outcomes.event}: {disclosure.total(events)}) "
-        "whose outcome was known, and who were under observation and free of it at the end of the "
-        "window, so that every reading came before the outcome."
+        f"whose outcome was known{observed}."
         + " Only each person's first such stay counted."
         * bool(outcomes.later_stays)
         + " Patients with a pattern were compared with those whose measurements could have shown "
