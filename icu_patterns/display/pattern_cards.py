@@ -66,8 +66,8 @@ def card(patterns: PatternSet, index: int, disclosure: Disclosure = EXACT) -> st
     if caveat := patterns.caveat(index):
         lines.append(f"<i>{caveat}</i>")
     words = patterns.sentence(index, state_html)
-    if similar := similar_words(patterns, index):
-        words += f'<br><span style="{_SMALL};{_QUIET}">{similar}</span>'
+    for aside in filter(None, [similar_words(patterns, index), escape(patterns.caution(index))]):
+        words += f'<br><span style="{_SMALL};{_QUIET}">{aside}</span>'
     return laid_out("pattern", picture(patterns, index, disclosure), words, lines)
 
 

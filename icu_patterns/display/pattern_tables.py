@@ -32,7 +32,9 @@ def pattern_row(patterns: PatternSet, index: int, record: Figures) -> dict[str, 
         row |= {group.title(): rate(*counts(record, group)) for group in ("with", "without")}
     if "adjusted_risk_ratio" in record:
         row["Adjusted ratio"] = ratio_of(record, "adjusted_risk_ratio")
-    words = filter(None, [patterns.sentence(index), similar_words(patterns, index)])
+    words = filter(
+        None, [patterns.sentence(index), similar_words(patterns, index), patterns.caution(index)]
+    )
     return row | {"Pattern": " … ".join(words)}
 
 

@@ -16,7 +16,7 @@ MEASUREMENT = "person_id,measurement_concept_id,measurement_datetime,value_as_nu
 
 def test_every_item_has_one_meaning_in_the_catalogue():
     treatments = mimic_items.INFUSIONS | mimic_items.PROCEDURES | mimic_items.CHARTED_TREATMENTS
-    ids = "|".join([*mimic_items._IDS.values(), *treatments]).split("|")
+    ids = "|".join([*mimic_items.IDS.values(), *treatments]).split("|")
     assert len(ids) == len(set(ids))
     described = [mimic_items.ITEMS, treatments, omop_concepts.MEASURED, omop_concepts.NAMED]
     described += [getattr(eicu_items, n) for n in ("LABS", "VOLUMES", "NURSING", "TREATMENTS")]

@@ -48,6 +48,10 @@ def findings_summary(study: StudyData, settings: Settings) -> dict[str, Any]:
     return {"adjusters": list(names), "candidates": None if found is None else found.searched}
 
 
+def findings_caution(study: StudyData, settings: Settings) -> str:
+    return found.caution() if (found := _found(study, settings)) else ""
+
+
 def findings_rows(study: StudyData, settings: Settings, second: StudyData | None = None) -> Rows:
     """As JSON and CSV hold them."""
     if not (found := _found(study, settings)):
@@ -130,7 +134,9 @@ def describe_findings(request: Request) -> Description:
     if rows.sentences:
         alt = "Each key finding's risk ratio with its 95% interval"
         plot, wide = forest_blocks(rows, "key-findings", alt, *list(rows.columns)[1:3])
-        caption = " ".join([adjusters_note(found.context, disclosure), text.OPTIMISM, withheld])
+        caption = " ".join(
+            [adjusters_note(found.context, disclosure), text.OPTIMISM, withheld, found.caution()]
+        )
         blocks += [plot, TableBlock("Key findings", rows.table()), Slide(headline, [wide], caption)]
     else:
         blocks.append(Slide(headline, [Text("\n".join(text.search_notes(found, disclosure)))]))

@@ -41,7 +41,8 @@ def _one_model(request: Request, saved: SavedSummary) -> Description:
     if not sets[0].context.outcomes:
         raise InputError("These data have no outcome.")
     rows = joint_rows([(own, 0) for own in sets], [sentences(own)[0] for own in sets], disclosure)
-    notes = text.JOINT, adjusters_note(sets[0].context, disclosure)
+    cautions = dict.fromkeys(own.caution(0) for own in sets)
+    notes = text.JOINT, adjusters_note(sets[0].context, disclosure), *cautions
     return Description("", forest_summary(request, rows, "one-model", JOINT_ALT, *notes))
 
 

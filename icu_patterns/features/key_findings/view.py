@@ -89,7 +89,7 @@ def findings_view() -> None:
             _headline("What each finding adds to the others.")
             chosen = [(found, index) for index in range(len(found))]
             _plot(found, wait_for(f"{KEY}.joint", lambda: joint_rows(chosen, sentences(found))))
-        note(text.JOINT, text.OPTIMISM)
+        note(text.JOINT, text.OPTIMISM, found.caution())
         _joint_star(chosen)
     else:
         with above:
@@ -103,7 +103,8 @@ def joint_view(chosen: Sequence[ChosenPattern], names: Sequence[str], key: str) 
     """Any patterns in one model. They must be over the same rows, and have their adjusters."""
     rows = wait_for(key, lambda: joint_rows(chosen, names))
     chart(forest_plot(rows), JOINT_ALT, key)
-    note(text.JOINT, adjusters_note(chosen[0][0].context))
+    cautions = dict.fromkeys(patterns.caution(index) for patterns, index in chosen)
+    note(text.JOINT, adjusters_note(chosen[0][0].context), *cautions)
     _joint_star(chosen)
 
 
@@ -126,7 +127,7 @@ def groups_view(groups: np.ndarray, names: Sequence[str], labels: Sequence[str])
         return text.headline(found)
     result = ratios_by_group(found, *groups)
     chart(forest_plot(group_rows(found, result, labels)), text.GROUPS_ALT, f"{KEY}.groups")
-    note(text.groups_note(result), adjusters_note(found.context))
+    note(text.groups_note(result), adjusters_note(found.context), found.caution())
     return text.groups_headline(found, result, names)
 
 
@@ -188,6 +189,7 @@ def _in_second_cohort(found: KeyFindings, above: DeltaGenerator) -> None:
         notices(result.second.notices)
     elif not second:
         note(text.NO_SECOND)
+    note(found.caution())
 
 
 def _offer_to_learn_again(result: Replication) -> None:

@@ -57,7 +57,12 @@ def predict(
         lambda: result.records(listed),
         (*result.columns(listed[:0]), "pattern"),
         lambda: roc_curves(tested.models),
-        (text.outcome_finding(result), text.chance_note(result), text.prediction_finding(tested)),
+        (
+            text.outcome_finding(result),
+            text.chance_note(result),
+            text.prediction_finding(tested),
+            result.caution(),
+        ),
     )
 
 

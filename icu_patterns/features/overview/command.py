@@ -9,6 +9,7 @@ from icu_patterns.features.commands import Invocation, command, options_of
 from icu_patterns.features.key_findings.analysis.search import findings_scope
 from icu_patterns.features.key_findings.report import (
     describe_findings,
+    findings_caution,
     findings_rows,
     findings_summary,
     second_cohort_notices,
@@ -71,6 +72,7 @@ def overview(call: Invocation, test: Any = None, test_outcomes: Any = None) -> R
         describe,
         lambda: data | findings_summary(study, settings),
         lambda: _in_one_table(courses, findings),
+        verdict=(findings_caution(study, settings),),
     )
 
 

@@ -53,5 +53,5 @@ def mine(call: Invocation, limit: int | None = None) -> Result:
         lambda: patterns.each_record(listed),
         (*patterns.columns(listed[:0]), "pattern"),
         lambda: base_figure(patterns),
-        () if len(patterns) else (patterns_finding(result),),
+        (patterns.caution() if len(patterns) else patterns_finding(result),),
     )

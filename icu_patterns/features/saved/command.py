@@ -42,9 +42,12 @@ def saved(call: Invocation, limit: int | None = None) -> Result:
         for row in rows
     ]
     finding = f"The study has {counted(len(call.saved.findings), 'saved finding')}."
+    cautions = list(dict.fromkeys(row.pop("caution") or "" for row in rows))
+    notes = note(CHOSEN_NOTE, *cautions)
     return Result(
-        lambda _: Description(finding, [TableBlock("", shown), note(CHOSEN_NOTE)] if rows else []),
+        lambda _: Description(finding, [TableBlock("", shown), notes] if rows else []),
         lambda: {"findings": rows},
         lambda: rows,
         COLUMNS,
+        verdict=cautions,
     )

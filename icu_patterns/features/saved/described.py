@@ -86,7 +86,9 @@ def _pattern(request: Request, meaning: PatternMeaning) -> Description:
     adjusters = patterns.context.adjusters
     held = f" The ratio is adjusted for {listed(adjusters.labels)}." if adjusters else ""
     # Under the name that a star gives, the slide's title is the headline.
-    slide = Slide(plain_name(patterns, 0), [table, *figures], sentence + held)
+    slide = Slide(
+        plain_name(patterns, 0), [table, *figures], f"{sentence}{held} {patterns.caution()}".strip()
+    )
     return Description(said and f"{said}.", [card, table, terms, *curves, slide])
 
 

@@ -54,7 +54,8 @@ def finding_record(study: StudyData, settings: Settings, saved: SavedFinding) ->
         else:
             patterns = measured(study, settings, own)
             record |= patterns.records([0])[0]
+            record["caution"] = patterns.caution()
             record |= {"finding": patterns.sentence(0), "patients": int(patterns.patients[0])}
     except InputError as error:
         record["problem"] = not_measurable(error)
-    return {name: record.get(name) for name in COLUMNS}
+    return {name: record.get(name) for name in (*COLUMNS, "caution")}

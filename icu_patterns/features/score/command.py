@@ -12,6 +12,7 @@ from .analysis.learning import learnt_score
 from .analysis.spec import NEEDED_EVENTS, score_spec
 from .analysis.testing import score_test
 from .presentation import tables, text
+from .presentation.items import score_caution
 from .report import describe_score, slow_baselines
 from .settings import Scoring
 
@@ -75,7 +76,7 @@ def score(
         call.notices += text.accuracy_notices(learnt, tested)
         data |= {"items": tables.item_records(learnt), "risk_table": tables.risk_records(learnt)}
         data |= tables.accuracy_records(learnt, tested, others) if tested.models else {}
-        verdict = [text.accuracy_sentence(tested), text.FOR_RESEARCH]
+        verdict = [text.accuracy_sentence(tested), text.FOR_RESEARCH, score_caution(learnt)]
     return Result(
         lambda _: describe_score(request),
         lambda: data,

@@ -123,6 +123,7 @@ def _key_findings(request: Request, saved: SavedSummary) -> Description:
     notes = (
         findings_words.groups_note(result, request.disclosure),
         adjusters_note(found.context, request.disclosure),
+        found.caution(),
     )
     blocks = forest_summary(request, rows, "subgroups", findings_words.GROUPS_ALT, *notes)
     # The headline could quote a ratio that is withheld.

@@ -19,7 +19,7 @@ _TREATMENTS = {
     for ids, item in courses.items()
     for edge in ("start", "end")
 } | {_code(items.DIALYSIS_SETTINGS): "dialysis@chart"}
-_ITEMS = {_code(item): entry for item, entry in items.ITEMS.items()} | _TREATMENTS
+_ITEMS = {_code(ids): entry for entry, ids in items.IDS.items()} | _TREATMENTS
 
 
 def _events(value: str, gases: SpecimenRows | None) -> DatabaseTable:

@@ -16,7 +16,7 @@ def stays_of(events: Table) -> Table | None:
     found = []
     for batch in events.batches(_COLUMNS):
         rows = rows_matching(batch["code"], _MILESTONES)
-        found.append(pa.table({name: batch[name] for name in _COLUMNS}).filter(rows).to_pandas())
+        found.append(pa.table({name: batch[name].filter(rows) for name in _COLUMNS}).to_pandas())
     frame = pd.concat(found).astype({"code": str}) if found else pd.DataFrame(columns=_COLUMNS)
 
     def starting(prefix: str, time: str) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 from .steps import OnOffWords
 
-_IDS = {
+IDS = {
     "urine_output": "40055|40056|40057|40069|40085|40086|40094|40096|40405"
     "|40428|40473|40651|40715|43175|226557|226558|226559|226560"
     "|226561|226563|226564|226565|226567|226584|227488|227489",
@@ -54,7 +54,7 @@ _IDS = {
     "weight:lb": "226531",
     "gcs:part": "220739|223900|223901",
 }
-ITEMS = {item: entry for entry, ids in _IDS.items() for item in ids.split("|")}
+ITEMS = {item: entry for entry, ids in IDS.items() for item in ids.split("|")}
 GCS_PARTS = {"gcs": 3}
 IRRIGANT_IN = "227488"  # comes out again with the urine, under 227489
 

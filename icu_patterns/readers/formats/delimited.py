@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -153,7 +154,9 @@ def _parse(
 
 def _read_regular(text: str, shape: _Shape, columns: list[str]) -> pa.Table | None:
     """The table, unless some row has another length than the header, or an open quote."""
-    if '"' in text and (text.count('"') % 2 or f'{shape.separator} "' in text):
+    # A quote after a space opens a cell, unless it is a doubled one within a cell.
+    spaced = re.escape(shape.separator) + r' "(?!"\w)'
+    if '"' in text and (text.count('"') % 2 or re.search(spaced, text)):
         return None
     try:
         return pyarrow.csv.read_csv(

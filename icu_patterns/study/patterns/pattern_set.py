@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evaluation.adjusted import AdjustedRisks, adjusted_risks
+from icu_patterns.cohort.treatments import caution
 from icu_patterns.study.context import Context
 from icu_patterns.study.groups import Groups
 from icu_patterns.study.states import State, StateWords, with_range
@@ -123,6 +124,18 @@ class PatternSet(ABC):
     def caveat(self, index: int) -> str:
         """A few words that a card must carry."""
         return ""
+
+    def caution(self, index: int | None = None) -> str:
+        """What must be said of the treatments in one pattern, or in any."""
+        variables = self.context.table.variables
+        if not (self.context.outcomes and any(own.treatment for own in variables)):
+            return ""
+        items = self.items
+        if index is not None:
+            items = items[self.lengths[:index].sum() :][: self.lengths[index]]
+        states = (self.states[item] for item in np.flatnonzero(np.bincount(items)))
+        names = {name for state in states for name in state.sources}
+        return caution(own for own in variables if own.name in names)
 
     def __len__(self) -> int:
         return len(self.lengths)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from icu_patterns.cohort.catalogue import FLAG_STATES
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.study.slotting import SlotTable
 from icu_patterns.study.states import State, StateWords
@@ -12,7 +13,9 @@ from icu_patterns.study.units import after_the, counted, gap_name, listed, stret
 from mining.patterns import Kind, Pattern
 
 THEN_LATER = ", then later "
-_VENTILATION = {"yes": "ventilated", "no": "not ventilated"}
+_ON = {"mechanical_ventilation": "ventilated"} | {
+    name: f"on {name}" for name in ("vasopressors", "noradrenaline", "dialysis")
+}
 
 
 def then_later(grid: Grid, slots: int) -> str:
@@ -77,9 +80,10 @@ class Wording:
 
     def _spoken(self, item: int) -> State:
         state = self.states[item]
-        if state.variable == "mechanical_ventilation":
-            word = _VENTILATION.get(state.name)
-            return replace(state, label=word, name="") if word else state
+        if state.variable in _ON and state.name in FLAG_STATES:
+            return replace(
+                state, label="not " * (state.name == "no") + _ON[state.variable], name=""
+            )
         return state
 
     def _in_order(self, pattern: Pattern, span: int | None) -> str:

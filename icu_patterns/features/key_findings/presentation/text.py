@@ -91,6 +91,7 @@ def terms(findings: KeyFindings) -> list[str]:
         "same patients.",
         values * (not grid.preslotted),
         OPTIMISM,
+        findings.caution(),
     ]
 
 

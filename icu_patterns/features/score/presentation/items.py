@@ -7,7 +7,8 @@ import numpy as np
 
 from icu_patterns.cohort.catalogue import ENTRIES, FLAG_STATES
 from icu_patterns.cohort.grid import Grid
-from icu_patterns.cohort.model import Cohort
+from icu_patterns.cohort.model import Cohort, Variable
+from icu_patterns.cohort.treatments import caution
 from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.display.text import share
@@ -148,6 +149,11 @@ def risk_rows(score: LearntScore, outcome: str) -> Rows:
     return [{"Total": total, f"Risk of {outcome}": risk} for total, risk in rows]
 
 
+def score_caution(score: LearntScore) -> str:
+    origins = (score.data.table.origin_of(item.measure) for item in score.items)
+    return caution(own for own in origins if isinstance(own, Variable))
+
+
 def how_to_score(score: LearntScore) -> str:
     grid = score.data.table.grid
     window = window_name(grid) + " of the stay" * (not grid.counts_back)
@@ -161,4 +167,5 @@ def how_to_score(score: LearntScore) -> str:
         "measured scores 0."
         + " A rise or fall is the last reading against the first." * changes
         + " While there is an arterial line, ignore the cuff." * pressures
+        + f" {score_caution(score)}".rstrip()
     )

@@ -117,6 +117,8 @@ class Router:
     def __post_init__(self) -> None:
         items = self.layout.items or {}
         self._item_pattern = re.compile("|".join(f"({code})" for code in items), re.IGNORECASE)
+        # Groups make a match slow, and most codes have none.
+        self._any_item = re.compile("|".join(items), re.IGNORECASE)
         self._items = ["", *items.values()]
         self.item = cache(self._item)
         self.mapping = cache(self._mapping)
@@ -124,7 +126,7 @@ class Router:
 
     def _item(self, code: str) -> str:
         """What a database's code stands for, as "entry:unit", or ""."""
-        match = self._item_pattern.fullmatch(code)
+        match = self._any_item.fullmatch(code) and self._item_pattern.fullmatch(code)
         return self._items[match.lastindex or 0] if match else ""
 
     def _mapping(self, code: str, unit: str = "") -> VariableMapping:

@@ -212,6 +212,8 @@ class _Scanner:
             batch = self._without(
                 batch, rows_matching(batch[column], pattern), "marked as an error"
             )
+        if layout.steps:  # each looks at the codes
+            batch = batch | {layout.variable: batch[layout.variable].dictionary_encode()}
         for step in layout.steps:
             batch = step(batch, self._without)
         return batch
