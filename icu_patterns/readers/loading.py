@@ -59,8 +59,12 @@ class Loader:
             raise InputError("No data were given. Name a file, a folder or an archive.")
 
     @cached_property
+    def _contents(self) -> dict[Source, list[File]]:
+        return {source: source.contents() for source in self.sources}
+
+    @cached_property
     def _files_of(self) -> dict[Source, list[File]]:
-        return {source: source.files() for source in self.sources}
+        return {source: [f for f in files if f.is_data] for source, files in self._contents.items()}
 
     @cached_property
     def _files(self) -> list[File]:
@@ -117,7 +121,7 @@ class Loader:
             sequences = spmf.read(self._files[0], self.options.encoding)
             unused = warning("An SPMF file names no patients, so the outcomes are not used.")
             return replace(sequences, notices=(unused,)) if self.outcomes else sequences
-        from .assembly.ledger.tables import as_opened
+        from .assembly.ledger.tables import as_opened, passed_over
         from .assembly.scanning.routing import LoadFilter
         from .checks.checking import attempt
 
@@ -132,6 +136,7 @@ class Loader:
             self.plan = cohort.plan or self._planned()
         tables = as_opened(cohort.ledger.tables, [*self.tables, *self._outcome_tables], self.plan)
         told += (notice for table, _ in self.plan.tables for notice in table.all_notices)
+        tables += passed_over([file for files in self._contents.values() for file in files])
         notices = (*dict.fromkeys(told), *cohort.notices)
         return replace(cohort, ledger=replace(cohort.ledger, tables=tables), notices=notices)
 

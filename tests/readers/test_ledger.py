@@ -104,6 +104,14 @@ def test_sheets_that_are_not_read_are_listed():
     assert (ledger.filled, ledger.used) == (10, 6)
 
 
+def test_the_other_files_of_an_archive_are_listed():
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for name in ("obs.csv", "a.pdf", "b.pdf", ".DS_Store"):
+            archive.writestr(name, "id,hours,HR\n1,0,80\n1,4,90\n")
+    tables = read({"all.zip": content.getvalue()}).ledger.tables
+    assert [(own.files, bool(own.reason)) for own in tables] == [(1, False), (2, True)]
+
+
 def test_a_flowsheet_is_counted_as_it_was_typed():
     text = "patient,variable,2031-05-01,2031-05-02\n1,HR,80,n/a\n,pH,7.3,7.4\n2,HR,70,\n,pH,,7.2\n"
     cohort = read(text)

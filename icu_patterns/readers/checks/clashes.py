@@ -1,8 +1,9 @@
 """The rows of some ids in one table, and the ways in which they cannot be one patient's."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -70,11 +71,11 @@ class DoubtedRows:
         """Age, sex and birth, carried down from the row on which they were typed."""
         found = {}
         for column in self.layout.traits:
-            cells = self.cells[column].mask(self.cells[column].map(is_missing))
+            cells = self.cells[column].mask(self.cells[column].map(cache(is_missing)))
             if (name := names.trait_name(column)) == "sex":
                 found[column] = cells.str[0].str.lower()
             elif name in IDENTIFYING and names.time_unit(column) in ("", "years"):
-                found[column] = cells.str.extract(r"(\d+)")[0].astype(float)
+                found[column] = cells.map(cache(_years), na_action="ignore").astype(float)
         if birth := self.layout.birth:
             found[birth.column] = self.cells[birth.column].replace("", None)
         return pd.DataFrame(found, index=self.cells.index).groupby(self.places["id"]).ffill()
@@ -90,7 +91,7 @@ class DoubtedRows:
         for number, column in enumerate(keys := list(filter(None, described))):
             found[f"key {number}"] = self.cells[column]
         if layout.variable:
-            found = found[~found["key 0"].map(_is_volume).astype(bool)]
+            found = found[~found["key 0"].map(cache(_is_volume)).astype(bool)]
         by = ["id", "stay", "column", *(f"key {number}" for number in range(len(keys)))]
         return found.assign(series=found.groupby(by).ngroup()).rename_axis("row").reset_index()
 
@@ -170,6 +171,10 @@ def _numbers(reader: RowReader, batch: Batch) -> dict[str, np.ndarray]:
     columns = [column for column in reader.layout.value_columns if not _is_volume(column)]
     columns.sort(key=lambda column: reader.table.head[column].null_count)
     return {name: reader.table.values(batch, name).number for name in columns[:_COLUMNS_TRIED]}
+
+
+def _years(age: str) -> float:
+    return float(found[0]) if (found := re.search(r"\d+", age)) else np.nan
 
 
 def _is_volume(name: str) -> bool:

@@ -20,6 +20,7 @@ from ..parsing.variable_mapping import guess_mapping
 from ..parsing.words import natural_order
 from .clashes import Clashes, DoubtedRows
 from .rereading import Rereading, with_table
+from .suspects import COMMON
 
 PERSON_NUMBER = "which person of the id"
 _ROWS_GATHERED = 200_000
@@ -57,7 +58,7 @@ def _settle(
     layout, columns = rows.layout, _separating(rows, clashes)
     if layout.time and not (clashes.traits or clashes.restarted):
         # Some results are repeated by chance, and several on one day are nothing unusual.
-        is_common = len(clashes.doubled) >= max(2, len(scanned.stays) / 10)
+        is_common = len(clashes.doubled) >= max(2, len(scanned.stays) * COMMON)
         is_whole = rows.wholly_doubled and (columns or not _counts_days(rows, scanned))
         if not (is_whole or (columns and is_common)):
             return None

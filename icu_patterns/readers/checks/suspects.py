@@ -14,6 +14,7 @@ from ..layout.stays import ids_of
 from ..parsing import names
 
 IDENTIFYING = ("age", "sex")
+COMMON = 0.1  # a share of the patients
 _VARIABLES_TRIED = 6
 
 
@@ -36,17 +37,25 @@ def in_scan(scanned: RawCohort) -> set[str]:
 
 
 def in_cohort(cohort: Cohort, scanned: RawCohort) -> set[str]:
-    """Ids with two values of a variable at a quarter of their times."""
+    """Ids that start with two values of most variables, or share doubled times with many others."""
     levels = (own for own in cohort.series.values() if own.variable.kind == "level")
-    doubled = np.zeros(len(cohort), bool)
+    doubled, votes = np.zeros(len(cohort), bool), np.zeros(len(cohort), int)
+    everyone = np.arange(len(cohort) + 1, dtype=np.int32)
     for series in sorted(levels, key=lambda own: len(own.value))[-_VARIABLES_TRIED:]:
+        patient = series.patient
         same = np.flatnonzero(series.hours[1:] == series.hours[:-1])
-        same = same[series.patient[same] == series.patient[same + 1]]
+        same = same[patient[same] == patient[same + 1]]
         who, twice = np.unique(
-            series.patient[same[series.value[same] != series.value[same + 1]]], return_counts=True
+            patient[same[series.value[same] != series.value[same + 1]]], return_counts=True
         )
-        every = np.searchsorted(series.patient, who, "right") - np.searchsorted(series.patient, who)
-        doubled[who[(twice > 1) & (twice >= (every - twice) / 4)]] = True
+        first = np.searchsorted(patient, who)
+        times = np.searchsorted(patient, who, "right") - first - twice
+        at_first = np.isin(first, same) & (np.isin(first + 2, same) | np.isin(first + 3, same))
+        votes[who[at_first & (twice >= times / 4)]] += 2
+        votes -= np.diff(np.searchsorted(patient, everyone)) > 3
+        if len(mostly := who[(twice > 1) & (twice >= times / 2)]) >= len(cohort) * COMMON:
+            doubled[mostly] = True
+    doubled |= votes > 0
     if not doubled.any():
         return set()
     id_of = dict(zip(scanned.stays.names(), scanned.stays.ids["stay"], strict=True))

@@ -48,6 +48,7 @@ class File:
     named: bool  # the user gave this very file, so it must be read and never skipped
     streamed: bool  # it lies on disk, and may be larger than memory
     is_frame: bool = False  # so it is UTF-8 CSV, whatever its name and the options say
+    is_data: bool = True  # by its name; others are only listed
 
     @property
     def _plain_name(self) -> str:
@@ -153,10 +154,13 @@ class Source:
         return sum(path.stat().st_size for path in paths if path.is_file())
 
     def files(self) -> list[File]:
-        """The data files that it holds, sorted by name."""
+        return [file for file in self.contents() if file.is_data]
+
+    def contents(self) -> list[File]:
+        """The files that it holds, sorted by name."""
         files = list(islice(self._files(), MAX_FILES + 1))
         _check_count(self.name, len(files))
-        if not files:
+        if not any(file.is_data for file in files):
             if self.path and self.path.is_dir():
                 other_formats.refuse_by_name(sorted(path.name for path in self.path.iterdir()))
             raise InputError(
@@ -176,6 +180,8 @@ class Source:
                 name = f"{self.name}/{path.relative_to(self.path).as_posix()}"
                 if (_is_data(name) or _is_archive(name)) and path.is_file():
                     yield from _unpack(File(name, _opener(path), False, True))
+                elif path.is_file():
+                    yield from _passed_over(name)
 
 
 def check_unpacked(name: str, size: int, limit: int = MAX_UNPACKED_BYTES) -> None:
@@ -218,6 +224,11 @@ def _is_data(name: str) -> bool:
     return base.removesuffix(".gz").endswith(DATA_SUFFIXES) and not base.startswith(_NOT_DATA)
 
 
+def _passed_over(name: str) -> list[File]:
+    is_hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in name.split("/")[1:])
+    return [] if is_hidden else [File(name, io.BytesIO, False, False, is_data=False)]
+
+
 def _unpack(file: File) -> Iterator[File]:
     if not _is_archive(file.name):
         if file.named:
@@ -249,6 +260,9 @@ def _zip_members(file: File) -> Iterator[File]:
             )
         name = f"{file.name}/{PurePosixPath(member.filename)}"
         yield File(name, partial(archive.open, member), False, file.streamed)
+    for member in archive.infolist():
+        if not (member.is_dir() or _is_data(member.filename)):
+            yield from _passed_over(f"{file.name}/{PurePosixPath(member.filename)}")
 
 
 def _tar_members(file: File) -> Iterator[File]:
@@ -261,6 +275,8 @@ def _tar_members(file: File) -> Iterator[File]:
             if member.isfile() and _is_data(member.name):
                 data = cast(IO[bytes], archive.extractfile(member)).read()
                 yield File(f"{file.name}/{member.name}", partial(io.BytesIO, data), False, False)
+            elif member.isfile():
+                yield from _passed_over(f"{file.name}/{PurePosixPath(member.name)}")
         # tarfile takes a cut between members for the end; only the end mark and checksum tell.
         rest = cast(IO[bytes], archive.fileobj)
         if not rest.read(2**20):

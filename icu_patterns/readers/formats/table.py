@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -58,11 +59,12 @@ class Table:
             yield batch | {ORIGIN: pa.DictionaryArray.from_arrays(batch[ORIGIN].indices, origins)}
 
     @cached_property
-    def _start(self) -> list[Batch]:
-        """The first batch, and an empty one if more follow."""
+    def _start(self) -> tuple[Batch, bool, list[Iterator[Batch]]]:
+        """The first batch; whether it is the only one; and the rest, for the first to ask."""
         batches = self._scan(self.columns)
         empty = {column: pa.array([], pa.string()) for column in (*self.columns, ORIGIN)}
-        return [next(batches, empty), *([] if next(batches, None) is None else [empty])]
+        first, second = next(batches, empty), next(batches, None)
+        return first, second is None, [chain(iter([second]), batches)] if second else []
 
     @property
     def head(self) -> Batch:
@@ -75,8 +77,12 @@ class Table:
         return "_start" in self.__dict__
 
     def batches(self, columns: Sequence[str]) -> Iterator[Batch]:
-        if self.is_open and len(self._start) == 1:
-            return iter(self._start)
+        if self.is_open:
+            first, is_all, rest = self._start
+            if is_all:
+                return iter([first])
+            if rest and set(self.columns) <= set(columns):  # so that no batch is parsed twice
+                return chain([first], rest.pop())
         return self._scan([column for column in self.columns if column in columns])
 
     @cached_property

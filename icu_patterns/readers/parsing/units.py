@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 import numpy as np
 
@@ -68,6 +69,7 @@ _KNOWN = {unit_key(unit.name) for entry in ENTRIES.values() for unit in units_of
 _KNOWN |= {"mg", "g", "mcg", "ug", "cm", "m", "cmh2o", "years", "units", "kcal", "mmol"}
 
 
+@lru_cache(2**14)
 def looks_like_unit(text: str) -> bool:
     return unit_key(text) in _KNOWN or bool(re.fullmatch(r"[^\W\d]{1,5}(/[^\W\d]\w{0,3})+", text))
 

@@ -23,7 +23,7 @@ class _Confined(Source):
 
     root: Path
 
-    def files(self) -> list[File]:
+    def contents(self) -> list[File]:
         assert self.path
         for path in (self.path, *self.path.rglob("*")):
             if not _is_inside(self.root, path):
@@ -31,7 +31,7 @@ class _Confined(Source):
                     f"{path.relative_to(self.root).as_posix()} is a link that leads out of the "
                     "data folder. Remove it, or open the other files one by one."
                 )
-        return super().files()
+        return super().contents()
 
 
 def source_in(root: Path, name: str) -> Source:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from icu_patterns.cohort.ledger import READINGS, ColumnAccount, CountedReason, Example, TableAccount
 
+from ...formats.sources import File
 from ...formats.table import Table
 from ...layout.plan import PRIVATE_COLUMNS, ReadPlan
 from ...parsing.cells import Labels, is_missing
@@ -65,6 +66,23 @@ def as_opened(
         else:
             found.append(_skipped(table, database))
     return tuple(found)
+
+
+def passed_over(files: Sequence[File]) -> tuple[TableAccount, ...]:
+    """The other files of a folder or an archive, by their ending."""
+    by_suffix: dict[str, list[str]] = {}
+    for file in files:
+        if not file.is_data:
+            by_suffix.setdefault(file.suffix, []).append(file.name)
+    return tuple(
+        TableAccount(
+            first + f" and {len(more):,} more like it" * bool(more),
+            1 + len(more),
+            None,
+            reason="not a data file, by its name",
+        )
+        for first, *more in by_suffix.values()
+    )
 
 
 def _holds_readings(account: TableAccount) -> bool:
