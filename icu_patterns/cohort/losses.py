@@ -15,6 +15,8 @@ def shares_lost(cohort: Cohort, used: Collection[str]) -> dict[str, float]:
     lost: Counter[str] = Counter()
     for row in cohort.left_out:
         lost[row.variable] += row.readings * row.lost
+    known = (cohort.series[name].variable for name in used if name in cohort.series)
+    used = {*used, *(name for variable in known for name in variable.inputs)}  # of definitions
     shares = {}
     for name, count in (+lost).items():
         # A column of drugs becomes "drug: heparin" and its like.

@@ -24,9 +24,19 @@ def test_a_repeated_id_with_two_ages_is_a_question():
     cohort = answered(REPEATED_ID, DIFFERENT)
     assert cohort.ids == ("1", "2/1", "2/2", "3")
     assert cohort.traits["age"].values.tolist() == [70, 55, 81, 64]
-    assert ("2/2", 0, 4.4) in readings(cohort, "creatinine")
+    assert readings(cohort, "creatinine")[6:9] == [
+        ("2/2", 0, 4.4),
+        ("2/2", 24, 4.8),
+        ("2/2", 48, 5),
+    ]
     assert cohort.ledger.used == cohort.ledger.filled == filled_cells(REPEATED_ID)
     assert answered(REPEATED_ID, SAME).ids == ("1", "2", "3")
+
+
+def test_people_are_not_numbered_where_another_table_cannot_tell_them_apart():
+    error = question({"a.csv": REPEATED_ID, "b.csv": "id,died\n1,0\n2,1\n3,0\n"})
+    assert list(error.answers) == [SAME]
+    assert "give each an id" in str(error)
 
 
 def centres(header="center,id,age,day,heart rate"):

@@ -1,5 +1,7 @@
 """What a study has to say above every page: progress, a question, or how the last action went."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from icu_patterns.dashboard import state
@@ -54,7 +56,10 @@ def unread_words(unread: Unread) -> str:
     before = markdown(f"Nothing from {files} is in {which} yet.")
     problem = unread.survey.problem
     # The buttons of a question say what can be done.
-    return f"{markdown(problem.cause) if problem.answers else on_screen(problem)} {before}"
+    if problem.answers:
+        others = tuple(cure for cure in problem.cures if not cure.answers)
+        return f"{before} {on_screen(replace(problem, cures=others))}"
+    return f"{on_screen(problem)} {before}"
 
 
 def _notices(study: OpenStudy, page: str) -> None:

@@ -158,8 +158,8 @@ class DoubtedRows:
     def numberings(self) -> Iterator["pd.Series"]:
         """Ways to number the people within each id, the surest first."""
         id_, row = self.places["id"], self.cells.index.to_series()
-        if len(self.traits.columns):
-            yield self.traits.groupby(list(self.traits), dropna=False, sort=False).ngroup()
+        if by := sorted(self.traits, key=names.trait_name):  # alike in every table
+            yield self.traits.groupby(by, dropna=False).ngroup()
         yield (row.groupby(id_).diff() != 1).cumsum()
         if not self.layout.variable:
             steps = self.places["seconds"].groupby(id_).diff()

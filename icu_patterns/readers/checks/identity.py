@@ -31,17 +31,21 @@ _COLUMNS_OFFERED = 2
 def check_identity(
     plan: ReadPlan, scanned: RawCohort, doubted: set[str], options: ReadOptions
 ) -> Rereading | None:
-    found = []
+    found, is_all = [], True
     for tally in scanned.tallies:
         layout = tally.reader.layout
         if layout.link == "stay" and PERSON_NUMBER not in layout.apart and tally.cells.rows:
             most = max(_ROWS_GATHERED * len(scanned.stays) // tally.cells.rows, 1)
             rows = DoubtedRows.of(tally.reader, scanned.stays, sorted(doubted)[:most])
-            if (clashes := rows.clashes()).ids:
-                found.append((rows, clashes, len(doubted) <= most))
+            found.append((rows, rows.clashes()))
+            is_all &= len(doubted) <= most
+    # People who are numbered in one table can be found in another only by their traits.
+    clashing = {id_ for _, clashes in found for id_ in clashes.ids}
+    held = [(ids, own) for rows, own in found if (ids := clashing & set(rows.places["id"]))]
+    may_number = is_all and (len(held) == 1 or all(ids <= set(own.traits) for ids, own in held))
     # Traits are the surer sign.
-    for rows, clashes, is_all in sorted(found, key=lambda own: not own[1].traits):
-        if better := _settle(plan, scanned, rows, clashes, options, may_number=is_all):
+    for rows, clashes in sorted(found, key=lambda own: not own[1].traits):
+        if clashes.ids and (better := _settle(plan, scanned, rows, clashes, options, may_number)):
             return better
     return None
 
@@ -52,7 +56,6 @@ def _settle(
     rows: DoubtedRows,
     clashes: Clashes,
     options: ReadOptions,
-    *,
     may_number: bool,
 ) -> Rereading | None:
     layout, columns = rows.layout, _separating(rows, clashes)
@@ -172,7 +175,7 @@ def _numbering(rows: DoubtedRows, clashes: Clashes) -> "pd.Series | None":
     """1, 2, … for each row of the clashing ids, where traits or order tell whose it is."""
     id_ = rows.places["id"][rows.places["id"].isin(clashes.ids)]
     for parts in rows.numberings():
-        numbers = parts.loc[id_.index].groupby(id_).transform(lambda own: pd.factorize(own)[0] + 1)
+        numbers = parts.loc[id_.index].groupby(id_).rank(method="dense").astype(int)
         times = rows.places["seconds"].groupby([id_, numbers]).nunique().mean()
         if (times > 1.5 or not rows.layout.time) and not rows.clashes(parts).ids:
             return numbers

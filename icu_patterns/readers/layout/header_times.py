@@ -24,7 +24,7 @@ _TIME = (  # in capitals and before a number, HR is the heart rate
 _FORMS = [
     re.compile(form, re.IGNORECASE)
     for form in (
-        rf"{_TIME}(?:[\s_.,:-]+(?P<name>.+))?",
+        rf"{_TIME}(?:(?:[\s_.,:-]+|(?:(?<=day\d)|(?<=day\d\d))(?=[a-z]))(?P<name>.+))?",
         r"(?P<name>.+?)(?:[\s_.,:-]+(?:at |on )?|\s*\(|(?=day|−)|(?-i:(?<=[a-z])(?=D)))"
         rf"{_TIME}\)?(?P<rest>\s*[(\[].*)?",
         rf"(?P<name>.*?){_GAP}(?P<time>\d+)(?P<rest>\s*[(\[].*)?",
