@@ -84,3 +84,16 @@ def test_outcomes_dropped_on_a_later_visit_join_the_readings(on_data_page, tmp_p
     visitor.go("Data")
     visitor.upload(outcomes)
     expect(visitor.finding).to_contain_text("died: 1")
+
+
+def test_a_question_is_answered_by_a_click_and_every_page_tells_what_was_lost(visitor, tmp_path):
+    rows = ["id,age,day,HR", "1,50,1,80", "1,50,2,82", "1,80,1,99", "1,80,2,735", "2,60,,"]
+    (path := tmp_path / "twice.csv").write_text("\n".join(rows))
+    visitor.visit("data")
+    visitor.upload(path)
+    visitor.click("They are different people")
+    expect(visitor.finding).to_contain_text("2 patients")
+    visitor.click("Left out")
+    visitor.sees("“735” in twice.csv, “HR”, patient “1/2”, hour 24")
+    visitor.go("Patterns")
+    visitor.sees("Lost in reading: 1 patient, 25% of heart rate.")
