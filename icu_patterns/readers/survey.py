@@ -14,8 +14,6 @@ from .layout.profiles import ColumnProfile
 from .loading import Loader
 from .options import ReadOptions
 from .parsing.cells import distinct, row_texts
-from .parsing.names import trait_name
-from .parsing.variable_mapping import guess_mapping
 from .parsing.words import MAX_CATEGORIES
 
 PREVIEW_ROWS = 4
@@ -91,15 +89,12 @@ def survey(
 
 def _as_loaded(variables: dict[str, str], cohort: Cohort) -> dict[str, str]:
     """Loading sets some traits aside, and names some variables after their specimen."""
-
-    def is_set_aside(name: str) -> bool:
-        is_renamed = trait_name(name) or guess_mapping(name).is_weight
-        return variables[name] == "fixed trait" and not is_renamed and name not in cohort.traits
-
+    unused = {column.name for column in cohort.ledger.columns if not column.use}
+    set_aside = (name for name, use in variables.items() if use == "fixed trait" and name in unused)
     every = (series.variable for series in cohort.series.values())
     named = (name for each in every if not each.categories for name in each.source_names)
     added = {name: "variable" for name in named if name not in variables}
-    return variables | dict.fromkeys(filter(is_set_aside, variables), "not used") | added
+    return variables | dict.fromkeys(set_aside, "not used") | added
 
 
 def _look_at_tables(loader: Loader, found: Survey) -> None:

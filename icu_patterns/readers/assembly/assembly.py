@@ -35,6 +35,7 @@ _NO_LOSS = (
     *(AFTER_WINDOW, COPY, IDENTICAL, AT_TIME_ZERO, *SET_ASIDE),
     *("variable not chosen", "no value", "missing-value code", "added into a total"),
     *("says that there was none", "before the window", "after the event"),
+    *(superseded.COPY, superseded.REVISED, NOTHING_NEW, SUBTRACTED, "given before admission"),
     *(superseded.COPY, superseded.REVISED, NOTHING_NEW, SUBTRACTED),
 )
 
@@ -95,7 +96,9 @@ def assemble(
         raise _nothing_left(name, cohort.left_out)
     audit, is_database = FactAudit(scanned, timeline, traits, cohort), bool(conventions.name)
     tables = (account_of(t, audit.left_out(t, is_database=is_database)) for t in scanned.tallies)
-    patients = patients_lost(scanned, timeline, cohort, is_whole=scope == LoadFilter())
+    # A database lists stays that have no readings, and a limited load skips some on purpose.
+    all_measured = scope == LoadFilter() and not is_database
+    patients = patients_lost(scanned, timeline, cohort, all_measured=all_measured)
     cohort = replace(cohort, ledger=Ledger(tuple(tables), patients))
     return _with_notice_of_extremes(with_follow_up(cohort, timeline.milestones))
 

@@ -16,9 +16,9 @@ NONE_KEPT = "in the cohort, but without a usable reading"
 
 
 def patients_lost(
-    scanned: RawCohort, timeline: Timeline, cohort: Cohort, *, is_whole: bool
+    scanned: RawCohort, timeline: Timeline, cohort: Cohort, *, all_measured: bool
 ) -> tuple[CountedReason, ...]:
-    """`is_whole` says that every variable and hour was loaded."""
+    """`all_measured` says that each patient of the cohort should have a reading."""
     stays, absent = scanned.stays, dict[str, str]()
     for tally in scanned.tallies:
         layout = tally.reader.layout
@@ -32,7 +32,7 @@ def patients_lost(
         lists = (own for own in readers if own.layout.admission or own.layout.other_ids)
         place = " or ".join(own.table.place(own.layout.id) for own in lists)
         absent |= {names[stay]: place for stay in listed}
-    measured = np.full(len(cohort), not is_whole)
+    measured = np.full(len(cohort), not all_measured)
     for series in cohort.series.values():
         measured[series.patient] = True
     unmeasured = {cohort.ids[patient]: "" for patient in np.flatnonzero(~measured)}

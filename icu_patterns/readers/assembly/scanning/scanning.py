@@ -60,9 +60,9 @@ def scan(plan: ReadPlan, options: ReadOptions, scope: LoadFilter) -> RawCohort:
         scanner = _Scanner(rows, router, scanned, tally, may_overlap)
         # A user's other columns are counted. A database's are known, and can be vast.
         others = scanner.compared_columns if plan.conventions.name else table.columns
-        for batch in table.batches([*layout.columns_used, *others]):
+        for batch in table.batches(asked := [*layout.columns_used, *others]):
             progress.check()
-            tally.cells.see(batch)
+            tally.cells.see({name: batch[name] for name in batch.keys() & {ORIGIN, *asked}})
             scanner.read(batch)
         scanner.check_joined()
         hourly_rows = scanner.hourly_rows.complete
