@@ -36,6 +36,10 @@ CALLS = {
         "--support 30% --all-states --no-filter --max-length 2",
     ),
     "predict": ({"gap": "12h", "trends": True, "seed": 3}, "--gap 12h --trends --seed 3"),
+    "before": (
+        {"define": "acidosis=pH<7.3", "event": "acidosis", "look_back": "18h", "lead": "6h"},
+        "--define acidosis=pH<7.3 --event acidosis --look-back 18h --lead 6h",
+    ),
     "score": ({"items": 3, "ban": ["pH"], "baselines": False}, "--items 3 --ban pH --no-baselines"),
 }
 

@@ -52,11 +52,18 @@ def _between_rounds(series: Series, grid: Grid, patients: int) -> np.ndarray:
     """bool[patient, slot]: between a "yes" and the next one, or the window's end, if it is near."""
     inside = grid.holds(series.hours)
     patient, hours, yes = series.patient[inside], series.hours[inside], series.value[inside] > 0
-    last = np.diff(patient, append=-1) != 0
-    until = np.where(last, grid.end_hours, np.roll(hours, -1))
-    bridged = yes & (last | np.roll(yes, -1)) & (until - hours <= LASTING_HOURS + SLACK)
+    bridged, until = bridges(patient, hours, yes, grid.end_hours)
     first, final = grid.slot_of(hours[bridged]), grid.slot_of(until[bridged])
     return _covered(patient[bridged], first, final + 1, (patients, grid.slots))
+
+
+def bridges(
+    patient: np.ndarray, hours: np.ndarray, yes: np.ndarray, end_hours: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Per entry: whether it lasts up to the next one or to the end, and when that is."""
+    last = np.diff(patient, append=-1) != 0
+    until = np.where(last, end_hours, np.roll(hours, -1))
+    return yes & (last | np.roll(yes, -1)) & (until - hours <= LASTING_HOURS + SLACK), until
 
 
 def _covered(

@@ -20,6 +20,7 @@ from icu_patterns.study.defaults import (
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Banding, Scope, Settings
 from icu_patterns.study.settings.crisp import CUSTOM
+from icu_patterns.study.settings.scope import LookBackScope
 from icu_patterns.study.slotting import grid_of, variables_of
 from icu_patterns.study.units import counted, duration, listed
 from mining.discretization import METHODS
@@ -128,6 +129,8 @@ def _slots(scope: Scope) -> None:
         ),
         strict=True,
     ):
+        if name == "window" and isinstance(scope, LookBackScope):
+            continue
         whole = {float(hours) for hours in offered if not period or hours % period == 0}
         setting(
             column.selectbox,

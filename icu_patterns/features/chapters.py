@@ -41,3 +41,4 @@ class Chapter:
     slow: bool = False
     on_slides: bool = True  # as its `Slide` blocks, or else as its first figure or table
     of_saved: bool = False  # it shows the saved findings, and is left out without any
+    applies: Callable[[StudyData, Settings], bool] = lambda *_: True  # else it is left out

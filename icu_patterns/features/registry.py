@@ -41,6 +41,7 @@ FEATURES = (
     Feature("fuzzy", "Fuzzy patterns", ("fuzzy",)),
     Feature("outcome_patterns", "Outcome patterns", ("predict",), "Outcomes"),
     Feature("score", "Risk score", ("score",), "Outcomes"),
+    Feature("before_event", "Before an event", ("before",), "Outcomes"),
     Feature("compare", "Compare", ("compare",)),
     Feature("what_if", "What if"),
     Feature("report", "Report", ("report",)),

@@ -92,6 +92,7 @@ class ReportSubject:
             if (self.thorough or not own.slow)
             and (self.findings or not own.of_saved)
             and not (own.needs_bands and self.study.cohort.preslotted)
+            and own.applies(self.study, self.settings)
         ]
 
     @property

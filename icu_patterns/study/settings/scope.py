@@ -139,3 +139,7 @@ class Scope(Section):
         """It takes the place of one with its name."""
         by_name = {name_key(own.name): own for own in (*self.definitions, new)}
         return self.but(definitions=tuple(by_name.values()))
+
+
+class LookBackScope(Scope):
+    """What a page uses whose window counts back from an event, and has a control of its own."""

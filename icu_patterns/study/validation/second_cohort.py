@@ -29,12 +29,18 @@ class SecondCohort:
 
     def trait(self, first: Trait) -> np.ndarray | None:
         """Per row, with the first cohort's codes. None unless it has that trait in that unit."""
-        own = self.cohort.traits.get(first.name)
-        if own is None or bool(own.categories) != bool(first.categories):
-            return None
-        if own.unit and first.unit and own.unit != first.unit:
-            return None
-        return recoded(own.values[self.table.patients], own.categories, first.categories)
+        values = trait_in(self.cohort, first)
+        return None if values is None else values[self.table.patients]
+
+
+def trait_in(cohort: Cohort, first: Trait) -> np.ndarray | None:
+    """As `SecondCohort.trait`, but for every stay."""
+    own = cohort.traits.get(first.name)
+    if own is None or bool(own.categories) != bool(first.categories):
+        return None
+    if own.unit and first.unit and own.unit != first.unit:
+        return None
+    return recoded(own.values, own.categories, first.categories)
 
 
 def defined_alike(test: StudyData, study: StudyData) -> StudyData:
@@ -70,7 +76,7 @@ def second_cohort(test: StudyData, study: StudyData, scope: Scope) -> SecondCoho
         labels = listed([variable.label for variable in missing])
         notices.append(f"It lacks {labels}, which count{'s' * (len(missing) == 1)} as unmeasured.")
     table = _aligned(table, first)
-    seen = _in_both(test, study, first.scope.but(variables=None))[table.patients] & outcomes.counted
+    seen = in_both(test, study, first.scope.but(variables=None))[table.patients] & outcomes.counted
     if not (outcomes.counted & ~seen).any():
         raise InputError(
             "The second cohort holds the same patients as the first, so it is no test. Give other "
@@ -86,7 +92,7 @@ def second_cohort(test: StudyData, study: StudyData, scope: Scope) -> SecondCoho
 
 
 @step
-def _in_both(test: StudyData, study: StudyData, scope: Scope) -> np.ndarray:
+def in_both(test: StudyData, study: StudyData, scope: Scope) -> np.ndarray:
     """bool per stay of the second cohort, from every variable that both have.
 
     One pattern's variables are too few: namesakes with a normal GCS throughout would seem the same.
@@ -134,13 +140,13 @@ def _aligned(table: SlotTable, first: SlotTable) -> SlotTable:
         column = unmeasured
         if variable.name in table.names:
             at = table.names.index(variable.name)
-            _check_alike(variable, table.variables[at])
+            check_alike(variable, table.variables[at])
             column = recoded(table.values[at], table.variables[at].categories, variable.categories)
         values.append(column)
     return replace(table, variables=first.variables, values=tuple(values))
 
 
-def _check_alike(first: Variable, second: Variable) -> None:
+def check_alike(first: Variable, second: Variable) -> None:
     one, other = (
         "categories" if variable.categories else variable.unit or "plain numbers"
         for variable in (first, second)

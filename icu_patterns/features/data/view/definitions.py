@@ -9,6 +9,7 @@ from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import bound, chart, note, on_screen
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
+from icu_patterns.features.before_event.settings import Before
 from icu_patterns.features.changes import define, undefine
 from icu_patterns.study.definitions.shipped import SHIPPED
 from icu_patterns.study.settings.scope import Definition, DefinitionFilter
@@ -119,6 +120,8 @@ def _result(draft: Draft, definition: Definition, found: DefinitionPreview) -> N
             st.button("Study only these patients", on_click=only, disabled=filters)
             outcome = partial(_make_outcome, name)
             st.button("Make it the outcome", on_click=outcome, disabled=scope.outcome == name)
+            if st.button("See what precedes it") and state.update(Before.section, event=name):
+                st.switch_page("pages/before_event.py")
         if not draft.is_new and any(own.name == name for own in scope.definitions):
             label = "Restore the original" if name in SHIPPED else "Remove the definition"
             st.button(label, on_click=state.do, args=(partial(undefine, name),), type="tertiary")

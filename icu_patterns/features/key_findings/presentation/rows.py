@@ -22,6 +22,10 @@ def ratio_heading(patterns: PatternSet) -> str:
     return "Adjusted risk ratio" if patterns.context.adjusters else "Risk ratio"
 
 
+def verdict_words(verdict: Verdict) -> str:
+    return f"{_MARKS.get(verdict, '?')} {verdict}"
+
+
 def sentences(patterns: PatternSet) -> list[str]:
     return [capitalised(patterns.sentence(index)) for index in range(len(patterns))]
 
@@ -63,7 +67,7 @@ def replication_rows(
         "Share there": [
             share(disclosure.share(own.shown.patients, everyone)) if own else "–" for own in second
         ],
-        "Verdict": [f"{_MARKS.get(own.verdict, '?')} {own.verdict}" for own in result.retests],
+        "Verdict": [verdict_words(own.verdict) for own in result.retests],
     }
     return _listable(ForestRows(sentences(findings), series, columns), findings, disclosure)
 

@@ -21,6 +21,9 @@ from .spec import ScoreSpec, supported_items
 # How much more the full model expects of a measure than of the others. These were set by
 # cross-validation on PhysioNet 2012 set A.
 _PRIOR_SCALES = {"trait": 3.0, "last": 1.5}
+# With a weak signal the full model's risks lie so close that picking stops after a few items. A
+# card that only ranks can spread them. This was set by cross-validation on PhysioNet 2019.
+_RANKING_SPREAD = 3
 _YES = np.array([1.0])
 
 
@@ -34,6 +37,7 @@ class ScoreData:
     banned: tuple[ItemRule, ...]
     forced: tuple[ItemRule, ...]  # those whose item is still to be picked
     exact: tuple[Item, ...]  # forced as they stand
+    early_warning: bool = False  # the card only ranks, and gives no risks
 
     def conditions(self, values: np.ndarray, thresholds: list[np.ndarray]) -> Conditions:
         """Each exact item is one more measure, of 0 or 1, after the table's."""
@@ -110,8 +114,10 @@ def learn(data: ScoreData, training: np.ndarray | slice) -> LearntScore:
     eligible, required = candidates(data, conditions, event)
     names = [own.name for own in (*table.measures, *(item.measure for item in data.exact))]
     variables = np.unique(names, return_inverse=True)[1][conditions.measure]
-    risk = expit(full.log_odds(conditions))
-    card = fit_card(conditions, risk, data.size, eligible, required, variables)
+    log_odds = full.log_odds(conditions)
+    if data.early_warning:
+        log_odds += (_RANKING_SPREAD - 1) * (log_odds - log_odds.mean())
+    card = fit_card(conditions, expit(log_odds), data.size, eligible, required, variables)
     return LearntScore(data, thresholds, conditions, full, card)
 
 
@@ -137,7 +143,7 @@ def candidates(
     for rule in data.banned:
         other_side = conditions.above != rule.comparison.startswith(">")
         unbanned &= ~covered(rule) | (other_side & bool(rule.comparison))
-    makes_sense = sensible(conditions, measures, data.table.origins)
+    makes_sense = sensible(conditions, measures, data.table.origins, data.early_warning)
     holds = holds_among_measured(conditions, event)
     required = [
         (conditions.measure == len(measures) + number) & conditions.above

@@ -14,9 +14,9 @@ from icu_patterns.cohort.slots import Summary
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.outcomes import usable_outcomes
 from icu_patterns.study.settings import Scope
-from icu_patterns.study.slotting import fresh_values, last_measured, slot_table
+from icu_patterns.study.slotting import fresh_values, grid_of, last_measured, slot_table
 from icu_patterns.study.units import in_full
-from icu_patterns.study.validation.second_cohort import SecondCohort, recoded
+from icu_patterns.study.validation.second_cohort import SecondCohort, recoded, trait_in
 from mining.control import current
 
 MeasureKind = Literal["last", "lowest", "highest", "median", "average", "change", "any", "trait"]
@@ -78,13 +78,24 @@ def second_values(test: StudyData, second: SecondCohort, first: MeasureTable) ->
     """The first cohort's measures, for the patients of the second who count."""
     counted = second.outcomes.counted
     variables = tuple(own for own in second.table.variables if own not in second.missing)
-    found = _of_variables(test, second.scope, variables, second.table.patients[counted])
+    return values_like(first, test, second.scope, variables, second.table.patients[counted])
+
+
+def values_like(
+    first: MeasureTable,
+    study: StudyData,
+    scope: Scope,
+    variables: tuple[Variable, ...],
+    patients: np.ndarray,
+) -> np.ndarray:
+    """float[measure, patient] in other patients. Measures of any other variable are NaN."""
+    found = _of_variables(study, scope, variables, patients)
     traits = {own.name: own for own in first.origins if isinstance(own, Trait)}
     for trait in traits.values():
-        if (values := second.trait(trait)) is not None:
-            found += _of_trait(trait, values[counted])
+        if (values := trait_in(study.cohort, trait)) is not None:
+            found += _of_trait(trait, values[patients])
     by_measure = {measure: values for measure, _, values in found}
-    unmeasured = np.full(counted.sum(), np.nan)
+    unmeasured = np.full(len(patients), np.nan)
     return np.array([by_measure.get(measure, unmeasured) for measure in first.measures])
 
 
@@ -106,7 +117,7 @@ def _of_trait(trait: Trait, values: np.ndarray) -> list[_Found]:
 def _of_variables(
     study: StudyData, scope: Scope, variables: tuple[Variable, ...], patients: np.ndarray
 ) -> list[_Found]:
-    grid, control = slot_table(study, scope).grid, current()
+    grid, control = grid_of(study, scope), current()
 
     def measured(variable: Variable) -> list[_Found]:
         control.check()
