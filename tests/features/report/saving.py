@@ -4,6 +4,8 @@ from dataclasses import replace
 from functools import cache
 
 from icu_patterns.cohort.demo import demo_cohort
+from icu_patterns.features.before_event.analysis.findings import precursors
+from icu_patterns.features.before_event.analysis.spec import event_spec
 from icu_patterns.features.key_findings.analysis.search import key_findings
 from icu_patterns.features.outcome_patterns.analysis.confirmed import candidates
 from icu_patterns.features.outcome_patterns.analysis.spec import prediction_spec
@@ -32,6 +34,7 @@ def every_subject(study, settings):
     crisp = [meaning_of(result.patterns, at) for at in result.patterns.ordered()[:2]]
     recent = meaning_of(candidates(study, prediction_spec(study, settings)), 0)
     worst, variable = courses.found[-1], variables_of(study, settings.scope)[0]
+    before = precursors(study, event_spec(study, settings), "patterns").found[0]
     by_age = {"names": ["age"], "number": 65}
     choices = {
         "course": {"names": [worst.name]},
@@ -41,6 +44,7 @@ def every_subject(study, settings):
         "parts": {"patterns": [recent]},
         "one model": {"patterns": crisp},
         "subgroups: patterns": {"courses": [courses.filter(worst)]},
+        "before: finding": {"patterns": [before.meaning]},
         "subgroups: key findings": by_age,
         "subgroups: outcome over time": by_age,
     }
