@@ -126,7 +126,7 @@ def test_two_databases_are_refused_by_name():
 def test_omop_without_a_table_of_concepts():
     header = f"{MEASUREMENT},measurement_date,unit_concept_id,measurement_source_value"
     rows = [
-        (1, 3016723, at(0), 88.4, "", 8749, "CREA"), (1, 900001, at(2), 5, "", 0, "x"),
+        (1, 3016723.0, at(0), 88.4, "", 8749.0, "CREA"), (1, 900001, at(2), 5, "", 0, "x"),
         (2, 0, at(0), 7, "", 0, "NGAL"), (2, 0, "", 9, "2150-01-02", 0, "IL-6"),
     ]  # fmt: skip
     death = "person_id,death_date\n2,2150-01-05\n"

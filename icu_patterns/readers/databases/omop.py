@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 
 from ..formats.table import Batch, Table, rows_in
 from ..layout.plan import Conventions, Drop, Layout, ReadPlan
-from ..parsing.cells import distinct, rows_matching
+from ..layout.stays import read_ids
+from ..parsing.cells import rows_matching
 from . import omop_concepts as concepts
 from .description import Database, DatabaseTable, as_published, date
 from .omop_stays import stays_of, tables_with, texts_of
@@ -65,7 +66,7 @@ class _Vocabulary:
         def cells(column: str) -> pa.Array:
             return texts_of(batch[column]) if column in batch else pa.nulls(rows, pa.string())
 
-        codes, ids = distinct(batch[_CONCEPT])
+        codes, ids = read_ids(batch[_CONCEPT])
         rows = len(codes)
         changed = {_CONCEPT: pc.coalesce(self.labels(ids).take(codes), cells(_SOURCE))}
         time, *day = filter(batch.__contains__, _TIMES)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ..formats.table import Table, in_memory
 from ..layout.plan import Layout
-from ..parsing.cells import distinct
+from ..layout.stays import read_ids
 from ..parsing.times import Calendar
 from . import omop_concepts as concepts
 from .description import date, same
@@ -26,8 +26,8 @@ def tables_with(tables: Sequence[Table], *columns: str) -> list[Table]:
 
 
 def texts_of(column: pa.Array) -> pa.Array:
-    """Null for an empty cell."""
-    codes, texts = distinct(column)
+    """Null for an empty cell, and without the ".0" that an export may add to an id."""
+    codes, texts = read_ids(column)
     return pc.if_else(pc.equal(texts, ""), None, texts).take(codes)
 
 
@@ -46,7 +46,10 @@ def stays_of(
     if stays.empty:
         stays = _in_intensive_care(admissions).assign(**{_VISIT: None})
     if stays.empty:
-        stays, outcome = _frame(people or measurements, {_PERSON: ()}), "death"
+        stays, outcome = _frame(people, {_PERSON: ()}), "death"
+        if not people:
+            measured = _frame(measurements, {_PERSON: (), "measurement_concept_id": ()})
+            stays = measured.dropna()[[_PERSON]].drop_duplicates()
     else:
         used += [*details, *visits]
         ends = admissions.dropna(subset=_VISIT).groupby(_VISIT)["end"].max()
