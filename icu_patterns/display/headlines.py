@@ -28,7 +28,7 @@ def headline_of(patterns: SequencePatterns, disclosure: Disclosure = EXACT) -> H
         if text := risk_sentence(patterns, index, disclosure):
             crude = "" if patterns.context.adjusters else "is not adjusted. It "
             basis = f"That ratio {crude}was picked for being high, and may be lower elsewhere."
-            return Headline(f"{text}.", basis)
+            return Headline(f"{text}.", f"{basis} {patterns.caution(index)}".rstrip())
     index = _short_first(patterns, order[:_CANDIDATES])[0]
     seen = rate(int(patterns.patients[index]), len(patterns.context.table))
     words = capitalised(_words(patterns, index))

@@ -39,8 +39,10 @@ def test_the_report(tmp_path):
     assert (tmp_path / "report.html").read_text("utf-8").count(SAID) >= 4
 
 
-def test_cards():
-    assert SAID in study("MechVent").mine()._repr_html_()
+def test_cards_and_their_headline():
+    result = study("MechVent").mine()
+    assert result._repr_html_().count(SAID) > 1
+    assert f"may be lower elsewhere. {SAID}" in " ".join(str(result).split())
 
 
 def test_a_treatment_is_said_as_on_a_ward_round():

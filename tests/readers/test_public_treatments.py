@@ -144,6 +144,9 @@ def test_omop_synthea():
     cohort = loaded("omop_synthea")
     assert (len(cohort), cohort.readings_read, events(cohort)) == (28, 10_040, 3)
     named = {name for own in cohort.series.values() for name in own.variable.source_names}
+    named |= {row.variable for row in cohort.left_out if row.variable not in cohort.series}
+    named = {name for name in named if not name.endswith("(finding)")} | {"Appearance of Urine"}
+    assert len(named) == 132
     assert {"Heart rate", "Creatinine [Mass/volume] in Blood", "pH of Urine by Test strip"} <= named
     assert (len(values(cohort, "heart_rate")), "ph" in cohort.series) == (468, False)
 
