@@ -49,7 +49,7 @@ class Entry:
 
 def name_key(name: str) -> str:
     """What two spellings of a name share, whatever their case, spaces and punctuation."""
-    return "".join(c for c in unicodedata.normalize("NFKC", name).casefold() if c.isalnum())
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
 
 
 def label_of(name: str) -> str:

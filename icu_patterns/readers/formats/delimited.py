@@ -78,7 +78,7 @@ def split_lines(
     sample = "".join(lines)
     file.refuse_other_formats()
     if "\0" in sample:
-        raise file.not_text(options.encoding)
+        raise file.not_text(options.encoding, " It holds NUL characters, which no text has.")
     separator = "," if file.is_frame else _SEPARATORS.get(options.separator) or _sniff(lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:

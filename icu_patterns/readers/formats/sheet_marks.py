@@ -61,22 +61,28 @@ def read_marks(data: bytes) -> dict[str, SheetMarks]:
 def _pieces(xml: IO[bytes]) -> Iterator[bytes]:
     """Cut between rows, so that a large sheet is never held whole."""
     rest = b""
-    while more := xml.read(2**22):
+    while more := xml.read(2**18):
         piece, end, rest = (rest + more).rpartition(b"row>")
         yield piece + end
     yield rest
 
 
+def _holds(piece: bytes, mark: bytes) -> bool:
+    return mark[:1] in piece and mark in piece  # one rare byte is found far sooner
+
+
 def _of_sheet(xml: IO[bytes], never_calculated: bool) -> SheetMarks:
     marks, zeros = SheetMarks(), []
     for piece in _pieces(xml):
-        for kind, *others in _HIDDEN.findall(piece) if b'hidden="' in piece else ():
+        for kind, *others in _HIDDEN.findall(piece) if _holds(piece, b'hidden="') else ():
             span = [int(n) for n in re.findall(rb'm(?:in|ax)="(\d{1,5})"', b"".join(others))]
             marks.hidden_rows += kind == b"row"
             marks.hidden_columns += max(span) - min(span) + 1 if span else 0
-        merged = _MERGED.findall(piece) if b"mergeCell " in piece else []
+        merged = _MERGED.findall(piece) if _holds(piece, b"mergeCell ") else []
         marks.merged += [(_place(*own[:2]), _place(*own[2:])) for own in merged]
-        for letters, row, kind, result in _FORMULA.findall(piece) if b"<f" in piece else ():
+        for letters, row, kind, result in (
+            _FORMULA.findall(piece) if b"f" in piece and b"<f" in piece else ()
+        ):
             if not result and b'"str"' not in kind:  # text may well be empty
                 marks.unsaved.append(_place(letters, row))
             elif never_calculated and result == b"0":

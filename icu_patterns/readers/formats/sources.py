@@ -93,12 +93,12 @@ class File:
             except UnicodeError as error:
                 raise self.not_text(encoding) from error
 
-    def not_text(self, encoding: str) -> InputError:
+    def not_text(self, encoding: str, sign: str = "") -> InputError:
         self.refuse_other_formats()
         other_formats.refuse_misnamed(self.name, self.start(other_formats.START_BYTES))
         kind = "text in one of the usual encodings" if encoding == "auto" else f"{encoding} text"
         return InputError(
-            f"{self.name} is not {kind}.",
+            f"{self.name} is not {kind}.{sign}",
             Cure("If it is a text table, set the encoding", "encoding"),
             Cure("Or save it again as CSV UTF-8"),
         )

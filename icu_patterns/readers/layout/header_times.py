@@ -21,15 +21,12 @@ _TIME = (  # in capitals and before a number, HR is the heart rate
     rf"(?P<time>(?-i:(?!HR))(?:{_UNIT})[\s_.]*(?:[−-]|minus[\s_]*)?\d+"
     rf"|(?:[−-]|minus[\s_]*)?\d+[\s_]*(?:{_UNIT})(?:[\s_]+(?:before|prior))?)"
 )
-_FORMS = [
-    re.compile(form, re.IGNORECASE)
-    for form in (
-        rf"{_TIME}(?:(?:[\s_.,:-]+|(?:(?<=day\d)|(?<=day\d\d))(?=[a-z]))(?P<name>.+))?",
-        r"(?P<name>.+?)(?:[\s_.,:-]+(?:at |on )?|\s*\(|(?=day|−)|(?-i:(?<=[a-z])(?=D)))"
-        rf"{_TIME}\)?(?P<rest>\s*[(\[].*)?",
-        rf"(?P<name>.*?){_GAP}(?P<time>\d+)(?P<rest>\s*[(\[].*)?",
-    )
-]
+_FORMS = (  # compiled on use, which is slow and which few tables need
+    rf"{_TIME}(?:(?:[\s_.,:-]+|(?:(?<=day\d)|(?<=day\d\d))(?=[a-z]))(?P<name>.+))?",
+    r"(?P<name>.+?)(?:[\s_.,:-]+(?:at |on )?|\s*\(|(?=day|−)|(?-i:(?<=[a-z])(?=D)))"
+    rf"{_TIME}\)?(?P<rest>\s*[(\[].*)?",
+    rf"(?P<name>.*?){_GAP}(?P<time>\d+)(?P<rest>\s*[(\[].*)?",
+)
 _MINUS = re.compile(r"(−|minus[\s_]*|(^|[\s_.(])-)\d|(?<![a-z])(before|prior)", re.IGNORECASE)
 
 
@@ -84,7 +81,7 @@ def _bare_unit(columns: Columns, timed: list[TimedHeader]) -> str:
 
 def timed_headers(headers: Sequence[str]) -> list[TimedHeader]:
     """The headers that give a time, provided that some variable comes at several."""
-    found = [timed for timed in map(_read, headers) if timed]
+    found = [timed for timed in map(_read, filter(re.compile(r"\d").search, headers)) if timed]
     times = Counter(names.normalise(timed.variable) for timed in found)
     if max(times.values(), default=0) < 2:
         return []
@@ -103,7 +100,7 @@ def _dashes_are_signs(course: list[TimedHeader]) -> bool:
 
 
 def _read(header: str) -> TimedHeader | None:
-    match = next(filter(None, (form.fullmatch(header) for form in _FORMS)), None)
+    match = next(filter(None, (re.fullmatch(form, header, re.IGNORECASE) for form in _FORMS)), None)
     if (
         not match
         or re.fullmatch(r"column \d+", header)

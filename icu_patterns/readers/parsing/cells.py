@@ -107,14 +107,30 @@ def as_text(cell: float | str) -> str:
     return f"{cell:.0f}" if 1e15 <= cell < 2**53 else f"{cell:.15g}"
 
 
+def _plain(text: str) -> str:
+    """With ordinary spaces, and with each accent joined to its letter."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\u202f", " ")
+
+
+def _as_texts(numbers: pa.Array) -> pa.Array:
+    """As `as_text`. Arrow writes short decimals alike, and far sooner."""
+    sizes = np.abs(numbers.to_numpy(zero_copy_only=False))
+    odd = ~((sizes < 1e9) & (np.round(np.minimum(sizes, 1e9), 4) == sizes))
+    texts = pa.array(map(as_text, numbers.filter(odd).to_pylist()), pa.string())
+    return pc.replace_with_mask(numbers.cast(pa.string()), pa.array(odd), texts)
+
+
 def distinct(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
     """Each row's code, and the trimmed text of each code; "" stands for an empty cell."""
     coded = column if pa.types.is_dictionary(column.type) else column.dictionary_encode()
     labels = coded.dictionary
     if pa.types.is_floating(labels.type):  # Arrow would write a long id with an exponent
-        labels = pa.array(map(as_text, labels.to_pylist()), pa.string())
+        labels = _as_texts(labels.cast(pa.float64()))
     labels = pc.utf8_trim_whitespace(labels.cast(pa.string()).fill_null(""))
     codes = coded.indices
+    if not pc.all(pc.string_is_ascii(labels), min_count=0).as_py():  # what looks alike is alike
+        plain = pa.array(map(_plain, labels.to_pylist()), pa.string()).dictionary_encode()
+        codes, labels = plain.indices.take(codes), plain.dictionary
     if codes.null_count:
         codes = codes.cast(pa.int32()).fill_null(len(labels))
         labels = pa.concat_arrays([labels, pa.array([""])])

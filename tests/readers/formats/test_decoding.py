@@ -89,3 +89,10 @@ def test_older_settings_wrote_utf8_without_being_asked(version, meant):
     text = (Path(__file__).parents[2] / f"features/format-{version}.toml").read_text("utf-8")
     saved = text.replace('encoding = "cp1252"', 'encoding = "utf-8"').encode()
     assert read_settings(saved, "saved.toml").settings.reading.encoding == meant
+
+
+def test_text_that_looks_alike_is_alike():
+    cohort = read(
+        "patient,hours,Service,HR\nRéa 1,0,a b,80\nRe\u0301a\xa01,1,a\xa0b,90\nB,0,c,70\n"
+    )
+    assert (cohort.ids, list(cohort.traits)) == (("B", "Réa 1"), ["Service"])

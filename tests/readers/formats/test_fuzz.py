@@ -27,7 +27,7 @@ from icu_patterns.readers.formats.headers import find_header
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.layout.header_times import timed_headers
 from icu_patterns.readers.parsing import times
-from icu_patterns.readers.parsing.cells import Notation
+from icu_patterns.readers.parsing.cells import Notation, as_text, row_texts
 from icu_patterns.readers.parsing.variable_mapping import guess_mapping
 from tests.readers.reading import read, text_of, workbook
 from tests.readers.test_saved_forms import zipped
@@ -245,3 +245,10 @@ def test_workbooks(data, name):
     content = zipped(parts) if name else damaged(data, zipped(parts))
     with result_or_refusal():
         assert len(read({"a.xlsx": content}))
+
+
+@fuzz
+@given(st.lists(st.floats() | st.integers(-(10**14), 10**14).map(lambda n: n / 10**4)))
+def test_numbers_are_written_alike_one_by_one_and_together(numbers):
+    numbers += [0.0001, 80.0, 999_999_999.9999, 1e10]
+    assert row_texts(pa.array(numbers, pa.float64())) == list(map(as_text, numbers))

@@ -17,7 +17,16 @@ from icu_patterns.study.work.state import FileSet
 
 from .reading_variables import Corrections, offer_limits, variables_panel
 
-_ENCODINGS = ("utf-8", "windows-1252", "utf-16", "windows-1250", "windows-1251", "gbk", "shift_jis")
+_ENCODINGS = (
+    "utf-8",
+    "windows-1252",
+    "utf-16",
+    "windows-1250",
+    "windows-1251",
+    "gbk",
+    "shift_jis",
+    "mac-roman",
+)
 _RARE = {
     "Centre": "centre_column",
     "Number of the stay": "stay_column",
@@ -63,6 +72,9 @@ def guesses_panel(survey: Survey, files: FileSet) -> None:
         offer_limits(survey.cohort, reading)
     if survey.cohort and not survey.variables:
         return
+    cures = survey.problem.cures if survey.problem else ()
+    if survey.problem and not (survey.previews or any(cure.setting for cure in cures)):
+        return  # such as a format that is not read, which no box can put right
     parts = [_columns, variables_panel, _notation]
     # Whatever settles a problem comes first, just below the message.
     if survey.is_cured_by("date_order", "decimal", "encoding", "separator"):
@@ -176,5 +188,6 @@ def _notation(survey: Survey, reading: Corrections) -> None:
         _choice("Date order", "date_order", survey, reading)
         _choice("Decimal mark", "decimal", survey, reading)
         _choice("Separator", "separator", survey, reading)
-        _choice("Language", "language", survey, reading)
+        if reading.options.language != "auto" or reading.language not in ("auto", "english"):
+            _choice("Language", "language", survey, reading)
         _choice("Encoding", "encoding", survey, reading, _ENCODINGS)

@@ -50,7 +50,11 @@ def _tables(file: File, encoding: str) -> Iterable[dict[int, list]]:
         raise InputError(
             f"{file.name} is too long for a hierarchy. Check that it is the right file."
         )
-    return [delimited.split_lines(file, text.splitlines(), ReadOptions(encoding=encoding))[1]]
+    return [
+        delimited.split_lines(file, text.splitlines(keepends=True), ReadOptions(encoding=encoding))[
+            1
+        ]
+    ]
 
 
 def _below_header(tables: Iterable[dict[int, list]]) -> Iterator[tuple[int, dict[str, str]]]:
