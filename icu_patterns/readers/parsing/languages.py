@@ -8,7 +8,7 @@ from icu_patterns.cohort.translations import read_translations
 _TABLE = Path(__file__).with_name("foreign_words.csv")
 _LINK = "(link)"
 _LONGEST_PHRASE = 4
-_ACCENTED = (("e", "éê"), ("i", "í"), ("n", "ñ"))  # in the words for time
+_ACCENTED = (("a", "á"), ("e", "éê"), ("i", "í"), ("n", "ñ"), ("u", "ü"))  # in the words for time
 
 
 def foreign_words() -> list[tuple[str, str, str]]:

@@ -21,7 +21,8 @@ _SPELLINGS = {
     "c": "degc|cel|degreesc|celsius|oc",
     "f": "degf|degreesf|fahrenheit|of",
     "%": "percent|pct|perc",
-    "min": "bpm|beatsmin|breathsmin|inspmin|bmin|1min|rpm|brmin|beatsminute|breathsminute",
+    "min": "bpm|beatsmin|breathsmin|inspmin|bmin|1min|rpm|brmin|beatsminute|breathsminute"
+    "|lpm|latmin|smin|battmin|irpm|ipm",
     "ml": "cc|mls|millilitres|milliliters",
     "l": "litres|liters|litre|liter",
     "mlh": "mlhr|mlhour|cchr|mlshr",
@@ -30,7 +31,7 @@ _SPELLINGS = {
     "mmhg": "torr",
     "mmoll": "mm",
     "umoll": "micromoll|mcmoll|umol|um",
-    "109l": "x109l|10e9l|x10e9l|nl|kmcl|kmm3|x103ul|103mm3|x103mm3|10e3ul|thouul",
+    "109l": "x109l|10e9l|x10e9l|nl|kmcl|kmm3|x103ul|103mm3|x103mm3|10e3ul|thouul|gptl|tsdul",
     "ul": "mm3|cellsul|cellsmm3|unitsl",
     "s": "secs|seconds",
     "lb": "lbs|pounds|lbav|lbus",

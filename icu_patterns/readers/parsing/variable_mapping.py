@@ -10,12 +10,13 @@ from icu_patterns.errors import InputError
 from ..options import OWN_VARIABLE, ReadOptions, Role, VariableOptions
 from . import names
 from .cures import variable_cure
+from .languages import pattern_for
 from .local_names import local_meaning
 from .specimens import VENOUS, belongs_apart, specimen_in
 from .units import find_unit, is_volume, looks_like_unit, units_of
 
 _BRACKETED = re.compile(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]")
-_HOURLY = re.compile(names.HOURLY, re.IGNORECASE)
+_HOURLY = re.compile(rf"{names.HOURLY}|(?<=[a-z][ _])({pattern_for('hourly')})\b", re.IGNORECASE)
 _SPECIMEN = re.compile(rf"\b(serum|plasma|arterial|abg|level|{VENOUS})\b", re.IGNORECASE)
 # A column of such a name may as well hold doses, the names of drugs, or a fixed trait.
 _NOT_TOLD_BY_NAME = ("vasopressors", "noradrenaline", "dialysis")

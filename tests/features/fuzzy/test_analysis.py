@@ -279,7 +279,7 @@ def test_a_hierarchy_as_people_save_it(demo, text):
         ("pH,a\na,b\n\nb,A", r"row 5 \(child “b”, parent “A”\): this makes a cycle"),
         ("a,a", "row 2 .* cycle"),
         ("pH,a\nArterial pH,b", "row 3 .* row 2 gives this child another parent"),
-        ("pH,a\nbicarbonat,a", "row 3 .* neither a variable nor a parent.* mean bicarbonate"),
+        ("pH,a\nbicarbonte,a", "row 3 .* neither a variable nor a parent.* mean bicarbonate"),
         (",a", "row 2 .* no name"),
         ("urine,a,yes\nHCO3,a,yes", r"row 3 .* add bicarbonate \(mmol/L\) to urine \(mL/kg/h\)"),
         ("urine,a,yes\nb,a,yes\npH,b,yes", r"row 4 .* a would add pH \(no unit\) to urine"),

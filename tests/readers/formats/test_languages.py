@@ -128,6 +128,20 @@ def test_english_words_are_left_alone(name):
     assert not names.is_foreign(name)
 
 
+@pytest.mark.parametrize(
+    ("header", "english"),
+    [
+        ("Diuresis horaria", "Hourly urine"),
+        ("FC (lpm)", "HR"),
+        ("Leucocytes (G/L)", "WBC (10^9/L)"),
+    ],
+)
+def test_local_units(header, english):
+    rows = [(1, 2, 40), (1, 4, 50)]
+    own, twin = (read(table(f"patient,hours,{name}", rows)) for name in (header, english))
+    assert essence(own) == essence(twin)
+
+
 def test_words_in_cells():
     assert all(map(died, ["Éxitus", "óbito", "Décès", "tot", "morto", "não sobrevivente"]))
     assert {died(word) for word in ["vivo", "no fallecido", "nicht verstorben", "überlebt"]} == {
