@@ -8,6 +8,7 @@ import streamlit as st
 from icu_patterns.cohort.losses import loss_sentence
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import bound, note, setting
+from icu_patterns.display.scope import defined_outcome_sentence
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData
@@ -48,6 +49,7 @@ def sidebar(
         _discretization(settings.banding)
         _slots(scope)
     _variables(variables_of(study, scope))
+    note(defined_outcome_sentence(study, scope))
     for button in buttons:
         button()
     note("For research and audit, not for decisions about a patient.")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from icu_patterns.study.cache import StudyData
+from icu_patterns.study.definitions.events import event_named
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Scope
@@ -27,7 +28,14 @@ def scope_sentence(study: StudyData, scope: Scope, disclosure: Disclosure = EXAC
         text += f" It leaves out the {which} readings of {disclosure.total(cut, 'patient')}."
     if conditions := [own.condition for own in selection.exclusions]:
         text += f" Filters keep {len(selection.patients):,}: {'; '.join(conditions)}."
-    return text
+    return f"{text} {defined_outcome_sentence(study, scope)}".strip()
+
+
+def defined_outcome_sentence(study: StudyData, scope: Scope) -> str:
+    if not ((event := event_named(study.cohort, scope.outcome)) and event.inputs):
+        return ""
+    inputs = listed([study.cohort.series[name].variable.label for name in event.inputs])
+    return f"The outcome is {event.label}, so no search uses what defines it: {inputs}."
 
 
 def variables_sentence(labels: Sequence[str]) -> str:

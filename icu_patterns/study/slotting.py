@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from icu_patterns.cohort.catalogue import label_of, lookup, name_key
+from icu_patterns.cohort.catalogue import ENTRIES, label_of, lookup, name_key
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Cohort, Phase, Variable
 from icu_patterns.cohort.slots import Summary, hours_in_stay, slot_values
@@ -22,6 +22,7 @@ from icu_patterns.study.defaults import (
     last_reading_hours,
 )
 from icu_patterns.study.definitions.events import event_named, shares_inputs
+from icu_patterns.study.definitions.shipped import SHIPPED
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Scope
 from icu_patterns.study.settings.scope import NamedPhase
@@ -99,6 +100,9 @@ def variable_named(cohort: Cohort, name: str) -> str:
             return own
     if (entry := lookup(name)) and entry.variable.name in cohort.series:
         return entry.variable.name
+    if name in SHIPPED and name not in ENTRIES:
+        formula = next(iter(SHIPPED[name].formulas))
+        raise InputError(f"These data lack the inputs of {name}, which is {formula}.")
     labels = {own: series.variable.label for own, series in cohort.series.items()}
     known = labels | {label.lower(): label for label in labels.values()}
     close = get_close_matches(name.lower(), known, n=1)

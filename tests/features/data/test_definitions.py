@@ -113,6 +113,7 @@ def test_the_command_line_defines_selects_and_refuses():
         assert kept == set(ever.index[ever == met]) != set()
     status, _, said = run("inspect", "demo", "--define", "acid=pH < urine")
     assert status == 2 and "character 1" in said
+    assert "lack the inputs of pf_ratio" in run("mine", "demo", "--variables", "pf_ratio")[2]
 
 
 def test_an_outcome_comes_after_the_window_and_is_not_predicted_from_its_inputs():
