@@ -67,7 +67,7 @@ def _by_definition(
     which = "first" if cohort.countdown_hours is None else "last"
     when = f"in the {which} {duration(rule.within_hours)}" if rule.within_hours else "at any time"
     words = f"{'no ' * (not rule.met)}{event.label} {when * bool(event.inputs)}".strip()
-    return event.label, words, (met == rule.met) & ~unknown, unknown
+    return f"what defines {event.label}", words, (met == rule.met) & ~unknown, unknown
 
 
 def trait_named(cohort: Cohort, name: str) -> Trait:

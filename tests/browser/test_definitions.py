@@ -27,8 +27,8 @@ def test_kidney_injury_is_defined_without_a_formula_and_then_studied(visitor):
     visitor.click("Study only these patients")
     visitor.sees("Filters keep 955: kidney <b>injury</b> in the first 2 days.")
     visitor.click("Undo")
-    visitor.click("Make it the outcome")
-    visitor.choose("Window", "1 day")
+    visitor.click("Make it the outcome after 1 day")
+    visitor.sees("no search uses what defines it: creatinine")
     visitor.go("Risk score")
     expect(visitor.finding).to_contain_text("kidney <b>injury</b>")
 

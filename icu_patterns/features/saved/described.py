@@ -34,7 +34,7 @@ from icu_patterns.study.patterns.pattern_set import PatternSet
 from icu_patterns.study.units import capitalised, listed
 from icu_patterns.study.work.saved import SavedComparison, Subject
 
-from .presentation import slots_note
+from .presentation import definitions_note, slots_note
 
 
 def described(request: Request, subject: Subject) -> Description:
@@ -69,7 +69,8 @@ def _other_settings(report: Request, own: Request) -> str:
         return ""
     scope = scope_sentence(own.study, own.settings.scope, own.disclosure)
     bands = f" Discretization: {own.settings.banding.label}." * (not own.study.cohort.preslotted)
-    return f"It keeps the settings that it was saved with. {scope}{bands}"
+    defined = definitions_note(own.settings.scope)
+    return f"It keeps the settings that it was saved with. {scope}{bands}{defined}"
 
 
 def _pattern(request: Request, meaning: PatternMeaning) -> Description:

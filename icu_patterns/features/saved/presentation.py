@@ -6,9 +6,8 @@ from icu_patterns.errors import InputError
 from icu_patterns.features.chapters import Request
 from icu_patterns.features.summaries import kind_of, under_settings
 from icu_patterns.study.cache import StudyData
-from icu_patterns.study.patterns.meaning import PatternMeaning
 from icu_patterns.study.patterns.pattern_set import PatternSet
-from icu_patterns.study.settings import Settings
+from icu_patterns.study.settings import Scope, Settings
 from icu_patterns.study.units import duration, window_name
 from icu_patterns.study.work.saved import SavedComparison, SavedFinding, SavedSummary
 
@@ -27,12 +26,13 @@ def slots_note(patterns: PatternSet) -> str:
     grid = patterns.context.table.grid
     if grid.preslotted:
         return ""
-    return f"In slots of {duration(grid.slot_hours)}, over {window_name(grid)}."
+    slots = f"In slots of {duration(grid.slot_hours)}, over {window_name(grid)}."
+    return slots + definitions_note(patterns.context.table.scope)
 
 
-def definitions_note(meaning: PatternMeaning) -> str:
-    formulas = "; ".join(f"{own.name} = {own.formula}" for own in meaning.context.scope.definitions)
-    return f"It keeps the definitions that it was saved with: {formulas}." * bool(formulas)
+def definitions_note(scope: Scope) -> str:
+    formulas = "; ".join(f"{own.name} = {own.formula}" for own in scope.definitions)
+    return f" Its definitions stay as they were saved: {formulas}." * bool(formulas)
 
 
 def not_measurable(error: InputError) -> str:

@@ -15,6 +15,7 @@ from icu_patterns.features.data.analysis.definitions import blank_draft
 from icu_patterns.features.key_findings.analysis.search import key_findings
 from icu_patterns.features.registry import parts
 from icu_patterns.features.saved.analysis import measured
+from icu_patterns.features.saved.presentation import slots_note
 from icu_patterns.features.study_file import write_study
 from icu_patterns.study.courses.typical import typical_courses
 from icu_patterns.study.definitions.events import defining_hours
@@ -165,6 +166,7 @@ def test_saved_work_keeps_its_meaning_when_a_definition_changes(opened, tmp_path
         study = opened.state.study
         again = measured(study, opened.state.settings, meaning)
         assert (again.matches(0).groups.shown == shown).all()
+        assert "shock = shock_index > 1; shock_index = heart_rate /" in slots_note(again)
         assert len(patient_readings(again.context.table, 0, 0).hours) == 24
         assert (select(study, (course,)).patients == following).all()
     (file := tmp_path / "a.icustudy").write_bytes(write_study(opened.state, with_data=True))

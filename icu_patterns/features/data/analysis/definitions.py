@@ -9,7 +9,7 @@ from icu_patterns.cohort.catalogue import name_key
 from icu_patterns.cohort.model import Cohort
 from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData
-from icu_patterns.study.defaults import in_clinical_order
+from icu_patterns.study.defaults import in_clinical_order, round_slots
 from icu_patterns.study.definitions.binding import DefinedSeries, check_definitions
 from icu_patterns.study.definitions.events import defined_outcome
 from icu_patterns.study.selection import select
@@ -33,6 +33,15 @@ class DefinitionPreview:
     onsets: np.ndarray  # of a yes/no: the hours of each first "yes"
     values: np.ndarray
     window_hours: float
+
+    @property
+    def shorter_window(self) -> float | None:
+        """One that leaves time for it to happen as an outcome, if the present one leaves none."""
+        if not len(self.onsets) or self.onsets.max() > self.window_hours:
+            return None
+        period, half = self.cohort.period_hours or 1, self.onsets.max() / 2
+        fitting = (own for own in round_slots(self.cohort) if own <= half and not own % period)
+        return max(fitting, default=None)
 
 
 def defined_names(cohort: Cohort) -> list[str]:
@@ -78,7 +87,8 @@ def preview(study: StudyData, scope: Scope, definition: Definition) -> Definitio
         if len(onsets):  # a late onset shows the change from no to yes
             shown = known[~np.isnan(first[known])]
             distance = np.abs(first - np.percentile(onsets, 75))
-    samples = shown[np.argsort(distance[shown], kind="stable")]
+    is_sparse = counts < (np.percentile(counts[shown], 75) if len(shown) else 0)
+    samples = shown[np.lexsort((distance[shown], is_sparse[shown]))]
     values = series.value[np.isin(series.patient, patients)]
     window = grid_of(study, scope).window_hours
     return DefinitionPreview(

@@ -5,7 +5,7 @@ import numpy as np
 from icu_patterns.display.charts import Figure, Spec, axis, figure, named_with_unit
 from icu_patterns.display.colours import WITH, WITHOUT, translucent
 from icu_patterns.display.text import chart_text
-from icu_patterns.study.definitions.hourly import STRIDE, VITAL_HOURS
+from icu_patterns.study.definitions.hourly import STRIDE, held_hours
 from icu_patterns.study.definitions.parsing import COMPARISONS, walk
 from icu_patterns.study.units import capitalised
 
@@ -50,7 +50,8 @@ def definition_chart(found: DefinitionPreview, patient: int) -> Figure:
         for level in () if states else _thresholds(found, variable.name):
             shapes.append({**dotted, "y0": level, "y1": level, "line": dotted_line})
     if series.variable.kind == "flag":
-        shapes += _shading(x, values > 0, cohort.period_hours or 1)
+        held = min(map(held_hours, series.variable.inputs), default=1)
+        shapes += _shading(x, values > 0, max(held, cohort.period_hours or 1))
     title = "Hours from the event" if cohort.countdown_hours else "Hours into the stay"
     return figure(
         traces,
@@ -74,10 +75,10 @@ def _thresholds(found: DefinitionPreview, name: str) -> set[float]:
     }
 
 
-def _shading(hours: np.ndarray, yes: np.ndarray, step: float) -> list[Spec]:
-    """Up to the next "no", if that is near."""
+def _shading(hours: np.ndarray, yes: np.ndarray, held: float) -> list[Spec]:
+    """Up to the next "no", or for as long as a value is held."""
     first, stop = np.flatnonzero(np.diff(yes, prepend=False, append=False)).reshape(-1, 2).T
-    ends = np.minimum(np.append(hours, np.inf)[stop], hours[stop - 1] + max(step, VITAL_HOURS))
+    ends = np.minimum(np.append(hours, hours[-1] + 1)[stop], hours[stop - 1] + held)
     fill = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "line": {"width": 0}}
     return [
         {**fill, "x0": start, "x1": end, "fillcolor": translucent(WITH, 0.15)}

@@ -13,7 +13,7 @@ from icu_patterns.features.before_event.settings import Before
 from icu_patterns.features.changes import define, undefine
 from icu_patterns.study.definitions.shipped import SHIPPED
 from icu_patterns.study.settings.scope import Definition, DefinitionFilter
-from icu_patterns.study.units import capitalised
+from icu_patterns.study.units import capitalised, duration
 from icu_patterns.study.work.state import Change, StudyState
 
 from ..analysis.definition_form import Draft, draft_of
@@ -118,8 +118,10 @@ def _result(draft: Draft, definition: Definition, found: DefinitionPreview) -> N
             filters = any(own.definition == name for own in rules)
             only = partial(add_filter, name)
             st.button("Study only these patients", on_click=only, disabled=filters)
-            outcome = partial(_make_outcome, name)
-            st.button("Make it the outcome", on_click=outcome, disabled=scope.outcome == name)
+            window = found.shorter_window
+            outcome = partial(_make_outcome, name, window or scope.window_hours)
+            label = "Make it the outcome" + (f" after {duration(window)}" if window else "")
+            st.button(label, on_click=outcome, disabled=scope.outcome == name)
             if st.button("See what precedes it") and state.update(Before.section, event=name):
                 st.switch_page("pages/before_event.py")
         if not draft.is_new and any(own.name == name for own in scope.definitions):
@@ -127,8 +129,8 @@ def _result(draft: Draft, definition: Definition, found: DefinitionPreview) -> N
             st.button(label, on_click=state.do, args=(partial(undefine, name),), type="tertiary")
 
 
-def _make_outcome(name: str) -> None:
-    state.update("scope", outcome=name)
+def _make_outcome(name: str, window_hours: float | None) -> None:
+    state.update("scope", outcome=name, window_hours=window_hours)
 
 
 def _save() -> None:

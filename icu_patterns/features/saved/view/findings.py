@@ -36,7 +36,7 @@ from icu_patterns.study.work.saved import (
 )
 
 from ..analysis import measured, verdict
-from ..presentation import CHOSEN_NOTE, definitions_note, not_measurable, slots_note
+from ..presentation import CHOSEN_NOTE, not_measurable, slots_note
 
 _MAX_TOGETHER = 20
 
@@ -106,7 +106,7 @@ def _pattern(meaning: PatternMeaning, key: str, opening: DeltaGenerator) -> None
     study, settings, second = state.study(), state.settings(), state.second_cohort()
     patterns = wait_for(key, lambda: measured(study, settings, meaning))
     _card(patterns)
-    note(slots_note(patterns), definitions_note(meaning))
+    note(slots_note(patterns))
     if remembered(opening.toggle, "Open", f"{key}.open", False):
         pattern_detail(patterns.matches(0), key)
     if second:
