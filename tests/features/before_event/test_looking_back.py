@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from icu_patterns.cohort.model import Outcome
+from icu_patterns.cohort.model import Outcome, Trait
 from icu_patterns.errors import InputError
 from icu_patterns.features.before_event.analysis.looking_back import looked_back
 from icu_patterns.features.before_event.analysis.samples import sample_of
@@ -168,6 +168,14 @@ def test_nothing_that_restates_the_event_is_searched():
     assert set(spec.restating) == {"mean_arterial_pressure", "systolic_pressure", "shock_index"}
     with pytest.raises(InputError, match="Every chosen variable takes part in defining"):
         event_spec(study, Settings().changed("scope", variables=names[:2]))
+
+
+def test_weight_does_not_precede_oliguria_nor_a_high_pao2_ventilation():
+    names = ("urine_output", "weight", "heart_rate", "pao2", "mechanical_ventilation")
+    weight = {"weight": Trait("weight", "weight", np.array([70.0]), "kg")}
+    study = study_of([[(name, 1, 1) for name in names]], traits=weight)
+    assert "weight" in spec_of(study, event="oliguria").restating
+    assert spec_of(study, event="ventilation").restating == ("pao2",)
 
 
 @pytest.mark.parametrize(("chosen", "used"), [(None, 2), (3, 3), (8, 6), (24, 12)])

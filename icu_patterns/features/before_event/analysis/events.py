@@ -19,6 +19,7 @@ from icu_patterns.study.slotting import variable_named
 from icu_patterns.study.units import capitalised, listed
 
 WHOLE_STAY = Grid(1, np.inf)
+START_OF = "the start of "
 _MAX_LISTED = 12
 
 
@@ -45,15 +46,16 @@ def recorded_events(cohort: Cohort) -> dict[str, Outcome]:
 def event_choices(cohort: Cohort) -> dict[str, str]:
     """Names with their words after "before": outcomes, definitions, treatments, other flags."""
     choices = {
-        name: event_noun(own.classes[own.bad]).strip("“”")
+        name: f"{name} {bad}" if bad.isdigit() else event_noun(bad).strip("“”")
         for name, own in recorded_events(cohort).items()
+        for bad in [own.classes[own.bad]]
     }
     if cohort.countdown_hours is not None or cohort.preslotted:
         return choices
     flags = [own.variable for own in cohort.series.values() if own.variable.kind == "flag"]
     for own in sorted(flags, key=lambda own: (not own.formula, not own.treatment)):
         is_given = own.treatment and not own.formula
-        choices.setdefault(own.name, "the start of " * is_given + own.label)
+        choices.setdefault(own.name, START_OF * is_given + own.label)
     return choices
 
 

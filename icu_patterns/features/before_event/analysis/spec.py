@@ -16,6 +16,8 @@ from icu_patterns.study.adjusters import Adjustment, adjuster_names
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.courses.variables import course_banding
 from icu_patterns.study.defaults import default_slot, round_slots, with_definitions
+from icu_patterns.study.definitions.binding import DefinedSeries
+from icu_patterns.study.definitions.parsing import walk
 from icu_patterns.study.settings import Banding, Scope, Settings
 from icu_patterns.study.slotting import variable_named, variables_of
 from icu_patterns.study.units import duration
@@ -32,6 +34,12 @@ _ALIKE = (
     "liver enzymes", "cardiac injury",
 )  # fmt: skip
 _FLUIDS = {"fluid_intake", "crystalloid", "colloid", "blood"}
+# What shows that a treatment is under way, often before it is first charted.
+_GIVEN_WITH = {
+    "mechanical_ventilation": ("fio2", "pao2"),
+    "vasopressors": ("noradrenaline",),
+    "noradrenaline": ("vasopressors",),
+}
 
 
 @dataclass(frozen=True)
@@ -87,6 +95,7 @@ def event_spec(study: StudyData, settings: Settings) -> EventSpec:
     scope = settings.scope.but(outcome=None, window_hours=None, slot_hours=None)
     wanted = variables_of(study, scope) if scope.variables else with_definitions(study, scope)
     restating = _restating(cohort, event)
+    scope = scope.but(excluded=(*scope.excluded, *_traits_in(cohort, event)))
     if not (names := tuple(name for name in wanted if name not in restating)):
         raise InputError(
             f"Every chosen variable takes part in defining {event_choices(cohort)[event]}.",
@@ -181,16 +190,22 @@ def _restating(cohort: Cohort, event: str) -> set[str]:
     def inputs(variable: Variable) -> set[str]:
         return set(variable.inputs or [variable.name])
 
-    own = inputs(variables[event])
+    own = inputs(variables[event]) | set(_traits_in(cohort, event))
     groups = {variables[name].group for name in own if name in variables}.intersection(_ALIKE)
     kin = own | {name for name, variable in variables.items() if variable.group in groups}
     if own & {"urine_output", *_FLUIDS}:
         kin.add("fluid_balance")
     if own & {"fluid_balance", *_FLUIDS}:
         kin |= _FLUIDS | ({"urine_output"} if "fluid_balance" in own else set())
-    if own & {"vasopressors", "noradrenaline"}:
-        kin |= {"vasopressors", "noradrenaline"}
+    kin.update(*(_GIVEN_WITH.get(name, ()) for name in own))
     return {name for name, variable in variables.items() if kin & {name, *inputs(variable)}}
+
+
+def _traits_in(cohort: Cohort, event: str) -> tuple[str, ...]:
+    """Urine per kg makes oliguria rarer in the light, which is no finding."""
+    series = cohort.series.get(event)
+    terms = walk(series.term) if isinstance(series, DefinedSeries) else ()
+    return tuple(own.text for own in terms if own.op == "trait")
 
 
 def _banding(cohort: Cohort, banding: Banding, names: tuple[str, ...]) -> Banding:

@@ -15,7 +15,7 @@ from icu_patterns.study.giveaways import Giveaway
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.units import after_the, capitalised, counted, duration, listed
 
-from ..analysis.events import event_choices
+from ..analysis.events import START_OF, event_choices
 from ..analysis.findings import Method, Precursor, Precursors
 from ..analysis.samples import CaseControl
 from ..analysis.scoring import Ranking
@@ -54,11 +54,11 @@ def stretch(sample: CaseControl) -> str:
 def too_few(sample: CaseControl, needed: int, disclosure: Disclosure = EXACT) -> str:
     """Why there is no result, in one sentence."""
     event, total = event_words(sample), careful(sample, disclosure).total
-    if sample.cases + sample.without_controls < needed:
-        cases = total(sample.cases + sample.without_controls)
+    if sample.without_controls <= sample.cases < needed:
+        cases = total(sample.cases)
         return (
             f"There are too few cases to study what comes before {event}: it takes {needed} with "
-            f"{duration(sample.spec.reach)} of history, and these data have {cases}."
+            f"{duration(sample.spec.reach)} of history and a control, and these data have {cases}."
         )
     if sample.sets is None:
         return f"There are too few controls: it takes {needed} patients without {event}."
@@ -77,12 +77,12 @@ def headline(sample: CaseControl, found: Sequence[Precursor], method: Method = "
     if not found:
         kind = "single pattern" if method == "findings" else "outcome pattern"
         return f"No {kind} stands out from chance in {stretch(sample)}."
-    first = found[0]
+    first = next((own for own in found if own.odds.raises), found[0])
     cases, controls = (share(own.share) for own in (first.cases, first.controls))
     are_all = first.cases.patients + first.controls.patients >= _NEARLY_ALL * len(sample.case)
     return (
         f"{capitalised(first.name)}: in {cases} of the {'measured ' * (not are_all)}cases of "
-        f"{event_words(sample).removeprefix('the ')}, and {controls} of the controls (odds ratio "
+        f"{event_words(sample).removeprefix(START_OF)}, and {controls} of the controls (odds ratio "
         f"{number(first.odds.ratio, 1 + (first.odds.ratio < 1))})."
     )
 
@@ -126,6 +126,12 @@ def restating_note(sample: CaseControl) -> str:
 def warnings(sample: CaseControl, suspects: Sequence[Giveaway]) -> list[Notice]:
     """What stands above any result."""
     texts = [UNMATCHED] * (sample.sets is None) + [giveaway_notice(own) for own in suspects]
+    event = sample.cohort.series.get(sample.spec.event)
+    if event and event.variable.lasting and not sample.spec.lead_hours:
+        texts.append(
+            f"{capitalised(event.variable.label)} may have begun before it was first charted, so "
+            "the last hours can show its effects, such as sedation. A lead time avoids that."
+        )
     return list(map(warning, texts))
 
 
