@@ -155,7 +155,7 @@ READING = (
         pairs(name, help, example, partial(_correct, name))
         for name, help, example in (
             ("unit", "The unit in the file.", "Creatinine=umol/L"),
-            ("entry", "A variable's catalogue entry, or none.", "Kreatinin=creatinine"),
+            ("entry", "A variable's catalogue entry, or none.", "S-Krea=creatinine"),
             ("role", "How a column is used.", "Drain=amount"),
             ("limits", "Plausible limits.", "CRP=0:600"),
         )

@@ -5,7 +5,7 @@ import pytest
 import xlsxwriter
 from playwright.sync_api import expect
 
-HEADER = ["MRN", "Date/Time", "ph", "Urine (ml)", "Kreatinin", "HR", "Temp", "CRP", "Comments"]
+HEADER = ["MRN", "Date/Time", "ph", "Urine (ml)", "S-Krea", "HR", "Temp", "CRP", "Comments"]
 
 
 def write_workbook(path, first_day):
@@ -51,7 +51,7 @@ def test_a_guess_is_corrected_on_the_way_to_compare(on_data_page, tmp_path):
     expect(visitor.finding).to_contain_text("died: 15")
     visitor.sees("Values that fit only °F were converted")
 
-    visitor.choose("Correct a variable", "Kreatinin")
+    visitor.choose("Correct a variable", "S-Krea")
     visitor.choose("Catalogue entry", "creatinine")
     visitor.sees("Values that fit only µmol/L were converted")
     visitor.click("Leave out the extremes")

@@ -149,13 +149,13 @@ def test_an_unknown_variable_keeps_its_extremes_until_limits_are_set():
 
 def test_entry_and_role_can_be_corrected():
     said = [
-        {"name": "Kreatinin", "entry": "creatinine"},
+        {"name": "S-Krea", "entry": "creatinine"},
         {"name": "K", "entry": "none"},
         {"name": "Drain (mL)", "role": "amount"},
         {"name": "pH", "role": "ignore"},
     ]
     cohort = read(
-        "id,hours,Kreatinin,K,Drain (mL),pH\n1,0,1.1,400,50,7\n1,4,1.2,300,0,7\n", variables=said
+        "id,hours,S-Krea,K,Drain (mL),pH\n1,0,1.1,400,50,7\n1,4,1.2,300,0,7\n", variables=said
     )
     assert {name: s.variable.kind for name, s in cohort.series.items()} == {
         "creatinine": "level",

@@ -100,4 +100,4 @@ def test_default_variables_are_common_ones_in_clinical_order():
         "lactate",
     )
     with pytest.raises(InputError, match="Did you mean lactate"):
-        variables_of(study, Scope(variables=("lactat",)))
+        variables_of(study, Scope(variables=("lactte",)))
