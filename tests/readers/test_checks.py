@@ -61,6 +61,10 @@ def test_ids_within_centres_are_told_by_the_traits(characters, monkeypatch):
     assert len(read(centres(), repeated_ids="same-patient")) == 3
 
 
+def test_a_row_of_totals_below_centres_is_no_patient():
+    assert len(read(centres() + "Total,48,1368,60,2100\n")) == 6
+
+
 def test_the_centre_joins_every_table_or_the_files_are_refused():
     files = {"a.csv": centres("center,id,day,heart rate"), "b.csv": centres("center,id,age,died")}
     assert read(files).outcomes[0].events.tolist() == [0, 1] * 3

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, TYPE_CHECKING, TextIO, cast
@@ -55,7 +55,7 @@ class File:
         name = self.name.rpartition("/")[2]
         return name[:-3] if name.lower().endswith(".gz") else name
 
-    @property
+    @cached_property
     def stem(self) -> str:
         return self._plain_name.rpartition(".")[0] or self._plain_name
 
@@ -65,7 +65,7 @@ class File:
         folders, slash, _ = self.name.rpartition("/")
         return folders + slash + self.stem
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return ".csv" if self.is_frame else self._plain_name[len(self.stem) :].lower()
 

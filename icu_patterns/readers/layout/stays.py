@@ -65,6 +65,9 @@ def ids_of(batch: Batch, layout: Layout, link: IdLevel = "stay") -> tuple[np.nda
         return codes, ids
     texts = (labels.take(rows) for rows, labels in ((codes, ids), *parts))
     joined = pc.binary_join_element_wise(*texts, "/")
+    for centre in set(layout.apart) & set(layout.traits):  # without one, an id names nobody
+        rows, centres = read_ids(batch[centre])
+        joined = pc.if_else(pc.equal(centres.take(rows), ""), "", joined)
     return distinct(pc.replace_substring_regex(joined, "^/.*|/+$", ""))
 
 

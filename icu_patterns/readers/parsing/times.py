@@ -66,6 +66,10 @@ def elapsed(column: pa.Array, unit: str, notation: Notation, place: str) -> np.n
     if not is_text(column):
         return np.round(_possible(notation.read(column, place).number) * scale, 3)
     codes, labels = distinct(column)
+    clocks = pc.extract_regex(labels, r"^(?P<hours>[0-9]{1,5}):(?P<minutes>[0-5][0-9])$")
+    if not clocks.null_count:  # thousands of different ones are usual, and slow to read singly
+        hours, minutes = (part.cast(pa.float64()).to_numpy() for part in clocks.flatten())
+        return (hours * HOUR + minutes * 60)[codes]
     if 2 * matching(labels, RANGE).sum() > len(labels):  # a stretch of time stands at its start
         labels = pc.replace_substring_regex(labels, RANGE, r"\1")
     values = notation.read(labels, place)
