@@ -11,17 +11,18 @@ from icu_patterns.dashboard import state
 from icu_patterns.dashboard.listing import Buttons, card_rows, choice, page_of, search_box
 from icu_patterns.dashboard.pattern_detail import View, pattern_detail
 from icu_patterns.dashboard.shell.browser import scroll
-from icu_patterns.dashboard.starring import pattern_star, pattern_summary_star
+from icu_patterns.dashboard.starring import pattern_star, pattern_summary_star, star_button
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import clickable_chart, finding, note, setting
 from icu_patterns.display.headlines import headline_of
 from icu_patterns.display.pattern_cards import card
 from icu_patterns.display.pattern_figures import RISK_ALT, plotted, support_against_risk
-from icu_patterns.display.pattern_tables import adjusters_note
+from icu_patterns.display.pattern_tables import adjusters_note, plain_name
 from icu_patterns.display.sentences import risk_terms, who_counts
 from icu_patterns.display.text import share
 from icu_patterns.study.context import Context
 from icu_patterns.study.patterns.comparison import WITHOUT
+from icu_patterns.study.patterns.meaning import meaning_of
 from icu_patterns.study.patterns.pattern_set import PatternSet
 from icu_patterns.study.patterns.sequences import SequencePatterns
 from icu_patterns.study.patterns.short_list import short_list
@@ -53,12 +54,18 @@ def show_opened(
     under_card()
     family, members = patterns.family(index)
     similar = {"Similar patterns": lambda *_: _family(family, key, members)} if len(members) else {}
-    view = pattern_detail(patterns.matches(index), key, **similar, **views or {})
+    star = partial(_view_star, patterns, index, key)
+    pattern_detail(patterns.matches(index), key, star, **similar, **views or {})
+
+
+def _view_star(patterns: PatternSet, index: int, key: str, view: str) -> None:
     if view == "Curves":
         pattern_summary_star("pattern curves", "the readings over time", patterns, index)
     elif view == "Outcome":
         other = state.memory().get(f"{key}.comparison", WITHOUT)
         pattern_summary_star("pattern outcome", "the outcome", patterns, index, names=[other])
+    elif view == "Outcome over time":  # a saved pattern comes with these curves
+        star_button(meaning_of(patterns, index), partial(plain_name, patterns, index), key)
 
 
 def _family(patterns: PatternSet, key: str, members: np.ndarray) -> None:

@@ -26,18 +26,24 @@ MAX_LISTED = 5000
 View = Callable[[Matches, str], None]
 
 
-def pattern_detail(matches: Matches, key: str, **more_views: View) -> str:
-    """Gives the name of the view that it drew."""
+def pattern_detail(
+    matches: Matches,
+    key: str,
+    beside: Callable[[str], None] = lambda view: None,
+    **more_views: View,
+) -> None:
+    """`beside` draws next to the choice of view."""
     if not matches.groups.shown.any():
         note("No patient shows this pattern.")
-        return ""
+        return
     views: dict[str, View] = {"Curves": _curves, "Patients": _patients}
     if matches.context.outcomes is not None:
         views |= {"Outcome": _outcome, "Outcome over time": pattern_incidence}
     views |= more_views
     note(who_shows(matches))
-    views[view := view_switch(f"{key}.detail", views)](matches, key)
-    return view
+    with st.container(horizontal=True, vertical_alignment="center"):
+        beside(view := view_switch(f"{key}.detail", views))
+    views[view](matches, key)
 
 
 def _curves(matches: Matches, key: str) -> None:
