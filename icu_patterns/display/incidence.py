@@ -32,7 +32,9 @@ def incidence_figure(found: Incidence, context: Context) -> Figure:
     ticks = step * np.arange(max(np.ceil(longest / unit / step), 1) + 1)
     traces, labels = [], [_below("<b>At risk</b>", None, 0)]
     for at, (curve, look) in enumerate(zip(found.curves, _LOOKS, strict=False)):
-        traces += _steps(curve, unit, ticks[-1], *look, interval=not context.in_sample)
+        traces += _steps(
+            curve, unit, ticks[-1], *look, interval=not context.in_sample, is_pooled=found.step > 1
+        )
         labels.append(_below(chart_text(shortened(curve.name)), None, at + 1))
         at_risk = zip(
             ticks, np.rint(curve.at_risk(ticks * unit) / found.step) * found.step, strict=True
@@ -79,19 +81,32 @@ def incidence_notes(
         else "A patient is at risk until the outcome, or until follow-up stops.",
         f"They leave out {disclosure.total(found.untimed, 'patient')} without a time."
         * bool(found.untimed),
-        f"A curve rises only after {found.step} or more outcomes, and the numbers at risk are "
-        f"rounded to {found.step}, so that no single patient shows." * (found.step > 1),
+        (found.step > 1)
+        * (
+            f"So that no single patient shows, straight lines join points that are {found.step} or "
+            f"more outcomes apart, and the numbers at risk are rounded to {found.step}."
+        ),
     ]
 
 
 def _steps(
-    curve: IncidenceCurve, unit: float, last: float, colour: str, dash: str, *, interval: bool
+    curve: IncidenceCurve,
+    unit: float,
+    last: float,
+    colour: str,
+    dash: str,
+    *,
+    interval: bool,
+    is_pooled: bool,
 ) -> list[Spec]:
     """A curve stops where nobody is followed any more."""
     end = min(curve.ends[-1] / unit, last)
     shown = curve.hours / unit <= end
     x = np.r_[np.repeat(curve.hours[shown] / unit, 2)[1:], end]
     y, error = (np.repeat(own[shown], 2) for own in (curve.share, curve.error))
+    if is_pooled:  # steps would say that nothing happened between its few exact points
+        x = np.r_[curve.hours / unit, max(end, curve.hours[-1] / unit)]
+        y, error = (np.r_[own, own[-1]] for own in (curve.share, curve.error))
     line: Spec = {"name": chart_text(curve.name), "x": x, "y": y, "mode": "lines"}
     line |= {"line": {"color": colour, "dash": dash}, "hovertemplate": "%{y:.1%} by %{x:.3~g}"}
     # On the log scale, so that the interval stays above 0.

@@ -45,7 +45,11 @@ def _paper_row(patterns: PatternSet, index: int, disclosure: Disclosure) -> dict
     words = [capitalised(patterns.sentence(index)), similar_words(patterns, index)]
     patients = f"{patterns.patients[index]:,}"
     patients += f" ({share(record['support'])})" if "support" in record else ""
-    row = {"Pattern": "\n".join(filter(None, [*words, patterns.caveat(index)]))}
+    row = {
+        "Pattern": "\n".join(
+            filter(None, [*words, patterns.caveat(index), patterns.caution(index)])
+        )
+    }
     row["Patients"] = patients
     if "fuzzy_support" in record:
         row["Fuzzy support"] = f"{record['fuzzy_support']:.1%}"

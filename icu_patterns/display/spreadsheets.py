@@ -68,13 +68,20 @@ def workbook(tables: Mapping[str, Rows]) -> bytes:
             sheet.add_write_handler(str, type(sheet).write_string)
             for at, line in enumerate(lines):
                 sheet.write_row(at, 0, line, plain if at else bold)
+                if (height := max(map(_text_lines, line), default=1)) > 1:
+                    sheet.set_row(at, min(15 * height, 409))  # LibreOffice does not fit it itself
             for at, column in enumerate(zip(*lines[:200], strict=True)):
                 widest = max(len(text) for text in column if isinstance(text, str))
-                sheet.set_column(at, at, min(max(widest + 2, 12), _WIDEST))
+                sheet.set_column(at, at, min(max(1.15 * widest + 2, 12), _WIDEST))
             sheet.freeze_panes(1, 0)
             sheet.set_landscape()
             sheet.fit_to_pages(1, 0)
     return content.getvalue()
+
+
+def _text_lines(value: Any) -> int:
+    parts = value.split("\n") if isinstance(value, str) else [""]
+    return sum(len(own) // int(0.85 * _WIDEST) + 1 for own in parts)
 
 
 def _defined(value: Any) -> Any:

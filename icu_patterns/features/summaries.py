@@ -24,6 +24,7 @@ from icu_patterns.study.patterns.pattern_set import PatternSet
 from icu_patterns.study.patterns.sequences import SequencePatterns
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Settings
+from icu_patterns.study.units import capitalised
 from icu_patterns.study.validation.second_cohort import defined_alike
 from icu_patterns.study.work.saved import SavedSummary
 
@@ -79,6 +80,7 @@ def disclosed_figure(
     request: Request, name: str, alt: str, figure: Figure, min_width: int = 400
 ) -> Block:
     """The figure, or else why it is missing."""
+    alt = capitalised(alt)
     if request.disclosure.is_small(smallest_group(figure) or 0):
         return withheld(request, alt)
     return FigureBlock(name, alt, lambda: figure, min_width)

@@ -23,7 +23,7 @@ _ROOM, _TOP, _BOTTOM = _WIDTH - 2 * _MARGIN, 108, 506
 _COVER, _TITLE_ONLY = 0, 5  # layouts of the template
 _PLAIN_TABLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint’s “No Style, No Grid”
 _MAX_ZOOM = 1.5  # points per pixel of a figure
-_MAX_CAPTION = 420  # letters; the speaker's notes have all of it
+_MAX_REMARK = 400  # letters after a caption's first line; the speaker's notes have them all
 
 
 class SlideArea(NamedTuple):
@@ -73,7 +73,7 @@ def _fill(slide: Any, own: Slide, synthetic: bool) -> None:
     slide.notes_slide.notes_text_frame.text = xml_text("\n".join([own.caption, *own.notes]).strip())
     bottom: float = _BOTTOM
     first, *rest = own.caption.split("\n")
-    if caption := shortened(f"{first}\n{' '.join(rest)}".strip(), _MAX_CAPTION):
+    if caption := f"{first}\n{shortened(' '.join(rest), _MAX_REMARK)}".strip():
         size = _largest(caption, (16, 14, 13), _ROOM, 52)
         height = height_of(caption, size, _ROOM)
         _add_text(slide, SlideArea(_MARGIN, bottom - height, _ROOM, height), caption, size)
@@ -179,7 +179,8 @@ def _add_table(slide: Any, area: SlideArea, block: TableBlock) -> None:
 
 def _wraps_figures(cells: list[list[str]], widths: list[float], size: float) -> bool:
     return any(
-        text[:1].isdigit() and text_width(text, size) > width - PADDING + 1
+        text[:1].isdigit()
+        and text_width(max(text.split("\n"), key=len), size) > width - PADDING + 1
         for line in cells[1:]
         for text, width in zip(line, widths, strict=True)
     )

@@ -56,9 +56,13 @@ def word_file(
     for style, lines in (("Normal", opening), ("List Bullet", summary)):
         for line in lines:
             document.add_paragraph(xml_text(line), style)
-    for block in blocks:
-        if isinstance(block, Text) and block.text and not block.of_cards:
-            document.add_paragraph(xml_text(block.text), _STYLES[block.kind])
+    shown = [own for own in blocks if not isinstance(own, Text) or (own.text and not own.of_cards)]
+    for before, block, after in zip([None, *shown], shown, [*shown[1:], None], strict=False):
+        if isinstance(block, Text):
+            paragraph = document.add_paragraph(xml_text(block.text), _STYLES[block.kind])
+            # A heading and its lead stay with their table or figure.
+            if before and before.kind in ("heading", "finding") and not isinstance(after, Text):
+                paragraph.paragraph_format.keep_with_next = True
         elif isinstance(block, TableBlock | Cards):
             _add_table(document, block.table if isinstance(block, Cards) else block)
         elif isinstance(block, FigureBlock):

@@ -14,7 +14,7 @@ from icu_patterns.display.blocks import (
     without_columns,
 )
 from icu_patterns.display.charts import named_with_unit
-from icu_patterns.display.scope import scope_sentence
+from icu_patterns.display.scope import scope_sentence, variables_sentence
 from icu_patterns.display.sentences import giveaway_notice
 from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.features.chapters import Chapter, Cite, Request
@@ -123,6 +123,7 @@ def _describe(request: Request) -> Description:
     variables = without_columns(variable_table(request, mined_only=True), "Mined")
     stages = Cards(lambda: [flow], lambda: _flow(request), on_paper=lambda: _flow_table(request))
     finding = words.cohort_finding(study, scope, inventory_of(request), disclosure)
+    labels = [own["Variable"] for own in variables]
     first = TableBlock("Table 1. The patients searched for patterns", traits)
     blocks: list[Block] = [
         *(Text(giveaway_notice(found)) for found in giveaways(study, scope)),
@@ -137,7 +138,11 @@ def _describe(request: Request) -> Description:
         note(map_terms(len(variables_of(study, scope)))),
         *left_out_blocks(request),
         *second_cohort_blocks(request),
-        Slide(finding, [stages], scope_sentence(study, scope, disclosure)),
+        Slide(
+            finding,
+            [stages],
+            f"{scope_sentence(study, scope, disclosure)} {variables_sentence(labels)}",
+        ),
         *[Slide("Who the patients were", [first], TABLE_ONE_TERMS)] * bool(traits),
     ]
     return Description(finding, blocks)

@@ -68,26 +68,32 @@ def _other_methods(request: Request, saved: SavedSummary) -> Description:
 
 def _over_time(request: Request, saved: SavedSummary) -> Description:
     one = _variable(request, saved)
+    fewest = request.disclosure.min_group
     alt = f"The share of patients in each band of {one.variable.label}, slot by slot"
     figure = disclosed_figure(
-        request, "bands-over-time", alt, flows.shares_over_time(one), PAGE_PIXELS
+        request, "bands-over-time", alt, flows.shares_over_time(one, fewest), PAGE_PIXELS
     )
-    return Description("", [figure, note(words.EVERY_SLOT, words.phase_caveat(one))])
+    return Description(
+        "",
+        [figure, note(words.EVERY_SLOT, flows.small_cells_note(fewest), words.phase_caveat(one))],
+    )
 
 
 def _slot_to_slot(request: Request, saved: SavedSummary) -> Description:
     """`number` is the first slot."""
     one = _variable(request, saved)
+    fewest = request.disclosure.min_group
     slots = range(one.context.table.grid.slots)
     slots = slots[int(saved.number) :][: flows.FLOW_SLOTS] or slots[: flows.FLOW_SLOTS]
     alt = f"Moves between the bands of {one.variable.label} from slot to slot"
     blocks = [
-        disclosed_figure(request, "flow", f"{alt}: {name}", flows.flow(one, rows, slots))
+        disclosed_figure(request, "flow", f"{alt}: {name}", flows.flow(one, rows, slots, fewest))
         for name, rows in outcome_groups(one.context).items()
     ]
     is_whole = all(isinstance(own, FigureBlock) for own in blocks)
     return Description(
-        words.flow_finding(one) * is_whole, [*blocks, note(flows.FLOW_KEY, words.phase_caveat(one))]
+        words.flow_finding(one) * is_whole,
+        [*blocks, note(flows.FLOW_KEY, flows.small_cells_note(fewest), words.phase_caveat(one))],
     )
 
 

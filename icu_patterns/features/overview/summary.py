@@ -14,7 +14,12 @@ from icu_patterns.features.chapters import Request
 from icu_patterns.features.data.analysis.table_one import group_table
 from icu_patterns.features.data.presentation.cohort_tables import table_one_rows
 from icu_patterns.features.discretization.analysis.summaries import banded
-from icu_patterns.features.discretization.presentation.flows import FLOW_KEY, FLOW_SLOTS, flow
+from icu_patterns.features.discretization.presentation.flows import (
+    FLOW_KEY,
+    FLOW_SLOTS,
+    flow,
+    small_cells_note,
+)
 from icu_patterns.features.summaries import (
     SummaryKind,
     TooFewToName,
@@ -60,8 +65,13 @@ def _course(request: Request, saved: SavedSummary) -> Description:
         one = banded(study, table.scope, course_banding(settings.banding), table.names[at])
         if not one.variable.categories:
             alt = f"Moves between the bands of {one.variable.label} in this course"
-            figure = flow(one, course.rows, range(min(FLOW_SLOTS, table.grid.slots)))
-            blocks += [disclosed_figure(request, "course-flow", alt, figure), note(FLOW_KEY)]
+            figure = flow(
+                one, course.rows, range(min(FLOW_SLOTS, table.grid.slots)), disclosure.min_group
+            )
+            blocks += [
+                disclosed_figure(request, "course-flow", alt, figure),
+                note(FLOW_KEY, small_cells_note(disclosure.min_group)),
+            ]
     described = group_table(study, table, course.rows, SIDES, disclosure.min_group)
     blocks += [
         TableBlock("This course and the others", table_one_rows(described, table.grid, disclosure)),

@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 from icu_patterns.display.blocks import (
     Block,
+    Cards,
     Description,
     FigureBlock,
     References,
@@ -65,8 +66,15 @@ class Report:
         return [own for own in self.sections if own.complete and own.finding]
 
     @property
-    def tables(self) -> list[TableBlock]:
-        return [own for own in self.blocks if isinstance(own, TableBlock) and own.rows]
+    def tables(self) -> list[tuple[str, TableBlock]]:
+        """Each with the heading that it stands under."""
+        heading, found = "", []
+        for block in self.blocks:
+            if isinstance(block, Text) and block.kind in ("title", "heading"):
+                heading = block.text
+            elif isinstance(block, TableBlock | Cards):
+                found.append((heading, block.table if isinstance(block, Cards) else block))
+        return [own for own in found if own[1].rows]
 
     @property
     def figures(self) -> list[FigureBlock]:

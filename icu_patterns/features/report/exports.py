@@ -54,10 +54,13 @@ def all_tables(subject: ReportSubject) -> dict[str, Rows]:
             about[name] = f"Only the first {MAX_ROWS:,} rows are listed."
         if rows:
             tables[name] = rows[:MAX_ROWS]
-    for table in report.tables:
+    for heading, table in report.tables:
         if table.rows not in tables.values():
-            name = sheet_name(table.caption, [*tables, *about, "About", "Methods"])
-            tables[name], about[name] = table.rows, f"{table.caption}, as the report shows it."
+            name = sheet_name(table.caption or heading, [*tables, *about, "About", "Methods"])
+            tables[name], about[name] = (
+                table.rows,
+                f"{table.caption or 'The list'}, as shown under “{heading}”",
+            )
     methods = report.sections[-1].description.blocks
     lines = [*about.items(), *(("Methods", own.text) for own in methods if isinstance(own, Text))]
     works = (work for own in methods if isinstance(own, References) for work in own.citations)

@@ -23,7 +23,7 @@ def show_sections(sections: Sequence[ReportSection]) -> None:
     blocks = ((own.title, *block) for own in sections for block in enumerate(own.with_heading))
     for title, at, block in blocks:
         if isinstance(block, FigureBlock):
-            st.html(blocks_html([*run, Text(block.alt, "heading")]))
+            st.html(blocks_html([*run, Text(block.alt, "note")]))
             chart(block.figure, block.alt, f"report.{title}.{at}")
             figure_downloads(block, f"{title}.{at}.")
             run = []

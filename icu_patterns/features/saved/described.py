@@ -86,10 +86,12 @@ def _pattern(request: Request, meaning: PatternMeaning) -> Description:
     said = risk_sentence(patterns, 0, disclosure)
     adjusters = patterns.context.adjusters
     held = f" The ratio is adjusted for {listed(adjusters.labels)}." if adjusters else ""
-    # Under the name that a star gives, the slide's title is the headline.
-    slide = Slide(
-        plain_name(patterns, 0), [table, *figures], f"{sentence}{held} {patterns.caution()}".strip()
+    narrow = TableBlock(
+        "", [{n: own.replace(" (", "\n(") for n, own in row.items()} for row in table.rows]
     )
+    # Under the name that a star gives, the slide's title is the headline.
+    caption = f"{sentence}{held} {patterns.caution()}".strip()
+    slide = Slide(plain_name(patterns, 0), [narrow, *figures], caption)
     return Description(said and f"{said}.", [card, table, terms, *curves, slide])
 
 

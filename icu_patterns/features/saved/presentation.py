@@ -15,8 +15,8 @@ from .analysis import measured, verdict
 
 CHOSEN_NOTE = (
     "A saved pattern keeps the cuts, slots and window that it was saved with, and is measured in "
-    "the patients who are studied now. You chose these after seeing them, so their intervals and "
-    "p-values flatter them. A second cohort is the fair test."
+    "the patients who are studied now. These were chosen after they were seen, so their "
+    "intervals and p-values flatter them. A second cohort is the fair test."
 )
 _COUNTS = [f"{count}_{who}" for who in ("with", "without") for count in ("events", "patients")]
 COLUMNS = ("name", "note", "finding", "patients", *_COUNTS, "problem")

@@ -63,7 +63,7 @@ def _blocks(request: Request, number: int, saved: SavedFinding) -> list[Block]:
         if isinstance(own, Cards) or (isinstance(own, TableBlock) and own.rows)
     ]
     slide = slide or Slide("", pair or tables[:1] or [Text("\n".join(filter(None, said)))])
-    caption = "\n".join(filter(None, [slide.caption or finding, remark]))
+    caption = "\n".join(filter(None, [slide.caption or next(filter(None, said), ""), remark]))
     title = finding if finding and name == slide.title else name
     slide = Slide(title, slide.blocks, caption, list(filter(None, said[1:])))
     return [*heading, Text(finding), *blocks, slide]

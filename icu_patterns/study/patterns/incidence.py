@@ -30,7 +30,7 @@ class Incidence:
     curves: tuple[IncidenceCurve, ...]
     competing: str  # empty where follow-up only stops
     untimed: int  # patients of these groups who count in outcome figures, but have no time
-    step: int = 1  # the fewest events at one step, and what numbers at risk are rounded to
+    step: int = 1  # the fewest events between points, and what numbers at risk are rounded to
 
 
 def incidence(
@@ -59,9 +59,9 @@ def incidence(
 
 
 def pooled(found: Incidence, min_group: int) -> Incidence | None:
-    """With no step of fewer events, or None if one of the first two groups has too few to show.
+    """With points that are so many events apart, or None if one of the first two groups is small.
 
-    A curve stays exact at each step that it keeps, and at its end.
+    A curve stays exact at each point that it keeps, and its last event is one of them.
     """
     curves: list[IncidenceCurve] = []
     for curve in found.curves:

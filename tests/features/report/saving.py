@@ -69,6 +69,7 @@ def whole_study():
     """The demo with a second cohort, and with every kind of saved finding."""
     parts("settings")
     study, settings = StudyData(demo_cohort()), OPENING.changed("comparison", resamples=20)
+    settings = settings.changed("before", event=event_spec(study, settings).event)
     other = demo_cohort(500)
     ids = tuple(f"MRN88{number:03}" for number in range(len(other)))
     second = StudyData(replace(other, ids=ids, name=SECOND_FILE))

@@ -106,7 +106,8 @@ def test_every_table_and_figure_of_the_web_page_is_in_the_other_forms():
     headings = [own.text for own in document.paragraphs if own.style.name == "Heading 1"]
     assert headings == [own.text for own in page.iter("h2")]
     story = ["Cohort", "Typical courses", "Saved findings", "Key findings", "Risk score"]
-    assert headings[:5] == story and headings[-2:] == ["Outcome patterns", "Methods"]
+    story.append("Before an event")
+    assert headings[:6] == story and headings[-2:] == ["Outcome patterns", "Methods"]
 
 
 @pytest.mark.slow

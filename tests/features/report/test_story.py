@@ -8,6 +8,8 @@ import pytest
 import icu_patterns
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.display.blocks import Text
+from icu_patterns.features.discretization.analysis.summaries import banded
+from icu_patterns.features.discretization.presentation.flows import flow
 from icu_patterns.features.key_findings.presentation.forest import ForestRows
 from icu_patterns.features.patterns.meaning import CrispMeaning
 from icu_patterns.features.report.document import ReportSubject
@@ -16,6 +18,7 @@ from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.crisp import mined
 from icu_patterns.study.patterns.incidence import Incidence, _curve, pooled
 from icu_patterns.study.patterns.meaning import meaning_of
+from icu_patterns.study.settings import Scope
 from icu_patterns.study.work.saved import SavedComparison, SavedSummary
 from icu_patterns.study.work.state import StudyState
 from tests.features.report.saving import findings_of, kinds, whole_study
@@ -132,3 +135,19 @@ def test_a_pooled_curve_is_exact_at_its_steps_and_has_no_small_one(seed):
     by_then = np.array([(event & (ends <= hours)).sum() for hours in curve.hours])
     assert curve.share == pytest.approx(by_then / size)
     assert (np.diff(by_then) >= 5).all() and by_then[-1] == event.sum()
+
+
+def test_a_flow_in_the_report_draws_no_band_or_move_of_a_few_patients():
+    stays = [
+        [("lactate", 1, 9 if n < 2 else 1), ("lactate", 13, 3 if n < 10 else 1)] for n in range(30)
+    ]
+    study, scope = study_of(stays), Scope(slot_hours=12, window_hours=24)
+    one = banded(study, scope, QUICK.banding, "lactate")
+
+    def counts(min_group):
+        traces = flow(one, np.ones(30, bool), range(2), min_group).data
+        bands = {n for own in traces[: len(one.bands)] for n in np.rint(30 * own.y)}
+        return bands, {int(tip.split(": ")[1].split()[0]) for tip in traces[-1].hovertext}
+
+    assert counts(1) == ({0, 2, 10, 20, 28}, {2, 8, 20})
+    assert counts(5) == ({0, 10, 20, 28}, {8, 20})

@@ -24,16 +24,34 @@ _ALONG = np.linspace(0, 1, 11)
 _EASED = _ALONG**2 * (3 - 2 * _ALONG)
 
 
-def shares_over_time(one: Banded) -> Figure:
-    slots = range(one.context.table.grid.slots)
-    return _on_the_stay(
-        one, _columns(one, one.counts_by_slot(), slots, 0.94), slots, len(one.codes)
+def small_cells_note(min_group: int) -> str:
+    return (min_group > 1) * (
+        f"A band with fewer than {min_group} patients in a slot is hatched too, and a move that so "
+        "few make is not drawn."
     )
 
 
-def flow(one: Banded, rows: np.ndarray, slots: range) -> Figure:
+def _pooled(counts: np.ndarray, min_group: int) -> np.ndarray:
+    """int[slot, band], with small cells moved to the last band, of those without a value."""
+    kept = np.where(counts < min_group, 0, counts)
+    kept[:, -1] += (counts - kept).sum(axis=1)
+    return kept
+
+
+def shares_over_time(one: Banded, min_group: int = 1) -> Figure:
+    slots = range(one.context.table.grid.slots)
+    return _on_the_stay(
+        one,
+        _columns(one, _pooled(one.counts_by_slot(), min_group), slots, 0.94),
+        slots,
+        len(one.codes),
+    )
+
+
+def flow(one: Banded, rows: np.ndarray, slots: range, min_group: int = 1) -> Figure:
     """A column per slot, joined by ribbons as thick as the share of patients who make that move."""
-    counts, moves = one.counts_by_slot(rows), one.moves(rows)
+    counts, moves = _pooled(one.counts_by_slot(rows), min_group), one.moves(rows)
+    moves = np.where(moves < min_group, 0, moves)
     grid, names, total = one.context.table.grid, _names(one), int(rows.sum())
     centres, half = middles(grid), np.diff(grid.edges) * _COLUMN / 2
     floors = counts.cumsum(axis=1) - counts
