@@ -50,8 +50,15 @@ def column_widths(cells: list[list[str]], size: float, room: float) -> list[floa
         for first in (1, 0)
     )
     widths = np.zeros(len(columns))
-    figures = np.where(body < _SHORT * size, body, 0)
-    for wanted in (np.minimum(words, room / 3), np.minimum(body, 7 * size), figures, body, whole):
+    figures, short = np.where(body < _SHORT * size, body, 0), np.minimum(body, _SHORT * size)
+    for wanted in (
+        np.minimum(words, room / 3),
+        np.minimum(body, 7 * size),
+        figures,
+        short,
+        body,
+        whole,
+    ):
         more = np.maximum(wanted - widths, 0)
         widths += more * min(1, (room - widths.sum()) / (more.sum() or 1))
     return (widths * room / widths.sum()).tolist()

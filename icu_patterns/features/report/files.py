@@ -65,15 +65,24 @@ def slides_of(report: Report) -> list[Slide]:
 
 
 def _slides(section: ReportSection) -> Iterator[Slide]:
-    """Its own, or else its finding over its first figure or table. Its text is for the speaker."""
+    """Its own, or else its finding over its first figure or table.
+
+    Its warnings stand on the first slide, and the rest of its text is for the speaker.
+    """
     blocks = section.description.blocks
-    own = [block for block in blocks if isinstance(block, Slide)]
-    said = [block.text for block in blocks if isinstance(block, Text) and not block.of_cards]
-    figures = [block for block in blocks if isinstance(block, FigureBlock)]
-    shown = [*figures, *(block for block in blocks if isinstance(block, TableBlock | Cards))]
-    if not own and shown and section.finding:
-        own = [Slide(section.finding, shown[:1])]
-    return (replace(slide, notes=slide.notes or said) for slide in own)
+    slides = [own for own in blocks if isinstance(own, Slide)]
+    texts = [own for own in blocks if isinstance(own, Text) and own.text and not own.of_cards]
+    warnings, leads = (
+        [own.text for own in texts if own.kind == "paragraph" and own.aside == aside]
+        for aside in (True, False)
+    )
+    figures = [own for own in blocks if isinstance(own, FigureBlock)]
+    shown = [*figures, *(own for own in blocks if isinstance(own, TableBlock | Cards))]
+    if not slides and shown and section.finding:
+        slides = [Slide(section.finding, shown[:1], "".join(leads[:1]))]
+    for at, slide in enumerate(slides):
+        caption = " ".join([*warnings * (not at), slide.caption])
+        yield replace(slide, caption=caption, notes=slide.notes or [own.text for own in texts])
 
 
 def _title(report: Report) -> str:

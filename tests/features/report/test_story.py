@@ -7,12 +7,13 @@ import pytest
 
 import icu_patterns
 from icu_patterns.cohort.demo import demo_cohort
-from icu_patterns.display.blocks import Text
+from icu_patterns.display.blocks import Description, Slide, TableBlock, Text
 from icu_patterns.features.discretization.analysis.summaries import banded
 from icu_patterns.features.discretization.presentation.flows import flow
 from icu_patterns.features.key_findings.presentation.forest import ForestRows
 from icu_patterns.features.patterns.meaning import CrispMeaning
-from icu_patterns.features.report.document import ReportSubject
+from icu_patterns.features.report.document import Report, ReportSection, ReportSubject
+from icu_patterns.features.report.files import slides_of
 from icu_patterns.features.study_file import write_study
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.crisp import mined
@@ -151,3 +152,12 @@ def test_a_flow_in_the_report_draws_no_band_or_move_of_a_few_patients():
 
     assert counts(1) == ({0, 2, 10, 20, 28}, {2, 8, 20})
     assert counts(5) == ({0, 10, 20, 28}, {8, 20})
+
+
+def test_a_chapter_without_slides_of_its_own_gets_one_with_its_warning():
+    table = TableBlock("", [{"a": 1}])
+    blocks = [Text("It leaks.", aside=True), Text("Of 9."), Text("More."), table]
+    report = Report((ReportSection("New", Description("It holds.", blocks)),), "", False, "")
+    assert slides_of(report)[0] == Slide(
+        "It holds.", [table], "It leaks. Of 9.", ["It leaks.", "Of 9.", "More."]
+    )
