@@ -12,6 +12,7 @@ from icu_patterns.features.before_event.analysis.replay import finding_checks, s
 from icu_patterns.features.before_event.analysis.samples import sample_of, second_sample
 from icu_patterns.features.before_event.analysis.scoring import ranking
 from icu_patterns.features.before_event.analysis.spec import event_spec
+from icu_patterns.features.before_event.presentation.text import second_warnings
 from icu_patterns.features.before_event.report import CHAPTERS, describe_before
 from icu_patterns.features.before_event.summary import FINDING, with_event
 from icu_patterns.features.chapters import Request
@@ -90,6 +91,22 @@ def test_what_a_second_cohort_lacks_is_unmeasured(planted):
     assert retests(other, planted, spec, "findings")[0][0].verdict == "not measurable"
     blocks = describe_before(Request(planted, Settings(), second=other)).blocks
     assert any("lacks counts as unmeasured" in getattr(own, "text", "") for own in blocks)
+
+
+def test_another_outcome_of_a_second_cohort_is_named_above_the_result(planted):
+    other = drifting(250, 1).source
+    other = StudyData(replace(other, outcomes=(replace(other.outcomes[0], name="died"),)))
+    spec = event_spec(planted, Settings())
+    (said,) = second_warnings(sample_of(planted, spec), second_sample(other, planted, spec))
+    assert "no event “sepsis”, so its “died” stands for that" in said.cause
+
+
+def test_a_treatment_in_a_finding_is_said_to_mark_the_sicker_patients(planted):
+    frame = frame_of(planted)
+    frame["vasopressors"] = (frame.heart_rate > 150).astype(int)
+    result = icu_patterns.load(frame).before(variables="vasopressors")
+    assert any("marks the sicker patients" in own for own in result.verdict)
+    assert any("marks the sicker patients" in getattr(own, "text", "") for own in result.blocks())
 
 
 def test_the_command_gives_odds_ratios_and_replays_a_finding(planted):

@@ -12,6 +12,7 @@ from icu_patterns.errors import Cure, InputError
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.defaults import last_reading_hours
 from icu_patterns.study.definitions.events import defined_outcome
+from icu_patterns.study.definitions.shipped import SHIPPED
 from icu_patterns.study.outcomes import event_noun, first_stays
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Scope
@@ -72,6 +73,7 @@ def event_called(cohort: Cohort, name: str) -> str:
         cause = f"{capitalised(cohort.series[variable].variable.label)} is no event with an onset."
     except InputError:
         untimed = name_key(name) in (name_key(own.name) for own in cohort.outcomes)
+        name = SHIPPED[name].label if name in SHIPPED else name
         cause = f"These data {'do not say when' if untimed else 'have no event'} “{name}”"
         cause += " happened." if untimed else "."
     if not choices:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from icu_patterns.cohort.grid import SLACK
-from icu_patterns.cohort.model import Cohort, Variable
+from icu_patterns.cohort.model import Cohort
 from icu_patterns.errors import Cure, InputError
 from icu_patterns.features.key_findings.analysis.search import (
     MIN_EVENTS,
@@ -16,30 +16,17 @@ from icu_patterns.study.adjusters import Adjustment, adjuster_names
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.courses.variables import course_banding
 from icu_patterns.study.defaults import default_slot, round_slots, with_definitions
-from icu_patterns.study.definitions.binding import DefinedSeries
-from icu_patterns.study.definitions.parsing import walk
 from icu_patterns.study.settings import Banding, Scope, Settings
 from icu_patterns.study.slotting import variable_named, variables_of
 from icu_patterns.study.units import duration
 
 from ..settings import HORIZON_HOURS, LOOK_BACK_HOURS, Before
 from .events import AtRisk, at_risk, event_called, event_choices, no_event, recorded_events
+from .restating import defining_traits, restating_variables
 
 SLOTS = 6
 _AGES = 10**6  # hours; a window that limits no slot
 _SPARSE_SLOTS = 3  # in the look-back, where readings are too far apart for the usual one
-# Groups of the catalogue whose members measure much the same, as systolic and mean pressure do.
-_ALIKE = (
-    "blood pressure", "kidney function", "red cells", "oxygenation", "metabolic component",
-    "liver enzymes", "cardiac injury",
-)  # fmt: skip
-_FLUIDS = {"fluid_intake", "crystalloid", "colloid", "blood"}
-# What shows that a treatment is under way, often before it is first charted.
-_GIVEN_WITH = {
-    "mechanical_ventilation": ("fio2", "pao2"),
-    "vasopressors": ("noradrenaline",),
-    "noradrenaline": ("vasopressors",),
-}
 
 
 @dataclass(frozen=True)
@@ -94,8 +81,8 @@ def event_spec(study: StudyData, settings: Settings) -> EventSpec:
     slot = _slot(study, settings.scope, look_back)
     scope = settings.scope.but(outcome=None, window_hours=None, slot_hours=None)
     wanted = variables_of(study, scope) if scope.variables else with_definitions(study, scope)
-    restating = _restating(cohort, event)
-    scope = scope.but(excluded=(*scope.excluded, *_traits_in(cohort, event)))
+    restating = restating_variables(cohort, event)
+    scope = scope.but(excluded=(*scope.excluded, *defining_traits(cohort, event)))
     if not (names := tuple(name for name in wanted if name not in restating)):
         raise InputError(
             f"Every chosen variable takes part in defining {event_choices(cohort)[event]}.",
@@ -179,33 +166,6 @@ def _slot(study: StudyData, scope: Scope, look_back: float) -> float:
         if period <= hours <= widest and abs(math.remainder(look_back, hours)) < SLACK
     )
     return max(fitting, default=period or look_back / math.ceil(look_back / widest))
-
-
-def _restating(cohort: Cohort, event: str) -> set[str]:
-    """The event's own inputs, what is computed from them, and what measures the same thing."""
-    if event in recorded_events(cohort):
-        return set()
-    variables = {name: series.variable for name, series in cohort.series.items()}
-
-    def inputs(variable: Variable) -> set[str]:
-        return set(variable.inputs or [variable.name])
-
-    own = inputs(variables[event]) | set(_traits_in(cohort, event))
-    groups = {variables[name].group for name in own if name in variables}.intersection(_ALIKE)
-    kin = own | {name for name, variable in variables.items() if variable.group in groups}
-    if own & {"urine_output", *_FLUIDS}:
-        kin.add("fluid_balance")
-    if own & {"fluid_balance", *_FLUIDS}:
-        kin |= _FLUIDS | ({"urine_output"} if "fluid_balance" in own else set())
-    kin.update(*(_GIVEN_WITH.get(name, ()) for name in own))
-    return {name for name, variable in variables.items() if kin & {name, *inputs(variable)}}
-
-
-def _traits_in(cohort: Cohort, event: str) -> tuple[str, ...]:
-    """Urine per kg makes oliguria rarer in the light, which is no finding."""
-    series = cohort.series.get(event)
-    terms = walk(series.term) if isinstance(series, DefinedSeries) else ()
-    return tuple(own.text for own in terms if own.op == "trait")
 
 
 def _banding(cohort: Cohort, banding: Banding, names: tuple[str, ...]) -> Banding:

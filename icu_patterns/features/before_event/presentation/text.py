@@ -136,9 +136,10 @@ def warnings(sample: CaseControl, suspects: Sequence[Giveaway]) -> list[Notice]:
 
 
 def second_warnings(first: CaseControl, second: CaseControl) -> list[Notice]:
-    return [warning(f"Second cohort. {UNMATCHED}")] * (
-        second.sets is None and first.sets is not None
-    )
+    own, there = first.spec.event, second.spec.event
+    texts = [f"It has no event “{own}”, so its “{there}” stands for that."] * (own != there)
+    texts += [UNMATCHED] * (second.sets is None and first.sets is not None)
+    return [warning(f"Second cohort. {text}") for text in texts]
 
 
 def second_notes(second: CaseControl, disclosure: Disclosure = EXACT) -> list[str]:
