@@ -201,7 +201,7 @@ def test_the_example_notebook_draws_the_scatter_in_under_ten_lines():
     import nbformat
     from nbclient import NotebookClient
 
-    notebook = nbformat.read(CHECKOUT / "docs/example.ipynb", 4)
+    notebook = nbformat.read(CHECKOUT / "docs/reference/example.ipynb", 4)
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     assert sum(len(list(filter(None, cell.source.splitlines()))) for cell in cells) < 10
     NotebookClient(notebook, resources={"metadata": {"path": CHECKOUT / "docs"}}).execute()
