@@ -29,25 +29,6 @@ def completed(values: np.ndarray, series: Series, grid: Grid, in_stay: np.ndarra
     return values
 
 
-def so_far(series: Series, grid: Grid, patients: int) -> np.ndarray:
-    """float64[patient, slot]: as `completed`, but no value depends on a later slot's entries.
-
-    Without an entry, a slot is 0 if the flag is charted only when it holds, and NaN otherwise.
-    """
-    values = np.full((patients, grid.slots), 0 if only_yes(series, grid) else np.nan)
-    inside = grid.holds(series.hours)
-    patient, hours, value = series.patient[inside], series.hours[inside], series.value[inside]
-    slot = grid.slot_of(hours)
-    if series.variable.lasting:
-        following = np.where(np.diff(patient, append=-1), grid.slots, np.roll(slot, -1))
-        until = np.minimum(following, grid.slot_of(hours + LASTING_HOURS) + 1)
-        yes = value > 0
-        values[_covered(patient[yes], slot[yes], until[yes], values.shape)] = 1
-    for state in (0, 1):
-        values[patient[value == state], slot[value == state]] = state
-    return values
-
-
 def _between_rounds(series: Series, grid: Grid, patients: int) -> np.ndarray:
     """bool[patient, slot]: between a "yes" and the next one, or the window's end, if it is near."""
     inside = grid.holds(series.hours)

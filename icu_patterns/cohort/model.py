@@ -109,6 +109,8 @@ class Cohort:
     series: dict[str, Series]  # by Variable.name; only a definition's can be empty
     outcomes: tuple[Outcome, ...] = ()  # the first is the default
     traits: dict[str, Trait] = field(default_factory=dict)  # body weight in kg is "weight"
+    # By treatment, bool per patient: their hospital sent no table of it, so no entry is not "no".
+    unrecorded: dict[str, np.ndarray] = field(default_factory=dict)
     left_out: tuple[LeftOut, ...] = ()
     readings_read: int | None = None  # as counted in the files: those kept plus those left out
     ledger: Ledger = field(default_factory=Ledger)  # empty where no tables were read
@@ -136,6 +138,10 @@ class Cohort:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def records(self, name: str) -> np.ndarray:
+        """bool per patient: whether a variable would have been recorded."""
+        return ~self.unrecorded.get(name, np.zeros(len(self), bool))
 
     @property
     def charted(self) -> dict[str, Series]:

@@ -28,7 +28,7 @@ def slot_values(
     else:
         values = _summaries(series, grid, summary, len(stayed))
     if series.variable.kind == "flag":
-        values = flags.completed(values, series, grid, stayed > 0)
+        values = flags.completed(values, series, grid, (stayed > 0) & cohort.records(name)[:, None])
     # The median of 7.32 and 7.34 must be exactly on a cut at 7.33.
     return np.round(values, 9)
 
@@ -67,11 +67,15 @@ def cell_values(
     return values
 
 
+def known_ends(cohort: Cohort) -> np.ndarray:
+    """The hours at which each stay ended, or its format's window did; NaN if neither is known."""
+    ends = np.full(len(cohort), (cohort.complete and cohort.window_hours) or np.nan)
+    return ends if cohort.stay_hours is None else np.fmin(ends, cohort.stay_hours)
+
+
 def hours_in_stay(cohort: Cohort, grid: Grid) -> np.ndarray:
     """float[patient, slot]. Without a known end, a stay lasts to its last slot with a reading."""
-    ends = np.full(len(cohort), (cohort.complete and cohort.window_hours) or np.nan)
-    if cohort.stay_hours is not None:
-        ends = np.fmin(ends, cohort.stay_hours)
+    ends = known_ends(cohort)
     if np.isnan(ends).any():
         last = last_readings(cohort, grid)
         seen = np.where(last >= 0, grid.edges[grid.slot_of(np.maximum(last, 0)) + 1], 0)

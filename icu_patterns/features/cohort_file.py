@@ -92,6 +92,8 @@ def _check(cohort: Cohort) -> None:
         _check_array(trait.values, np.float64, (patients,), *_codes(trait.categories))
     for own in hours:
         _check_array(own, np.float64, (patients,))
+    for own in cohort.unrecorded.values():
+        _check_array(own, np.bool_, (patients,))
     _check_array(cohort.person, np.integer, (patients,), 0)
     _check_array(cohort.stay_order, np.number, (patients,))
 

@@ -3,12 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from icu_patterns.cohort.flags import so_far
-from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.volumes import charted_spans
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Scope
 from icu_patterns.study.slotting import slot_table
+from tests.hour_by_hour import so_far
 from tests.making import study_of
 from tests.twins import slots as twin
 
@@ -141,13 +140,13 @@ def test_a_charted_extubation_leaves_the_others_unventilated():
     assert table(study_of(stays), VENTILATION, 12, 24).tolist() == [[1, 0], [0, 0]]
 
 
-@pytest.mark.parametrize("slot", [0.5, 1, 5])
-def test_a_state_from_the_past_alone_equals_its_definition(slot):
+def test_a_state_from_the_past_alone_equals_its_definition():
     random = np.random.default_rng(6)
     stays = []
     for size in random.integers(0, 12, 60):
         times = np.sort(random.choice(4 * 48, size, replace=False)) / 4
         stays.append([(at, int(n % 2 == 0 or random.random() < 0.5)) for n, at in enumerate(times)])
-    cohort = study_of([[(VENTILATION, *entry) for entry in stay] for stay in stays]).cohort
-    found = so_far(cohort.series[VENTILATION], Grid(slot, 48), len(stays))
-    assert found.tolist() == [twin.flag_so_far(stay, slot, 48) for stay in stays]
+    readings = [[*((VENTILATION, *own) for own in stay), ("ph", 47.9, 7.4)] for stay in stays]
+    cohort = study_of(readings).cohort
+    found = so_far(cohort, VENTILATION)
+    assert found.tolist() == [twin.flag_so_far(stay, 1, 48) for stay in stays]

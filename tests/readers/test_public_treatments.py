@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from icu_patterns.cohort.flags import so_far
-from icu_patterns.cohort.grid import Grid
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
+from tests.hour_by_hour import so_far
 from tests.readers.reading import accounted, left_out, values
 from tests.readers.test_public_data import events, loaded
 from tests.shared_data import case, shared
@@ -32,7 +31,7 @@ def timed(path, stays, *times, **options):
 
 def on(cohort, name):
     """bool[stay, hour], for the first 47 hours."""
-    return so_far(cohort.series[name], Grid(1, 48), len(cohort))[:, :47] > 0
+    return so_far(cohort, name)[:, :47] > 0
 
 
 def ever(cohort, name):

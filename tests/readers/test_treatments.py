@@ -2,12 +2,16 @@
 
 import random
 
+import numpy as np
 import pytest
 
-from icu_patterns.cohort.flags import so_far
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.slots import hours_in_stay, slot_values
+from icu_patterns.features.before_event.analysis.events import at_risk
 from icu_patterns.readers.loading import load
+from icu_patterns.study.cache import StudyData
+from icu_patterns.study.settings.scope import Definition, Scope
+from tests.hour_by_hour import so_far
 from tests.readers.made_up_databases import at, eicu, meds, mimic
 from tests.readers.reading import accounted, left_out, read, sources, table
 from tests.twins import treatments as twin
@@ -25,7 +29,7 @@ def slots(cohort, name, slot=1):
 
 def hours_on(cohort, name):
     """The first patient's, from the past alone."""
-    return so_far(cohort.series[name], Grid(1, 48), len(cohort))[0].nonzero()[0].tolist()
+    return so_far(cohort, name)[0].nonzero()[0].tolist()
 
 
 def courses(rng, most=4):
@@ -40,7 +44,7 @@ def assert_on_during(files, name, expected, **options):
         for slot in (0.25, 1, 5):
             found = [row[:-1] for row in slots(cohort, name, slot)]  # the last holds hour 48 too
             assert found == [twin.during(own, slot, 48)[:-1] for own in expected]
-        past = so_far(cohort.series[name], Grid(1, 48), len(cohort))[:, :-1]
+        past = so_far(cohort, name)[:, :-1]
         assert past.tolist() == [twin.during(own, 1, 47) for own in expected]
 
 
@@ -82,7 +86,7 @@ def test_rates_at_rounds_equal_their_definition():
     rows += [(1, at(40), 30120, 4, "mg", "", "")]  # an amount says nothing of the rate
     header = "icustay_id,charttime,itemid,amount,amountuom,rate,stopped"
     cohort = read(mimic("icustay_id", 20, inputevents_cv=(header, rows)))
-    assert so_far(cohort.series["vasopressors"], Grid(1, 48), 20).tolist() == expected
+    assert so_far(cohort, "vasopressors").tolist() == expected
 
 
 def test_mimic_ventilation_and_dialysis():
@@ -179,3 +183,29 @@ def test_dated_starts_and_ends_among_the_patients_columns():
 def test_what_is_a_treatment(column, cells, is_treatment):
     cohort = read(table(f"patient,hours,{column}", [(1, 0, cells[0]), (1, 5, cells[1])]))
     assert [series.variable.treatment for series in cohort.series.values()] == [is_treatment]
+
+
+def test_a_treatment_is_unknown_in_a_hospital_that_sent_no_table_of_it():
+    """Stay 1 has it. The hospitals of 2 and 3 send infusions, and that of 4 sends none."""
+    header, row = eicu()["patient.csv"].splitlines()
+    stays = [f"{n},{n}{row[2:]},{hospital}" for n, hospital in ((1, 7), (2, 7), (3, 8), (4, 9))]
+    drugs = [(1, 60, "Norepinephrine (mcg/min)", 8), (3, 60, "Propofol (ml/hr)", 5)]
+    files = {
+        "patient.csv": "\n".join([f"{header},hospitalid", *stays]),
+        "infusionDrug.csv": table("patientunitstayid,infusionoffset,drugname,drugrate", drugs),
+    }
+    limited = load(sources(files), variables=["vasopressors"], window_hours=48)
+    for cohort in (read(files), limited):
+        assert np.ravel(slots(cohort, "vasopressors", 48)) == pytest.approx(
+            [1, 0, 0, np.nan], nan_ok=True
+        )
+        assert any("For 1 of 4 stays" in str(notice) for notice in cohort.notices)
+        study = StudyData(cohort).defining((Definition(name="off", formula="not vasopressors"),))
+        assert set(study.cohort.series["off"].patient) == {0, 1, 2}
+        assert at_risk(study, "vasopressors", Scope(), 1).stay.tolist() == [0, 1, 2]
+
+
+def test_the_weight_of_a_mimic_stay_is_that_of_its_first_input():
+    rows = [(1, at(h), at(h + 1), 225158, 100, "ml", "Changed", kg) for h, kg in ((5, 90), (1, 82))]
+    cohort = read(mimic(inputevents=(f"{INFUSIONS},patientweight", rows)))
+    assert cohort.traits["weight"].values.tolist() == [82]

@@ -16,6 +16,7 @@ from ..parsing.variable_mapping import correction
 from .cleaning import COPY, Cleaner
 from .countdown import leading_up_to
 from .events import with_events_named
+from .facts.hospitals import with_unrecorded
 from .facts.outcomes import OutcomeReader
 from .facts.stay_ends import with_follow_up, with_hospital_discharge
 from .facts.traits import TraitReader
@@ -36,7 +37,6 @@ _NO_LOSS = (
     *("variable not chosen", "no value", "missing-value code", "added into a total"),
     *("says that there was none", "before the window", "after the event"),
     *(superseded.COPY, superseded.REVISED, NOTHING_NEW, SUBTRACTED, "given before admission"),
-    *(superseded.COPY, superseded.REVISED, NOTHING_NEW, SUBTRACTED),
 )
 
 
@@ -86,6 +86,7 @@ def assemble(
         time_unit=timeline.unit,
         complete=conventions.complete,
     )
+    cohort = with_unrecorded(cohort, scanned, timeline)
     if timeline.event_hours is not None:
         cohort = leading_up_to(cohort, timeline.event_hours, timeline.end_hours)
     if not conventions.name:  # a public database has its own end of the stay

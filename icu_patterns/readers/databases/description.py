@@ -23,6 +23,7 @@ class DatabaseTable:
     wide: bool = False
     optional: tuple[str, ...] = ()  # columns that its steps read, as far as the table has them
     order: tuple[str, ...] = ()  # becomes the layout's, as far as the table has these columns
+    hospital: str = ""  # likewise
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,8 @@ def with_discharge(layout: Layout, discharge: Moment) -> tuple[DatabaseTable, Da
 def as_published(table: Table, part: DatabaseTable) -> tuple[Table, Layout]:
     """The table with its columns spelt as in the description, and the whole layout."""
     order, optional = (tuple(filter(table.find, each)) for each in (part.order, part.optional))
-    layout = replace(part.layout, order=order, also_read=optional)
+    hospital = part.hospital if part.hospital and table.find(part.hospital) else ""
+    layout = replace(part.layout, order=order, hospital=hospital, also_read=optional)
     renamed = {table.find(column): column for column in layout.columns_used}
     if part.wide:
         others = (column for column in table.columns if column not in renamed)

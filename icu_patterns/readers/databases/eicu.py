@@ -109,6 +109,7 @@ EICU = Database(
                 | {"admissionheight": "height", "unittype": "care unit"},
             ),
             required=True,
+            hospital="hospitalid",
             # eICU has no dates. Within a year and an age, only a death tells the later admission.
             order=(
                 "hospitaldischargeyear", "age", "hospitaldischargestatus",

@@ -99,7 +99,11 @@ def _courses(stay: str) -> list[DatabaseTable]:
             OnOrOff("itemid", "value", "", dict.fromkeys(items.PROCEDURES)),
         ),
     )
-    return [DatabaseTable(infusions), DatabaseTable(procedures, optional=("statusdescription",))]
+    return [
+        DatabaseTable(replace(infusions, traits={"patientweight": "weight"})),
+        DatabaseTable(infusions),
+        DatabaseTable(procedures, optional=("statusdescription",)),
+    ]
 
 
 def _mimic(

@@ -99,12 +99,17 @@ class Layout:
     dated_outcome: str = ""  # the column of `event_time`, if only those with the outcome have one
     traits: Mapping[str, str] = field(default_factory=dict)  # column: the name to read it under
     order: tuple[str, ...] = ()  # columns that sort a person's stays, where none has a date
+    hospital: str = ""  # in a database to which not every hospital sent every table
 
     unused: Mapping[str, str] = field(default_factory=dict)  # column: why
 
     @property
     def has_readings(self) -> bool:
         return bool(self.value or self.columns)
+
+    @property
+    def treatments(self) -> set[str]:
+        return {item.split("@")[0] for item in (self.items or {}).values() if "@" in item}
 
     @property
     def value_columns(self) -> list[str]:
@@ -133,7 +138,7 @@ class Layout:
         for use, moment in moments.items():
             if moment:
                 uses |= {moment.column: use, moment.time_of_day: use}
-        uses |= dict.fromkeys(self.apart, "centre")
+        uses |= dict.fromkeys((*self.apart, self.hospital), "centre")
         uses |= dict.fromkeys(self.other_ids.values(), "person")
         uses |= {self.variable: "variable's name", self.value: "value", self.unit: "unit"}
         uses |= {self.specimen: "specimen", self.id_suffix: "stay", self.id: "patient"}
@@ -159,7 +164,7 @@ class Layout:
         named = (
             *(self.id, self.id_suffix, self.variable, self.value, self.unit, self.specimen),
             *((rows.text, *rows.sample) if rows else ()),
-            *(*self.order, *self.also_read, *self.apart, *self.split.values()),
+            *(*self.order, self.hospital, *self.also_read, *self.apart, *self.split.values()),
             *(*self.other_ids.values(), *self.void, *self.outcomes, *self.traits),
             *(column.header for column in self.columns),
             *(name for moment in self.moments for name in (moment.column, moment.time_of_day)),

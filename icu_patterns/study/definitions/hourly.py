@@ -13,7 +13,7 @@ import numpy as np
 from icu_patterns.cohort.flags import LASTING_HOURS, only_yes
 from icu_patterns.cohort.grid import SLACK, Grid
 from icu_patterns.cohort.model import Cohort, Series
-from icu_patterns.cohort.slots import cell_values, last_readings
+from icu_patterns.cohort.slots import cell_values, known_ends, last_readings
 from icu_patterns.errors import InputError
 
 STRIDE = 2**32
@@ -85,9 +85,7 @@ class HourClock:
     @cached_property
     def stay_keys(self) -> np.ndarray:
         """Every hour in the unit. Without a known end, a stay lasts to its last reading."""
-        cohort, everyone = self.cohort, np.arange(len(self.cohort))
-        ends = np.full(len(cohort), (cohort.complete and cohort.window_hours) or np.nan)
-        ends = ends if cohort.stay_hours is None else np.fmin(ends, cohort.stay_hours)
+        cohort, everyone, ends = self.cohort, np.arange(len(self.cohort)), known_ends(self.cohort)
         last = np.where(np.isnan(ends), last_readings(cohort), ends - _SECOND)
         last = np.minimum(last, (cohort.loaded_hours or math.inf) - _SECOND)
         lengths = (self.keys(everyone, np.maximum(last, 0)) % STRIDE + 1) * (last >= 0)
@@ -124,7 +122,8 @@ def _flag(clock: HourClock, series: Series, charted: Hourly, last: np.ndarray) -
     known = np.minimum(first_yes, series.hours[last])
     if not only_yes(series, Grid(clock.step, math.inf)):
         return Hourly(charted.keys, charted.values, known)
-    keys = merged(clock.stay_keys, charted.keys)
+    recorded = clock.cohort.records(series.variable.name)[clock.stay_keys // STRIDE]
+    keys = merged(clock.stay_keys[recorded], charted.keys)
     entry = charted.latest(keys, 0)
     within = int(LASTING_HOURS // clock.step) * series.variable.lasting
     lasts = picked(series.value[last], charted.latest(keys, within)) > 0

@@ -8,6 +8,7 @@ from icu_patterns.cohort.catalogue import name_key
 from icu_patterns.cohort.flags import only_yes
 from icu_patterns.cohort.grid import SLACK, Grid
 from icu_patterns.cohort.model import Cohort, Outcome
+from icu_patterns.cohort.slots import known_ends
 from icu_patterns.errors import Cure, InputError
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.defaults import last_reading_hours
@@ -94,8 +95,7 @@ def at_risk(study: StudyData, event: str, scope: Scope, reach: float) -> AtRisk:
     """`scope` holds the filters. A look-back starts `reach` hours before the onset."""
     cohort, period = study.cohort, study.cohort.period_hours or 0
     last = last_reading_hours(study)
-    ends = np.full(len(cohort), (cohort.complete and cohort.window_hours) or np.nan)
-    ends = ends if cohort.stay_hours is None else np.fmin(ends, cohort.stay_hours)
+    ends = known_ends(cohort)
     # An export may stop long before the stay does, and then there is nothing to look back at.
     charted = np.minimum(last + reach, cohort.loaded_hours or np.inf) + SLACK
     until = np.minimum(np.where(np.isnan(ends), last + (period or SLACK), ends), charted)
@@ -131,7 +131,7 @@ def _of_flag(cohort: Cohort, name: str) -> tuple[np.ndarray, ...]:
     series, outcome = cohort.series[name], defined_outcome(cohort, name)
     onset, since, until = _of_outcome(outcome, cohort.period_hours or 0)
     if only_yes(series, WHOLE_STAY):  # whoever has no entry did not have it
-        return onset, np.zeros(len(onset)), np.full(len(onset), np.nan)
+        return onset, np.where(cohort.records(name), 0.0, np.nan), np.full(len(onset), np.nan)
     firsts = np.diff(series.patient, prepend=-1) != 0
     since[series.patient[firsts]] = series.hours[firsts]
     return onset, since, until

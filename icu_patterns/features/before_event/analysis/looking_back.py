@@ -60,6 +60,7 @@ def looked_back(
             series,
             (Outcome("case", _CLASSES, case.astype(np.int8), 1),),
             traits,
+            unrecorded={name: own[stays] for name, own in cohort.unrecorded.items()},
             time_zero="the event",
             window_hours=hours,
             countdown_hours=spec.reach,

@@ -247,6 +247,9 @@ class RawCohort:
     outcomes: dict[str, Facts] = field(default_factory=dict)
     dated_outcomes: dict[str, Facts] = field(default_factory=dict)  # 1 for whoever has a date
     order: dict[str, Facts] = field(default_factory=dict)  # by the columns of Layout.order
+    hospitals: dict[str, Facts] = field(default_factory=dict)  # by Layout.hospital
+    # By treatment: the stays with any row in a table that could record it.
+    in_tables_of: dict[str, set[int]] = field(default_factory=dict)
     venous_samples: list[np.ndarray] = field(default_factory=list)  # their keys
     # In a limited load, the seconds of each stay's last reading, loaded or not.
     last_readings: dict[Clock, np.ndarray] = field(default_factory=dict)

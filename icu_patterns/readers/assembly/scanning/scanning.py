@@ -120,6 +120,11 @@ class _Scanner:
         if layout.specimen_rows:
             found = venous_samples(batch, layout.variable, layout.specimen_rows)
             self.scanned.venous_samples.append(found)
+        if treatments := layout.treatments:
+            ids = ids_of(batch, layout)[1]
+            stays = self.scanned.stays.every(layout.link, np.arange(len(ids)), ids)[1].tolist()
+            for name in treatments:
+                self.scanned.in_tables_of.setdefault(name, set()).update(stays)
         if layout.has_readings or layout.time:
             batch = self._without_unread(batch)
             batch, stay, seconds = self._place(batch)
@@ -297,6 +302,8 @@ class _Scanner:
             found.append((scanned.dated_outcomes, column, self.rows.outcome(batch, column)))
         found += [(scanned.traits, n, table.values(batch, c)) for c, n in layout.traits.items()]
         found += [(scanned.order, c, table.values(batch, c)) for c in layout.order]
+        if column := layout.hospital:
+            found.append((scanned.hospitals, column, table.values(batch, column)))
         for name in MILESTONES:
             if moment := getattr(layout, name):
                 when = self.rows.seconds(batch, moment)
