@@ -13,7 +13,7 @@ from icu_patterns.cli.streams import use_utf8
 from icu_patterns.display.terminal import blocks_text, printable
 from icu_patterns.display.text import cell
 from icu_patterns.errors import InputError, Notice
-from icu_patterns.features.results import Result, finite
+from icu_patterns.features.results import Result, finite, members
 
 _BATCH_ROWS = 500
 
@@ -29,10 +29,10 @@ def print_result(result: Result, format: str) -> None:
     if format == "table":
         print(blocks_text(result.blocks(), "--limit lists more"))
         return
-    tell(*filter(None, result.verdict))
+    tell(*filter(None, [*result.verdict, result.caution]))
     use_utf8()
     if format == "json":
-        sys.stdout.writelines(_json_pieces(result.used | result.data()))
+        sys.stdout.writelines(_json_pieces(members(result)))
         print()
     elif format == "csv":
         rows, writer = iter(result.rows()), csv.writer(sys.stdout, lineterminator="\n")

@@ -5,6 +5,7 @@ from icu_patterns.cohort.grid import Grid
 from icu_patterns.display.text import number
 from icu_patterns.study.context import Context
 from icu_patterns.study.disclosure import EXACT, Disclosure
+from icu_patterns.study.event_logs import whereabouts
 from icu_patterns.study.giveaways import Giveaway
 from icu_patterns.study.patterns.crisp import DEFAULT_SUPPORT, CrispResult
 from icu_patterns.study.patterns.sequences import SequencePatterns
@@ -130,8 +131,9 @@ def who_counts(context: Context, disclosure: Disclosure = EXACT) -> str:
     if left:
         among = f" ({outcomes.event}: {total(left_events)})" * (not disclosure.is_small(left))
         text += (
-            f" They leave out {total(left)}{among} who had left the unit or had the outcome by "
-            "the window's end, and so could not show a late pattern."
+            f" They leave out {total(left)}{among} who had left "
+            f"{whereabouts(context.table.cohort)} or had the outcome by the window's end, and so "
+            "could not show a late pattern."
         )
         text += " Choose a shorter window." * (not patients)
     if outcomes.later_stays:

@@ -16,6 +16,7 @@ from icu_patterns.features.chapters import Request
 from icu_patterns.features.results import Result
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.definitions.binding import check_definitions
+from icu_patterns.study.definitions.scales import off_scale
 from icu_patterns.study.giveaways import giveaways
 from icu_patterns.study.settings import Scope, Settings, section_name
 from icu_patterns.study.settings.section import explain
@@ -62,6 +63,8 @@ class Invocation:
         labels = [study.cohort.series[name].variable.label for name in names]
         self.notices.append(f"{scope_sentence(study, scope)} {variables_sentence(labels)}")
         self.notices += losses(study.cohort, names)
+        for own in study.definitions:
+            self.notices += off_scale(study.cohort, own.name)
         self.used = {
             "window_hours": grid.window_hours,
             "slot_hours": grid.slot_hours,

@@ -39,6 +39,7 @@ class Result:
     columns: Sequence[str] = ()  # the header where there are no rows
     figure: Callable[[], Figure] | None = None  # if not the description's first
     verdict: Sequence[str] = ()  # what must be said where only the rows are shown
+    caution: str = ""  # on the treatments in its findings, which the JSON holds too
     limit: int | None = None
     used: dict[str, Any] = field(default_factory=dict)  # the window, slot and variables
     notices: list[Notice] = field(default_factory=list)
@@ -57,7 +58,7 @@ class Result:
         >>> icu_patterns.load("demo").inspect().to_dict()["patients"]
         363
         """
-        return finite(self.used | self.data())
+        return finite(members(self))
 
     def to_frame(self) -> "pd.DataFrame":
         """The command's CSV.
@@ -122,6 +123,11 @@ class Result:
         from icu_patterns.display.html import STYLE, blocks_html
 
         return f"<style>{STYLE}</style>{blocks_html(self._shown())}"
+
+
+def members(result: Result) -> dict[str, Any]:
+    """Of its JSON."""
+    return result.used | ({"caution": result.caution} if result.caution else {}) | result.data()
 
 
 def finite(value: Any) -> Any:

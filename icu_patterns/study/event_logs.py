@@ -15,6 +15,12 @@ def is_log(cohort: Cohort) -> bool:
     return sum(len(own.value) * (1 if own.variable.event else -1) for own in every) > 0
 
 
+def whereabouts(cohort: Cohort) -> str:
+    """What a patient is still in, or has left. Such records are not of stays in a unit."""
+    is_no_stay = is_log(cohort) or cohort.countdown_hours is not None or cohort.time_unit
+    return "follow-up" if is_no_stay else "the unit"
+
+
 @step
 def tells_apart(study: StudyData, name: str, grid: Grid) -> bool:
     """Not an event that hardly anyone has, nor a routine one, nor the taking of a measurement."""

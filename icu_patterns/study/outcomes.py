@@ -4,16 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from icu_patterns.cohort.catalogue import FLAG_STATES
 from icu_patterns.cohort.grid import SLACK
 from icu_patterns.cohort.model import Cohort, Outcome
-from icu_patterns.errors import InputError
+from icu_patterns.errors import Cure, InputError
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.defaults import last_reading_hours
 from icu_patterns.study.definitions.events import defined_outcome, event_named, possible_events
+from icu_patterns.study.event_logs import whereabouts
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Scope
 from icu_patterns.study.slotting import grid_of
 from icu_patterns.study.units import counted, duration
+
+_MAX_LISTED = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,20 +80,33 @@ def chosen_outcome(cohort: Cohort, scope: Scope) -> Outcome | None:
 
 def outcome_choices(cohort: Cohort) -> dict[str, str]:
     """The label of each recorded outcome and possible event, by its name."""
-    return {own.name: own.name for own in cohort.outcomes} | possible_events(cohort)
+    events = possible_events(cohort) if cohort.countdown_hours is None else {}
+    return {own.name: own.name for own in cohort.outcomes} | events
 
 
 def outcome_named(cohort: Cohort, name: str) -> Outcome:
     if event := event_named(cohort, name):
+        if cohort.countdown_hours is not None:
+            raise InputError(
+                f"These times count back from an event, so nothing follows the window and "
+                f"{event.label} cannot be the outcome. It can be a variable, or select patients."
+            )
         return defined_outcome(cohort, event.name)
     for outcome in cohort.outcomes:
         if outcome.name.casefold() == name.casefold():
             return outcome
     known = ", ".join(outcome.name for outcome in cohort.outcomes) or "none"
     text = f"These data have no outcome {name!r}. Their outcomes are: {known}."
-    if defined := ", ".join(possible_events(cohort)):
+    if defined := ", ".join(list(outcome_choices(cohort))[len(cohort.outcomes) :]):
         text += f" These can be one too: {defined}."
-    raise InputError(text)
+    raise InputError(text, *_outcome_columns(cohort))
+
+
+def _outcome_columns(cohort: Cohort) -> list[Cure]:
+    """A column such as "arrest" is read as a trait, since its name does not say what it is."""
+    labels = [own.label for own in cohort.traits.values() if own.categories == FLAG_STATES]
+    words = f"If {' or '.join(labels[:_MAX_LISTED])} is the outcome, choose that column for it"
+    return [Cure(words, "outcome_column")] if labels else []
 
 
 def has_outcome(cohort: Cohort, scope: Scope) -> bool:
@@ -99,7 +116,8 @@ def has_outcome(cohort: Cohort, scope: Scope) -> bool:
 def how_to_add_outcome(cohort: Cohort) -> str:
     text = "Add a table with one row per patient and a column such as death"
     has_events = any(own.variable.event for own in cohort.series.values())
-    return text + ", or choose one of the events as the outcome" * has_events + "."
+    text += ", or choose one of the events as the outcome" * has_events
+    return ". ".join([text, *(cure.text for cure in _outcome_columns(cohort))]) + "."
 
 
 def people_of(study: StudyData, scope: Scope) -> np.ndarray:
@@ -184,7 +202,7 @@ def left_out(study: StudyData, scope: Scope) -> list[str]:
         unseen = ", or were not assessed after it" * bool(event_named(study.cohort, scope.outcome))
         notes.append(
             f"Left out: {counted(patients, 'patient')} ({events:,} “{outcomes.event}”) who left "
-            f"the unit or had the outcome within the window of {window}{unseen}."
+            f"{whereabouts(study.cohort)} or had the outcome within the window of {window}{unseen}."
         )
     if outcomes.later_stays:
         notes.append(f"Left out: {counted(outcomes.later_stays, 'later stay')} of the same people.")

@@ -12,26 +12,38 @@ import icu_patterns
 from icu_patterns.cohort.model import Variable
 from icu_patterns.cohort.treatments import caution
 from icu_patterns.features.cohort_file import cohort_members, read_cohort_members
+from tests.cli.running import run, run_json
 from tests.making import study_of
 
 SAID = "Treatment (ventilation) marks the sicker patients"
 
 
-def study(flag):
+def ward(flag):
     random = np.random.default_rng(0)
     on = np.repeat(random.random(400) < 0.4, 8)
     rows = {"patient": np.repeat(np.arange(400), 8), "hours": np.tile(np.arange(8) * 6.5, 400)}
     rows |= {"HR": random.normal(85, 9, 3200).round(), flag: on * (rows["hours"] > 10) * 1}
     rows["died"] = np.repeat(random.random(400), 8) < 0.1 + 0.6 * on
-    return icu_patterns.load(pd.DataFrame(rows))
+    return pd.DataFrame(rows)
+
+
+def study(flag):
+    return icu_patterns.load(ward(flag))
 
 
 @pytest.mark.parametrize("command", ["overview", "mine", "predict", "score"])
 def test_commands(command):
     result = getattr(study("MechVent"), command)()
     assert SAID in " ".join(str(result).split())
-    assert SAID in " ".join(result.verdict)
+    assert SAID in result.to_dict()["caution"]
     assert "sicker" not in str(getattr(study("Seizure"), command)())
+
+
+@pytest.mark.parametrize("command", ["mine", "fuzzy"])
+def test_json_holds_it_and_csv_has_it_on_standard_error(command, tmp_path):
+    ward("MechVent").to_csv(path := tmp_path / "ward.csv", index=False)
+    assert SAID in run_json(command, path)["caution"]
+    assert SAID in run(command, path, "--format", "csv")[2]
 
 
 def test_the_report(tmp_path):

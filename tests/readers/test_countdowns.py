@@ -5,10 +5,12 @@ import pytest
 
 from icu_patterns.display.charts import time_axis
 from icu_patterns.display.scope import scope_sentence
+from icu_patterns.errors import InputError
 from icu_patterns.features.data.analysis.inventory import inventory
 from icu_patterns.readers.loading import load
 from icu_patterns.study.cache import StudyData
-from icu_patterns.study.outcomes import usable_outcomes
+from icu_patterns.study.event_logs import whereabouts
+from icu_patterns.study.outcomes import outcome_choices, usable_outcomes
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Scope
 from icu_patterns.study.settings.scope import DefinitionFilter
@@ -148,3 +150,15 @@ def test_dates_count_back_from_a_chosen_column():
     rows = [(1, f"2024-03-{day} 08:00", 80, "2024-03-15 08:00") for day in (13, 14, 15)]
     cohort = read(table("patient,time,HR,onset", rows), time_zero="onset")
     assert (cohort.countdown_hours, hours(cohort, "heart_rate")) == (48, [0, 24, 48])
+
+
+def test_a_definition_is_no_outcome_and_a_yes_no_column_is_suggested():
+    rows = [(who, at, 60, who % 2) for who in range(1, 5) for at in range(-24, 1)]
+    study = StudyData(read(table("patient,hours,MAP,arrest", rows)))
+    assert outcome_choices(study.cohort) == {}
+    with pytest.raises(InputError, match="nothing follows the window"):
+        usable_outcomes(study, Scope(outcome="hypotension"))
+    for name in (None, "arrest"):
+        with pytest.raises(InputError, match="If arrest is the outcome"):
+            usable_outcomes(study, Scope(outcome=name))
+    assert whereabouts(study.cohort) == "follow-up"

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from icu_patterns.cohort.model import Cohort, Trait
+from icu_patterns.study.event_logs import whereabouts
 from icu_patterns.study.patterns.pattern_set import Matches
 from icu_patterns.study.units import counted, listed, slot_name
 
@@ -57,8 +58,9 @@ def who_shows(matches: Matches) -> str:
     if outcomes and (compared := int((shown & outcomes.counted).sum())) < everyone:
         left, known = shown & ~outcomes.counted, outcomes.recorded >= 0
         unknown = "no recorded outcome" + " or used to learn the cuts" * matches.context.held_out
+        place = whereabouts(matches.context.table.cohort)
         reasons = {
-            "left the unit or had the outcome by the window's end": known & ~outcomes.repeats,
+            f"left {place} or had the outcome by the window's end": known & ~outcomes.repeats,
             "a later stay of the same person": known & outcomes.repeats,
             unknown: ~known,
         }

@@ -85,18 +85,17 @@ def before(
         if replay:
             more, found = _replayed(request, spec, replay)
             data["finding_alarms"] = alarms.alarm_records(found)
-        verdict = [text.headline(sample, key.found), text.treatments(key.found)]
+        verdict, caution = [text.headline(sample, key.found)], text.treatments(key.found)
     else:
         verdict = [text.too_few(sample, cases_needed(study, spec)), text.cure(sample)]
+        caution = ""
 
     def describe(limit: int) -> Description:
         own = describe_before(request)
         return own._replace(blocks=[*own.blocks, *more])
 
     rows = [own | {"variables": ", ".join(own["variables"])} for own in data["findings"]]
-    return Result(
-        describe, lambda: data, lambda: rows, COLUMNS, verdict=list(filter(None, verdict))
-    )
+    return Result(describe, lambda: data, lambda: rows, COLUMNS, verdict=verdict, caution=caution)
 
 
 def _state_scope(call: Invocation, sample: CaseControl) -> None:

@@ -106,7 +106,9 @@ def fuzzy(call: Invocation, large: bool = False, limit: int | None = None) -> Re
             for record in listed
         )
 
-    return Result(describe, data, rows, header, lambda: hierarchy_picture(result))
+    cautions = dict.fromkeys(own.large.caution() for own in result.levels)
+    caution = " ".join(filter(None, cautions))
+    return Result(describe, data, rows, header, lambda: hierarchy_picture(result), caution=caution)
 
 
 def _lists(result: LevelResult, large: bool, limit: int | None, parts: bool) -> dict[str, Any]:

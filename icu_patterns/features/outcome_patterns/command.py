@@ -61,8 +61,8 @@ def predict(
             text.outcome_finding(result),
             text.chance_note(result),
             text.prediction_finding(tested),
-            result.caution(),
         ),
+        result.caution(),
     )
 
 

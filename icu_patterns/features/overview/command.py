@@ -72,7 +72,7 @@ def overview(call: Invocation, test: Any = None, test_outcomes: Any = None) -> R
         describe,
         lambda: data | findings_summary(study, settings),
         lambda: _in_one_table(courses, findings),
-        verdict=(findings_caution(study, settings),),
+        caution=findings_caution(study, settings),
     )
 
 

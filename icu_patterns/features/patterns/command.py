@@ -53,5 +53,6 @@ def mine(call: Invocation, limit: int | None = None) -> Result:
         lambda: patterns.each_record(listed),
         (*patterns.columns(listed[:0]), "pattern"),
         lambda: base_figure(patterns),
-        (patterns.caution() if len(patterns) else patterns_finding(result),),
+        () if len(patterns) else (patterns_finding(result),),
+        patterns.caution(),
     )

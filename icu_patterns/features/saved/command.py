@@ -49,5 +49,5 @@ def saved(call: Invocation, limit: int | None = None) -> Result:
         lambda: {"findings": rows},
         lambda: rows,
         COLUMNS,
-        verdict=cautions,
+        caution=" ".join(filter(None, cautions)),
     )

@@ -66,6 +66,7 @@ def score(
     data: dict[str, Any] = {name: [] for name in _LISTS} | dict.fromkeys(_FIGURES)
     data |= {"patients": int(outcomes.counted.sum()), "events": int(outcomes.had_event.sum())}
     data |= {"needed_events": NEEDED_EVENTS, "tested_on": second and second.cohort.name}
+    caution = ""
     if outcomes.rarer_count < NEEDED_EVENTS:
         verdict = [text.TOO_FEW, text.too_few_note(outcomes)]
     elif not (learnt := learnt_score(study, spec)).items:
@@ -76,11 +77,13 @@ def score(
         call.notices += text.accuracy_notices(learnt, tested)
         data |= {"items": tables.item_records(learnt), "risk_table": tables.risk_records(learnt)}
         data |= tables.accuracy_records(learnt, tested, others) if tested.models else {}
-        verdict = [text.accuracy_sentence(tested), text.FOR_RESEARCH, score_caution(learnt)]
+        verdict = [text.accuracy_sentence(tested), text.FOR_RESEARCH]
+        caution = score_caution(learnt)
     return Result(
         lambda _: describe_score(request),
         lambda: data,
         lambda: data["items"],
         _COLUMNS,
         verdict=verdict,
+        caution=caution,
     )

@@ -107,7 +107,8 @@ def _variable(cohort: Cohort, name: str, formula: str, typed: Typed) -> Variable
         treatment=any(own.treatment for own in inputs),
     )
     if family := SHIPPED.get(name):
-        variable = replace(variable, label=family.label, system=family.system, group=family.group)
+        variable = replace(variable, label=family.label_as(formula), source_names=(family.label,))
+        variable = replace(variable, system=family.system, group=family.group)
     if typed.categories:
         bands = Bands.of_categories(FLAG_STATES, usual=0)
         return replace(variable, kind="flag", categories=FLAG_STATES, clinical=bands, limits=(0, 1))

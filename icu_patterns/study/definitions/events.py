@@ -13,6 +13,7 @@ from icu_patterns.cohort.slots import last_readings
 from .binding import DefinedSeries
 from .hourly import held_hours
 from .parsing import Term
+from .shipped import SHIPPED
 
 
 def yes_no_definitions(cohort: Cohort) -> dict[str, str]:
@@ -32,7 +33,8 @@ def event_named(cohort: Cohort, name: str | None) -> Variable | None:
     if name is None or any(name.casefold() == own.name.casefold() for own in cohort.outcomes):
         return None
     labels = possible_events(cohort)
-    spellings = {name_key(label): own for own, label in labels.items()}
+    spellings = {name_key(one.label): own for own, one in SHIPPED.items() if own in labels}
+    spellings |= {name_key(label): own for own, label in labels.items()}
     found = (spellings | {name_key(own): own for own in labels}).get(name_key(name))
     return cohort.series[found].variable if found else None
 

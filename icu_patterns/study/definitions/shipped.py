@@ -1,6 +1,6 @@
 """The definitions that come with the product. They are model-compiled, like the catalogue."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations, product
 
@@ -28,6 +28,12 @@ class Shipped:
     system: str = ""
     group: str = ""
     per_kg: str = ""  # the formula for data whose fluids are per kg already
+    lacking: dict[str, str] = field(default_factory=dict)  # an input: the label's end without it
+
+    def label_as(self, formula: str) -> str:
+        """The label goes wherever a result does, so it says which criteria the data lack."""
+        inputs = self.formulas.get(formula, self.lacking.keys())
+        return " ".join([self.label, *(own for n, own in self.lacking.items() if n not in inputs)])
 
     @property
     def bands(self) -> Bands | None:
@@ -106,6 +112,7 @@ SHIPPED = {
         _KDIGO,
         system=_KIDNEY,
         group="kidney function",
+        lacking={"oliguria": "by creatinine alone", "creatinine_rise": "by urine alone"},
     ),
     "lactate_clearance": Shipped(
         "lactate clearance",
@@ -144,6 +151,10 @@ SHIPPED = {
         cuts=(1,),
         system="temperature and infection",
         group="immune response",
+        lacking={
+            name: f"(no {name.replace('_', ' ')})"
+            for name in ("temperature", "heart_rate", "respiratory_rate", "white_cells")
+        },
     ),
 }
 

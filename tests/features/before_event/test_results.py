@@ -105,7 +105,7 @@ def test_a_treatment_in_a_finding_is_said_to_mark_the_sicker_patients(planted):
     frame = frame_of(planted)
     frame["vasopressors"] = (frame.heart_rate > 150).astype(int)
     result = icu_patterns.load(frame).before(variables="vasopressors")
-    assert any("marks the sicker patients" in own for own in result.verdict)
+    assert "marks the sicker patients" in result.to_dict()["caution"]
     assert any("marks the sicker patients" in getattr(own, "text", "") for own in result.blocks())
 
 

@@ -215,3 +215,25 @@ def test_the_form_reads_back_what_it_wrote_and_the_shipped_definitions():
             draft = draft_of(ward.cohort, name, blank_draft(ward))
             assert draft.formula == own.variable.formula
             assert (draft.kind == "Formula") == (name == "lactate_clearance")
+
+
+def test_a_definition_that_lacks_a_criterion_is_named_so():
+    rows = {"patient": [1, 1, 2], "hours": [1, 9, 1], "creatinine": [1, 2, 1], "HR": 80, "RR": 25}
+    study = icu_patterns.load(pd.DataFrame(rows | {"temperature": 37}))
+    said = str(study.table(variables=["acute kidney injury", "sirs"]).notices)
+    assert "acute kidney injury by creatinine alone and SIRS count (no white cells)" in said
+    assert set(study.table(only="acute kidney injury", window="12h").to_frame().patient) == {"1"}
+
+
+@pytest.mark.parametrize(
+    ("formula", "is_off"),
+    [
+        ("fio2 > 60", True),
+        ("120 < highest(creatinine, 2d)", True),
+        ("fio2 > 0.6 or creatinine > 0", False),
+    ],
+)
+def test_a_threshold_in_another_unit_is_pointed_out(formula, is_off):
+    rows = {"patient": [1, 1, 2], "hours": [1, 9, 1], "FiO2 (%)": 70, "creatinine (umol/L)": 150}
+    result = icu_patterns.load(pd.DataFrame(rows), define={"ill": formula}).table()
+    assert ("Is that number in another unit?" in str(result.notices)) == is_off

@@ -11,6 +11,7 @@ from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.text import WITHHELD, number, rate
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import EXACT, Disclosure
+from icu_patterns.study.event_logs import whereabouts
 from icu_patterns.study.outcomes import outcomes_of
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Scope
@@ -98,7 +99,7 @@ def flow_of(study: StudyData, scope: Scope, disclosure: Disclosure = EXACT) -> l
     ]
     if outcomes:
         (left, left_events), events = outcomes.left_early, int(outcomes.had_event.sum())
-        early = "had left the unit or had the outcome by the window's end"
+        early = f"had left {whereabouts(study.cohort)} or had the outcome by the window's end"
         if not disclosure.is_small(left):
             early += f" ({outcomes.event}: {disclosure.total(left_events)})"
         dropped = [

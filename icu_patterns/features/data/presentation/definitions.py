@@ -48,9 +48,12 @@ def preview_sentence(found: DefinitionPreview) -> str:
 
 def preview_notes(found: DefinitionPreview) -> list[str]:
     notes = []
-    if len(found.onsets) and found.series.variable.inputs:
-        later = int((found.onsets > found.window_hours).sum())
-        half = np.median(found.onsets) - (found.cohort.countdown_hours or 0)
+    is_timed = len(found.onsets) and found.series.variable.inputs
+    if is_timed and (event := found.cohort.countdown_hours) is not None:
+        lead = max(0, math.floor(event - np.median(found.onsets)))
+        notes.append(f"Half of them meet it {duration(lead)} or more before the event.")
+    elif is_timed:
+        later, half = int((found.onsets > found.window_hours).sum()), np.median(found.onsets)
         window = f"the window of {duration(found.window_hours)}"
         notes.append(f"Half of them meet it by hour {math.ceil(half)}.")
         notes.append(

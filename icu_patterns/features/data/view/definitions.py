@@ -11,7 +11,9 @@ from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
 from icu_patterns.features.before_event.settings import Before
 from icu_patterns.features.changes import define, undefine
+from icu_patterns.study.definitions.scales import off_scale
 from icu_patterns.study.definitions.shipped import SHIPPED
+from icu_patterns.study.outcomes import outcome_choices
 from icu_patterns.study.settings.scope import Definition, DefinitionFilter
 from icu_patterns.study.units import capitalised, duration
 from icu_patterns.study.work.state import Change, StudyState
@@ -43,6 +45,8 @@ def definitions_view() -> None:
     except InputError as mistake:
         st.warning(on_screen(mistake.notice))
         return
+    for notice in off_scale(found.cohort, definition.name):
+        st.warning(on_screen(notice))
     _result(draft, definition, found)
     note(*words.preview_notes(found))
     if len(found.samples):
@@ -118,19 +122,23 @@ def _result(draft: Draft, definition: Definition, found: DefinitionPreview) -> N
             filters = any(own.definition == name for own in rules)
             only = partial(add_filter, name)
             st.button("Study only these patients", on_click=only, disabled=filters)
-            window = found.shorter_window
-            outcome = partial(_make_outcome, name, window or scope.window_hours)
-            label = "Make it the outcome" + (f" after {duration(window)}" if window else "")
-            st.button(label, on_click=outcome, disabled=scope.outcome == name)
-            if st.button("See what precedes it") and state.update(Before.section, event=name):
-                st.switch_page("pages/before_event.py")
+            if name in outcome_choices(found.cohort):
+                _as_event(name, found.shorter_window)
         if not draft.is_new and any(own.name == name for own in scope.definitions):
             label = "Restore the original" if name in SHIPPED else "Remove the definition"
             st.button(label, on_click=state.do, args=(partial(undefine, name),), type="tertiary")
 
 
-def _make_outcome(name: str, window_hours: float | None) -> None:
-    state.update("scope", outcome=name, window_hours=window_hours)
+def _as_event(name: str, window: float | None) -> None:
+    scope = state.settings().scope
+
+    def make_outcome() -> None:
+        state.update("scope", outcome=name, window_hours=window or scope.window_hours)
+
+    label = "Make it the outcome" + (f" after {duration(window)}" if window else "")
+    st.button(label, on_click=make_outcome, disabled=scope.outcome == name)
+    if st.button("See what precedes it") and state.update(Before.section, event=name):
+        st.switch_page("pages/before_event.py")
 
 
 def _save() -> None:

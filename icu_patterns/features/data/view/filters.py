@@ -12,6 +12,7 @@ from icu_patterns.dashboard.widgets import bound, note
 from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.text import markdown
 from icu_patterns.study.definitions.events import yes_no_definitions
+from icu_patterns.study.event_logs import whereabouts
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.settings.scope import CourseFilter, DefinitionFilter, Filter
 from icu_patterns.study.slotting import grid_of
@@ -27,9 +28,9 @@ def filters_view() -> None:
     with flow:
         st.html(flow_chart(flow_of(state.study(), state.settings().scope)))
         note(
-            "Outcome figures use only those still in the unit, and free of the outcome, at the "
-            "window's end. Otherwise early deaths would make late patterns look protective. Each "
-            "person counts once, with the first such stay."
+            f"Outcome figures use only those still in {whereabouts(state.study().cohort)}, and "
+            "free of the outcome, at the window's end. Otherwise early deaths would make late "
+            "patterns look protective. Each person counts once, with the first such stay."
         )
 
 

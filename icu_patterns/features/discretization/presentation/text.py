@@ -20,10 +20,7 @@ BAND_TERMS = (
     "bands, and patterns are made of bands."
 )
 EVER = "A patient counts once in every band that they were ever in."
-EVERY_SLOT = (
-    "Every patient counts in every slot; those without a value, or no longer in the unit, are "
-    "hatched."
-)
+EVERY_SLOT = "Every patient counts in every slot; those without a value in it are hatched."
 _UNREVIEWED = "Clinical cuts were compiled by a language model and not reviewed by a clinician."
 _FEW = 10  # patients; a band with fewer does not make the headline
 

@@ -11,6 +11,7 @@ from icu_patterns.features.compare.analysis.comparison import RankedBase, leader
 from icu_patterns.features.compare.presentation.ranking import base_name
 from icu_patterns.study.courses.typical import TypicalCourse, TypicalCourses
 from icu_patterns.study.disclosure import EXACT, Disclosure
+from icu_patterns.study.event_logs import whereabouts
 from icu_patterns.study.outcomes import Outcomes, event_noun
 from icu_patterns.study.patterns.adjusted import RiskEstimate
 from icu_patterns.study.settings import Banding
@@ -81,8 +82,9 @@ def course_notices(found: TypicalCourses, banding: Banding) -> list[str]:
         notices.append("Any difference in outcome between these courses could be chance.")
     if risks and risks.patients_with.sum() < len(found.context.table):
         notices.append(
-            "Outcome rates count each person once, and only if they were still in the unit at the "
-            "window's end and their outcome is known."
+            "Outcome rates count each person once, and only if they were still in "
+            f"{whereabouts(found.context.table.cohort)} at the window's end and their outcome is "
+            "known."
         )
     if banding.needs_outcome:
         notices.append(

@@ -39,6 +39,6 @@ def printable_card(
         outcomes,
         title=f"Points score for the risk of {outcomes.risk_of}",
         synthetic=synthetic,
-        accuracy=f"Learnt from {learnt_from} who were still in the unit at that time. "
+        accuracy=f"Learnt from {learnt_from} who had not had the outcome or left by that time. "
         f"{accuracy_sentence(test, disclosure)}",
     )
