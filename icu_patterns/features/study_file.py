@@ -13,7 +13,8 @@ from pydantic import Field
 from icu_patterns.errors import Cure, InputError
 from icu_patterns.features.registry import parts
 from icu_patterns.features.settings_file import read_settings, write_settings
-from icu_patterns.readers.formats.sources import MAX_UNPACKED_BYTES, UNPACKING_ERRORS, Source
+from icu_patterns.readers.formats.files import MAX_UNPACKED_BYTES, UNPACKING_ERRORS
+from icu_patterns.readers.formats.sources import Source
 from icu_patterns.study.settings.section import Section
 from icu_patterns.study.work.saved import MAX_FINDINGS, SavedFinding, SavedStudy
 from icu_patterns.study.work.state import StudyState

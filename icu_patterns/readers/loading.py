@@ -10,7 +10,8 @@ from icu_patterns.cohort.model import Cohort
 from icu_patterns.errors import InputError, warning
 
 from .formats import spmf
-from .formats.sources import PARQUET_SUFFIXES, STATISTICS_SUFFIXES, WORKBOOK_SUFFIXES, File, Source
+from .formats.files import PARQUET_SUFFIXES, STATISTICS_SUFFIXES, WORKBOOK_SUFFIXES, File
+from .formats.sources import Source
 from .options import ReadOptions
 
 if TYPE_CHECKING:
@@ -122,7 +123,7 @@ class Loader:
             unused = warning("An SPMF file names no patients, so the outcomes are not used.")
             return replace(sequences, notices=(unused,)) if self.outcomes else sequences
         from .assembly.ledger.tables import as_opened, passed_over
-        from .assembly.scanning.routing import LoadFilter
+        from .assembly.scanning.load_filter import LoadFilter
         from .checks.checking import attempt
 
         scope, told = LoadFilter(variables, window_hours), []

@@ -10,7 +10,8 @@ from .databases.recognising import recognise
 from .formats.table import NAMINGS, ORIGIN, Table
 from .layout.columns import Columns, NotUnderstood
 from .layout.flowsheets import with_dates_in_rows
-from .layout.guessing import guess_layout, id_columns
+from .layout.guessing import guess_layout
+from .layout.guessing_ids import id_columns
 from .layout.plan import IdLevel, Layout, ReadPlan
 from .layout.treatment_logs import as_logs
 from .options import FIRST_READING, NO_COLUMN, ReadOptions

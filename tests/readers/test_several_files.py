@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from icu_patterns.readers.assembly.cleaning import COPY
+from icu_patterns.readers.assembly.placed import COPY
 from icu_patterns.readers.formats import delimited
 from tests.readers.reading import left_out, read, readings, refusal, text_of, values, workbook
 

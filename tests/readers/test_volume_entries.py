@@ -9,7 +9,7 @@ import pytest
 
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.slots import hours_in_stay, slot_values
-from icu_patterns.readers.assembly.running_totals import only_rises
+from icu_patterns.readers.assembly.volumes.running_totals import only_rises
 from icu_patterns.readers.formats import delimited
 from tests.readers.reading import left_out, read, readings, refusal, role, table, values
 from tests.twins import reading as twin

@@ -13,7 +13,7 @@ from ..layout.plan import ReadPlan
 from ..options import ReadOptions
 from ..parsing.cures import variable_cure
 from ..parsing.variable_mapping import correction
-from .cleaning import COPY, Cleaner
+from .cleaning import Cleaner
 from .countdown import leading_up_to
 from .events import with_events_named
 from .facts.hospitals import with_unrecorded
@@ -25,11 +25,14 @@ from .leaks import without_leaks
 from .ledger.facts import FactAudit
 from .ledger.patients import patients_lost
 from .ledger.tables import account_of
-from .scanning import superseded
+from .numbers import NumberReader
+from .placed import COPY
+from .scanning.load_filter import LoadFilter
 from .scanning.raw_readings import AFTER_WINDOW, NO_PATIENT, NO_STAY, RawCohort
-from .scanning.routing import SET_ASIDE, LoadFilter
+from .scanning.routing import SET_ASIDE
+from .sifting import superseded
 from .timeline import Timeline, make_timeline
-from .volume_entries import AT_TIME_ZERO, IDENTICAL, SUBTRACTED
+from .volumes.volume_entries import AT_TIME_ZERO, IDENTICAL, SUBTRACTED
 
 # Any other reason counts as a loss, so that a new one cannot go untold.
 _NO_LOSS = (
@@ -49,11 +52,11 @@ def assemble(
     traits = fixed.read(scanned.traits)
 
     # Weight comes first, since volumes may be given per kilogram.
-    cleaner = Cleaner(conventions, timeline)
+    cleaner = Cleaner(numbers := NumberReader(conventions, timeline))
     weight = cleaner.clean([raw for raw in scanned.variables.values() if raw.mapping.is_weight])
     if "weight" in weight:
         traits["weight"] = _weight_trait(weight["weight"], traits.get("weight"), len(timeline))
-    cleaner.weights = traits["weight"].values if "weight" in traits else None
+    numbers.weights = traits["weight"].values if "weight" in traits else None
     series = cleaner.clean([raw for raw in scanned.variables.values() if not raw.mapping.is_weight])
 
     left_out = _left_out(cleaner, scanned)
@@ -72,8 +75,8 @@ def assemble(
         traits=dict(sorted(traits.items(), key=lambda item: item[0].casefold())),
         left_out=left_out,
         readings_read=scanned.readings_read + cleaner.extra_readings,
-        found_units=cleaner.found_units | fixed.found_units,
-        suggested_limits=cleaner.suggested_limits | fixed.suggested_limits,
+        found_units=numbers.found_units | fixed.found_units,
+        suggested_limits=numbers.suggested_limits | fixed.suggested_limits,
         notices=tuple(dict.fromkeys(notices)),
         time_zero=timeline.zero_name,
         person=person,

@@ -12,7 +12,8 @@ from ..options import ReadOptions
 from ..parsing.times import DAY, HOUR
 from ..parsing.words import natural_order
 from . import countdown
-from .scanning.raw_readings import AFTER_WINDOW, Clock, RawCohort
+from .raw.clock import Clock
+from .scanning.raw_readings import AFTER_WINDOW, RawCohort
 from .time_zero import clock_start, date_warnings, milestone, usual_zero
 
 

@@ -11,7 +11,7 @@ from ..parsing.cures import variable_cure
 from ..parsing.names import normalise
 from ..parsing.variable_mapping import VariableMapping
 from .scanning.raw_readings import RawVariable
-from .scanning.urine_ph import without_urine
+from .sifting.urine_ph import without_urine
 
 Group = tuple[Variable, list[RawVariable]]
 _PLACES = {name: CLINICAL_ORDER.index(name) for name in CLINICAL_ORDER}

@@ -4,8 +4,7 @@ from icu_patterns.cohort.model import Cohort
 from icu_patterns.errors import InputError
 
 from ..assembly.assembly import assemble
-from ..assembly.scanning.asked_for import check_variables_exist
-from ..assembly.scanning.routing import LoadFilter
+from ..assembly.scanning.load_filter import LoadFilter, check_variables_exist
 from ..assembly.scanning.scanning import scan
 from ..layout.plan import ReadPlan
 from ..options import ReadOptions

@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from icu_patterns.errors import Cure, InputError, Notice, choice, warning
 
-from ..assembly.scanning.raw_readings import CALENDAR_DAYS, RawCohort
+from ..assembly.raw.clock import CALENDAR_DAYS
+from ..assembly.scanning.raw_readings import RawCohort
 from ..formats.table import ORIGIN, Batch, Table, rows_in
 from ..layout.plan import ReadPlan
 from ..layout.profiles import ColumnProfile

@@ -9,7 +9,9 @@ import numpy as np
 
 from icu_patterns.cohort.model import Cohort
 
-from ..assembly.scanning.raw_readings import Facts, RawCohort, ReadingBuffer
+from ..assembly.raw.buffers import ReadingBuffer
+from ..assembly.raw.fact_values import Facts
+from ..assembly.scanning.raw_readings import RawCohort
 from ..layout.stays import ids_of
 from ..parsing import names
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from ..formats.table import Table, in_memory
 from ..layout.plan import Layout
 from ..layout.stays import read_ids
-from ..parsing.times import Calendar
+from ..parsing.dates import Calendar
 from . import omop_concepts as concepts
 from .description import date, same
 

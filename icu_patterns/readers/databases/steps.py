@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 from ..formats.table import Batch, rows_in
 from ..layout.plan import Drop
-from ..parsing.cells import Notation, rows_matching
+from ..parsing.cells import rows_matching
+from ..parsing.notation import Notation
 
 _NUMBER = r"-?(?:\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)"
 # "<0.01.  Suggests ...", "GREATER THAN 500", "7.33" or "150 IS HIGHEST MEASURED PTT".

@@ -17,8 +17,8 @@ import pyarrow.csv
 from icu_patterns.errors import Cure, InputError
 
 from ..options import ReadOptions
+from .files import File, check_unpacked
 from .headers import ROWS_SEARCHED, find_header
-from .sources import File, check_unpacked
 from .table import Batch, Table, as_batch, check_width, of_files, take
 
 BATCH_CHARACTERS = 2**24

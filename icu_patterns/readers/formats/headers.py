@@ -8,8 +8,9 @@ from itertools import accumulate
 from icu_patterns.cohort.catalogue import lookup
 
 from ..parsing import names
-from ..parsing.cells import is_number
-from ..parsing.times import is_date, numbered_unit
+from ..parsing.dates import is_date
+from ..parsing.notation import is_number
+from ..parsing.times import numbered_unit
 from ..parsing.units import looks_like_unit
 
 ROWS_SEARCHED = 60

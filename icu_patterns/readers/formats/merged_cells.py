@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 
 from ..parsing import names
-from ..parsing.times import is_date
+from ..parsing.dates import is_date
 from ..parsing.variable_mapping import guess_mapping
 from .sheet_marks import Place
 

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from icu_patterns.errors import InputError
 
 from ..options import ReadOptions
-from .sources import File, check_unpacked
+from .files import File, check_unpacked
 from .table import Batch, Table, as_batch, of_files
 
 BATCH_CELLS = 2**22

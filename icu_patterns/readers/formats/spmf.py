@@ -9,7 +9,7 @@ import numpy as np
 from icu_patterns.cohort.model import Cohort, LeftOut, Series, Variable
 from icu_patterns.errors import InputError
 
-from .sources import BINARY_SUFFIXES, File, check_unpacked
+from .files import BINARY_SUFFIXES, File, check_unpacked
 
 MAX_CHARACTERS = 2**30
 MAX_ITEMS = 100_000

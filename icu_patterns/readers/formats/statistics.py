@@ -18,8 +18,8 @@ from ..parsing import names
 from ..parsing.cells import as_text, is_missing
 from ..parsing.variable_mapping import guess_mapping
 from .decoding import AUTO
+from .files import File
 from .readstat_process import ReadstatJob, read_all
-from .sources import File
 from .table import MAX_CELLS, Table, in_memory
 
 _LABELS = ".sas7bcat"  # SAS keeps value labels in a file of their own

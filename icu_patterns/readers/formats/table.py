@@ -12,9 +12,10 @@ import pyarrow.compute as pc
 from icu_patterns.errors import InputError, Notice, warning
 
 from ..options import DecimalMark
-from ..parsing.cells import Notation, Values
+from ..parsing.cells import Values
 from ..parsing.names import normalise
-from .sources import File
+from ..parsing.notation import Notation
+from .files import File
 
 MAX_COLUMNS = 5_000
 MAX_CELLS = 50_000_000  # of a table that is held in memory whole

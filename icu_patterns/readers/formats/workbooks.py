@@ -23,10 +23,10 @@ from icu_patterns.errors import InputError, Notice, warning
 
 from ..options import ReadOptions
 from ..parsing.cells import as_text
+from .files import UNPACKING_ERRORS, File, check_unpacked
 from .headers import ROWS_SEARCHED, find_header
 from .merged_cells import fill_merged
 from .sheet_marks import Place, SheetMarks, column_number, read_marks
-from .sources import UNPACKING_ERRORS, File, check_unpacked
 from .table import MAX_CELLS, Table, check_width, in_memory
 
 MAX_WORKBOOK_BYTES = 2 * 2**30

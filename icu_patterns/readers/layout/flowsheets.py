@@ -10,7 +10,7 @@ import pyarrow as pa
 from ..formats.table import ORIGIN, Batch, Table, rows_in, take
 from ..parsing import names
 from ..parsing.cells import distinct, is_missing
-from ..parsing.times import is_date
+from ..parsing.dates import is_date
 from .stays import ditto_of, filled_down
 
 _DATE, _VALUE = "date (in the header)", "value (under a date)"

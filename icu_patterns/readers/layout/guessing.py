@@ -3,22 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from icu_patterns.errors import Cure, Notice
 
 from ..formats.table import ORIGIN, rows_in
 from ..options import NO_COLUMN
 from ..parsing import names
-from ..parsing.cells import distinct
-from ..parsing.variable_mapping import guess_mapping, mapping_of
+from ..parsing.variable_mapping import mapping_of
 from . import guessing_states
 from .columns import Columns, NotUnderstood
+from .guessing_ids import guess_ids
 from .guessing_milestones import with_milestones
+from .guessing_readings import with_readings
 from .guessing_specimens import specimen_column, with_specimen
-from .guessing_times import end_of_rows, time_of_rows
-from .header_times import columns_at_times
-from .plan import NAME_OR_NOTE, OTHER_ID, Column, IdLevel, Layout
+from .guessing_times import end_of_rows
+from .plan import NAME_OR_NOTE, OTHER_ID, Column, Layout
 from .stays import ditto_of, ids_of
 
 _MAX_OUTCOME_CLASSES = 8
@@ -43,7 +41,7 @@ def guess_layout(columns: Columns, *, named_by_file: bool = False, readings: boo
         )
     if not rows_in(table.head):
         raise NotUnderstood(f"{table.name} has a header but no rows. Check the export.")
-    layout = _ids(columns, named_by_file)
+    layout = guess_ids(columns, named_by_file)
     centre = columns.chosen(columns.options.centre_column)
     per_file = ORIGIN if columns.options.ids == "per-file" and layout.id != ORIGIN else ""
     layout = replace(layout, apart=tuple(filter(None, (centre, per_file))))
@@ -56,150 +54,13 @@ def guess_layout(columns: Columns, *, named_by_file: bool = False, readings: boo
     if readings:
         # Taken first, since "Urine" and "Blood" would pass for the names of variables.
         specimen = columns.take(specimen_column(columns))
-        layout = _with_readings(columns, layout)
+        layout = with_readings(columns, layout)
         if layout.time or layout.columns:
             layout = with_specimen(columns, layout, specimen)
         else:
             columns.taken.discard(specimen)
     layout = _with_the_rest(columns, replace(layout, outcomes=_outcomes(columns)))
     return replace(layout, traits={**layout.traits, centre: centre}) if centre else layout
-
-
-def id_columns(columns: Columns) -> list[str]:
-    """The columns that may name the patients, best first."""
-    # "ICU stay (days)" and "Admission" are no ids.
-    named = columns.named(names.PATIENT)
-    named = [c for c in named if not names.time_unit(c) and not columns[c].is_dates]
-    first = [c for c in columns.free[:1] if _may_be_ids(columns, c)]
-    return [c for c in (columns.chosen(columns.options.patient_column), *named, *first) if c]
-
-
-def _may_be_ids(columns: Columns, column: str) -> bool:
-    """A first column without a telling name may also hold row numbers, or variables' names."""
-    if not names.match(column, names.PERHAPS_PATIENT) or columns[column].names_variables:
-        return False
-    if not (columns[column].is_numbers and columns.named(names.TIME)):
-        return True
-    return not names.match(column, names.ROW_NUMBER) or not np.diff(columns.numbers(column)).all()
-
-
-def _ids(columns: Columns, named_by_file: bool) -> Layout:
-    options = columns.options
-    stay = columns.pick(options.patient_column, id_columns(columns) + [ORIGIN] * named_by_file)
-    if not stay:
-        raise columns.lacks("of patient ids", "patient")
-    if stay == ORIGIN and not options.patient_column:
-        columns.warn(
-            "No column has ids, so each file or sheet is taken as one patient.",
-            Cure("If that is wrong, set the patient column", "patient_column"),
-        )
-    if number := columns.chosen(options.stay_column):
-        return Layout(stay, id_suffix=number, other_ids={"person": stay})
-    people = columns.named(names.PERSON) if names.match(stay, names.STAY) else []
-    person = columns.pick(options.person_column, people)
-    if not person or person == stay:
-        return Layout(stay)
-    other_ids: dict[IdLevel, str] = {"person": person}
-    if columns[person].is_fixed(distinct(columns.table.head[stay])[0]):
-        return Layout(stay, other_ids=other_ids)
-    if names.match(stay, "visit.*") and not options.patient_column:  # each patient has a visit 1
-        columns.taken.discard(stay)
-        return Layout(person)
-    return Layout(person, id_suffix=stay, other_ids=other_ids)
-
-
-def _with_readings(columns: Columns, layout: Layout) -> Layout:
-    form, repeats = columns.options.layout, columns.repeats_patients
-    one_row_each = (
-        form == "auto" and not repeats and not columns.chosen(columns.options.time_column)
-    )
-    if (form == "time-in-headers" or one_row_each) and (found := _in_headers(columns, layout)):
-        return found
-    taken = set(columns.taken)
-    if time := time_of_rows(columns):
-        if form == "auto" and (events := guessing_states.unnamed_events(columns)):
-            return replace(layout, time=time, columns=(Column(columns.take(events), "event"),))
-        if form != "wide" and (found := _as_long(columns, replace(layout, time=time))):
-            return found
-        measured = any(map(_is_measurement, columns.free))
-        is_log = guessing_states.is_log(columns, layout)
-        if repeats or measured or is_log or columns.alone or time.column == ORIGIN:
-            return replace(layout, time=time)
-        columns.taken = taken
-    elif form == "auto" and (found := _in_headers(columns, layout)):
-        return found
-    elif columns.alone or (repeats and not layout.admission and not columns.named(names.OUTCOME)):
-        raise columns.lacks("of times (hours, days or dates)", "time")
-    return layout
-
-
-def _is_measurement(column: str) -> bool:
-    mapping = guess_mapping(column)
-    return bool(mapping.entry) and not mapping.is_weight
-
-
-def _in_headers(columns: Columns, layout: Layout) -> Layout | None:
-    if not (timed := columns_at_times(columns)):
-        return None
-    found, unit = timed
-    if not all(column.variable for column in found):
-        variable = columns.pick(columns.options.variable_column, _variable_columns(columns))
-        layout = replace(layout, variable=variable or ORIGIN)
-    return replace(layout, columns=found, header_unit=unit)
-
-
-def _variable_columns(columns: Columns) -> list[str]:
-    # Beside an end, "ventilation" is what held until then, and has no value.
-    held = guessing_states.listed_states(columns) if columns.named(names.END) else []
-    by_content = [c for c in columns.free if columns[c].names_variables and c not in held]
-    found = [*columns.named(names.VARIABLE[:1]), *by_content, *columns.named(names.VARIABLE[1:2])]
-    return [column for column in found if not columns[column].is_numbers]
-
-
-def _as_long(columns: Columns, layout: Layout) -> Layout | None:
-    options, origins = columns.options, columns.table.origins
-    variables, values = _variable_columns(columns), columns.named(names.VALUE)
-    chosen = (
-        options.layout == "long"
-        or columns.chosen(options.variable_column)
-        or columns.chosen(options.value_column)
-    )
-    if not (chosen or variables or values):
-        return None
-    others = (c for c in columns.free if c not in values and not names.is_fixed(c))
-    measured = [c for c in others if columns[c].is_numbers and not columns.is_fixed(c)]
-    if variables and not values:  # under any name, values stand before their units
-        values = [column for column in measured if _units_after(columns, column)][-1:]
-        values = values if any(columns[column].names_variables for column in variables) else []
-    # Beside a column of pH, "Test" may only say what kind of sample it was.
-    charted = any(map(_is_measurement, measured))
-    named = columns.named(names.VARIABLE[:1]) or any(columns[c].names_variables for c in variables)
-    if charted and not (chosen or named):
-        return None
-    if values:
-        variables += columns.named(names.VARIABLE)
-    if not (chosen or (variables and (values or len(measured) < 2)) or not measured):
-        return None
-    if layout.id != ORIGIN and (
-        not columns.alone or len(origins) > 1 or guess_mapping(origins[0]).entry
-    ):
-        variables.append(ORIGIN)
-    if not (variable := columns.pick(options.variable_column, variables)):
-        raise columns.lacks("of variables' names", "variable")
-    values = [column for column in (*values, *measured) if column != variable]
-    if not (value := columns.pick(options.value_column, values)):
-        raise columns.lacks("of values", "value")
-    # A column "unit" may name the ward, and one under any name may follow the values.
-    units = [column for column in columns.named(names.UNIT) if columns[column].holds_units]
-    units += _units_after(columns, value)
-    return replace(
-        layout, variable=variable, value=value, unit=columns.pick(options.unit_column, units)
-    )
-
-
-def _units_after(columns: Columns, column: str) -> list[str]:
-    after = columns.table.columns[columns.table.columns.index(column) + 1 :][:1]
-    return [other for other in after if other not in columns.taken and columns[other].is_units]
 
 
 def _outcomes(columns: Columns) -> tuple[str, ...]:

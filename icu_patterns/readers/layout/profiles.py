@@ -7,9 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..parsing.cells import LAB_FLAG, distinct, is_missing, is_text, matching, rows_matching
+from ..parsing.cells import distinct, is_missing, is_text, matching, rows_matching
+from ..parsing.dates import DATE
 from ..parsing.months import dates_in_english
-from ..parsing.times import DATE, RANGE
+from ..parsing.notation import LAB_FLAG
+from ..parsing.times import RANGE
 from ..parsing.units import looks_like_unit
 from ..parsing.variable_mapping import guess_mapping
 from ..parsing.words import died, yes_or_no

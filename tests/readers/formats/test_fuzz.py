@@ -26,8 +26,9 @@ from icu_patterns.features.study_file import read_saved
 from icu_patterns.readers.formats.headers import find_header
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.layout.header_times import timed_headers
-from icu_patterns.readers.parsing import times
-from icu_patterns.readers.parsing.cells import Notation, as_text, row_texts
+from icu_patterns.readers.parsing import dates, times
+from icu_patterns.readers.parsing.cells import as_text, row_texts
+from icu_patterns.readers.parsing.notation import Notation
 from icu_patterns.readers.parsing.variable_mapping import guess_mapping
 from tests.readers.reading import read, text_of, workbook
 from tests.readers.test_saved_forms import zipped
@@ -107,7 +108,7 @@ def test_cells(column, decimal, semicolons):
 @given(columns, st.sampled_from(["auto", "day-first", "month-first", "year-first"]))
 def test_times(column, order):
     for parse in (
-        lambda: times.Calendar(order).read(column, "here"),
+        lambda: dates.Calendar(order).read(column, "here"),
         lambda: times.elapsed(column, "hours", Notation(), "here"),
         lambda: times.clock_times(column),
     ):

@@ -10,7 +10,8 @@ import streamlit as st
 from icu_patterns.dashboard.shell.deployment import deployment
 from icu_patterns.dashboard.widgets import on_screen
 from icu_patterns.errors import InputError
-from icu_patterns.readers.formats.sources import File, Source
+from icu_patterns.readers.formats.files import File
+from icu_patterns.readers.formats.sources import Source
 from icu_patterns.study.work.state import FileSet
 
 MAX_LISTED = 1000

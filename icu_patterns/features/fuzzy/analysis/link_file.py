@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from icu_patterns.cohort.catalogue import name_key
 from icu_patterns.cohort.model import Cohort
 from icu_patterns.errors import InputError
-from icu_patterns.readers.formats.sources import WORKBOOK_SUFFIXES, File, Source
+from icu_patterns.readers.formats.files import WORKBOOK_SUFFIXES, File
+from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.options import ReadOptions
 from icu_patterns.readers.parsing.words import yes_or_no
 

@@ -15,7 +15,7 @@ from ...parsing import names
 from ...parsing.cells import as_text
 from ...parsing.times import HOUR
 from ...parsing.words import MAX_CATEGORIES, categorise, died, sounds_bad, yes_or_no
-from ..scanning.raw_readings import Fact, Facts
+from ..raw.fact_values import Fact, Facts
 from ..scanning.rows import UNKNOWN
 from ..timeline import Timeline
 from .outcome_blanks import OpenBlanks, blanks_say_no

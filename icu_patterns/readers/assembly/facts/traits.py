@@ -13,12 +13,17 @@ from icu_patterns.errors import Notice
 from ...layout.plan import Conventions
 from ...options import ReadOptions
 from ...parsing import names
-from ...parsing.cells import LAB_FLAG, as_text
+from ...parsing.cells import as_text
+from ...parsing.notation import LAB_FLAG
 from ...parsing.trait_entries import TRAIT_ENTRIES, trait_mapping
 from ...parsing.variable_mapping import mapping_of
 from ...parsing.words import MAX_CATEGORIES, categorise, sexes, yes_or_no
 from ..cleaning import Cleaner
-from ..scanning.raw_readings import Clock, Fact, Facts, RawVariable, ReadingBuffer
+from ..numbers import NumberReader
+from ..raw.buffers import ReadingBuffer
+from ..raw.clock import Clock
+from ..raw.fact_values import Fact, Facts
+from ..scanning.raw_readings import RawVariable
 from ..states import MAX_FLAGS
 from ..timeline import Timeline
 
@@ -72,15 +77,15 @@ class TraitReader:
 
     def _measured(self, trait: Trait, column: str, facts: list[Fact]) -> Trait | None:
         timeless = replace(self.timeline, zero=np.zeros(len(self.timeline.zero)), end_hours=None)
-        cleaner = Cleaner(self.conventions, timeless)
+        cleaner = Cleaner(NumberReader(self.conventions, timeless))
         by_unit: dict[str, list[Fact]] = {}
         for fact in facts:
             by_unit.setdefault("" if LAB_FLAG.fullmatch(fact.unit) else fact.unit, []).append(fact)
         found = cleaner.clean([self._raw(column, *each) for each in by_unit.items()])
         if not self.conventions.name:
             self.notices += cleaner.notices
-            self.found_units |= cleaner.found_units
-            for limits in cleaner.suggested_limits.values():
+            self.found_units |= cleaner.numbers.found_units
+            for limits in cleaner.numbers.suggested_limits.values():
                 self.suggested_limits[trait.name] = limits
         # Values in a unit that cannot be converted form a series of their own.
         series = max(found.values(), key=lambda own: len(own.value), default=None)

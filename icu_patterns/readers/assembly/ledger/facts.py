@@ -17,7 +17,8 @@ from ...parsing.variable_mapping import guess_mapping
 from ...parsing.words import word_key
 from ..facts.traits import earliest
 from ..leaks import GIVES_AWAY
-from ..scanning.raw_readings import NO_PATIENT, Facts, RawCohort
+from ..raw.fact_values import Facts
+from ..scanning.raw_readings import NO_PATIENT, RawCohort
 from ..scanning.tally import CellCount, TableTally, filled_rows
 from ..timeline import Timeline
 

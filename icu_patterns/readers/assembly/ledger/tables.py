@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from icu_patterns.cohort.ledger import READINGS, ColumnAccount, CountedReason, Example, TableAccount
 
-from ...formats.sources import File
+from ...formats.files import File
 from ...formats.table import Table
 from ...layout.plan import PRIVATE_COLUMNS, ReadPlan
 from ...parsing.cells import Labels, is_missing

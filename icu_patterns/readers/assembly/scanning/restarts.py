@@ -16,7 +16,8 @@ from ...layout.plan import Column, ReadPlan
 from ...layout.stays import ids_of
 from ...parsing import names
 from ...parsing.cells import matching, row_texts
-from ...parsing.times import DATES, DAY, Calendar
+from ...parsing.dates import Calendar
+from ...parsing.times import DATES, DAY
 from .rows import RowReader
 
 _NOT_A_COUNT = r"^$|[1-9]\d{4}"  # hospital numbers do not start again

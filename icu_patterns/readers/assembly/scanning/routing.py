@@ -1,26 +1,21 @@
 """Routing a batch's readings to their variables, and its traits and outcomes to their stays."""
 
 import re
-from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
-from icu_patterns.cohort.catalogue import INCLUDES, PARTS, lookup
 from icu_patterns.errors import Cure, InputError
 
 from ...layout.plan import Conventions, Layout
 from ...layout.stays import NO_ID, NOT_LISTED
 from ...options import ReadOptions
 from ...parsing import names
-from ...parsing.cells import LAB_FLAG, Labels, Values, is_missing
+from ...parsing.cells import Labels, Values, groups
+from ...parsing.notation import LAB_FLAG
 from ...parsing.specimens import (
     ARTERIAL_ONLY,
-    SPECIMENS,
-    belongs_apart,
-    specimen_in,
-    specimen_under,
 )
 from ...parsing.times import HOUR, SECONDS
 from ...parsing.units import is_volume, unit_key
@@ -31,18 +26,12 @@ from ...parsing.variable_mapping import (
     names_a_volume,
 )
 from ...parsing.words import NO_VOLUME, NUMBERS_IN_WORDS
-from .raw_readings import (
-    AFTER_WINDOW,
-    DETAILS,
-    NO_PATIENT,
-    NO_STAY,
-    NO_TIME,
-    Clock,
-    Facts,
-    RawCohort,
-    RawVariable,
-    ReadingBuffer,
-)
+from ..raw.buffers import ReadingBuffer
+from ..raw.clock import Clock
+from ..raw.fact_values import Facts
+from .load_filter import LoadFilter
+from .placed_cells import Cells
+from .raw_readings import AFTER_WINDOW, NO_PATIENT, NO_STAY, NO_TIME, RawCohort, RawVariable
 
 MAX_VARIABLES = 5_000
 SET_ASIDE = _IGNORED, _OUTCOME, _TRAIT, _LEAK, _ID = (
@@ -53,55 +42,6 @@ SET_ASIDE = _IGNORED, _OUTCOME, _TRAIT, _LEAK, _ID = (
     "an id, not a reading",
 )
 _PAIR = re.compile(r"(\d+) ?/ ?(\d+)\b")
-
-
-@dataclass(frozen=True)
-class LoadFilter:
-    """Which readings to keep in memory; the rest are only counted."""
-
-    variables: Collection[str] | None = None
-    window_hours: float | None = None
-
-    def wants(self, name: str, mapping: VariableMapping) -> bool:
-        if self.variables is None:
-            return True
-        # Weight is a trait too, and turns mL/kg into mL.
-        needed = ("weight", *(wanted.removeprefix("venous ") for wanted in self.variables))
-        known = {entry.variable.name for entry in map(lookup, needed) if entry}
-        known |= {part for whole in known for part in (PARTS | INCLUDES).get(whole, ())}
-        if mapping.entry and mapping.entry.variable.name in known:
-            return True
-        # A flag goes by "drug: heparin", or by a value that is yet to be read.
-        if names.match(name, names.CONCURRENT) and not all(map(lookup, self.variables)):
-            return True
-        keys = {names.normalise(name), names.normalise(mapping.label)}
-        spellings = (each for wanted in self.variables for each in (wanted, wanted.split(":")[0]))
-        return any(names.normalise(spelling) in keys for spelling in spellings)
-
-
-@dataclass(frozen=True)
-class Cells:
-    """Values, each with its stay and its seconds since that stay's admission."""
-
-    stay: np.ndarray
-    seconds: np.ndarray
-    values: Values
-    details: np.ndarray | None = None  # of raw_readings.DETAILS, where they matter
-    are_intervals: bool = False  # the details say how long each drug or event held
-
-    def __len__(self) -> int:
-        return len(self.stay)
-
-    def __getitem__(self, rows: np.ndarray) -> "Cells":
-        details = None if self.details is None else self.details[rows]
-        values = self.values[rows]
-        return Cells(self.stay[rows], self.seconds[rows], values, details, self.are_intervals)
-
-    def lasting(self, seconds: np.ndarray) -> "Cells":
-        """One without a credible end holds only at its start."""
-        details = np.zeros(len(self), DETAILS)
-        details["length"] = np.fmax(seconds, 1) / HOUR
-        return replace(self, details=details, are_intervals=True)
 
 
 @dataclass
@@ -143,30 +83,12 @@ class Router:
         entry = self.mapping(code).entry
         return bool(entry and entry.name in ARTERIAL_ONLY)
 
-    def by_specimen(self, variables: Labels, specimens: Labels) -> Labels:
-        """The names, with the specimen in front of those that it sets apart: "venous pH"."""
-        kinds = [specimen_under(self.layout.specimen, text) or text for text in specimens.texts]
-        codes, texts = variables.code.astype(np.int32), list(variables.texts)
-        for (name, specimen), rows in _groups(variables, replace(specimens, texts=kinds)):
-            mapping = self.mapping(name)
-            is_other = not name or mapping.role == "ignore" or names.is_fixed(name)
-            is_named = specimen_in(name) == specimen or mapping.is_amount
-            if specimen in SPECIMENS:
-                is_apart = belongs_apart(specimen, name, mapping.entry)
-            else:
-                is_other |= is_missing(specimen)
-                is_apart = self.layout.names_arterial and self.is_blood_gas(name)
-            if is_apart and not (is_other or is_named):
-                codes[rows] = len(texts)
-                texts.append(f"{specimen} {name}")
-        return Labels(codes, texts)
-
     def route_readings(self, cells: Cells, variables: Labels, units: Labels) -> None:
         values = cells.values
         self.scanned.readings_read += len(cells)
         self.check_variables(len(variables.texts))
         typed_units = Labels(np.where(np.isnan(values.number), 0, values.note), values.notes)
-        for (name, unit, typed_unit), rows in _groups(variables, units, typed_units):
+        for (name, unit, typed_unit), rows in groups(variables, units, typed_units):
             if not name:
                 self.scanned.left_out["no variable name"] += len(rows)
             elif is_blood_pressure(name, self.options) and any(map(_PAIR.match, values.notes)):
@@ -296,28 +218,7 @@ class Router:
         return cells.seconds > latest
 
 
-def with_kinds(variables: Labels, kinds: Labels, divided: Collection[str]) -> Labels:
-    """The names, with the kind after those that are divided: "sodium (dialysate)"."""
-    codes, texts = variables.code.astype(np.int32), list(variables.texts)
-    for (name, kind), rows in _groups(variables, kinds):
-        if name in divided and not is_missing(kind):
-            codes[rows] = len(texts)
-            texts.append(f"{name} ({kind})")
-    return Labels(codes, texts)
-
-
 def _numbers_in_words(mapping: VariableMapping) -> dict[str, float]:
     if mapping.entry and mapping.entry.name in NUMBERS_IN_WORDS:
         return NUMBERS_IN_WORDS[mapping.entry.name]
     return NO_VOLUME if mapping.is_amount and is_volume(mapping.unit) else {}
-
-
-def _groups(*labels: Labels) -> Iterator[tuple[list[str], np.ndarray]]:
-    """Each combination of texts that occurs, with its rows."""
-    if not len(labels[0].code):
-        return
-    key = np.ravel_multi_index([each.code for each in labels], [len(each.texts) for each in labels])
-    key = key.astype(np.min_scalar_type(key.max()))  # small types are sorted in linear time
-    order = np.argsort(key, kind="stable")
-    for rows in np.split(order, np.flatnonzero(np.diff(key[order])) + 1):
-        yield [each.texts[each.code[rows[0]]] for each in labels], rows

@@ -14,7 +14,8 @@ from ...formats.table import Batch, Table, rows_in
 from ...layout.plan import IdLevel, Layout, Moment, ReadPlan
 from ...layout.stays import StayIndex, distinct_rows, filled_down, ids_of
 from ...parsing.cells import Labels, Values, is_missing
-from ...parsing.times import DATES, DAY, LONGEST_STAY, Calendar, clock_times, elapsed
+from ...parsing.dates import Calendar
+from ...parsing.times import DATES, DAY, LONGEST_STAY, clock_times, elapsed
 from ...parsing.words import died, yes_or_no
 
 UNKNOWN = "?"

@@ -6,11 +6,11 @@ import numpy as np
 
 from icu_patterns.cohort.volumes import charted_spans
 
-from ..parsing import names
-from ..parsing.times import DAY
-from .readings import Readings
-from .scanning import fingerprints
-from .scanning.raw_readings import Losses, RawVariable
+from ...parsing import names
+from ...parsing.times import DAY
+from ..readings import Readings
+from ..scanning import fingerprints
+from ..scanning.raw_readings import Losses, RawVariable
 
 IDENTICAL = "identical to another row"
 SUBTRACTED = "subtracted from another entry"

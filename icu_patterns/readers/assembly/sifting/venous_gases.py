@@ -7,8 +7,9 @@ from ...layout.plan import SpecimenRows
 from ...parsing.cells import Labels, rows_matching
 from ...parsing.specimens import specimen_in
 from ...parsing.variable_mapping import VariableMapping
-from . import fingerprints
-from .raw_readings import RawCohort, RawVariable, ReadingBuffer
+from ..raw.buffers import ReadingBuffer
+from ..scanning import fingerprints
+from ..scanning.raw_readings import RawCohort, RawVariable
 
 _VENOUS = {
     "ph": VariableMapping("venous pH", minimum=6.3, maximum=8),

@@ -8,9 +8,9 @@ import numpy as np
 from icu_patterns.cohort.volumes import MAX_COVERED_HOURS
 from icu_patterns.errors import InputError, choice
 
-from ..parsing import names
-from .readings import Readings
-from .scanning.raw_readings import RawVariable
+from ...parsing import names
+from ..readings import Readings
+from ..scanning.raw_readings import RawVariable
 
 _MIN_LOG_ODDS = math.log(1e6)  # against the entries lying in this order by chance
 _MAX_FALLS_PER_RISE = 0.05  # slips of the pen

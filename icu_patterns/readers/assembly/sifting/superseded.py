@@ -6,7 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...parsing.times import HOUR
-from .raw_readings import Clock, RawCohort, RawVariable, moments_of
+from ..raw.buffers import moments_of
+from ..raw.clock import Clock
+from ..scanning.raw_readings import RawCohort, RawVariable
 
 COPY, REVISED = "a copy of a laboratory result", "replaced by a revised result"
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ...parsing.times import HOUR
-from .raw_readings import RawCohort, ReadingBuffer, moments_of
+from ..raw.buffers import ReadingBuffer, moments_of
+from ..scanning.raw_readings import RawCohort
 
 _WITHIN_A_STAY = 2**34  # seconds; the moments of two stays lie further apart
 

@@ -7,7 +7,8 @@ import numpy as np
 from icu_patterns.cohort.catalogue import ENTRIES
 from icu_patterns.errors import Notice, warning
 
-from .raw_readings import RawVariable, ReadingBuffer
+from ..raw.buffers import ReadingBuffer
+from ..scanning.raw_readings import RawVariable
 
 _LOWEST_OF_BLOOD = 6.8  # that more than a few patients reach
 _MIN_READINGS = 5

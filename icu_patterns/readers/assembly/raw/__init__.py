@@ -1,0 +1,1 @@
+"""The stores that a scan fills, and the clocks that their times follow."""

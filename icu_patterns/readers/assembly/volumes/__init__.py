@@ -1,0 +1,1 @@
+"""Volumes, which cover a stretch of time and are added up."""
