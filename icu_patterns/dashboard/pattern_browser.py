@@ -65,7 +65,9 @@ def _view_star(patterns: PatternSet, index: int, key: str, view: str) -> None:
         other = state.memory().get(f"{key}.comparison", WITHOUT)
         pattern_summary_star("pattern outcome", "the outcome", patterns, index, names=[other])
     elif view == "Outcome over time":  # a saved pattern comes with these curves
-        star_button(meaning_of(patterns, index), partial(plain_name, patterns, index), key)
+        star_button(
+            meaning_of(patterns, index), partial(plain_name, patterns, index), key, "this view"
+        )
 
 
 def _family(patterns: PatternSet, key: str, members: np.ndarray) -> None:

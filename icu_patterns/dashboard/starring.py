@@ -22,9 +22,10 @@ def _star(subject: Subject, name: Callable[[], str]) -> tuple[str, Callable[[], 
     return "☆ Save", lambda: state.do(partial(star, subject, name()))
 
 
-def star_button(subject: Subject, name: Callable[[], str], key: str) -> None:
+def star_button(subject: Subject, name: Callable[[], str], key: str, what: str = "") -> None:
+    """`what` tells it from another star that is close by."""
     label, toggle = _star(subject, name)
-    st.button(label, f"{key}.star", on_click=toggle, type="tertiary")
+    st.button(f"{label} {what}".strip(), f"{key}.star", on_click=toggle, type="tertiary")
 
 
 def summary_star(kind: str, name: str, **choices: Any) -> None:
@@ -36,7 +37,10 @@ def pattern_summary_star(
     kind: str, what: str, patterns: PatternSet, index: int, **choices: Any
 ) -> None:
     name = f"{plain_name(patterns, index)}: {what}"
-    summary_star(kind, name, patterns=[meaning_of(patterns, index)], **choices)
+    saved = SavedSummary.of(
+        kind, state.settings(), patterns=[meaning_of(patterns, index)], **choices
+    )
+    star_button(saved, lambda: name, kind, "this view")
 
 
 def pattern_star(patterns: PatternSet, index: int) -> Buttons:

@@ -40,7 +40,7 @@ def test_a_second_cohort_replaces_cross_validation_until_it_is_removed(visitor, 
     visitor.click("Test on a second cohort")
     readings, outcomes = written(tmp_path, "q", 120, 7)
     visitor.upload(readings)
-    visitor.sees("q.csv. These data have no outcome")
+    visitor.sees("Second cohort. These data have no outcome")
     expect(visitor.page.locator(".score-card")).to_be_visible()
     visitor.click("Second cohort: 120 patients")
     visitor.upload(outcomes)
