@@ -2,8 +2,8 @@
 
 from benchmarks.timing import OUTCOMES_A, OUTCOMES_B, SET_A, SET_B, report, seconds
 from icu_patterns.cohort.demo import demo_cohort
-from icu_patterns.features.compare.analysis.comparison import comparison_spec
 from icu_patterns.features.compare.analysis.robustness import bootstrap
+from icu_patterns.features.compare.analysis.spec import comparison_spec
 from icu_patterns.features.what_if.analysis.runs import difference, run_of
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load

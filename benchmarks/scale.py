@@ -11,7 +11,8 @@ from benchmarks.commands import time_command
 from benchmarks.reading import write_long
 from benchmarks.timing import report, seconds
 from icu_patterns.cohort.demo import demo_cohort
-from icu_patterns.features.compare.analysis.comparison import compare, comparison_spec
+from icu_patterns.features.compare.analysis.comparison import compare
+from icu_patterns.features.compare.analysis.spec import comparison_spec
 from icu_patterns.features.fuzzy.analysis.results import fuzzy_result
 from icu_patterns.features.outcome_patterns.analysis.search import outcome_patterns
 from icu_patterns.features.outcome_patterns.analysis.spec import prediction_spec

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evaluation._regression import BitDesign, ridge_fit
 from evaluation.outcomes import Z_95
 
 FOLDS = 5
@@ -152,20 +153,14 @@ def predicted_risk(
     >>> predicted_risk(shock, died, np.array([[True], [False]]), SELECTED_VARIANCE).round(2)
     array([0.47, 0.11])
     """
-    from sklearn.linear_model import LogisticRegression
-
-    shares = train.mean(axis=0)
+    design = BitDesign(train)
+    shares = design.totals(np.ones(len(train))) / len(train)
     spread = float((shares * (1 - shares) * np.square(scales)).sum())
     if spread == 0 or event.all() or not event.any():
         return np.full(len(test), event.mean())
-    scales = scales / math.sqrt(spread)
-    model = LogisticRegression(C=variance, tol=1e-6, max_iter=1000)
-    design = train - shares
-    design *= scales
-    model.fit(design, event)
-    weights = model.coef_[0] * scales
-    odds = np.einsum("pf,f->p", test, weights) - shares @ weights + model.intercept_[0]
-    return 1 / (1 + np.exp(-odds))
+    scales = np.divide(scales, math.sqrt(spread))
+    weights, intercept = ridge_fit(design, shares, scales, event, variance)
+    return 1 / (1 + np.exp(-BitDesign(test).times(weights) - intercept))
 
 
 def performance(score: np.ndarray, event: np.ndarray, *, is_risk: bool = True) -> Performance:

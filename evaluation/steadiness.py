@@ -114,7 +114,8 @@ def _mean_jaccard(
         def work(thread: int, first: int = first) -> None:
             for number in range(first, first + _BATCH)[thread :: control.threads]:
                 weights, random = drawn[number], np.random.default_rng([seed, k, number + 1])
-                again = nearest(points, kmeans(points, weights, k, _RESAMPLE_STARTS, random))
+                with control.for_one_of_many().active():
+                    again = nearest(points, kmeans(points, weights, k, _RESAMPLE_STARTS, random))
                 both = np.bincount(labels * k + again, weights, k * k).reshape(k, k)
                 either = both.sum(axis=0) + both.sum(axis=1)[:, None] - both
                 found[number] = (both / np.maximum(either, 1)).max(axis=1)

@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from mining.control import current, on_all_threads
 from mining.kernels import compiled
 
 GRID = 64
@@ -47,7 +48,10 @@ def kmeans(
     """
     points = np.ascontiguousarray(points[weights > 0], np.float32)
     weights = weights[weights > 0].astype(np.float64)
-    return _best_of(points, weights, random.random((starts, k, _TRIALS)))
+    control = current()
+    draws = np.array_split(random.random((starts, k, _TRIALS)), control.threads)
+    found = on_all_threads(control, lambda thread: _best_of(points, weights, draws[thread]))
+    return min(found, key=lambda own: own[1])[0]
 
 
 def nearest(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
@@ -180,7 +184,9 @@ def _settle(points: np.ndarray, weights: np.ndarray, centres: np.ndarray) -> flo
 
 
 @compiled
-def _best_of(points: np.ndarray, weights: np.ndarray, draws: np.ndarray) -> np.ndarray:
+def _best_of(
+    points: np.ndarray, weights: np.ndarray, draws: np.ndarray
+) -> tuple[np.ndarray, float]:
     centres = np.empty((draws.shape[1], points.shape[1]), np.float32)
     best, least = np.empty_like(centres), np.inf
     for start in range(len(draws)):
@@ -188,4 +194,4 @@ def _best_of(points: np.ndarray, weights: np.ndarray, draws: np.ndarray) -> np.n
         total = _settle(points, weights, centres)
         if total < least:
             best, centres, least = centres, best, total
-    return best
+    return best, least

@@ -155,16 +155,30 @@ def total(_: Any, block: Any) -> Any:
     return types.int64(_block), build
 
 
+def _in_every_word(builder: Any, value: Any) -> Any:
+    one = builder.insert_element(ir.Constant(_VECTOR, None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(one, one, ir.Constant(ir.VectorType(ir.IntType(32), WORDS), None))
+
+
 @intrinsic
-def shifted(_: Any, block: Any, bits: Any) -> Any:
-    """Each word times 2**bits."""
+def filled(_: Any, word: Any) -> Any:
+    """A block of equal words."""
+    return _block(types.int64), lambda _, builder, __, args: _in_every_word(builder, *args)
 
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        one = builder.insert_element(ir.Constant(_VECTOR, None), args[1], ir.IntType(32)(0))
-        first = ir.Constant(ir.VectorType(ir.IntType(32), WORDS), None)
-        return builder.shl(args[0], builder.shuffle_vector(one, one, first))
 
-    return _block(_block, types.int64), build
+def _shift(instruction: str) -> Any:
+    @intrinsic
+    def shift(_: Any, block: Any, bits: Any) -> Any:
+        def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return getattr(builder, instruction)(args[0], _in_every_word(builder, args[1]))
+
+        return _block(_block, types.int64), build
+
+    return shift
+
+
+shifted = _shift("shl")  # shifted(block, bits) is each word times 2**bits
+shifted_down = _shift("lshr")
 
 
 def _define(operation: Any, instruction: str) -> None:
@@ -184,6 +198,7 @@ def _define(operation: Any, instruction: str) -> None:
 
 _define(operator.and_, "and_")
 _define(operator.or_, "or_")
+_define(operator.xor, "xor")
 _define(operator.add, "add")
 
 

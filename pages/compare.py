@@ -15,12 +15,9 @@ from icu_patterns.dashboard.widgets import (
     view_switch,
 )
 from icu_patterns.display.sentences import MEASURES
-from icu_patterns.features.compare.analysis.comparison import (
-    compare,
-    comparison_notices,
-    comparison_spec,
-)
+from icu_patterns.features.compare.analysis.comparison import compare
 from icu_patterns.features.compare.analysis.robustness import bootstrap
+from icu_patterns.features.compare.analysis.spec import comparison_notices, comparison_spec
 from icu_patterns.features.compare.presentation import ranking
 from icu_patterns.features.compare.presentation.evidence_plane import evidence_plane, plane_key
 from icu_patterns.features.compare.settings import Comparison

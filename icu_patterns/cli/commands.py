@@ -8,13 +8,13 @@ from typing import Annotated, Any, Literal
 import typer
 
 from icu_patterns.cli.output import print_result, tell
+from icu_patterns.cli.progress import with_progress
 from icu_patterns.features.commands import Option
 from icu_patterns.features.options import INPUTS
 from icu_patterns.features.registry import command_named
 from icu_patterns.interface import Study
 from icu_patterns.server.launch import Scheduler
 from icu_patterns.study.execution.executor import use_scheduler
-from icu_patterns.study.execution.jobs import Job
 
 _TYPES = {"value": str | None, "switch": bool | None, "repeated": list[str] | None}
 
@@ -25,13 +25,11 @@ def for_typer(name: str) -> Callable[..., None]:
     def run(data: list[str], scheduler: str | None, format: str = "", **options: Any) -> None:
         if scheduler:
             use_scheduler(scheduler)
-        result = Study(data).run(name, **options)
+        result = with_progress(lambda: Study(data).run(name, **options))
         tell(*result.notices)
         if command.prints:
-            print_result(result, format)
-
-    def followed(**options: Any) -> None:
-        _follow(Job(lambda: run(**options)))
+            with_progress(lambda: print_result(result, format), shown=not sys.stdout.isatty())
+        print(end="", flush=True)  # here, where Typer takes a closed pipe quietly
 
     data = Annotated[list[str], typer.Argument(help="demo, or files, folders and archives.")]
     parameters = [_parameter("data", data), *map(_typed, (*command.options, *INPUTS))]
@@ -39,10 +37,10 @@ def for_typer(name: str) -> Callable[..., None]:
         formats = Annotated[Literal["table", "csv", "json"], typer.Option("--format")]
         parameters.append(_parameter("format", formats, "table"))
     parameters.append(_parameter("scheduler", Scheduler, None))
-    vars(followed)["__signature__"] = inspect.Signature(parameters)
-    followed.__annotations__ = {own.name: own.annotation for own in parameters}
-    followed.__doc__ = (command.function.__doc__ or "").partition("\n")[0]
-    return followed
+    vars(run)["__signature__"] = inspect.Signature(parameters)
+    run.__annotations__ = {own.name: own.annotation for own in parameters}
+    run.__doc__ = (command.function.__doc__ or "").partition("\n")[0]
+    return run
 
 
 def _typed(option: Option) -> inspect.Parameter:
@@ -58,17 +56,3 @@ def _parameter(name: str, typed: Any, default: Any = inspect.Parameter.empty) ->
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=typed
     )
-
-
-def _follow(job: Job[None]) -> None:
-    try:
-        while not job.finishes_within(0.5):
-            if sys.stderr.isatty() and job.control.stage and job.control.fraction < 1:
-                line = f"{job.control.stage} {job.control.fraction:.0%}"
-                print(line, end="\r", file=sys.stderr, flush=True)
-                job.finishes_within(0.45)
-                print(" " * len(line), end="\r", file=sys.stderr)
-        job.result()
-        print(end="", flush=True)  # here, where Typer takes a closed pipe quietly
-    finally:
-        job.control.cancel()

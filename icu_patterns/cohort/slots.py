@@ -98,7 +98,7 @@ def last_readings(cohort: Cohort, grid: Grid | None = None) -> np.ndarray:
     if cohort.last_hours is not None:
         return cohort.last_hours
     last = np.full(len(cohort), -np.inf)
-    for series in cohort.series.values():
+    for series in cohort.charted.values():
         kept = grid.holds(series.hours) if grid else slice(None)
         patient, hours = series.patient[kept], series.hours[kept]
         ends = np.flatnonzero(np.diff(patient, append=-1))

@@ -1,7 +1,8 @@
 """Compiles the kernels, or loads them from the cache, before anybody waits for them."""
 
 from icu_patterns.cohort.demo import demo_cohort
-from icu_patterns.features.compare.analysis.comparison import compare, comparison_spec
+from icu_patterns.features.compare.analysis.comparison import compare
+from icu_patterns.features.compare.analysis.spec import comparison_spec
 from icu_patterns.features.fuzzy.analysis.results import fuzzy_result
 from icu_patterns.features.outcome_patterns.analysis.confirmed import confirmed_patterns
 from icu_patterns.features.score.analysis.learning import learnt_score

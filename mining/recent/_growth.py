@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mining.kernels import BLOCK_BITS, WORDS, count, inlined, kernel, load, peek, store, total, zero
-from mining.recent.chains import NO_STEP, Family, Graph, step_code
+from mining.kernels import count, inlined, kernel, load, peek, store, total, zero
+from mining.recent._graph import Graph
+from mining.recent.chains import Family, scan
 from mining.recent.score import TIE, likelihoods, log_odds, log_odds_bound
 
 # A candidate's columns. From COUNTS on come the records (in the class, outside it) that show each
@@ -59,7 +60,7 @@ def extend(
         low, high = candidate_bounds[member], candidate_bounds[member + 1]
         if used + (high - low) * steps > len(rows):
             break
-        _scan(graph, family, member, shown)
+        scan(graph, family.chains[family.bounds[member] : family.bounds[member + 1]], shown, blocks)
         for step in range(steps):
             ones = zero()
             for block in range(blocks):
@@ -87,33 +88,6 @@ def extend(
                 store(shown, block * steps + step, zero())
         member += 1
     return member, used
-
-
-@inlined
-def _scan(graph: Graph, family: Family, member: int, shown: np.ndarray) -> None:
-    """Mark the records that show each extension of a member."""
-    chains = family.chains
-    steps = graph.states * chains.shape[1]
-    for row in range(family.bounds[member], family.bounds[member + 1]):
-        head, record = chains[row, 0], chains[row, chains.shape[1] - 1]
-        word = record // BLOCK_BITS * steps * WORDS + record % BLOCK_BITS // 64
-        bit = np.uint64(1) << np.uint64(record % 64)
-        links = range(np.uint64(graph.first[head]), np.uint64(graph.stop[head]))
-        if chains.shape[1] != 3:
-            for at in links:
-                code = step_code(graph, chains, row, np.uint32(graph.earlier[at]))
-                if code != NO_STEP:
-                    shown[np.uint64(word + code * WORDS)] |= bit
-            continue
-        # Nearly all the time goes on extending pairs, so `step_code` is unrolled for them.
-        second = chains[row, 1]
-        head_start, second_start = graph.start[head], graph.start[second]
-        for at in links:
-            interval = np.uint32(graph.earlier[at])
-            end = graph.end[interval]
-            overlaps = np.int64(head_start <= end) + np.int64(second_start <= end)
-            code = overlaps * graph.states + graph.state[interval]
-            shown[np.uint64(word + code * WORDS)] |= bit * np.uint64(interval != second)
 
 
 @inlined

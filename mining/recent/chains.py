@@ -5,35 +5,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mining.control import current
-from mining.kernels import inlined, kernel, peek
-from mining.recent.intervals import Records
+from mining.kernels import (
+    BLOCK_BITS,
+    WORDS,
+    filled,
+    inlined,
+    kernel,
+    load,
+    shifted,
+    shifted_down,
+    store,
+)
+from mining.recent._graph import Graph, RecentSearchTooLarge, bit_of
 
 __all__ = ["RecentSearchTooLarge"]
 
-MAX_LINKS = 400_000_000
 MAX_CHAINS = 50_000_000
 NO_STEP = -1
-_NEVER = 2**31 - 1
-
-
-class RecentSearchTooLarge(Exception):
-    """The search would not fit in memory."""
-
-
-class Graph(NamedTuple):
-    """For each interval, those that may precede it in a pattern: `earlier[first:stop]`.
-
-    Interval number r is the "now" of record r, and is preceded by the recent intervals.
-    """
-
-    start: np.ndarray
-    end: np.ndarray
-    state: np.ndarray
-    first: np.ndarray
-    stop: np.ndarray
-    earlier: np.ndarray
-    states: int
+_SQUARE = 64 * WORDS  # the words that hold 64 states of one block of records
 
 
 class Family(NamedTuple):
@@ -46,37 +35,16 @@ class Family(NamedTuple):
         return self.chains[self.bounds[member] : self.bounds[member + 1]]
 
 
-def link(records: Records, gap: int, length: int, wanted: np.ndarray) -> Graph:
-    """The graph for patterns of up to `length` states, all of them among the `wanted` ones."""
-    kept = wanted[records.state]
-    recent = (records.last | (records.end >= records.now - gap))[kept]
-    bounds = np.searchsorted(records.record[kept], np.arange(records.count + 1)) + records.count
-    if records.now >= _NEVER:
-        raise RecentSearchTooLarge
-    # The search waits mostly on memory, so these are kept narrow.
-    start, end, state = (
-        np.append(np.full(records.count, _NEVER), column[kept]).astype(np.int32)
-        for column in (records.start, records.end, records.state)
-    )
-    first, stop, steps = np.zeros((3, len(start)), np.int32)
-    graph = Graph(start, end, state, first, stop, np.zeros(0, np.int32), records.states)
-    control = current()
-    links = _link(graph, bounds, recent, gap, length, steps, control.stop)
-    if links > MAX_LINKS:
-        raise RecentSearchTooLarge
-    graph = graph._replace(earlier=np.empty(links, np.int32))
-    _link(graph, bounds, recent, gap, length, steps, control.stop)
-    control.check()
-    return graph
-
-
 def root(records: int) -> Family:
     """The empty pattern, which every record shows."""
     return Family(np.array([0, records]), np.arange(records, dtype=np.int32).reshape(-1, 1))
 
 
 def follow(graph: Graph, family: Family, member: int, steps: Sequence[int] | np.ndarray) -> Family:
-    """The occurrences of some backward extensions of one member, given by distinct step codes."""
+    """The occurrences of some backward extensions of one member.
+
+    They are given by distinct step codes, each of which is overlaps × `graph.states` + state.
+    """
     chains = family.chains_of(member)
     child_of = np.full(graph.states * chains.shape[1], NO_STEP)
     child_of[steps] = np.arange(len(steps))
@@ -90,16 +58,60 @@ def follow(graph: Graph, family: Family, member: int, steps: Sequence[int] | np.
     return Family(bounds, longer)
 
 
+@kernel
+def scan(graph: Graph, chains: np.ndarray, shown: np.ndarray, blocks: int) -> None:
+    """Mark the records that show each extension of a pattern, in uint64[block × step × word].
+
+    A chain gives its extensions as sets of states, 64 at a time. They are gathered by record, and
+    then turned into sets of records. `shown` must be all zeros.
+    """
+    length, words = chains.shape[1] - 1, graph.states // 64
+    apart = np.uint64(words * _SQUARE)  # from one number of overlaps to the next
+    for row in range(len(chains)):
+        head, record = np.uint32(chains[row, 0]), np.int64(np.uint32(chains[row, length]))
+        place = record // BLOCK_BITS * (length + 1) * words * _SQUARE
+        place += record % 64 * WORDS + record % BLOCK_BITS // 64
+        for word in range(words):
+            at, moment = np.uint64(place + word * _SQUARE), np.uint32(graph.moment[head])
+            shown[at] |= graph.before[moment, word]
+            if length == 0:
+                continue
+            holding = graph.holding[head, word]
+            for column in range(1, length):
+                later, ended = np.uint32(chains[row, column]), np.uint64(0)
+                reached, state = np.uint32(graph.moment[later]), graph.state[later]
+                # No interval comes twice in a chain.
+                same = (reached == graph.moment[head]) & (state >> 6 == word)
+                holding &= ~(bit_of(state) * np.uint64(same))
+                for between in range(moment, reached):
+                    ended |= graph.ending[between, word]
+                at, moment = at + apart, reached
+                shown[at] |= holding & ended
+                holding &= ~ended
+            shown[at + apart] |= holding
+    for start in range(0, blocks * (length + 1) * words * _SQUARE, _SQUARE):
+        _transpose(shown[start : start + _SQUARE])
+
+
 @inlined
-def step_code(graph: Graph, chains: np.ndarray, row: int, interval: int) -> int:
-    """overlaps × states + state, for `interval` put before a chain; NO_STEP if it is in it."""
-    code, end = np.int64(graph.state[interval]), graph.end[interval]
-    for column in range(chains.shape[1] - 1):
-        later = np.uint32(chains[row, column])
-        if later == interval:
-            return NO_STEP
-        code += graph.states * (graph.start[later] <= end)
-    return int(code)
+def _transpose(square: np.ndarray) -> None:
+    """In each lane of uint64[64 × lane], bit j of row i changes places with bit i of row j."""
+    _swap(square, 32, 0x00000000FFFFFFFF)
+    _swap(square, 16, 0x0000FFFF0000FFFF)
+    _swap(square, 8, 0x00FF00FF00FF00FF)
+    _swap(square, 4, 0x0F0F0F0F0F0F0F0F)
+    _swap(square, 2, 0x3333333333333333)
+    _swap(square, 1, 0x5555555555555555)
+
+
+@inlined
+def _swap(square: np.ndarray, size: int, low_bits: int) -> None:
+    for start in range(0, 64, 2 * size):
+        for row in range(start, start + size):
+            upper, lower = load(square, row), load(square, row + size)
+            moved = (shifted_down(upper, size) ^ lower) & filled(low_bits)
+            store(square, row, upper ^ shifted(moved, size))
+            store(square, row + size, lower ^ moved)
 
 
 @kernel
@@ -107,62 +119,24 @@ def _follow(
     graph: Graph, chains: np.ndarray, child_of: np.ndarray, places: np.ndarray, longer: np.ndarray
 ) -> None:
     """Write each child's chains from its place on; with no room in `longer`, only count them."""
+    width, fill = chains.shape[1], len(longer) > 0
     for row in range(len(chains)):
-        head = chains[row, 0]
-        for at in range(graph.first[head], graph.stop[head]):
-            interval = np.uint32(graph.earlier[np.uint64(at)])
-            code = step_code(graph, chains, row, interval)
-            if code == NO_STEP or child_of[code] == NO_STEP:
+        head = np.uint32(chains[row, 0])
+        head_start = graph.start[head]
+        for at in range(np.uint32(graph.first[head]), np.uint32(graph.stop[head])):
+            interval = np.uint32(graph.earlier[at])
+            end, repeated = graph.end[interval], interval == head
+            overlaps = np.int64(head_start <= end)
+            for column in range(1, width - 1):
+                later = np.uint32(chains[row, column])
+                overlaps += graph.start[later] <= end
+                repeated |= later == interval
+            child = child_of[np.uint64(overlaps * graph.states + graph.state[interval])]
+            if repeated or child == NO_STEP:
                 continue
-            place = places[child_of[code]]
-            places[child_of[code]] += 1
-            if len(longer):
-                longer[place, 0] = interval
-                for column in range(chains.shape[1]):
-                    longer[place, column + 1] = chains[row, column]
-
-
-@kernel
-def _link(
-    graph: Graph,
-    bounds: np.ndarray,
-    recent: np.ndarray,
-    gap: int,
-    length: int,
-    steps: np.ndarray,
-    stop: np.ndarray,
-) -> int:
-    """Link the intervals that lie fewer than `length` steps from now; with no room, only count."""
-    start, end, fill = graph.start, graph.end, len(graph.earlier) > 0
-    records, links = len(bounds) - 1, 0
-    for record in range(records):
-        if peek(stop, 0) or links > MAX_LINKS:
-            break
-        low, high = bounds[record], bounds[record + 1]
-        graph.first[record] = links
-        for interval in range(low, high):
-            steps[interval] = 1 if recent[interval - records] else length
-            if recent[interval - records]:
-                if fill:
-                    graph.earlier[links] = interval
-                links += 1
-        graph.stop[record] = links
-        for step in range(1, length):
-            for later in range(low, high):
-                if steps[later] != step:
-                    continue
-                graph.first[later] = links
-                for interval in range(low, high):
-                    # Intervals with equal start and end precede each other.
-                    if interval > later and (
-                        start[interval] > start[later] or end[interval] > end[later]
-                    ):
-                        break
-                    if interval != later and start[later] - end[interval] <= gap:
-                        if steps[interval] > step:
-                            steps[interval] = step + 1
-                        if fill:
-                            graph.earlier[links] = interval
-                        links += 1
-                graph.stop[later] = links
-    return links
+            place = np.uint64(places[np.uint64(child)])
+            places[np.uint64(child)] += 1
+            if fill:
+                longer[place, 0], longer[place, 1] = interval, head
+                for column in range(1, width):
+                    longer[place, np.uint64(column + 1)] = chains[row, column]

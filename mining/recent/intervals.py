@@ -188,5 +188,7 @@ def abstract(tracks: Sequence[Track], sizes: Sequence[int], *, count: int, now: 
             parts.append((record[ends], time[starts], time[ends], states, is_last[ends]))
         offset += size
     columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
-    order = np.lexsort(columns[2::-1])
+    # Narrow keys are sorted by counting, which is several times quicker.
+    keys = (key - key.min(initial=0) for key in columns[2::-1])
+    order = np.lexsort([key.astype(np.min_scalar_type(key.max(initial=0))) for key in keys])
     return Records(count, now, offset, *(column[order] for column in columns))

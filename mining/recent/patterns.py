@@ -1,7 +1,7 @@
 """Recent temporal patterns, and the records that show them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from hashlib import blake2b
 from itertools import combinations
 from typing import NamedTuple
@@ -9,7 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mining.control import current
-from mining.recent.chains import Family, Graph, follow, link, root
+from mining.kernels import WORDS, blocks_for, empty_blocks
+from mining.recent._graph import Graph, link
+from mining.recent.chains import Family, follow, root, scan
 from mining.recent.intervals import Records
 
 BEFORE, CO_OCCURS = "b", "c"
@@ -115,10 +117,50 @@ def matches(records: Records, patterns: Sequence[RecentPattern], gap: int) -> np
     >>> matches(records, [rose, fell], gap=1).tolist()
     [[True, False], [False, True]]
     """
-    flags = np.zeros((len(patterns), records.count), bool)
-    for row, _, chains in _chains(records, patterns, gap):
-        flags[row, chains[:, -1]] = True
-    return flags
+    octets = matches_as_bits(records, patterns, gap).view(np.uint8)
+    return np.unpackbits(octets, axis=1, count=records.count, bitorder="little").view(bool)
+
+
+def matches_as_bits(records: Records, patterns: Sequence[RecentPattern], gap: int) -> np.ndarray:
+    """Give `matches` in an eighth of the memory. One scan serves all patterns with one suffix.
+
+    Parameters
+    ----------
+    records : Records
+        The intervals, as `mining.recent.intervals.abstract` gives them.
+    patterns : sequence of RecentPattern
+        Each is a tuple of `Step`, the earliest first.
+    gap : int
+        As in `mining.recent.rules.Rules`.
+
+    Returns
+    -------
+    uint64[pattern, word]
+        The first record is the lowest bit of the first word.
+
+    Examples
+    --------
+    >>> from mining.recent.intervals import Track, abstract
+    >>> lactate = Track.of_slots(np.array([[0, 1], [1, 0], [0, 1]]))  # 0 is normal, 1 high
+    >>> records = abstract([lactate], sizes=[2], count=3, now=1)
+    >>> bin(matches_as_bits(records, [(Step(0), Step(1))], gap=1).item())
+    '0b101'
+    """
+    rows: dict[RecentPattern, list[int]] = defaultdict(list)  # by suffix
+    for row, pattern in enumerate(patterns):
+        rows[pattern[1:]].append(row)
+    graph, blocks = _graph_for(records, patterns, gap), blocks_for(records.count)
+    bits = np.empty((len(patterns), blocks, WORDS), np.uint64)
+    codes = np.array([_code(graph, pattern[0]) for pattern in patterns], int)
+    scratch = empty_blocks(blocks * graph.states * max(map(len, patterns), default=0))
+    for suffix, chains in _chains(graph, records.count, rows):
+        shown = scratch[: blocks * graph.states * chains.shape[1]]
+        shown.fill(0)
+        scan(graph, chains, shown.ravel(), blocks)
+        own = rows[suffix]
+        bits[own] = shown.reshape(blocks, -1, WORDS)[:, codes[own]].swapaxes(0, 1)
+    words = bits.reshape(len(patterns), blocks * WORDS)
+    return np.ascontiguousarray(words[:, : -(-records.count // 64)])
 
 
 def occurrences(records: Records, pattern: RecentPattern, gap: int) -> np.ndarray:
@@ -146,7 +188,8 @@ def occurrences(records: Records, pattern: RecentPattern, gap: int) -> np.ndarra
     >>> occurrences(records, (Step(0), Step(1)), gap=1).tolist()
     [[[0, 1], [2, 3]], [[-1, -1], [-1, -1]]]
     """
-    ((_, graph, chains),) = _chains(records, [pattern], gap)
+    graph = _graph_for(records, [pattern], gap)
+    ((_, chains),) = _chains(graph, records.count, {pattern})
     earliest = chains[np.argsort(chains[:, 0], kind="stable")]
     earliest = earliest[np.diff(earliest[:, -1], prepend=-1) != 0]
     times = np.full((records.count, len(pattern), 2), -1)
@@ -185,9 +228,9 @@ def distinct_findings(records: Records, findings: Sequence[Finding], gap: int) -
     keys: list[Hashable] = [_unordered(finding) for finding in findings]
     alike = Counter(keys)
     suspects = [row for row, key in enumerate(keys) if alike[key] > 1]
-    for at, _, chains in _chains(records, [findings[row].pattern for row in suspects], gap):
-        shown = chains[np.diff(chains[:, -1], append=-1) != 0, -1]
-        keys[suspects[at]] = keys[suspects[at]], blake2b(shown.tobytes()).digest()
+    shown = matches_as_bits(records, [findings[row].pattern for row in suspects], gap)
+    for row, bits in zip(suspects, shown, strict=True):
+        keys[row] = keys[row], blake2b(bits.tobytes()).digest()
     return sorted({key: row for row, key in reversed(list(enumerate(keys)))}.values())
 
 
@@ -198,27 +241,31 @@ def _unordered(finding: Finding) -> Hashable:
     return finding.label, finding.counts[0], *sorted(states), *before
 
 
-def _chains(
-    records: Records, patterns: Sequence[RecentPattern], gap: int
-) -> Iterator[tuple[int, Graph, np.ndarray]]:
-    """Each pattern's number and occurrences, these in order of record. Suffixes are found once."""
-    rows: dict[RecentPattern, list[int]] = defaultdict(list)
-    extensions: dict[RecentPattern, set[Step]] = defaultdict(set)
+def _graph_for(records: Records, patterns: Sequence[RecentPattern], gap: int) -> Graph:
     wanted = np.zeros(records.states, bool)
-    for row, pattern in enumerate(patterns):
-        rows[pattern].append(row)
+    wanted[[step.state for pattern in patterns for step in pattern]] = True
+    return link(records, gap, max(map(len, patterns), default=1), wanted)
+
+
+def _code(graph: Graph, step: Step) -> int:
+    return step.overlaps * graph.states + int(graph.names.searchsorted(step.state))
+
+
+def _chains(
+    graph: Graph, records: int, patterns: Collection[RecentPattern]
+) -> Iterator[tuple[RecentPattern, np.ndarray]]:
+    """Each pattern with its occurrences, these in order of record. Suffixes are found once."""
+    extensions: dict[RecentPattern, set[Step]] = defaultdict(set)
+    for pattern in patterns:
         for position, step in enumerate(pattern):
             extensions[pattern[position + 1 :]].add(step)
-            wanted[step.state] = True
-    graph = link(records, gap, max(map(len, patterns), default=1), wanted)
     control = current()
-    waiting: list[tuple[RecentPattern, Family, int]] = [((), root(records.count), 0)]
+    waiting: list[tuple[RecentPattern, Family, int]] = [((), root(records), 0)]
     while waiting:
         control.check()
         pattern, family, member = waiting.pop()
-        for row in rows.get(pattern, ()):
-            yield row, graph, family.chains_of(member)
+        if pattern in patterns:
+            yield pattern, family.chains_of(member)
         if steps := list(extensions.get(pattern, ())):
-            codes = [step.overlaps * records.states + step.state for step in steps]
-            children = follow(graph, family, member, codes)
+            children = follow(graph, family, member, [_code(graph, step) for step in steps])
             waiting += [((step, *pattern), children, child) for child, step in enumerate(steps)]

@@ -10,6 +10,7 @@ import numpy as np
 from mining.control import current, on_all_threads
 from mining.kernels import empty_blocks, pack
 from mining.patterns import support_count
+from mining.recent._graph import RecentSearchTooLarge, link
 from mining.recent._growth import (
     COUNTS,
     FREQUENT,
@@ -22,13 +23,14 @@ from mining.recent._growth import (
     RecentScratch,
     extend,
 )
-from mining.recent.chains import Family, RecentSearchTooLarge, follow, link, root
+from mining.recent.chains import Family, follow, root
 from mining.recent.intervals import Records
 from mining.recent.patterns import Finding, RecentPattern, Step
 from mining.recent.rules import Rules
 from mining.recent.score import TIE, log_factorials
 
 MAX_FINDINGS = 200_000
+SHUFFLING = "Shuffling outcomes"
 
 
 class Scores(NamedTuple):
@@ -127,7 +129,7 @@ def mine(
     """
     search = _RecentSearch(records, labels[None], rules, keep_all)
     findings = []
-    for batch in search.run():
+    for batch in search.run("Searching for outcome patterns"):
         for row, score in zip(batch.rows.tolist(), batch.scores.tolist(), strict=True):
             pattern = (search.step(row[STEP]), *batch.parents[row[PARENT]])
             counts = tuple(zip(row[-2 : COUNTS - 1 : -2], row[-1:COUNTS:-2], strict=True))
@@ -166,7 +168,7 @@ def scores(records: Records, labellings: np.ndarray, rules: Rules) -> list[Score
     [2, 0]
     """
     search = _RecentSearch(records, labellings, rules, keep_all=False)
-    batches = search.run()
+    batches = search.run(SHUFFLING)
     owners = np.concatenate([batch.rows[:, TARGET] // search.classes for batch in batches])
     lengths = np.concatenate([np.full(len(b.rows), len(b.parents[0]) + 1) for b in batches])
     odds = np.concatenate([batch.scores for batch in batches])
@@ -217,9 +219,9 @@ class _RecentSearch:
         self.max_found = MAX_FINDINGS * len(labellings)
 
     def step(self, code: int) -> Step:
-        return Step(code % self.graph.states, code // self.graph.states)
+        return Step(int(self.graph.names[code % self.graph.states]), code // self.graph.states)
 
-    def run(self) -> list[_CandidateBatch]:
+    def run(self, stage: str) -> list[_CandidateBatch]:
         scratch = [self._scratch(thread) for thread in range(self.control.threads)]
         candidates = np.zeros((len(self.sizes), COUNTS + 2), np.int32)
         candidates[:, TARGET] = np.arange(len(candidates))
@@ -227,7 +229,7 @@ class _RecentSearch:
         bounds = np.array([0, len(candidates)])
         singles = self._extend([()], root(self.count), candidates, bounds, scratch[0], 0)
         branches = [branch for top in singles for branch in self._open(top, scratch[0], 0)]
-        self.control.begin("Searching for outcome patterns", len(branches))
+        self.control.begin(stage, len(branches))
         waiting = iter(branches)
 
         def descend(branch: _Branch, thread: int) -> None:

@@ -7,7 +7,8 @@ import pytest
 from evaluation.evidence import Evidence
 from icu_patterns.display.sentences import FEW, q_note
 from icu_patterns.display.text import markdown
-from icu_patterns.features.compare.analysis.comparison import compare, comparison_spec
+from icu_patterns.features.compare.analysis.comparison import compare
+from icu_patterns.features.compare.analysis.spec import comparison_spec
 from icu_patterns.features.compare.presentation import ranking
 from icu_patterns.features.outcome_patterns.analysis.validation import LAST_VALUES, PATTERNS
 from icu_patterns.features.outcome_patterns.presentation.text import prediction_finding

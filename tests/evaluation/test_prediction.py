@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score, roc_curve
 
 from evaluation.confirmation import SHUFFLES, confirmed, shuffled
@@ -74,3 +75,16 @@ def test_without_a_feature_that_varies_the_risk_is_the_base_rate():
     event = np.arange(20) < 5
     for train in np.zeros((20, 0), bool), np.ones((20, 2), bool):
         assert predicted_risk(train, event, train[:2], 1).tolist() == [0.25, 0.25]
+
+
+@pytest.mark.parametrize("features", [1, 7, 64, 150])
+def test_the_risks_equal_those_of_scikit_learn(features):
+    random = np.random.default_rng(features)
+    flags = random.random((400, features)) < random.uniform(0.1, 0.6, features)
+    event = random.random(400) < expit(2 * flags[:, -1] - 1.5)
+    train, scales = flags[:300], random.choice([1, 1 / 3], features)
+    shares = train.mean(axis=0)
+    design = (flags - shares) * scales / np.sqrt(shares * (1 - shares) @ scales**2)
+    model = LogisticRegression(C=0.5, tol=1e-10).fit(design[:300], event[:300])
+    risks = predicted_risk(train, event[:300], flags[300:], 0.5, scales)
+    assert risks == pytest.approx(model.predict_proba(design[300:])[:, 1], abs=1e-4)

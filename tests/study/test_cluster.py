@@ -13,7 +13,8 @@ from distributed import Client
 
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.errors import InputError
-from icu_patterns.features.compare.analysis.comparison import compare, comparison_spec
+from icu_patterns.features.compare.analysis.comparison import compare
+from icu_patterns.features.compare.analysis.spec import comparison_spec
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.execution import cluster, executor
 from icu_patterns.study.execution.executor import map_runs, use_scheduler

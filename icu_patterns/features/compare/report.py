@@ -23,8 +23,9 @@ from icu_patterns.study.slotting import slot_table
 from icu_patterns.study.units import listed, percent
 from mining.discretization import METHODS
 
-from .analysis.comparison import RankedBase, by_rank, compare, comparison_notices, comparison_spec
+from .analysis.comparison import RankedBase, by_rank, compare
 from .analysis.robustness import Bootstrap, bootstrap
+from .analysis.spec import comparison_notices, comparison_spec
 from .presentation import ranking
 from .presentation.evidence_plane import evidence_plane, plane_key
 from .settings import Comparison

@@ -18,9 +18,10 @@ class Comparison(FeatureSettings):
     methods: Annotated[tuple[AnyMethod, ...] | None, Keyword("discretization", list_of(NAME))] = (
         Field(None, description=f"Any of {METHOD_NAMES}. By default, the first three.")
     )
-    supports: Annotated[tuple[Share, ...], Keyword("support", list_of(SHARE))] = Field(
-        (0.2, 0.3, 0.5),
-        description="Support is the least share of patients who must show a pattern.",
+    supports: Annotated[tuple[Share, ...] | None, Keyword("support", list_of(SHARE))] = Field(
+        None,
+        description="Support is the least share of patients who must show a pattern. By default, "
+        "20%, 30% and 50%, or higher ones where those give too many patterns.",
     )
     abnormal_only: AbnormalOnly = False
     or_worse: OrWorse = False

@@ -15,14 +15,8 @@ from icu_patterns.study.outcomes import usable_outcomes
 from icu_patterns.study.work.saved import SavedSummary
 
 from .analysis import robustness
-from .analysis.comparison import (
-    ComparisonSpec,
-    RankedBase,
-    by_rank,
-    compare,
-    comparison_spec,
-    leaders,
-)
+from .analysis.comparison import RankedBase, by_rank, compare, leaders
+from .analysis.spec import ComparisonSpec, comparison_spec
 from .presentation import ranking, ranking_checks
 from .presentation.evidence_plane import q_against_support
 

@@ -25,7 +25,7 @@ from .analysis.confirmed import (
     ConfirmedPatterns,
     confirmed_patterns,
 )
-from .analysis.spec import gap_hours, prediction_spec
+from .analysis.spec import gap_hours, max_states, prediction_spec
 from .analysis.validation import Validation, validation
 from .presentation import text
 from .settings import Prediction
@@ -50,7 +50,8 @@ def predict(
     tested, result = validation(study, spec, second), confirmed_patterns(study, settings)
     call.notices += [*band_notices(result.context), who_counts(result.context), *tested.notices]
     listed = result.ordered(STRONGEST_FIRST)[:limit]
-    data = {"gap_hours": gap_hours(study, spec)} | _summary(result, tested)
+    data = {"gap_hours": gap_hours(study, spec), "max_states": max_states(study, spec)}
+    data |= _summary(result, tested)
     return Result(
         lambda most: _describe(result, tested, most),
         lambda: data | {"patterns": result.records(listed, parts=True)},

@@ -18,7 +18,7 @@ from mining.discretization import METHODS
 
 from .analysis.confirmed import ConfirmationStatus, ConfirmedPatterns, confirmed_patterns
 from .analysis.search import outcome_patterns
-from .analysis.spec import gap_hours, prediction_spec
+from .analysis.spec import gap_hours, max_states, prediction_spec
 from .presentation import text
 
 _BATAL = METHODS["percentiles"].citation
@@ -73,7 +73,7 @@ def _methods(request: Request, cite: Cite) -> str:
     source = "as raw readings" if chosen.raw_readings else f"in slots of {duration(slot)}"
     return (
         f"Minimal predictive recent temporal patterns{cite(_BATAL)} of up to "
-        f"{counted(chosen.max_states, 'state')} were mined from "
+        f"{counted(max_states(study, spec), 'state')} were mined from "
         f"{counted(len(table.variables), 'variable')}{' and their trends' * chosen.trends} "
         f"{source}, {states_phrase(chosen.abnormal_only)}, with a gap of at most {duration(gap)}, "
         f"{percent(chosen.support)} support within an outcome group and a Bayesian score of at "

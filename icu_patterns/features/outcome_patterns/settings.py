@@ -36,7 +36,13 @@ class Prediction(FeatureSettings):
         description="How probable it must be that a pattern does better than every shorter one "
         "that it ends with (the Bayesian score).",
     )
-    max_states: int = Field(3, ge=1, le=MAX_STATES, description="The most states in a pattern.")
+    max_states: int | None = Field(
+        None,
+        ge=1,
+        le=MAX_STATES,
+        description="The most states in a pattern. Until set, it is 3, or fewer where a patient "
+        "has very many variables.",
+    )
     trends: bool = Field(
         False, description="Add states for falling, steady or rising from one value to the next."
     )

@@ -1,6 +1,7 @@
 """Maximal patterns, for the report and the command."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.display.blocks import Block, Description, Slide, Text, note
@@ -20,7 +21,7 @@ from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.display.text import number
 from icu_patterns.errors import InputError
 from icu_patterns.features.chapters import MAX_ROWS, Chapter, Cite, Request
-from icu_patterns.study.patterns.crisp import PREVIEW_LIMIT, evidence_of, mined
+from icu_patterns.study.patterns.crisp import as_reported, evidence_of, mined, within_preview
 from icu_patterns.study.patterns.pattern_set import ABNORMAL_FIRST
 from icu_patterns.study.patterns.sequences import SMALLEST_P
 from icu_patterns.study.settings import Search
@@ -78,6 +79,7 @@ def describe(request: Request, lists: Mapping[str, tuple[str, int]]) -> Descript
 
 
 def _chosen_kind(request: Request) -> Description:
+    request = replace(request, settings=as_reported(request.settings))
     patterns = mined(request.study, request.settings).patterns
     lists = {"With the greatest share of abnormal states": (ABNORMAL_FIRST, _MANY)}
     if len(patterns) > _MANY and SMALLEST_P in patterns.sort_keys():
@@ -93,11 +95,10 @@ def _chosen_kind(request: Request) -> Description:
 
 def _other_kinds(request: Request) -> Description:
     settings, disclosure, blocks = request.settings, request.disclosure, list[Block]()
-    limit = min(settings.search.max_patterns, PREVIEW_LIMIT)
     for kind in (kind for kind in KINDS if kind != settings.search.kind):
         blocks.append(Text(KINDS[kind], "heading"))
         try:
-            result = mined(request.study, settings.changed("search", kind=kind, max_patterns=limit))
+            result = mined(request.study, within_preview(settings).changed("search", kind=kind))
         except InputError as refusal:
             blocks.append(note(refusal.notice.words()))
         else:
@@ -109,13 +110,14 @@ def _other_kinds(request: Request) -> Description:
 
 
 def _records(request: Request) -> Rows:
-    patterns, disclosure = mined(request.study, request.settings).patterns, request.disclosure
+    patterns = mined(request.study, as_reported(request.settings)).patterns
+    disclosure = request.disclosure
     records = summary_records(patterns, disclosure.listed(patterns)[: MAX_ROWS + 1], disclosure)
     return [{"number": at} | record for at, record in enumerate(records, 1)]
 
 
 def _methods(request: Request, cite: Cite) -> str:
-    study, settings = request.study, request.settings
+    study, settings = request.study, as_reported(request.settings)
     table = slot_table(study, settings.scope)
     result, search = mined(study, settings), settings.search
     context, (timing, works) = result.patterns.context, _TIMINGS[search.kind]

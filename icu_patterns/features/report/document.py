@@ -135,7 +135,6 @@ class ReportSubject:
     def _report(self) -> Report:
         study, settings = self.study, self.settings
         slot_table(study, settings.scope)  # a scope that does not fit leaves nothing to report
-        sections = {own: self.section(own) for own in self.chapters}
         citations: list[str] = []
 
         def cite(*works: str) -> str:
@@ -143,19 +142,21 @@ class ReportSubject:
             numbers = sorted(citations.index(work) + 1 for work in works)
             return f" [{', '.join(map(str, numbers))}]" if works else ""
 
-        methods = [
-            paragraph
-            for own in sorted(sections, key=lambda own: own.methods_place or own.place)
-            if own.methods and sections[own].complete
-            for paragraph in own.methods(self.request, cite).splitlines()
-        ]
+        # Each paragraph follows its section at once, before later results crowd its own out.
+        chapters, methods = self.chapters, list[str]()
+        made: dict[Chapter, ReportSection] = {}
+        for own in sorted(chapters, key=lambda own: own.methods_place or own.place):
+            made[own] = self.section(own)
+            if own.methods and made[own].complete:
+                methods += own.methods(self.request, cite).splitlines()
+        sections = [made[own] for own in chapters]
         methods.append(
             f"We used icu-patterns {version('icu-patterns')}, with the seed {settings.seed}."
         )
         blocks: list[Block] = [*map(Text, methods), References(citations), note(_FOR_AUTHORS)]
         last = ReportSection("Methods", Description("", blocks), on_slides=False)
         digest = study.remember(digest_of, lambda: digest_of(study.cohort))
-        return Report((*sections.values(), last), " ".join(methods), study.cohort.synthetic, digest)
+        return Report((*sections, last), " ".join(methods), study.cohort.synthetic, digest)
 
 
 def report_of(study: StudyData, settings: Settings, thorough: bool) -> Report:

@@ -19,7 +19,7 @@ from icu_patterns.errors import InputError
 from icu_patterns.features.chapters import MAX_ROWS
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import disclosure_of
-from icu_patterns.study.patterns.crisp import coded, mined
+from icu_patterns.study.patterns.crisp import as_reported, coded, mined
 from icu_patterns.study.settings import Settings
 
 from .document import ReportSubject
@@ -75,7 +75,7 @@ def matrix_columns(patients: int) -> int:
 
 def pattern_matrix(study: StudyData, settings: Settings) -> bytes:
     """A CSV row per patient: 1 with a pattern, 0 without, and empty in neither group."""
-    patterns = mined(study, settings).patterns
+    patterns = mined(study, as_reported(settings)).patterns
     table, outcomes = patterns.context.table, patterns.context.outcomes
     # In the order of the Patterns table, with those that it may not list at the end.
     indices = patterns.ordered().tolist()

@@ -1,6 +1,7 @@
 """Saved findings, measured in the data that are loaded now."""
 
-from icu_patterns.features.compare.analysis.comparison import compare, comparison_spec
+from icu_patterns.features.compare.analysis.comparison import compare
+from icu_patterns.features.compare.analysis.spec import comparison_spec
 from icu_patterns.features.compare.presentation.ranking import ranking_finding
 from icu_patterns.features.what_if.analysis.runs import difference
 from icu_patterns.features.what_if.presentation.run_changes import changes

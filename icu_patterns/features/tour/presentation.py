@@ -8,7 +8,8 @@ import numpy as np
 from icu_patterns.display.sentences import capitalised, patterns_finding
 from icu_patterns.display.text import number, rate
 from icu_patterns.errors import InputError
-from icu_patterns.features.compare.analysis.comparison import by_rank, compare, comparison_spec
+from icu_patterns.features.compare.analysis.comparison import by_rank, compare
+from icu_patterns.features.compare.analysis.spec import comparison_spec
 from icu_patterns.features.compare.presentation.ranking import base_name, ranking_finding
 from icu_patterns.features.overview.analysis import shown_courses
 from icu_patterns.study.cache import StudyData

@@ -67,6 +67,16 @@ def _coded(
     return Coded(context, states, database, wider)
 
 
+def within_preview(settings: Settings) -> Settings:
+    """For a few examples: the default support then rises until the patterns are not too many."""
+    return settings.changed("search", max_patterns=min(settings.search.max_patterns, PREVIEW_LIMIT))
+
+
+def as_reported(settings: Settings) -> Settings:
+    """A report shows a handful of patterns, so only a chosen support makes it search millions."""
+    return within_preview(settings) if settings.search.support is None else settings
+
+
 def mined(study: StudyData, settings: Settings) -> CrispResult:
     result = _mined(study, settings.scope, settings.banding, settings.search)
     return replace(result, patterns=with_adjusters(study, settings, result.patterns))

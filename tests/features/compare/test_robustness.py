@@ -7,17 +7,19 @@ import pytest
 from evaluation.resampling import resample, spreads
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.errors import InputError
-from icu_patterns.features.compare.analysis.comparison import (
-    by_rank,
-    compare,
-    comparison_spec,
-    leaders,
-)
+from icu_patterns.features.compare.analysis.comparison import by_rank, compare, leaders
 from icu_patterns.features.compare.analysis.robustness import (
     across_supports,
     aurocs,
     bootstrap,
     omissions,
+)
+from icu_patterns.features.compare.analysis.spec import (
+    MAX_FREQUENT,
+    PAPER_SUPPORTS,
+    comparison_data,
+    comparison_notices,
+    comparison_spec,
 )
 from icu_patterns.features.compare.presentation import ranking, ranking_checks
 from icu_patterns.features.compare.presentation.evidence_plane import (
@@ -27,6 +29,8 @@ from icu_patterns.features.compare.presentation.evidence_plane import (
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Scope, Settings
 from mining.control import Control
+from mining.crisp.search import frequent_counts
+from mining.events import encode
 from tests.cli.running import run, run_json
 from tests.making import study_of
 
@@ -153,3 +157,24 @@ def test_the_command_gives_intervals_and_wins_only_when_asked():
     assert all(base["Q_low"] < base["Q_high"] for base in result["bases"])
     assert "of 20 resamples" in run(*command, "--resamples", 20)[1]
     assert run(*command, "--resamples", 3)[0] == 2
+
+
+def test_the_default_supports_rise_only_until_no_discretization_has_too_many_patterns():
+    assert comparison_spec(StudyData(demo_cohort()), Settings()).supports == PAPER_SUPPORTS
+    random, names = np.random.default_rng(0), tuple("abcdef")
+    stays = [
+        [(name, 24 * day + 1, random.normal()) for name in names for day in range(8)]
+        for _ in range(30)
+    ]
+    study = study_of(stays, np.arange(30) % 2)
+    settings = Settings(scope=Scope(slot_hours=24, window_hours=192, variables=names))
+    spec = comparison_spec(study, settings)
+    data, rules = comparison_data(study, spec), replace(spec.rules, limit=MAX_FREQUENT)
+    databases = (encode(data.values, data.bands(at))[0] for at in range(len(spec.bandings)))
+    lowest = max(min(dict(frequent_counts(database, rules))) for database in databases)
+    assert PAPER_SUPPORTS[0] < lowest <= spec.supports[0] < lowest + 0.09
+    assert all(base.profile.evidence for base in compare(study, spec))
+    assert any("too many patterns" in own for own in comparison_notices(study, settings))
+    chosen = settings.changed("comparison", supports=PAPER_SUPPORTS)
+    assert comparison_spec(study, chosen).supports == PAPER_SUPPORTS
+    assert not any("too many patterns" in own for own in comparison_notices(study, chosen))

@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 from evaluation.evidence import Evidence
-from icu_patterns.features.compare.analysis.comparison import (
-    BaseProfile,
-    RankedBase,
+from icu_patterns.features.compare.analysis.comparison import BaseProfile, RankedBase
+from icu_patterns.features.compare.analysis.spec import (
     comparison_notices,
     comparison_spec,
     methods_of,

@@ -7,7 +7,7 @@ import pytest
 from icu_patterns.cohort.model import Series, Trait, Variable
 from icu_patterns.errors import InputError
 from icu_patterns.features.compare.analysis.base_auroc import base_auroc
-from icu_patterns.features.compare.analysis.comparison import comparison_spec
+from icu_patterns.features.compare.analysis.spec import comparison_spec
 from icu_patterns.features.outcome_patterns.analysis.confirmation import confirmation
 from icu_patterns.features.outcome_patterns.analysis.contrast import contrast
 from icu_patterns.features.outcome_patterns.analysis.search import outcome_patterns
@@ -28,7 +28,8 @@ ENTROPY = Banding(method="entropy")
 
 
 def auroc_of(study, settings, *base):
-    return base_auroc(study, comparison_spec(study, settings), *base)
+    spec = comparison_spec(study, settings.changed("comparison", supports=base[-1:]))
+    return base_auroc(study, spec, *base)
 
 
 @pytest.mark.parametrize(
@@ -219,3 +220,17 @@ def test_a_crisp_base_predicts_only_where_there_is_a_link():
     assert unlinked.low < 0.5 < unlinked.high
     with pytest.raises(InputError, match="at least 10"):
         auroc_of(StudyData(cohort_of(*noise(15))), settings, Banding(), 0.1)
+
+
+@pytest.mark.parametrize(("variables", "expected"), [(60, 3), (61, 2), (200, 2), (201, 1)])
+def test_the_default_length_falls_as_patients_have_more_variables(variables, expected):
+    cohort = cohort_of(*noise(20, names=[f"v{number}" for number in range(variables)]))
+    assert training_data(*asked(cohort)).rules.max_states == expected
+    assert training_data(*asked(cohort, prediction=Prediction(max_states=3))).rules.max_states == 3
+
+
+def test_variables_that_few_patients_have_do_not_shorten_the_patterns():
+    values, died = noise(20, names=[f"v{number}" for number in range(100)])
+    for number, column in enumerate(values.values()):
+        column[number % 2 :: 2] = np.nan
+    assert training_data(*asked(cohort_of(values, died))).rules.max_states == 3

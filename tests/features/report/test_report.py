@@ -11,10 +11,13 @@ from icu_patterns.features.outcome_patterns.analysis.confirmed import (
     ConfirmationStatus,
     confirmed_patterns,
 )
-from icu_patterns.features.report.document import report_of
+from icu_patterns.features.patterns.report import PATTERNS
+from icu_patterns.features.report.document import ReportSubject, report_of
 from icu_patterns.features.report.files import report_html
 from icu_patterns.features.settings_file import read_settings
 from icu_patterns.study.cache import StudyData
+from icu_patterns.study.patterns import crisp
+from icu_patterns.study.settings import Settings
 from tests.cli.running import run, run_json
 from tests.features.report.studies import MARKUP, QUICK, awkward_study
 from tests.making import study_of
@@ -137,3 +140,13 @@ def test_the_command_replaces_nothing_but_a_report(tmp_path):
     assert data.read_text() == sequences
     assert [run("report", data, "-o", file, "--min-group", 2)[0] for _ in range(2)] == [0, 0]
     assert "the sequences of 2 patients" in file.read_text("utf-8")
+
+
+def test_only_a_chosen_support_makes_a_report_search_a_great_many_patterns(monkeypatch):
+    monkeypatch.setattr(crisp, "PREVIEW_LIMIT", 2000)
+    study, settings = StudyData(DEMO.source), Settings()
+    for own, support in (settings, "40%"), (settings.changed("search", support=0.2), "20%"):
+        subject = ReportSubject(study, own, thorough=False)
+        text = subject.section(PATTERNS).description.blocks[0].text
+        assert f"at least {support} of 363" in text
+        assert f"at least {support} of the" in PATTERNS.methods(subject.request, lambda *_: "")

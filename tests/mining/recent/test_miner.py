@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from mining.control import Cancelled, Control
-from mining.recent import chains, search
+from mining.recent import _graph, chains, search
 from mining.recent.assessable import Schedule
 from mining.recent.intervals import Track, abstract, trend
-from mining.recent.patterns import distinct_findings, matches, occurrences, relations
+from mining.recent.patterns import Step, distinct_findings, matches, occurrences, relations
 from mining.recent.rules import Rules
 from mining.recent.score import bayesian_score, log_factorials, log_odds, probability
 from mining.recent.search import mine, scores
@@ -274,7 +274,15 @@ def test_unknown_labels_and_lax_rules_are_refused():
         Rules(delta=0.6)
 
 
-@pytest.mark.parametrize("limit", [(search, "MAX_FINDINGS"), (chains, "MAX_CHAINS")])
+@pytest.mark.parametrize(
+    "limit",
+    [
+        (search, "MAX_FINDINGS"),
+        (chains, "MAX_CHAINS"),
+        (_graph, "MAX_BYTES"),
+        (_graph, "MAX_PAIRS"),
+    ],
+)
 def test_stops_at_its_limits(monkeypatch, limit):
     values, labels, _ = random_case(0, records=300)
     monkeypatch.setattr(*limit, 1)
@@ -287,3 +295,21 @@ def test_can_be_cancelled():
     with Control().active() as control, pytest.raises(Cancelled):
         control.cancel()
         mine(records_of(values), labels, rules)
+
+
+@pytest.mark.parametrize("gap", [0, 2, 9])
+def test_matches_equal_the_twin_across_words_of_states_and_blocks_of_records(gap):
+    random = np.random.default_rng(gap)
+    few = random.choice(BANDS, (30, 8, 9)).astype(float)
+    few[random.random(few.shape) < 0.2] = np.nan
+    for record in range(8):  # each has two variables, one early and one late in the numbering
+        few[np.setdiff1d(range(30), [record % 2, 29 - record % 3]), record] = np.nan
+    shown = [twin.shown(record, 8, gap, 4) for record in twin_records(few)]
+    rules = Rules(gap=gap, support=0.01, max_states=4, lossless=False)
+    found = mine(records_of(few), np.zeros(8, int), rules, keep_all=True).findings
+    patterns = [finding.pattern for finding in found]
+    assert {plain(pattern) for pattern in patterns} == set().union(*shown) - {((), ())}
+    patterns += [(Step(state),) for state in range(30 * BANDS)]  # so that all states are numbered
+    copies = random.integers(8, size=1100)
+    expected = np.array([[plain(pattern) in own for own in shown] for pattern in patterns])
+    assert (matches(records_of(few[:, copies]), patterns, gap) == expected[:, copies]).all()

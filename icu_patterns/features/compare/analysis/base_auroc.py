@@ -23,7 +23,7 @@ from mining.crisp.search import mine
 from mining.events import encode
 from mining.tree import SearchTooLarge
 
-from .comparison import ComparisonData, ComparisonSpec
+from .spec import ComparisonData, ComparisonSpec
 
 
 @step

@@ -18,15 +18,8 @@ from mining.events import encode
 from mining.tree import SearchTooLarge
 
 from .base_auroc import base_auroc
-from .comparison import (
-    BaseKey,
-    ComparisonData,
-    ComparisonSpec,
-    RankedBase,
-    bases_by_support,
-    compare,
-    comparison_data,
-)
+from .comparison import BaseKey, RankedBase, bases_by_support, compare
+from .spec import ComparisonData, ComparisonSpec, comparison_data
 
 CLEAR_WINS = 0.95  # the share of resamples that a leader must win to be clearly the highest
 _CURVE_SUPPORTS = tuple(n / 100 for n in range(10, 91, 5))

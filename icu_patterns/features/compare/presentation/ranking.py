@@ -12,8 +12,9 @@ from icu_patterns.study.settings import Settings
 from icu_patterns.study.slotting import SlotTable
 from icu_patterns.study.units import counted, listed, percent
 
-from ..analysis.comparison import AS_GIVEN, ComparisonSpec, RankedBase, leaders
+from ..analysis.comparison import AS_GIVEN, RankedBase, leaders
 from ..analysis.robustness import CLEAR_WINS, Bootstrap
+from ..analysis.spec import ComparisonSpec
 from ..settings import Comparison
 
 BASE = (

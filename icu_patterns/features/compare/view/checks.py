@@ -14,7 +14,8 @@ from icu_patterns.errors import InputError
 from icu_patterns.study.outcomes import usable_outcomes
 
 from ..analysis import robustness
-from ..analysis.comparison import ComparisonSpec, RankedBase, by_rank, leaders
+from ..analysis.comparison import RankedBase, by_rank, leaders
+from ..analysis.spec import ComparisonSpec
 from ..presentation import ranking, ranking_checks
 from ..presentation.evidence_plane import q_against_support
 from .opening import base_chart

@@ -8,8 +8,8 @@ from icu_patterns.dashboard.sidebar import method_options
 from icu_patterns.dashboard.widgets import setting
 from icu_patterns.study.units import percent
 
-from ..analysis.comparison import AS_GIVEN, methods_of
-from ..settings import Comparison
+from ..analysis.comparison import AS_GIVEN
+from ..analysis.spec import methods_of, supports_of
 
 
 def comparison_controls() -> None:
@@ -25,12 +25,14 @@ def comparison_controls() -> None:
         disabled=study.cohort.preslotted,
         wrap=True,
     )
+    supports = supports_of(study, settings)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         setting(
             st.multiselect,
             "Supports",
             "comparison.supports",
-            options=sorted({*SUPPORTS, *Comparison.of(settings).supports}),
+            supports,
+            options=sorted({*SUPPORTS, *supports}),
             format_func=percent,
             help=True,
             select_all=False,

@@ -17,7 +17,7 @@ from mining.recent.score import bayesian_score
 from .search import OutcomePatterns, outcome_patterns
 from .spec import PredictionSpec
 
-_BATCH_CELLS = 2_000_000  # patterns × patients that are matched at once
+_BATCH_CELLS = 4_000_000  # patterns × patients that a thread takes at a time
 
 
 @dataclass(eq=False)

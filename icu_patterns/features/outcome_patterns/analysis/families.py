@@ -7,12 +7,10 @@ from itertools import combinations
 import numpy as np
 
 from evaluation.families import fold, packed, sizes
-from mining.recent.patterns import RecentPattern, Step, matches
+from mining.recent.patterns import RecentPattern, Step, matches_as_bits
 from mining.recent.score import bayesian_score
 
 from .search import OutcomePatterns
-
-_BATCH_CELLS = 20_000_000  # patterns × patients that are matched at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +35,7 @@ def families(found: OutcomePatterns, confirmed: np.ndarray) -> PatternFamilies:
     for label in np.unique(labels[confirmed]).tolist():
         own = np.flatnonzero(confirmed & (labels == label))
         patterns = [found.findings[index].pattern for index in own]
-        sets = _patients(found, patterns, found.rules.gap)
+        sets = found.shown(own.tolist()) & packed(found.outcomes.counted)
         beats[own] = _beat_their_parts(found, patterns, sets, label)
         places = fold(sets, _may_lead(found, patterns, beats[own], label))
         leader[own] = np.where(places < 0, -1, own[places])
@@ -85,20 +83,11 @@ def _beat_their_parts(
     distinct = list(dict.fromkeys(part for own in own_parts for part in own))
     place, inside = {part: at for at, part in enumerate(distinct)}, found.outcomes.codes == label
     gaps = found.rules.gap, max(found.rules.gap, found.clock.now + 1)
-    rivals = np.stack([_patients(found, distinct, gap) for gap in gaps], axis=1)
+    rivals = np.stack([matches_as_bits(found.records, distinct, gap) for gap in gaps], axis=1)
+    rivals &= packed(found.outcomes.counted)
     sides, beats = packed(np.array([inside, ~inside])), []
     for whole, own in zip(sets, own_parts, strict=True):
         others = rivals[[place[part] for part in own]].reshape(-1, len(whole)) & ~whole
         counts, rests = sizes(whole & sides).tolist(), sizes(others[:, None] & sides).tolist()
         beats.append(all(bayesian_score(*counts, *rest) >= found.rules.delta for rest in rests))
     return np.array(beats, bool)
-
-
-def _patients(found: OutcomePatterns, patterns: Sequence[RecentPattern], gap: int) -> np.ndarray:
-    """uint64[pattern, word], of those who count."""
-    counted, size = packed(found.outcomes.counted), max(1, _BATCH_CELLS // found.records.count)
-    sets = np.empty((len(patterns), len(counted)), np.uint64)
-    for start in range(0, len(patterns), size):
-        batch = patterns[start : start + size]
-        sets[start : start + size] = packed(matches(found.records, batch, gap)) & counted
-    return sets

@@ -6,6 +6,7 @@ from itertools import chain, product
 
 import numpy as np
 
+from evaluation.families import packed, unpacked
 from icu_patterns.study.banding import bands_of, for_reading
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.context import Context
@@ -16,12 +17,21 @@ from icu_patterns.study.slotting import slot_table
 from icu_patterns.study.states import State
 from mining.recent.assessable import Schedule
 from mining.recent.intervals import Records
-from mining.recent.patterns import Finding, Step, distinct_findings, matches, occurrences
+from mining.recent.patterns import (
+    Finding,
+    RecentPattern,
+    Step,
+    distinct_findings,
+    matches_as_bits,
+    occurrences,
+)
 from mining.recent.rules import Rules
 from mining.recent.search import Scores, mine
 
 from .spec import PredictionSpec, all_stays, training_data, within_limits
 from .stays import Abstraction, TickClock
+
+_BATCH_CELLS = 40_000_000  # patterns × patients that are matched at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +52,7 @@ class OutcomePatterns:
     scores: Scores  # of all MPRTPs, twins included, as the shuffles count them
     places: np.ndarray  # of each finding in `scores`
     _assessable: dict[Hashable, np.ndarray] = field(default_factory=dict)  # as bits
+    _sets: dict[int, np.ndarray] = field(default_factory=dict)  # (shown, or worse), as bits
 
     def __len__(self) -> int:
         return len(self.findings)
@@ -71,21 +82,31 @@ class OutcomePatterns:
 
     def groups(self, indices: Sequence[int]) -> Iterator[Groups]:
         """For each pattern, who shows it, who only in more severe bands, and who could have."""
-        gap, worse = self.rules.gap, self.abstraction.worse_states
-        patterns = [self.findings[index].pattern for index in indices]
-        versions = [
-            list(product(*([Step(s, n) for s in (state, *worse[state])] for state, n in pattern)))
-            for pattern in patterns
-        ]
-        flags = matches(self.records, list(chain(*versions)), gap)
-        for pattern, own in zip(
-            patterns, np.split(flags, np.cumsum(list(map(len, versions)))), strict=False
-        ):
-            needs = self.schedule.needs(pattern)
-            if needs not in self._assessable:
-                self._assessable[needs] = np.packbits(self.schedule.assessable(pattern, gap))
-            assessable = np.unpackbits(self._assessable[needs], count=self.records.count).view(bool)
-            yield Groups(own[0], own.any(axis=0) & assessable, assessable)
+        self._match(indices)
+        for index in indices:
+            pattern = self.findings[index].pattern
+            if (needs := self.schedule.needs(pattern)) not in self._assessable:
+                self._assessable[needs] = packed(self.schedule.assessable(pattern, self.rules.gap))
+            shown, or_worse = unpacked(self._sets[index], self.records.count)
+            assessable = unpacked(self._assessable[needs], self.records.count)
+            yield Groups(shown, or_worse & assessable, assessable)
+
+    def shown(self, indices: Sequence[int]) -> np.ndarray:
+        """uint64[pattern, word]: who shows each pattern."""
+        self._match(indices)
+        return np.array([self._sets[index][0] for index in indices])
+
+    def _match(self, wanted: Sequence[int]) -> None:
+        """Each pattern is matched once, for the contrast, the families and the adjusted ratios."""
+        indices = [index for index in wanted if index not in self._sets]
+        worse, size = self.abstraction.worse_states, max(1, _BATCH_CELLS // self.records.count)
+        for start in range(0, len(indices), size):
+            batch = indices[start : start + size]
+            versions = [_or_worse(self.findings[index].pattern, worse) for index in batch]
+            bits = matches_as_bits(self.records, list(chain(*versions)), self.rules.gap)
+            firsts = np.cumsum([0, *map(len, versions[:-1])])
+            sets = np.stack([bits[firsts], np.bitwise_or.reduceat(bits, firsts)], axis=1)
+            self._sets.update(zip(batch, sets, strict=True))
 
     def matches(self, index: int, confirmed: bool) -> Matches:
         pattern = self.findings[index].pattern
@@ -100,6 +121,11 @@ class OutcomePatterns:
         times = times[times[:, 0, 0] >= 0]
         typical = times[np.abs(times - np.median(times, axis=0)).sum(axis=(1, 2)).argmin()]
         return self.clock.hours(typical)
+
+
+def _or_worse(pattern: RecentPattern, worse: list[list[int]]) -> list[RecentPattern]:
+    """The pattern itself, and then its versions in more severe bands."""
+    return list(product(*([Step(s, n) for s in (state, *worse[state])] for state, n in pattern)))
 
 
 @step

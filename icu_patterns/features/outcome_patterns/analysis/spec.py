@@ -11,10 +11,10 @@ from icu_patterns.cohort.grid import SLACK
 from icu_patterns.errors import InputError
 from icu_patterns.study.banding import recipes_of
 from icu_patterns.study.cache import StudyData, step
-from icu_patterns.study.defaults import default_slot, in_clinical_order
+from icu_patterns.study.defaults import default_slot, in_clinical_order, patients_measured
 from icu_patterns.study.outcomes import usable_outcomes
 from icu_patterns.study.settings import Banding, Scope, Settings
-from icu_patterns.study.slotting import grid_of, slot_table
+from icu_patterns.study.slotting import grid_of, slot_table, variable_named
 from mining.recent.chains import RecentSearchTooLarge
 from mining.recent.rules import Rules
 
@@ -22,6 +22,7 @@ from ..settings import DEFAULT_GAP_SLOTS, Prediction
 from .stays import Abstractor, StayTracks, stays_of
 
 DEFAULT_SLOTS = 12
+MAX_VARIABLES_FOR_TRIPLES, MAX_VARIABLES_FOR_PAIRS = 60, 200
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,19 @@ def gap_hours(study: StudyData, spec: PredictionSpec) -> float:
     return float(hours if chosen.raw_readings else math.floor(hours / slot + SLACK) * slot)
 
 
+def max_states(study: StudyData, spec: PredictionSpec) -> int:
+    """Each further state multiplies the work by the variables that a patient has.
+
+    The default never looks at the outcome, so it is the same in every shuffle.
+    """
+    if spec.prediction.max_states is not None:
+        return spec.prediction.max_states
+    grid, cohort = grid_of(study, spec.scope), study.cohort
+    names = (variable_named(cohort, name) for name in spec.scope.variables or ())
+    variables = sum(patients_measured(study, name, grid) for name in names) / len(cohort)
+    return 1 + (variables <= MAX_VARIABLES_FOR_PAIRS) + (variables <= MAX_VARIABLES_FOR_TRIPLES)
+
+
 @step
 def all_stays(study: StudyData, scope: Scope, raw: bool) -> StayTracks:
     return stays_of(slot_table(study, scope), raw)
@@ -87,7 +101,7 @@ def training_data_of(
         gap=stays.clock.ticks(gap_hours(study, spec)),
         support=chosen.support,
         delta=chosen.delta,
-        max_states=chosen.max_states,
+        max_states=max_states(study, spec),
         lossy=chosen.lossy,
     )
     recipes = recipes_of(study, scope, spec.banding)

@@ -115,7 +115,8 @@ def search_note(found: OutcomePatterns) -> str:
     return (
         f"An outcome pattern leads up to “now”, {now}, and "
         f"predicts better than its shorter endings. Searched: {variables} {steps}, with gaps of "
-        f"at most {duration(found.clock.length(found.rules.gap))}."
+        f"at most {duration(found.clock.length(found.rules.gap))}, for patterns of at most "
+        f"{counted(found.rules.max_states, 'state')}."
     )
 
 

@@ -8,7 +8,7 @@ from icu_patterns.study.slotting import grid_of
 from icu_patterns.study.units import duration, percent
 from mining.recent.rules import MAX_STATES
 
-from ..analysis.spec import PredictionSpec, gap_hours
+from ..analysis.spec import PredictionSpec, gap_hours, max_states
 
 _SWITCHES = {
     "abnormal_only": "Hide normal states",
@@ -41,7 +41,9 @@ def prediction_controls(spec: PredictionSpec) -> None:
         shown = {"options": options, "format_func": percent, "help": True, "width": 105}
         setting(st.selectbox, label, f"prediction.{field}", **shown)
     with st.popover("More"):
-        lengths = range(1, MAX_STATES + 1)
-        setting(st.selectbox, "Most states in a pattern", "prediction.max_states", options=lengths)
+        most, lengths = max_states(study, spec), range(1, MAX_STATES + 1)
+        setting(
+            st.selectbox, "Most states in a pattern", "prediction.max_states", most, options=lengths
+        )
         for field, label in _SWITCHES.items():
             setting(st.toggle, label, f"prediction.{field}", help=True)

@@ -7,7 +7,8 @@ from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import bound, clickable_chart, finding, notices, on_screen
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
-from icu_patterns.features.compare.analysis.comparison import compare, comparison_spec
+from icu_patterns.features.compare.analysis.comparison import compare
+from icu_patterns.features.compare.analysis.spec import comparison_spec
 from icu_patterns.features.data.view.filters import course_row
 from icu_patterns.study.courses.typical import TypicalCourses
 from icu_patterns.study.courses.variables import is_graded
