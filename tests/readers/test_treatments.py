@@ -1,6 +1,8 @@
 """Treatments as intervals: from a user's tables, and from made-up rows of each database."""
 
+import io
 import random
+import zipfile
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ import pytest
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.slots import hours_in_stay, slot_values
 from icu_patterns.features.before_event.analysis.events import at_risk
+from icu_patterns.features.cohort_file import cohort_members, read_cohort_members
 from icu_patterns.readers.loading import load
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings.scope import Definition, Scope
@@ -195,7 +198,11 @@ def test_a_treatment_is_unknown_in_a_hospital_that_sent_no_table_of_it():
         "infusionDrug.csv": table("patientunitstayid,infusionoffset,drugname,drugrate", drugs),
     }
     limited = load(sources(files), variables=["vasopressors"], window_hours=48)
-    for cohort in (read(files), limited):
+    with zipfile.ZipFile(io.BytesIO(), "w") as archive:
+        for name, content in cohort_members(limited).items():
+            archive.writestr(f"cohort/{name}", content)
+        reopened = read_cohort_members(archive, "cohort")
+    for cohort in (read(files), limited, reopened):
         assert np.ravel(slots(cohort, "vasopressors", 48)) == pytest.approx(
             [1, 0, 0, np.nan], nan_ok=True
         )
@@ -209,3 +216,17 @@ def test_the_weight_of_a_mimic_stay_is_that_of_its_first_input():
     rows = [(1, at(h), at(h + 1), 225158, 100, "ml", "Changed", kg) for h, kg in ((5, 90), (1, 82))]
     cohort = read(mimic(inputevents=(f"{INFUSIONS},patientweight", rows)))
     assert cohort.traits["weight"].values.tolist() == [82]
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "hours"),
+    [
+        ("patient,Intubation (h),Extubation (h)\n1,20,\n2,1,3\n", "treatment: ventilation", 48),
+        ("patient,support,start,end\n1,ECMO,20,\n2,ECMO,1,3\n3,IABP,1,2\n", "support: ECMO", 48),
+        ("patient,drug,start,end\n1,heparin,20,\n2,heparin,1,3\n3,ADH,1,2\n", "drug: heparin", 21),
+    ],
+)
+def test_life_support_without_an_end_goes_on(text, name, hours):
+    files = {"vitals.csv": VITALS, "log.csv": text}
+    for cohort in (read(files), load(sources(files), window_hours=48)):
+        assert np.flatnonzero(np.array(slots(cohort, name)[0]) > 0).tolist() == [*range(20, hours)]

@@ -204,7 +204,7 @@ def _methods(request: Request, cite: Cite) -> str:
         )
     return (
         f"{start}This was a nested case–control design: each case had up to {CONTROLS} controls, "
-        "drawn from the people who were still in the unit and free of the event at the same hour "
+        "drawn from the people who were still at risk of the event at the same hour "
         "of their stay, later cases included. Key findings were picked forward in a conditional "
         f"logistic regression{adjusted}, against {DRAWS} draws of the case in each set, and "
         f"outcome patterns were confirmed against {SHUFFLES} shuffles within the sets. Odds ratios "

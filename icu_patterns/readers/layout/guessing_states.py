@@ -79,7 +79,7 @@ def held(columns: Columns, states: list[str], until: Moment) -> tuple[str, ...]:
     ended = columns[until.time_of_day or until.column].filled
     notice = f"A drug or event holds until “{until.time_of_day or until.column}”."
     if any((columns[column].filled & ~ended).any() for column in states):
-        notice += " One without an end counts only at its start."
+        notice += " Without an end, life support goes on; the rest count only at their start."
     columns.notices.append(Notice(notice))
     return tuple(states)
 

@@ -217,6 +217,7 @@ LASTING = (
     r"|vasopressin|phenylephrine|metaraminol|dopamine|dobutamine|milrinone|levosimendan|propofol"
     r"|midazolam|dexmedetomidine|(remi|su|al)?fentan[iy]l|ketamine|cisatracurium)\b.*"
 )
+_LIFE_SUPPORT = r".*\b(vent|ventilat(ed|ion|or)|intubated|i?mv|ecmo|ecls|crrt|cvvh\w*)\b.*"
 _TREATMENT = (
     r".*\b(drugs?|medications?|medicines?|meds?|antibiotics?|antimicrobials?|treatments?|therapy"
     r"|therapies|interventions?|procedures?|(re)?intubation|tracheostomy|surgery|steroids?"
@@ -316,6 +317,11 @@ def time_unit(name: str) -> str:
 def trait_name(name: str) -> str:
     """The usual name of a well-known fixed trait, or ""."""
     return next((trait for trait, pattern in TRAITS.items() if match(name, pattern)), "")
+
+
+def is_life_support(name: str) -> bool:
+    """It goes on until it is stopped, unlike a dose or a session of dialysis."""
+    return match(name, _LIFE_SUPPORT) and not match(name, (MOMENTARY, _NO_TREATMENT))
 
 
 def is_treatment(name: str) -> bool:

@@ -96,7 +96,7 @@ def sample_sentence(sample: CaseControl, disclosure: Disclosure = EXACT) -> str:
     if sample.sets is None:
         return f"{text}, who did not have it."
     return (
-        f"{text}: up to {CONTROLS} each, who were still in the unit and free of it at the same "
+        f"{text}: up to {CONTROLS} each, who were still at risk of it at the same "
         "hour of their stay."
     )
 

@@ -153,7 +153,7 @@ class Router:
             known = rows[(cells.stay[rows] >= 0) & cells.values[rows].filled]
             last = cells.seconds[known]
             if cells.are_intervals and cells.details is not None:
-                last = last + cells.details["length"][known] * HOUR - 1
+                last = last + np.nan_to_num(cells.details["length"][known] * HOUR - 1, posinf=0)
             self.scanned.note_readings(self.clock, cells.stay[known], last)
         if reason or not raw.wanted:
             raw.left_out[reason or "variable not chosen"] += len(rows)

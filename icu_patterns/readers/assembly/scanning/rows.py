@@ -47,7 +47,7 @@ class RowReader:
         return clock_times(column)
 
     def lengths(self, batch: Batch, *, whole_days: bool) -> np.ndarray:
-        """The seconds for which each row's drug or event held; NaN without a credible end."""
+        """How many seconds each row held: inf without an end, and NaN with an incredible one."""
         start, end = self.layout.time, self.layout.until
         assert start and end
         ends = self.seconds(batch, end)
@@ -56,7 +56,8 @@ class RowReader:
             length %= DAY
         elif whole_days or (end.unit == DATES and not np.nansum(ends % DAY)):
             length += DAY
-        return np.where((length >= 0) & (length <= LONGEST_STAY), length, np.nan)
+        length = np.where((length >= 0) & (length <= LONGEST_STAY), length, np.nan)
+        return np.where(np.isnan(ends), np.inf, length)
 
     def outcome(self, batch: Batch, column: str) -> Values:
         """Unlike a blank, "unknown" is kept, as it can never mean no. Any date reads as 1."""

@@ -14,7 +14,7 @@ from ...parsing.cells import Labels, Values, is_missing
 from ...parsing.dates import Calendar
 from ...parsing.times import DATES, DAY, HOUR, LONGEST_STAY
 from ..raw.clock import CALENDAR_DAYS, Clock
-from ..sifting.start_events import pair_starts_and_ends
+from ..sifting.start_events import close_open_ends, pair_starts_and_ends
 from ..sifting.superseded import drop_copies, drop_revised
 from ..sifting.venous_gases import separate_venous_gases, venous_samples
 from .details import RowDetails
@@ -64,6 +64,7 @@ def scan(plan: ReadPlan, options: ReadOptions, scope: LoadFilter) -> RawCohort:
     drop_copies(scanned, plan.conventions.copies)
     drop_revised(scanned)
     pair_starts_and_ends(scanned)
+    close_open_ends(scanned)
     separate_venous_gases(scanned)
     return scanned
 

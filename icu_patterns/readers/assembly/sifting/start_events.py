@@ -1,8 +1,9 @@
-"""Treatments whose starts and ends are separate events, as in MEDS, made into intervals."""
+"""The ends of treatments whose rows give none: separate events, as in MEDS, or blank cells."""
 
 import numpy as np
 
-from ...parsing.times import HOUR
+from ...parsing import names
+from ...parsing.times import HOUR, LONGEST_STAY
 from ..raw.buffers import ReadingBuffer, moments_of
 from ..scanning.raw_readings import RawCohort
 
@@ -23,9 +24,7 @@ def pair_starts_and_ends(scanned: RawCohort) -> None:
             edges[raw.mapping.unit] += raw.numbers.values()
     if not events:
         return
-    discharge = np.full(len(scanned.stays), np.nan)
-    for fact in scanned.milestones.get("discharge", ()):
-        discharge[fact.stay] = fact.value
+    discharge = _discharges(scanned)
     for edges in events.values():
         starts, ends = _sorted(edges["start"]), _sorted(edges["end"])
         for buffer in edges["start"]:
@@ -37,6 +36,28 @@ def pair_starts_and_ends(scanned: RawCohort) -> None:
             length = np.fmax(np.where(gap < _WITHIN_A_STAY, gap, buffer.seconds), 1)
             buffer.seconds[:] -= length
             buffer.details["length"] = length / HOUR
+
+
+def close_open_ends(scanned: RawCohort) -> None:
+    """Whoever is never extubated stays ventilated. A drug without an end is a single dose."""
+    discharge = _discharges(scanned)
+    for raw in (own for own in scanned.variables.values() if own.has_ends):
+        supports = [code for word, code in raw.words.items() if names.is_life_support(word)]
+        for clock, buffer in (*raw.numbers.items(), *raw.worded.items()):
+            goes_on = np.isin(buffer.value, supports) & (buffer is raw.worded.get(clock))
+            ends = discharge + clock.shift
+            ends = np.where(np.isnan(ends), scanned.times[1] + max(clock.period, 1), ends)
+            goes_on |= names.is_life_support(raw.name)
+            left = (ends[buffer.stay] - buffer.seconds) * goes_on
+            length = buffer.details["length"]
+            length[:] = np.where(np.isinf(length), np.clip(left, 1, LONGEST_STAY) / HOUR, length)
+
+
+def _discharges(scanned: RawCohort) -> np.ndarray:
+    discharge = np.full(len(scanned.stays), np.nan)
+    for fact in scanned.milestones.get("discharge", ()):
+        discharge[fact.stay] = fact.value
+    return discharge
 
 
 def _sorted(buffers: list[ReadingBuffer]) -> np.ndarray:
