@@ -12,7 +12,7 @@ from icu_patterns.cohort.treatments import caution
 from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.display.text import share
-from icu_patterns.study.units import during, gap_name, in_full, stretch_name, window_name
+from icu_patterns.study.units import after_the, during, gap_name, in_full, stretch_name, window_name
 
 from ..analysis.learning import LearntScore
 from ..analysis.measures import Measure, MeasureTable, Origin, is_rate, late_slot
@@ -52,7 +52,7 @@ def condition(item: Item, table: MeasureTable) -> str:
         times = {"any": when or " at any time", "last": " at the end"}
         return capitalised(_state(item, origin, times.get(measure.kind, "")))
     label, test = origin.label, _test(item.comparison, item.threshold, origin)
-    slot = gap_name(grid, 1).removeprefix("1 ")
+    slot = after_the(gap_name(grid, 1))
     if measure.kind == "change":
         text = _change(item, origin, " from the first half to the second" * is_rate(origin))
     elif measure.kind in ("lowest", "highest"):
