@@ -50,8 +50,8 @@ def preview_notes(found: DefinitionPreview) -> list[str]:
     notes = []
     is_timed = len(found.onsets) and found.series.variable.inputs
     if is_timed and (event := found.cohort.countdown_hours) is not None:
-        lead = max(0, math.floor(event - np.median(found.onsets)))
-        notes.append(f"Half of them meet it {duration(lead)} or more before the event.")
+        lead = duration(max(1, math.ceil(event - np.median(found.onsets))))
+        notes.append(f"Half of them first meet it within {lead} of the event.")
     elif is_timed:
         later, half = int((found.onsets > found.window_hours).sum()), np.median(found.onsets)
         window = f"the window of {duration(found.window_hours)}"
