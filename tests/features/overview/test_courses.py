@@ -220,6 +220,7 @@ def test_the_courses_of_set_a_are_those_of_set_b():
 
 def test_the_sidebar_names_every_variable_that_the_key_findings_search():
     cohort = demo_cohort()
-    assert set(used(StudyData(cohort), Settings()).variables) == set(cohort.series)
+    searched = {*cohort.series, "oliguria", "aki"}
+    assert set(used(StudyData(cohort), Settings()).variables) == searched
     alone = used(StudyData(replace(cohort, outcomes=())), Settings()).variables
     assert alone == ("ph", "urine_output", "fluid_balance", "bicarbonate")
