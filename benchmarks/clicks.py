@@ -4,6 +4,9 @@ import os
 import subprocess
 import tempfile
 import time
+from functools import partial
+
+from playwright.sync_api import expect
 
 from benchmarks.cohorts import SIZES, synthetic_files
 from benchmarks.timing import OUTCOMES_A, OUTCOMES_B, SET_A, SET_B, SHARED, report
@@ -95,6 +98,43 @@ def time_large_base(browser, address):
     visitor.page.context.close()
 
 
+def time_before_event(browser, address):
+    """Sepsis in PhysioNet 2019. Each view is first opened once, which runs its search."""
+    visitor = Visitor(browser, address)
+    visitor.visit("data")
+    visitor.upload(*sorted((SHARED / "physionet2019").glob("*.tar.gz")))
+    visitor.sees("6,000 patients")
+    visitor.go("Before an event")
+    visitor.sees("odds ratio")
+    views = {
+        "Curves": "Cases and controls in",
+        "Outcome patterns": "sepsis",
+        "Score": "outscores",
+        "As an alarm": "would have warned",
+        "Key findings": "odds ratio",
+    }
+
+    def show(view):
+        visitor.page.get_by_test_id("stMain").get_by_text(view, exact=True).first.click()
+        visitor.settle()
+        expect(visitor.finding).to_contain_text(views[view])
+        visitor.settle()
+
+    for view in views:
+        show(view)
+    visitor.page.evaluate(STOPWATCH)
+    for action, act in {
+        "a finding saved": lambda: visitor.click("☆ Save"),
+        **{view: partial(show, view) for view in ("Curves", "Score", "As an alarm")},
+        "another horizon": lambda: visitor.choose("True if the event follows within", "6 h"),
+        "Key findings": partial(show, "Key findings"),
+    }.items():
+        act()
+        seconds = visitor.page.evaluate("(window.drawn - window.acted) / 1000")
+        report(f"Before an event: {action}", seconds, "s", at_most=0.3)
+    visitor.page.context.close()
+
+
 def time_launch(browser, name, cache, goal):
     start, environment = time.perf_counter(), {**os.environ, "NUMBA_CACHE_DIR": cache}
     with dashboard(env=environment, stdout=subprocess.DEVNULL) as address:
@@ -114,6 +154,7 @@ def run():
             time_clicks(browser, address, "set A", (SET_A, OUTCOMES_A), 0.5)
             time_clicks(browser, address, "set B", (SET_B, OUTCOMES_B), 0.5)
             time_large_base(browser, address)
+            time_before_event(browser, address)
             for size in (SIZES[0], SIZES[-1]):
                 name, files = f"{size:,} synthetic", synthetic_files(size, folder)
                 time_clicks(browser, address, name, files, 0.5 if size <= 4000 else None)
