@@ -9,7 +9,7 @@ from icu_patterns.dashboard.second_cohort import second_cohort_box
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import finding, note, notices, on_screen, view_switch
 from icu_patterns.errors import InputError
-from icu_patterns.features.before_event.analysis.events import event_choices
+from icu_patterns.features.before_event.analysis.events import event_choices, no_event
 from icu_patterns.features.before_event.analysis.findings import (
     cases_needed,
     has_enough,
@@ -23,8 +23,9 @@ from icu_patterns.features.before_event.view import controls, results
 
 study, settings = state.study(), state.settings()
 if not event_choices(study.cohort):
-    finding("These data have no event with a time, so there is nothing to look back from.")
-    note("On the Data page, add the time of an outcome, or define an event from the readings.")
+    refused = no_event(study.cohort).notice
+    finding(refused.cause)
+    note(*(f"{own.text} on the Data page." for own in refused.cures))
     st.stop()
 
 warnings, top = st.container(), st.empty()
@@ -59,7 +60,7 @@ if not has_enough(study, spec):
     st.stop()
 
 headline(f"Cases and controls in {text.stretch(sample)}.", text.sample_sentence(sample))
-remarks = [text.left_out(sample), text.restating_note(sample), text.cuts_note(settings)]
+remarks = [text.left_out(sample), *text.event_notes(sample), text.cuts_note(settings)]
 with warnings:
     said = text.warnings(sample, wait_for("before.suspects", lambda: suspects(study, spec)))
     if second:

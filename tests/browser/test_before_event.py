@@ -36,5 +36,5 @@ def test_the_demo_has_a_result_that_can_be_replayed_and_saved(visitor):
     visitor.sees("that end 6 h before KDIGO oliguria")
     visitor.go("Report")
     expect(visitor.page.get_by_role("textbox", name="Name")).to_have_value(
-        re.compile("^Before KDIGO")
+        re.compile("^An alarm for KDIGO")
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import PositiveInt, TypeAdapter
 
-from icu_patterns.display.blocks import Block, Description, note
+from icu_patterns.display.blocks import Block, Description
 from icu_patterns.display.scope import variables_sentence
 from icu_patterns.errors import Cure, InputError
 from icu_patterns.features.chapters import Request
@@ -25,13 +25,12 @@ from .analysis.findings import (
     retests,
     suspects,
 )
-from .analysis.replay import finding_checks
 from .analysis.samples import CaseControl, sample_of, second_sample
 from .analysis.scoring import learnt_card, ranking
 from .analysis.spec import EventSpec, event_spec, horizon_of
 from .presentation import alarms, text
 from .presentation.findings import COLUMNS, finding_records
-from .report import alarm_blocks, describe_before, score_replay
+from .report import describe_before, finding_replay, score_replay
 from .settings import Before
 
 _METHODS: tuple[Method, ...] = ("findings", "patterns")
@@ -138,15 +137,8 @@ def _figures(request: Request, spec: EventSpec) -> dict[str, Any]:
 def _replayed(
     request: Request, spec: EventSpec, number: int
 ) -> tuple[list[Block], list[alarms.Alarm]]:
-    study, second = request.study, request.second
-    found = precursors(study, spec, "findings").found
+    found = precursors(request.study, spec, "findings").found
     if number > len(found):
         cause = f"There is no key finding {number} to replay, as {len(found)} were found."
         raise InputError(cause, Cure("Give a lower number, or none", "replay"))
-    if (second or study).cohort.countdown_hours is not None:
-        return [], []
-    checks = finding_checks(study, spec, "findings", found[number - 1].meaning, second)
-    own = alarms.finding_alarms(found[number - 1], checks, horizon_of(study, request.settings))
-    if not own:
-        return [note(alarms.NO_STAYS if second else alarms.NOT_AGAIN)], []
-    return alarm_blocks(request, spec, checks, own, is_score=False), own
+    return finding_replay(request, spec, "findings", found[number - 1])

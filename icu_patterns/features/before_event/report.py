@@ -23,6 +23,7 @@ from .analysis.curves import curves
 from .analysis.events import recorded_events
 from .analysis.findings import (
     Method,
+    Precursor,
     cases_needed,
     has_enough,
     leading_method,
@@ -30,7 +31,7 @@ from .analysis.findings import (
     retests,
     suspects,
 )
-from .analysis.replay import Checks, score_checks
+from .analysis.replay import Checks, finding_checks, score_checks
 from .analysis.samples import SPLITS, sample_of, second_sample
 from .analysis.scoring import event_score, learnt_card, ranking
 from .analysis.spec import EventSpec, event_spec, horizon_of
@@ -67,7 +68,7 @@ def describe_before(request: Request) -> Description:
     blocks: list[Block] = [
         Text(own.words(), aside=True) for own in text.warnings(sample, suspects(study, spec))
     ]
-    remarks = text.left_out(sample, disclosure), text.restating_note(sample)
+    remarks = text.left_out(sample, disclosure), *text.event_notes(sample)
     blocks.append(
         Text(" ".join(filter(None, [text.sample_sentence(sample, disclosure), *remarks])))
     )
@@ -136,11 +137,24 @@ def score_description(request: Request, spec: EventSpec) -> Description:
     if not (replayed := score_replay(request, spec)) or not replayed.found:
         blocks.append(note(alarms.NO_STAYS if replayed else alarms.UNMATCHED))
     else:
-        blocks += alarm_blocks(request, spec, *replayed, is_score=True)
+        blocks += _alarm_blocks(request, spec, *replayed, is_score=True)
     return Description(text.score_headline(ranked), blocks)
 
 
-def alarm_blocks(
+def finding_replay(
+    request: Request, spec: EventSpec, method: Method, own: Precursor
+) -> tuple[list[Block], list[alarms.Alarm]]:
+    study, second = request.study, request.second
+    if (second or study).cohort.countdown_hours is not None:
+        return [], []
+    checks = finding_checks(study, spec, method, own.meaning, second)
+    found = alarms.finding_alarms(own, checks, horizon_of(study, request.settings))
+    if not found:
+        return [note(alarms.NO_STAYS if second else alarms.NOT_AGAIN)], []
+    return _alarm_blocks(request, spec, checks, found, is_score=False), found
+
+
+def _alarm_blocks(
     request: Request, spec: EventSpec, checks: Checks, found: list[alarms.Alarm], *, is_score: bool
 ) -> list[Block]:
     sample = sample_of(request.study, spec)
@@ -193,8 +207,9 @@ def _methods(request: Request, cite: Cite) -> str:
     start = (
         f"We studied {text.stretch(sample)}{defined}, in each person's first stay, in slots of "
         f"{duration(spec.scope.slot_hours or 0)}. Only readings from before the end of that time "
-        f"were used. {text.restating_note(sample)} "
+        f"were used. "
     )
+    start += "".join(f"{own} " for own in text.event_notes(sample))
     adjusted = f", adjusted for {adjusters}" * bool(adjusters)
     if sample.sets is None:
         return (

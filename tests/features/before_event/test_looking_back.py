@@ -10,6 +10,7 @@ from icu_patterns.errors import InputError
 from icu_patterns.features.before_event.analysis.looking_back import looked_back
 from icu_patterns.features.before_event.analysis.samples import sample_of
 from icu_patterns.features.before_event.analysis.spec import event_spec
+from icu_patterns.features.before_event.presentation.text import event_notes
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.slotting import slot_table
@@ -99,6 +100,21 @@ def test_no_value_changes_when_the_future_is_deleted(seed):
     assert all(whole[name] == same(past[name]) for name in whole)
 
 
+def test_no_definition_changes_with_the_readings_from_now_on():
+    study, stays = drifting(60), np.arange(60)
+    now, spec = np.random.default_rng(0).integers(26, 60, 60) / 2, spec_of(study)
+    altered = {
+        name: replace(own, value=own.value * np.where(own.hours >= now[own.patient], 0.5, 1))
+        for name, own in study.source.series.items()
+    }
+    first, second = (
+        slot_table(looked_back(own.cohort, spec, stays, now, stays < 9), spec.settings.scope)
+        for own in (study, StudyData(replace(study.source, series=altered)))
+    )
+    assert {"hypotension", "sirs"} <= set(first.names)
+    np.testing.assert_array_equal(first.values, second.values)
+
+
 def test_a_numbered_hour_that_holds_the_onset_is_not_looked_at():
     """The label is 1 from hour 14 on, whose readings stand at 13, and the outcome at 14."""
     rows = [("heart_rate", hours, 100 + hours) for hours in range(20)]
@@ -134,12 +150,20 @@ def test_later_stays_unknown_outcomes_and_events_after_the_stay_are_left_out():
     assert (people.later_stays, people.unknown, people.outside) == (1, 2, 1)
 
 
-def test_the_start_of_a_treatment_is_an_event_and_whoever_never_got_it_is_a_control():
+@pytest.mark.parametrize(("apart", "start"), [(1, 20), (4, 16), (24, 20)])
+def test_a_treatment_starts_a_round_before_its_first_entry_and_the_untreated_are_controls(
+    apart, start
+):
     rows = [("heart_rate", hours, 90) for hours in range(30)]
     name = "mechanical_ventilation"
-    study = study_of([[*rows, (name, 20, 1), (name, 24, 1)], [*rows, (name, 0, 1)], rows])
+    study = study_of([[*rows, (name, 20, 1), (name, 20 + apart, 1)], [*rows, (name, 0, 1)], rows])
     sample = sample_of(study, spec_of(study, event="ventilation"))
-    assert (sample.person.tolist(), sample.now.tolist(), sample.too_early) == ([0, 2], [20, 20], 1)
+    assert (sample.person.tolist(), sample.now.tolist(), sample.too_early) == (
+        [0, 2],
+        [start] * 2,
+        1,
+    )
+    assert ("is put 4 h before" in str(event_notes(sample))) == (apart == 4)
     assert sample.spec.variables == ("heart_rate",)
 
 
@@ -168,6 +192,13 @@ def test_nothing_that_restates_the_event_is_searched():
     assert set(spec.restating) == {"mean_arterial_pressure", "systolic_pressure", "shock_index"}
     with pytest.raises(InputError, match="Every chosen variable takes part in defining"):
         event_spec(study, Settings().changed("scope", variables=names[:2]))
+
+
+@pytest.mark.parametrize(("lead", "said"), [(0, True), (3, False)])
+def test_the_hours_that_it_takes_to_meet_a_definition_are_named(lead, said):
+    study = drifting(30)
+    notes = event_notes(sample_of(study, spec_of(study, event="hypotension", lead_hours=lead)))
+    assert ("take 3 h to meet the definition of hypotension" in notes[0]) == said
 
 
 def test_weight_does_not_precede_oliguria_nor_a_high_pao2_ventilation():

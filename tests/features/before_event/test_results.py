@@ -12,9 +12,10 @@ from icu_patterns.features.before_event.analysis.replay import finding_checks, s
 from icu_patterns.features.before_event.analysis.samples import sample_of, second_sample
 from icu_patterns.features.before_event.analysis.scoring import ranking
 from icu_patterns.features.before_event.analysis.spec import event_spec
+from icu_patterns.features.before_event.presentation.alarms import alarm_rows, finding_alarms
 from icu_patterns.features.before_event.presentation.text import second_warnings
 from icu_patterns.features.before_event.report import CHAPTERS, describe_before
-from icu_patterns.features.before_event.summary import FINDING, with_event
+from icu_patterns.features.before_event.summary import ALARM, FINDING, with_event
 from icu_patterns.features.chapters import Request
 from icu_patterns.features.report.document import ReportSubject
 from icu_patterns.features.saved.described import described
@@ -142,6 +143,14 @@ def test_a_file_that_counts_back_is_not_matched_and_says_so():
     assert "not matched" in str(result.notices) and found["auroc"] > 0.95
 
 
+def test_a_file_that_counts_back_without_an_outcome_is_asked_who_had_the_event():
+    frame = pd.DataFrame({"patient": np.repeat(np.arange(8), 3), "hours": [-8, -4, 0] * 8})
+    frame = frame.assign(HR=80 + frame.index, Arrest=np.where(frame.patient < 4, "yes", "no"))
+    with pytest.raises(icu_patterns.InputError, match=r'who had it.*--outcome-column "Arrest"'):
+        icu_patterns.load(frame).before()
+    assert icu_patterns.load(frame, outcome_column="Arrest").before().to_dict()["cases"] == 4
+
+
 def test_too_few_cases_get_a_plain_sentence():
     result = icu_patterns.load(frame_of(drifting(30))).before()
     assert result.blocks()[0].text.startswith("There are too few cases")
@@ -206,6 +215,15 @@ def test_a_saved_finding_keeps_its_event_and_cuts_in_a_study_file_and_in_the_rep
     said, (table, *_) = described(Request(planted, later), subject)
     assert f"odds ratio {first.odds.ratio:.1f}" in said
     assert table.rows[0]["Finding"].lower() == first.sentence.lower()
+
+
+def test_a_saved_alarm_keeps_its_replay(planted):
+    spec = event_spec(planted, settings := Settings().changed("before", horizon_hours=6))
+    first = precursors(planted, spec, "findings").found[0]
+    subject = SavedSummary.of(ALARM, with_event(settings, spec), patterns=[first.meaning])
+    shown = finding_alarms(first, finding_checks(planted, spec, "findings", first.meaning), 6)
+    _, table, *_ = described(Request(planted, Settings()), subject).blocks
+    assert shown and table.rows == alarm_rows(shown)
 
 
 @pytest.mark.slow

@@ -44,6 +44,7 @@ def every_subject(study, settings):
         "parts": {"patterns": [recent]},
         "one model": {"patterns": crisp},
         "subgroups: patterns": {"courses": [courses.filter(worst)]},
+        "before: alarm": {"patterns": [before.meaning]},
         "before: finding": {"patterns": [before.meaning]},
         "subgroups: key findings": by_age,
         "subgroups: outcome over time": by_age,

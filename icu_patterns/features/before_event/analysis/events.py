@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from icu_patterns.cohort.catalogue import name_key
-from icu_patterns.cohort.flags import only_yes
+from icu_patterns.cohort.catalogue import FLAG_STATES, name_key
+from icu_patterns.cohort.flags import bridges, only_yes
 from icu_patterns.cohort.grid import SLACK, Grid
 from icu_patterns.cohort.model import Cohort, Outcome
 from icu_patterns.cohort.slots import known_ends
-from icu_patterns.errors import Cure, InputError
+from icu_patterns.errors import Cure, InputError, choice
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.defaults import last_reading_hours
 from icu_patterns.study.definitions.events import defined_outcome
@@ -78,16 +78,35 @@ def event_called(cohort: Cohort, name: str) -> str:
         cause = f"These data {'do not say when' if untimed else 'have no event'} “{name}”"
         cause += " happened." if untimed else "."
     if not choices:
-        raise no_event(cause)
+        raise no_event(cohort, cause)
     some = listed(list(choices.values())[:_MAX_LISTED])
     raise InputError(cause, Cure(f"Choose another event, such as {some}", "event"))
 
 
-def no_event(cause: str) -> InputError:
+def no_event(cohort: Cohort, cause: str = "These data have no event with a time.") -> InputError:
+    if cohort.countdown_hours is None:
+        cure = Cure("Add the time of an outcome, or define an event from the readings", "define")
+        return InputError(cause, cure)
+    flags = {own.label: own.name for own in cohort.traits.values() if own.categories == FLAG_STATES}
     return InputError(
-        cause,
-        Cure("Add the time of an outcome, or define an event from the readings", "define"),
+        "These data count back from an event, but have no outcome to say who had it.",
+        choice("Choose the outcome column", "outcome_column", flags),
     )
+
+
+def round_hours(cohort: Cohort, event: str) -> int:
+    """How long before its first entry a state that is charted at rounds may have begun.
+
+    Three in four of the gaps between its entries are no longer. Intervals are entered hourly.
+    """
+    series = None if event in recorded_events(cohort) else cohort.series[event]
+    if cohort.period_hours or not (series and series.variable.lasting):
+        return 0
+    lasts, until = bridges(series.patient, series.hours, series.value > 0, np.inf)
+    if not (lasts.any() and only_yes(series, WHOLE_STAY)):
+        return 0
+    hours = round(np.percentile((until - series.hours)[lasts], 75))
+    return hours if hours > 1 else 0
 
 
 @step
@@ -131,6 +150,7 @@ def _of_flag(cohort: Cohort, name: str) -> tuple[np.ndarray, ...]:
     series, outcome = cohort.series[name], defined_outcome(cohort, name)
     onset, since, until = _of_outcome(outcome, cohort.period_hours or 0)
     if only_yes(series, WHOLE_STAY):  # whoever has no entry did not have it
+        onset = onset - round_hours(cohort, name)
         return onset, np.where(cohort.records(name), 0.0, np.nan), np.full(len(onset), np.nan)
     firsts = np.diff(series.patient, prepend=-1) != 0
     since[series.patient[firsts]] = series.hours[firsts]

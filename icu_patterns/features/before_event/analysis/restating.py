@@ -1,8 +1,10 @@
 """Which variables would only restate an event, and so are not searched."""
 
+from collections.abc import Iterable
+
 from icu_patterns.cohort.model import Cohort, Variable
 from icu_patterns.study.definitions.binding import DefinedSeries
-from icu_patterns.study.definitions.parsing import walk
+from icu_patterns.study.definitions.parsing import Term, walk
 
 from .events import recorded_events
 
@@ -42,6 +44,15 @@ def restating_variables(cohort: Cohort, event: str) -> set[str]:
 
 def defining_traits(cohort: Cohort, event: str) -> tuple[str, ...]:
     """Urine per kg makes oliguria rarer in the light, which is no finding."""
+    return tuple(own.text for own in _terms(cohort, event) if own.op == "trait")
+
+
+def hours_to_meet(cohort: Cohort, event: str) -> float:
+    """How long a state must last, or a mean run, before it makes the event."""
+    terms = _terms(cohort, event)
+    return max((own.number for own in terms if own.op in ("for", "mean")), default=0)
+
+
+def _terms(cohort: Cohort, event: str) -> Iterable[Term]:
     series = cohort.series.get(event)
-    terms = walk(series.term) if isinstance(series, DefinedSeries) else ()
-    return tuple(own.text for own in terms if own.op == "trait")
+    return walk(series.term) if isinstance(series, DefinedSeries) else ()

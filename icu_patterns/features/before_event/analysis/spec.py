@@ -137,7 +137,7 @@ def event_of(study: StudyData, settings: Settings) -> str:
     if chosen.event is not None:
         return event_called(cohort, chosen.event)
     if not (choices := event_choices(cohort)):
-        raise no_event("These data have no event with a time.")
+        raise no_event(cohort)
     if own := [n for n in choices if n.casefold() == (settings.scope.outcome or "").casefold()]:
         return own[0]
     if cohort.countdown_hours is not None:

@@ -11,12 +11,14 @@ from icu_patterns.display.text import number, ratio, share
 from icu_patterns.errors import Notice, warning
 from icu_patterns.features.outcome_patterns.settings import DEFAULT_GAP_SLOTS
 from icu_patterns.study.disclosure import EXACT, Disclosure
+from icu_patterns.study.event_logs import whereabouts
 from icu_patterns.study.giveaways import Giveaway
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.units import after_the, capitalised, counted, duration, listed
 
-from ..analysis.events import START_OF, event_choices
+from ..analysis.events import START_OF, event_choices, round_hours
 from ..analysis.findings import Method, Precursor, Precursors
+from ..analysis.restating import hours_to_meet
 from ..analysis.samples import CaseControl
 from ..analysis.scoring import Ranking
 
@@ -64,8 +66,8 @@ def too_few(sample: CaseControl, needed: int, disclosure: Disclosure = EXACT) ->
         return f"There are too few controls: it takes {needed} patients without {event}."
     most = "the" if not sample.cases else "most"
     return (
-        f"There are no possible controls for {most} cases of {event}: nobody else was still in the "
-        "unit and free of it at that time."
+        f"There are no possible controls for {most} cases of {event}: nobody else was still in "
+        f"{whereabouts(sample.cohort)} and free of it at that time."
     )
 
 
@@ -103,7 +105,8 @@ def sample_sentence(sample: CaseControl, disclosure: Disclosure = EXACT) -> str:
 
 def left_out(sample: CaseControl, disclosure: Disclosure = EXACT) -> str:
     people, total = sample.people, careful(sample, disclosure).total
-    early = f"that came within {duration(sample.spec.reach)} of admission or when first assessed"
+    reach = duration(sample.spec.reach + round_hours(sample.cohort, sample.spec.event))
+    early = f"that came within {reach} of {sample.cohort.time_zero} or when first assessed"
     groups = (
         (sample.too_early, "event", early),
         (sample.without_controls, "case", "without any possible control"),
@@ -116,22 +119,36 @@ def left_out(sample: CaseControl, disclosure: Disclosure = EXACT) -> str:
     return f"Left out: {'; '.join(parts)}." * bool(parts)
 
 
-def restating_note(sample: CaseControl) -> str:
+def event_notes(sample: CaseControl) -> list[str]:
+    return list(filter(None, [_onset_note(sample), _restating_note(sample)]))
+
+
+def _restating_note(sample: CaseControl) -> str:
     labels = [sample.cohort.series[name].variable.label for name in sample.spec.restating]
     return (f"Not searched, so that no finding only restates the event: {listed(labels)}.") * bool(
         labels
     )
 
 
+def _onset_note(sample: CaseControl) -> str:
+    """Where the event begins before the data show it."""
+    event = event_words(sample).removeprefix(START_OF)
+    if hours := round_hours(sample.cohort, sample.spec.event):
+        return (
+            f"Entries of {event} are often {duration(hours)} apart, so its start is put "
+            f"{duration(hours)} before the first. Otherwise its effects would seem to precede it."
+        )
+    if (lasting := hours_to_meet(sample.cohort, sample.spec.event)) > sample.spec.lead_hours:
+        return (
+            f"It can take {duration(lasting)} to meet the definition of {event}, so what is seen "
+            f"in that time may be its effect. A lead time of {duration(lasting)} leaves that out."
+        )
+    return ""
+
+
 def warnings(sample: CaseControl, suspects: Sequence[Giveaway]) -> list[Notice]:
     """What stands above any result."""
     texts = [UNMATCHED] * (sample.sets is None) + [giveaway_notice(own) for own in suspects]
-    event = sample.cohort.series.get(sample.spec.event)
-    if event and event.variable.lasting and not sample.spec.lead_hours:
-        texts.append(
-            f"{capitalised(event.variable.label)} may have begun before it was first charted, so "
-            "the last hours can show its effects, such as sedation. A lead time avoids that."
-        )
     return list(map(warning, texts))
 
 

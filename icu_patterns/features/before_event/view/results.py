@@ -62,8 +62,9 @@ def findings_view(
             name = remembered(
                 st.selectbox, "Finding", f"{KEY}.{method}.one", first, **options, **hidden
             )
-            st.button("Replay it as an alarm", on_click=_replay, args=([by_name[name]], 0))
-            _star(sample, by_name[name])
+            if (second or study).cohort.countdown_hours is None:
+                st.button("Replay it as an alarm", on_click=_replay, args=([by_name[name]], 0))
+            _star(sample, by_name[name], summary.FINDING, "Before")
         note(text.treatments(found))
         note(*text.odds_notes(sample), OPTIMISM, VERDICTS * bool(second))
     note(text.search_note(sample, result, method), text.CURVES)
@@ -77,9 +78,8 @@ def _replay(found: Sequence[Precursor], index: int) -> None:
     state.memory().update({f"{KEY}.view": ALARM, f"{KEY}.alarm": _name(found[index])})
 
 
-def _star(sample: CaseControl, own: Precursor) -> None:
-    name = f"Before {text.event_words(sample)}: {own.name}"
-    _save(sample, summary.FINDING, name, patterns=[own.meaning])
+def _star(sample: CaseControl, own: Precursor, kind: str, start: str) -> None:
+    _save(sample, kind, f"{start} {text.event_words(sample)}: {own.name}", patterns=[own.meaning])
 
 
 def _save(sample: CaseControl, kind: str, name: str, **choices: Any) -> None:
@@ -139,7 +139,7 @@ def alarm_view(sample: CaseControl, second: StudyData | None, headline: Headline
         name = remembered(st.selectbox, "Alarm", f"{KEY}.alarm", _THE_SCORE, options=options)
         horizon_box()
         if name in rules:
-            _star(sample, rules[name][1])
+            _star(sample, rules[name][1], summary.ALARM, "An alarm for")
         else:
             _save_score(sample)
     horizon = horizon_of(study, state.settings())
