@@ -18,7 +18,7 @@ def test_kidney_injury_is_defined_made_the_event_and_looked_back_from(visitor):
     visitor.click("See what precedes it")
     expect(visitor.finding).to_contain_text("cases of kidney injury", timeout=60_000)
     visitor.settle()
-    visitor.sees("free of it at the same hour of their stay")
+    visitor.sees("at risk of it at the same hour of their stay")
     visitor.sees("no finding only restates the event: creatinine")
     forest = visitor.page.locator(".js-plotly-plot").filter(has_text="Odds ratio")
     expect(forest).to_contain_text("urine")
