@@ -5,35 +5,69 @@
 
 import codecs
 import re
+from contextlib import suppress
 from typing import Any
 
+from icu_patterns.errors import Cure, InputError, Notice, choice
+
 AUTO = "icu_patterns_auto"
+_WESTERN = "cp1252"
 # Left to choose among all that it knows, the library takes most short Western tables for Baltic,
-# Arabic or Chinese. It tries these in turn, and so the first in which the bytes are valid wins.
-_CANDIDATES = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# Arabic or Chinese. So it is given these, and the first in which the bytes are valid wins.
+_CANDIDATES = ["utf_8", "utf_16", "utf_32", _WESTERN]
+# Its score for noise: near 0 for Western words, and mostly over 1 for other alphabets read so.
+_MAX_CHAOS = 0.9
 _SAMPLE_BYTES = 256
+START_BYTES = 2**14  # where an example of its letters is looked for
+
+ENCODINGS = {
+    "Western European": "windows-1252",
+    "Central European": "windows-1250",
+    "Cyrillic": "windows-1251",
+    "Greek": "windows-1253",
+    "Turkish": "windows-1254",
+    "Hebrew": "windows-1255",
+    "Arabic": "windows-1256",
+    "Chinese, simplified": "gbk",
+    "Chinese, traditional": "big5",
+    "Japanese": "cp932",
+    "Korean": "cp949",
+    "Western, from a Mac": "mac-roman",
+}
+WHICH_ENCODING = choice("Set the encoding", "encoding", ENCODINGS)
 
 
-def _encoding_of(sample: bytes) -> str:
+def _encoding_of(sample: bytes) -> tuple[str, float]:
+    """With the library's score for how much of the text is then noise."""
     from charset_normalizer import from_bytes
 
-    # Its score for plausible prose is wrong for figures and units, so it gets one letter to score.
-    found = from_bytes(
-        sample,
-        steps=1,
-        chunk_size=1,
-        threshold=float("inf"),
-        cp_isolation=_CANDIDATES,
-        preemptive_behaviour=False,
-    ).best()
-    if found is None:
+    matches = from_bytes(
+        sample, threshold=float("inf"), cp_isolation=_CANDIDATES, preemptive_behaviour=False
+    )
+    valid = {name: match.chaos for match in matches for name in match.could_be_from_charset}
+    if not (found := next((name for name in _CANDIDATES if name in valid), "")):
         raise UnicodeError("no known encoding fits")
-    return "utf_8_sig" if found.encoding == "utf_8" else found.encoding
+    return "utf_8_sig" if found == "utf_8" else found, valid[found]
+
+
+def doubts(name: str, start: bytes) -> tuple[Notice, ...]:
+    """Nearly any bytes are valid Western text, so the user is shown a word of a table read so."""
+    decoder = _Decoder("replace")
+    with suppress(UnicodeError):  # which reading the table reports
+        text = decoder.decode(start, final=len(start) < START_BYTES)
+    if decoder.encoding != _WESTERN:
+        return ()
+    word = next(word for word in re.split(r"[ \t\r\n,;|\"]", text) if not word.isascii())
+    cause = f"{name} does not state its encoding. Read as Western European, it has “{word[:40]}”."
+    if decoder.chaos > _MAX_CHAOS:
+        raise InputError(f"{cause} In which alphabet was it saved?", WHICH_ENCODING)
+    return (Notice(cause, (Cure("If those letters are wrong, set the encoding", "encoding"),)),)
 
 
 class _Decoder(codecs.IncrementalDecoder):
     """Asks at the first byte that is not ASCII, however late it comes. No earlier one can tell."""
 
+    encoding, chaos = "", 0.0
     _held = b""
     _chosen: codecs.IncrementalDecoder | None = None
 
@@ -54,7 +88,8 @@ class _Decoder(codecs.IncrementalDecoder):
                 sample = sample[:-4]
         elif not final:
             return plain.decode("ascii")
-        self._chosen = codecs.getincrementaldecoder(_encoding_of(sample))(self.errors)
+        self.encoding, self.chaos = _encoding_of(sample)
+        self._chosen = codecs.getincrementaldecoder(self.encoding)(self.errors)
         return plain.decode("ascii") + self._chosen.decode(self._held, final)
 
 

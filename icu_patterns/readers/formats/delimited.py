@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from typing import TextIO
@@ -17,6 +17,7 @@ import pyarrow.csv
 from icu_patterns.errors import Cure, InputError
 
 from ..options import ReadOptions
+from .decoding import START_BYTES, doubts
 from .files import File, check_unpacked
 from .headers import ROWS_SEARCHED, find_header
 from .table import Batch, Table, as_batch, check_width, of_files, take
@@ -51,7 +52,10 @@ def open_tables(files: Sequence[File], options: ReadOptions) -> list[Table]:
 
 def _table(files: Sequence[File], shape: _Shape, options: ReadOptions) -> Table:
     scan = partial(_scan, files, shape, options.encoding)
-    return of_files(files, shape.columns, scan, options.decimal, shape.separator == ";")
+    table = of_files(files, shape.columns, scan, options.decimal, shape.separator == ";")
+    if options.encoding != "auto" or not shape.columns:
+        return table
+    return replace(table, notices=doubts(table.name, files[0].start(START_BYTES)))
 
 
 def _lines(file: File, text: TextIO) -> Iterator[str]:
@@ -133,7 +137,8 @@ def _pieces(file: File, shape: _Shape, encoding: str) -> Iterator[str]:
             size += len(piece)
             if not file.streamed:
                 check_unpacked(file.name, size)
-            yield piece
+            # Exports that were joined end to end repeat their header.
+            yield re.sub(f"\n\ufeff?{re.escape(shape.preamble)}", "\n", piece)
 
 
 def _parse(

@@ -15,7 +15,7 @@ from typing import IO, TextIO, cast
 from icu_patterns.errors import Cure, InputError
 
 from . import other_formats
-from .decoding import AUTO
+from .decoding import AUTO, WHICH_ENCODING
 
 MAX_UNPACKED_BYTES = 4 * 2**30
 TEXT_SUFFIXES = (".csv", ".tsv", ".psv", ".tab", ".txt", ".dat")
@@ -85,10 +85,12 @@ class File:
     def not_text(self, encoding: str, sign: str = "") -> InputError:
         self.refuse_other_formats()
         other_formats.refuse_misnamed(self.name, self.start(other_formats.START_BYTES))
-        kind = "text in one of the usual encodings" if encoding == "auto" else f"{encoding} text"
+        cause = f"{self.name} is not {encoding} text."
+        if encoding == "auto":
+            cause = f"{self.name} is not text in one of the usual encodings."
         return InputError(
-            f"{self.name} is not {kind}.{sign}",
-            Cure("If it is a text table, set the encoding", "encoding"),
+            cause + (sign or " In which alphabet was it saved?"),
+            Cure("If it is a text table, set the encoding", "encoding") if sign else WHICH_ENCODING,
             Cure("Or save it again as CSV UTF-8"),
         )
 

@@ -15,7 +15,7 @@ from icu_patterns.readers.formats import delimited
 from icu_patterns.readers.formats.decoding import AUTO
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.study.settings import Settings
-from tests.readers.reading import essence, read, readings, refusal
+from tests.readers.reading import answered, essence, question, read, readings, refusal
 from tests.shared_data import case
 
 ENCODINGS = ("cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-32")
@@ -62,6 +62,45 @@ def test_a_file_that_changes_its_encoding_is_refused():
     rows = "".join(f"Müller,{hour},80\n" for hour in range(40))
     data = f"patient,hours,HR\n{rows}".encode() + "Müller,41,90\n".encode("cp1252")
     assert "--encoding" in refusal(data)
+
+
+def foreign(header, encoding):
+    rows = "".join(f"1;{hour};{80 + hour**2 % 11};{hour % 3},5\r\n" for hour in range(30))
+    return {"a.csv": f"id;hours;{header}\r\n{rows}".encode(encoding)}
+
+
+@pytest.mark.parametrize(
+    ("header", "encoding", "answer"),
+    [
+        ("Пульс;Лактат", "cp1251", "Cyrillic"),
+        ("Σφύξεις;Γαλακτικό", "cp1253", "Greek"),
+        ("心率;血清乳酸浓度", "gbk", "Chinese, simplified"),
+        ("心拍数;乳酸", "cp932", "Japanese"),
+    ],
+)
+def test_another_alphabet_is_a_question(header, encoding, answer):
+    assert set(answered(foreign(header, encoding), answer).series) == set(header.split(";"))
+    assert not read(foreign(header, "utf-8")).notices
+
+
+@pytest.mark.parametrize(
+    ("header", "encoding", "shown"),
+    [
+        ("Tętno;x", "cp1250", "Têtno"),
+        ("Nabız;x", "cp1254", "Nabýz"),
+        ("Presión;x", "mac-roman", "Presi—n"),
+    ],
+)
+def test_text_that_passes_for_western_is_shown_as_it_was_read(header, encoding, shown):
+    (notice,) = (own for own in read(foreign(header, encoding)).notices if "encoding" in str(own))
+    assert f"Western European, it has “{shown}”" in notice.cause
+    assert not read(foreign(header, encoding), encoding=encoding).notices
+
+
+def test_another_alphabet_that_comes_late_is_a_question():
+    rows = "".join(f"1,{hour},80,\n" for hour in range(1200))
+    data = f"patient,hours,HR,note\n{rows}1,1200,90,死亡、転院\n".encode("cp932")
+    assert "Japanese" in question(data).answers
 
 
 def test_the_setting_overrides_the_library():

@@ -11,22 +11,14 @@ from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import bound, note, remembered
 from icu_patterns.display.text import markdown
 from icu_patterns.features.changes import revise
+from icu_patterns.readers.formats.decoding import ENCODINGS
 from icu_patterns.readers.options import FIRST_READING, NO_COLUMN, Language, ReadOptions
 from icu_patterns.readers.survey import Survey
 from icu_patterns.study.work.state import FileSet
 
 from .reading_variables import Corrections, offer_limits, variables_panel
 
-_ENCODINGS = (
-    "utf-8",
-    "windows-1252",
-    "utf-16",
-    "windows-1250",
-    "windows-1251",
-    "gbk",
-    "shift_jis",
-    "mac-roman",
-)
+_ENCODINGS = ("utf-8", "utf-16", *ENCODINGS.values())
 _RARE = {
     "Centre": "centre_column",
     "Number of the stay": "stay_column",
@@ -45,7 +37,9 @@ _SHOWN_AS = {
     "comma": "comma",
     "day-first": "day first (31/12)",
     "month-first": "month first (12/31)",
-} | {language: language.capitalize() for language in get_args(Language)[1:]}
+    **{language: language.capitalize() for language in get_args(Language)[1:]},
+    **{encoding: f"{alphabet} ({encoding})" for alphabet, encoding in ENCODINGS.items()},
+}
 
 
 def _read_again(files: FileSet, changed: Callable[[ReadOptions], ReadOptions]) -> None:
