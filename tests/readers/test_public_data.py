@@ -220,6 +220,8 @@ def test_pbcseq():
     assert summary(cohort.series["bilirubin"].value) == (1945, 1.4)
     assert cohort.series["bilirubin"].hours.max() == 5152 * 24
     assert "futime" not in {*cohort.traits, *cohort.series}
+    # Cholestasis gives such values.
+    assert [cohort.series[name].value.max() for name in ("alp", "cholesterol")] == [13862, 1775]
 
 
 def test_made_up_mimic_iv_charts_and_infusions():
