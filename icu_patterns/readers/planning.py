@@ -75,7 +75,8 @@ def _guess(tables: list[Table], options: ReadOptions, notices: list[Notice]) -> 
     failed: list[tuple[Table, InputError]] = []
     for columns in guesses:
         try:
-            planned.append((columns.table, guess_layout(columns, named_by_file=one_per_patient)))
+            first, *others = guess_layout(columns, named_by_file=one_per_patient).by_time()
+            planned += [(columns.table, first), *((replace(columns.table), own) for own in others)]
             notices += columns.notices
         except NotUnderstood as error:
             failed.append((columns.table, error))

@@ -101,13 +101,17 @@ def _look_at_tables(loader: Loader, found: Survey) -> None:
     try:
         plan = loader.plan
     except InputError:
-        found.previews = [_preview(t, None) for t in loader.tables[:MAX_PREVIEWS] if t.columns]
+        found.previews = [_preview(t, {}) for t in loader.tables[:MAX_PREVIEWS] if t.columns]
         raise
     found.format, found.unused = plan.conventions.name, loader.unused
     if found.format:
         return
     pairs = sorted(plan.tables, key=lambda pair: not pair[1].has_readings)
-    found.previews = [_preview(table, layout) for table, layout in pairs[:MAX_PREVIEWS]]
+    uses: dict[str, dict[str, str]] = {}  # a table has a layout for each column of times
+    for table, layout in pairs:
+        uses.setdefault(table.name, {}).update(layout.uses)
+    tables = list({table.name: table for table, _ in reversed(pairs)}.values())[::-1]
+    found.previews = [_preview(table, uses[table.name]) for table in tables[:MAX_PREVIEWS]]
     found.guesses = _guesses(pairs[0][1]) | {"language": loader.options.language}
     found.variables = _variables(plan)
     for table, layout in pairs:
@@ -116,11 +120,10 @@ def _look_at_tables(loader: Loader, found: Survey) -> None:
             found.outcome_values = sorted(values)[:MAX_CATEGORIES]
 
 
-def _preview(table: Table, layout: Layout | None) -> Preview:
-    uses = layout.uses if layout else {}
+def _preview(table: Table, uses: dict[str, str]) -> Preview:
     shown = (*[ORIGIN] * (ORIGIN in uses or len(table.origins) > 1), *table.columns)
     cells = {column: row_texts(table.head[column][:PREVIEW_ROWS]) for column in shown}
-    return Preview(table.name, cells, {c: uses.get(c, "not used") for c in cells} if layout else {})
+    return Preview(table.name, cells, {c: uses.get(c, "not used") for c in cells} if uses else {})
 
 
 def _guesses(layout: Layout) -> dict[str, str]:

@@ -99,10 +99,9 @@ def make_timeline(
             numbered = f"{period.capitalize()}s are numbered from 1"
             notices.append(Notice(f"{numbered}, so {period} 1 starts at {zero_name}."))
         notices += date_warnings(scanned, stays, zero_name)
-        if len({id_.casefold() for id_ in ids}) < len(ids):
-            notices.append(
-                warning("Some ids differ only in letter case. They count as different patients.")
-            )
+        if len({id_.casefold().lstrip("0") for id_ in ids}) < len(ids):
+            alike = "Some ids differ only in letter case or leading zeros."
+            notices.append(warning(f"{alike} They count as different patients."))
     hours = {name: (seconds - zero)[stays] / HOUR for name, seconds in milestones.items()}
     period_hours = min(clock.period for clock in clocks) / HOUR
     last = np.full(len(names), -np.inf)

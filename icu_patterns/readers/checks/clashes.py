@@ -17,8 +17,9 @@ from ..layout.plan import Layout
 from ..layout.stays import StayIndex, ids_of
 from ..parsing import names
 from ..parsing.cells import is_missing, row_texts
-from ..parsing.times import DATES, DAY
+from ..parsing.times import DAY
 from ..parsing.variable_mapping import guess_mapping, names_a_volume
+from .pauses import unnamed_traits
 from .suspects import IDENTIFYING
 
 _YEAR = 365.25 * DAY
@@ -67,9 +68,13 @@ class DoubtedRows:
         return self.reader.layout
 
     @cached_property
+    def unnamed(self) -> list[str]:
+        return unnamed_traits(self.reader).columns
+
+    @cached_property
     def traits(self) -> pd.DataFrame:
-        """Age, sex and birth, carried down from the row on which they were typed."""
-        found = {}
+        """Those that identify, carried down from the row on which they were typed."""
+        found = {c: self.cells[c].mask(self.cells[c].map(cache(is_missing))) for c in self.unnamed}
         for column in self.layout.traits:
             cells = self.cells[column].mask(self.cells[column].map(cache(is_missing)))
             if (name := names.trait_name(column)) == "sex":
@@ -113,7 +118,8 @@ class DoubtedRows:
 
     def _differing(self, part: "pd.Series") -> dict[str, list[str]]:
         id_, places = self.places["id"], self.places
-        when = (places["seconds"] + places["admitted"] * (not self._is_dated)).groupby([id_, part])
+        since = places["admitted"] * (not self.reader.is_dated)
+        when = (places["seconds"] + since).groupby([id_, part])
         years = (when.max() - when.min()) / _YEAR
 
         def differ(values: "pd.Series") -> set[str]:
@@ -133,10 +139,6 @@ class DoubtedRows:
             rows = values.groupby([id_, part, values]).transform("size")
             sure |= differ(values.where(rows > bool(self.layout.time)))
         return {own: found[own] for own in found if own in sure or len(found[own]) > 1}
-
-    @property
-    def _is_dated(self) -> bool:
-        return bool(self.layout.time and self.layout.time.unit == DATES)
 
     def _doubled(self, readings: pd.DataFrame) -> set[str]:
         values = readings.groupby(["id", "part", "series", "seconds"])["value"].nunique()

@@ -76,8 +76,9 @@ def _settle(
             plan=with_table(plan, table, _with_numbers(table, numbers), numbered),
         )
     cures = [cure for column in columns for cure in _cures(rows, column, clashes, options)]
+    cures.sort(key=lambda cure: cure.setting != "patient_column")
     is_widespread = len(clashes.traits) >= max(3, len(scanned.stays) / 3)
-    if is_widespread and len(columns) == len(cures) == 1:
+    if is_widespread and len(columns) == len(cures) == 1 and not rows.unnamed:
         (answer,) = cures[0].answers
         return Rereading(
             warning(
@@ -123,7 +124,8 @@ def _counts_days(rows: DoubtedRows, scanned: RawCohort) -> bool:
 def _separating(rows: DoubtedRows, clashes: Clashes) -> list[str]:
     """The columns that tell the clashing rows apart, without being a measurement of each row."""
     layout, found, seen = rows.layout, [], list[np.ndarray]()
-    taken = {*layout.place_columns, *layout.outcomes, *rows.traits, *layout.split.values()}
+    taken = {*layout.place_columns, *layout.outcomes, *layout.split.values()}
+    taken |= set(rows.traits) - set(rows.unnamed)
     taken |= {layout.variable, layout.value, layout.unit, layout.specimen}
     taken |= {column.header for column in layout.columns if column.seconds is not None}
     clashing = rows.places["id"].isin(clashes.ids)
@@ -155,14 +157,23 @@ def _cures(rows: DoubtedRows, column: str, clashes: Clashes, options: ReadOption
         offers = [("variable_column", f"“{column}” names the variables", column)]
     elif _lies_within_ids(rows, column):
         offers = [("patient_column", f"“{column}” names the patients", column)]
-    elif rows.layout.has_readings and not clashes.traits:
+    elif column in rows.unnamed and _is_personal(rows, column):
+        offers = []
+    elif rows.layout.has_readings and (rows.unnamed or not clashes.traits):
         offers.append(("stay_column", f"“{column}” numbers each patient's stays", column))
-        offers.append(("split_column", f"Each “{column}” is a different measurement", column))
+        if not clashes.traits:
+            offers.append(("split_column", f"Each “{column}” is a different measurement", column))
     return [
         choice(f"If {label[0].lower()}{label[1:]}, say so", setting, {label: value})
         for setting, label, value in offers
         if getattr(options, setting) in ("", "auto")
     ]
+
+
+def _is_personal(rows: DoubtedRows, column: str) -> bool:
+    """An age has nearly as many values as there are ids, unlike a centre or a stay's number."""
+    head = rows.reader.table.head
+    return ColumnProfile(head[column]).different > max(len(ids_of(head, rows.layout)[1]) / 3, 5)
 
 
 def _lies_within_ids(rows: DoubtedRows, column: str) -> bool:

@@ -14,6 +14,7 @@ from ..assembly.raw.fact_values import Facts
 from ..assembly.scanning.raw_readings import RawCohort
 from ..layout.stays import ids_of
 from ..parsing import names
+from .pauses import unnamed_traits
 
 IDENTIFYING = ("age", "sex")
 COMMON = 0.1  # a share of the patients
@@ -32,6 +33,7 @@ def in_scan(scanned: RawCohort) -> set[str]:
         found.update(ids[stay] for stay in _starting_again(buffer).tolist())
     for tally in scanned.tallies:
         layout = tally.reader.layout
+        found |= unnamed_traits(tally.reader).ids
         if layout.columns and not (layout.time or layout.variable):
             codes, labels = ids_of(tally.reader.table.head, layout)
             found.update(labels.take(np.flatnonzero(np.bincount(codes) > 1)).to_pylist())

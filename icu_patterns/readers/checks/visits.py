@@ -1,4 +1,4 @@
-"""Two wrong guesses about visits: their numbers taken for ids, and their times overlooked."""
+"""Wrong guesses about visits: their numbers taken for ids, or their times overlooked."""
 
 import numpy as np
 
@@ -27,6 +27,8 @@ def check_visits(plan: ReadPlan, options: ReadOptions) -> Rereading | None:
         better = None
         if layout.time and not (options.patient_column or options.stay_column):
             better = _ids_are_visits(table, layout, head)
+            if not better and sum(own.has_readings for _, own in plan.tables) == 1:
+                _check_ids_are_no_samples(table, layout, head)
         elif not (layout.time or layout.variable or options.time_column):
             better = _rows_are_times(table, layout, head) if options.layout == "auto" else None
         if better:
@@ -41,9 +43,8 @@ def _ids_are_visits(table: Table, layout: Layout, head: Batch) -> Rereading | No
     if names.match(id_, names.PERSON[0]):
         return None
     visit, time = distinct(head[id_])[0], distinct(head[layout.time.column])[0]
-    others = (*layout.unused, *layout.traits, *(column.header for column in layout.columns))
-    rivals = [layout.id] if layout.id_suffix else [c for c in others if _may_be_ids(c)]
-    for column in rivals:
+    rivals = [layout.id] if layout.id_suffix else _rivals(layout, head)
+    for column in rivals if names.match(id_, _VISIT) else filter(_is_named_as_id, rivals):
         patient = distinct(head[column])[0]
         pairs = _combined(visit, patient)
         visits = np.unique(pairs, return_index=True)[1]
@@ -56,13 +57,13 @@ def _ids_are_visits(table: Table, layout: Layout, head: Batch) -> Rereading | No
                 _different(visit, patient)[patient[visits]] > 1,
             )
         ):
+            is_named = column == layout.id or _is_named_as_id(column)
+            # Every patient has a first visit, but no id goes with every value of a measurement.
+            if not is_named and _different(patient, visit).max() < _MOST * len(np.unique(patient)):
+                continue
+            if not (is_named and names.match(id_, _VISIT)):
+                raise _which_id(f"{table.name}: each “{id_}” has one time in each", column, id_)
             cause = f"“{id_}” numbers the visits, so “{column}” is taken to name the patients."
-            if not names.match(id_, _VISIT):
-                raise InputError(
-                    f"{table.name}: each “{id_}” has one time in each “{column}”. Which of them "
-                    "names the patients?",
-                    choice("Set it", "patient_column", {f"“{c}”": c for c in (column, id_)}),
-                )
             return Rereading(
                 warning(cause, Cure("If that is wrong, set the patient column", "patient_column")),
                 {"patient_column": column, "person_column": NO_COLUMN},
@@ -70,9 +71,41 @@ def _ids_are_visits(table: Table, layout: Layout, head: Batch) -> Rereading | No
     return None
 
 
-def _may_be_ids(column: str) -> bool:
-    is_named = names.match(column, (*names.PATIENT, r".*(?<!ac)(?<!flu)(?<!lip)id"))
-    return is_named and not (names.match(column, _VISIT) or guess_mapping(column).entry)
+def _check_ids_are_no_samples(table: Table, layout: Layout, head: Batch) -> None:
+    """The number of a row or a sample has one time, and the patient's id has several of them."""
+    assert layout.time
+    if names.match(layout.id, names.PERSON[0]) or layout.other_ids:
+        return
+    id_, time = distinct(head[layout.id])[0], distinct(head[layout.time.column])[0]
+    if np.mean(_different(time, id_) > 1) > 0.05:
+        return
+    for column in _rivals(layout, head):
+        patient = distinct(head[column])[0]
+        times, samples = _different(time, patient), _different(id_, patient)
+        is_id = ColumnProfile(head[column]).may_be_ids or _is_named_as_id(column)
+        if is_id and np.mean(times[samples > 0] > 1) >= _MOST:
+            cause = f"{table.name}: each “{layout.id}” has one time, and there are several in each"
+            raise _which_id(cause, column, layout.id)
+
+
+def _which_id(cause: str, rival: str, id_: str) -> InputError:
+    return InputError(
+        f"{cause} “{rival}”. Which of them names the patients?",
+        choice("Set it", "patient_column", {f"“{c}”": c for c in (rival, id_)}),
+    )
+
+
+def _rivals(layout: Layout, head: Batch) -> list[str]:
+    """The columns that could name the patients instead, those with such a name first."""
+    others = (*layout.unused, *layout.traits, *(column.header for column in layout.columns))
+    known = (_VISIT, *names.TIME, *names.TRAITS.values())
+    found = [c for c in others if not (names.match(c, known) or guess_mapping(c).entry)]
+    found = [c for c in found if _is_named_as_id(c) or not head[c].null_count]
+    return sorted(found, key=lambda column: not _is_named_as_id(column))
+
+
+def _is_named_as_id(column: str) -> bool:
+    return names.match(column, (*names.PATIENT, r".*(?<!ac)(?<!flu)(?<!lip)id"))
 
 
 def _rows_are_times(table: Table, layout: Layout, head: Batch) -> Rereading | None:

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from icu_patterns.errors import Cure, InputError, Notice, warning
+from icu_patterns.errors import Cure, InputError, Notice, choice, warning
 
 from ..formats.table import Table
 from ..options import NO_COLUMN, ReadOptions
 from ..parsing import names
-from ..parsing.variable_mapping import correction
+from ..parsing.variable_mapping import correction, guess_mapping
 from .profiles import ColumnProfile
+
+_COLUMNS_OFFERED = 3
 
 
 class NotUnderstood(InputError):
@@ -72,8 +74,33 @@ class Columns:
 
     def lacks(self, what: str, option: str) -> NotUnderstood:
         columns = self.table.columns
+        likely = {"patient": self._likely_ids, "time": self._likely_times}.get(option, list)()
         return NotUnderstood(
             f"{self.table.name} has no column {what} that could be recognised. Its columns are: "
             f"{', '.join(columns[:12])}{', …' * (len(columns) > 12)}.",
-            Cure(f"Add one, or set the {option} column", f"{option}_column"),
+            choice(
+                f"Add one, or set the {option} column",
+                f"{option}_column",
+                {f"“{column}” is the {option}": column for column in likely[:_COLUMNS_OFFERED]},
+            ),
         )
+
+    def _likely_ids(self) -> list[str]:
+        found = [column for column in self.free if self[column].may_be_ids]
+        found = [c for c in found if not (names.is_familiar(c) or guess_mapping(c).entry)]
+        # A row's number is the patient's only where nothing repeats.
+        return [c for c in found if self[c].different < len(self[c].sample)] or found[:1]
+
+    def _likely_times(self) -> list[str]:
+        """Those that rise from row to row of a patient, but not through the whole table."""
+        same, found = np.diff(self.patient) == 0, []
+        for column in self.free if same.any() else ():
+            if (
+                self[column].is_numbers
+                and self[column].different > 2
+                and not guess_mapping(column).entry
+            ):
+                steps = np.diff(self.table.values(self.table.head, column).number)
+                if (steps[same] >= 0).all() and steps[same].any() and not (steps == 1).all():
+                    found.append(column)
+        return found

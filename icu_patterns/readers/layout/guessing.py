@@ -15,7 +15,7 @@ from .guessing_ids import guess_ids
 from .guessing_milestones import with_milestones
 from .guessing_readings import with_readings
 from .guessing_specimens import specimen_column, with_specimen
-from .guessing_times import end_of_rows
+from .guessing_times import end_of_rows, with_own_times
 from .plan import NAME_OR_NOTE, OTHER_ID, Column, Layout
 from .stays import ditto_of, ids_of
 
@@ -71,6 +71,7 @@ def _outcomes(columns: Columns) -> tuple[str, ...]:
             if columns[column].different <= _MAX_OUTCOME_CLASSES
             and not columns[column].is_dates
             and not names.match(column, names.FORECAST)
+            and not _is_form_status(columns, column)
         ]
 
     chosen = columns.options.outcome_column
@@ -112,6 +113,9 @@ def _with_the_rest(columns: Columns, layout: Layout) -> Layout:
             )
         else:
             variables.append(Column(column, column))
+    if is_wide and layout.time and not layout.until:
+        variables = with_own_times(columns, layout.time, variables)
+        unused = {column: why for column, why in unused.items() if column not in columns.taken}
     if unasked := [c for c, why in unused.items() if why not in ("ignored on request", "empty")]:
         columns.notices.append(Notice(f"{table.name}: columns not used: {', '.join(unasked)}."))
     if is_wide and not variables:  # nothing changes over time, yet these were charted
@@ -122,7 +126,22 @@ def _with_the_rest(columns: Columns, layout: Layout) -> Layout:
     return replace(layout, columns=tuple(variables), traits=traits, unused=unused)
 
 
+def _is_never_timed(columns: Columns, column: str, layout: Layout) -> bool:
+    return bool(
+        layout.time and not columns[layout.time.column].filled[columns[column].filled].any()
+    )
+
+
+def _is_form_status(columns: Columns, column: str) -> bool:
+    """REDCap ends each form with one, where 2 stands for "Complete"."""
+    if not names.match(column, r"(.* )?complete"):
+        return False
+    return bool({"2", "Complete", "Incomplete"} & set(columns[column].texts))
+
+
 def _why_unused(columns: Columns, column: str) -> str:
+    if _is_form_status(columns, column):
+        return "says whether a form is complete"
     named = (why for why, patterns in _NEVER_USED.items() if names.match(column, patterns))
     return next(named, _OTHER_TIME if columns[column].is_dates else "no place in this layout")
 
@@ -131,7 +150,7 @@ def _use(columns: Columns, column: str, layout: Layout, *, is_state: bool) -> st
     entry, profile = mapping_of(column, "", columns.options).entry, columns[column]
     is_log = layout.time and names.match(column, "event") and not profile.is_numbers
     is_named = any(names.match(column, patterns) for patterns in _NEVER_USED.values())
-    if not (entry or is_log) and (is_named or profile.is_dates):
+    if not (entry or is_log) and (is_named or profile.is_dates or _is_form_status(columns, column)):
         return "ignore"
     if not (layout.time or layout.variable) or names.trait_name(column):
         return "trait"
@@ -141,6 +160,7 @@ def _use(columns: Columns, column: str, layout: Layout, *, is_state: bool) -> st
         return "level"
     # One number for everyone is more likely a setting that never changed.
     tells_apart = entry or profile.different > 1 or not profile.is_numbers
+    tells_apart = tells_apart or _is_never_timed(columns, column, layout)
     is_trait = columns.repeats_patients and tells_apart and columns.is_fixed(column)
     is_timed = is_trait and not entry and guessing_states.is_charted_midway(columns, column)
     return "trait" if is_trait and not is_timed else "level"

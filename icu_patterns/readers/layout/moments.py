@@ -89,10 +89,14 @@ def date_named(columns: Columns, patterns: Sequence[str]) -> Moment | None:
     return with_its_clock(columns, Moment(columns.take(column), DATES), patterns)
 
 
+def clocks_named_after(columns: Columns, date: str) -> list[str]:
+    twin = names.words(date).replace("date", "time")
+    return [c for c in columns.free if c != date and names.words(c) == twin]
+
+
 def with_its_clock(columns: Columns, moment: Moment, patterns: Sequence[str] = ()) -> Moment:
     """Join "Admission time" to "Admission date"."""
-    twin = names.words(moment.column).replace("date", "time")
-    twins = [c for c in columns.free if names.words(c) == twin]
+    twins = clocks_named_after(columns, moment.column)
     if not (twins or columns[moment.column].has_time_of_day):
         twins = columns.named(patterns)
     clocks = (c for c in twins if columns[c].is_time_of_day)

@@ -1,7 +1,7 @@
 """How a set of tables is to be read: what guessing yields, and what describes a database."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -26,6 +26,7 @@ class Column:
     header: str
     variable: str
     seconds: float | None = None  # where the header gives the time
+    time: "Moment | None" = None  # where it has a column of times of its own
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,16 @@ class Layout:
     @property
     def value_columns(self) -> list[str]:
         return [self.value] if self.value else [column.header for column in self.columns]
+
+    def by_time(self) -> list["Layout"]:
+        """One for each column of times. The first has the facts about the stay."""
+        groups: dict[Moment | None, list[Column]] = {}
+        for column in self.columns:
+            groups.setdefault(column.time, []).append(column)
+        if not any(groups):
+            return [self]
+        first, *others = (replace(self, time=at, columns=tuple(own)) for at, own in groups.items())
+        return [first, *(replace(own, traits={}, outcomes=(), unused={}) for own in others)]
 
     @property
     def uses(self) -> dict[str, str]:

@@ -22,6 +22,7 @@ _HOUR = r"([01]?\d|2[0-4])"
 _TIME_OF_DAY = rf"^({_HOUR}([:h.][0-5]\d(:[0-5]\d(\.\d+)?)?\s*([ap]m)?|\s*[ap]m|[0-5]\d)|[0-5]?\d)$"
 _SODIUM = "Na"  # unlike NA
 _ROWS_SAMPLED = 2_000
+_MIN_IDS = 5
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,15 @@ class ColumnProfile:
     @property
     def different(self) -> int:
         return len(pc.utf8_lower(self.sample).unique())
+
+    @property
+    def may_be_ids(self) -> bool:
+        """Several labels or whole numbers whose rows stand together, or else codes such as K107."""
+        start = ColumnProfile(self.column[:_ROWS_SAMPLED])
+        if start.different < _MIN_IDS or start.is_dates or start._mostly(r"^-?\d*[.,]\d*[1-9]"):
+            return False
+        runs = np.count_nonzero(np.diff(distinct(start._present)[0])) + 1
+        return int(runs) <= 1.1 * start.different or start._mostly(r"^\D{1,8}\d{3,}$")
 
     @property
     def names_variables(self) -> bool:

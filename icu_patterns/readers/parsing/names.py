@@ -24,7 +24,8 @@ _WHEN = "(date|time|datetime|timestamp|dt|dttm|ts|at|on)"
 _ADMIT = "(admission|admitted|admit|admsn|adm)"
 _ICU = "([icpn]?icu|itu|unit|(critical|intensive) care)"
 _DEATH = (
-    "(died|death|dead(?! ?space)|deceased|mortality|mort|expired?(?! (tid|min|co2|vol))|exitus)"
+    "(died|death|dead(?! ?space)|deceased|mortality|mort|expired?(?! (tid|min|co2|vol))|exitus"
+    "|did (the )?(patient|participant|subject) die)"
 )
 
 # Where a tuple lists patterns, the earlier ones are the better signs.
@@ -60,6 +61,11 @@ ELAPSED = r".*\b(since|from|after|post|elapsed)\b.*"
 COUNTS_BACK = rf"(time|{_SPAN}|weeks?|months?|years?) (before|prior|to|until|till|relative)\b.*"
 LONG_TIME = rf"({_OF}|visit |follow ?up )(weeks?|months?|years?)( (no|number|since|from)\b.*)?"
 PERHAPS_TIME = (r"t|d|h|min|when|elapsed|duration|dia|(time|date) .*",)
+# A time beside the readings that is not when they were taken.
+NO_CHARTING = (
+    r".*\b(entry|entered|(validat|verif|creat|updat|modif|stor|receiv|report|sign|fil)\w+"
+    r"|resulted|next|last|previous|end|stop)\b.*"
+)
 VARIABLE = (
     r"(variable|parameter|param|var|measure|measurement|analyte|concept|feature|vital)"
     r"( ?(name|label|type))?",
@@ -234,6 +240,7 @@ MOMENTARY = (
 PRIVATE = (
     rf"{PERSONAL_NAME}|address|post ?code|zip|phone|(.* )?(notes?|comments?|remarks?)"
     r"|(entered|signed|recorded) by|bed|redcap .*|(org )?resource|life ?cycle( transition)?"
+    r"|repeat inst(rument|ance)"
 )
 SEVERITY = (
     r"(admission )?(apache|saps|sofa|oasis|r ?baux|revised baux|baux|absi|iss|mpm|pim|prism).*"
@@ -250,6 +257,7 @@ DITTO_OR_BLANK = rf"{DITTO}|^[-–—]?$"
 SUMMARY_ROW = (
     r"^((grand |sub)?totals?|sum|mean|average|median|count|[-=_*.?–— ]*|n/?a|nan|null):?$"
     r"|^#(\s|n/a|.*[!?]$)"
+    r"|^\(?\d+ rows?\b|^completion time:"  # as database clients end their output
 )
 
 

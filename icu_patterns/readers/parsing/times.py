@@ -40,6 +40,12 @@ def numbered_unit(text: str) -> str:
     return unit if unit in (*UNIT_HOURS, VISITS) else ""  # S1 is a sample, and no second
 
 
+def is_time_label(text: str) -> bool:
+    """As "Day 3", "6 hours" or REDCap's "6_hours_arm_1"."""
+    counted = _COUNTED.fullmatch(_ARM.sub("", text))
+    return bool(numbered_unit(text) or (counted and names.time_unit(counted[2]) in UNIT_HOURS))
+
+
 def elapsed(column: pa.Array, unit: str, notation: Notation, place: str) -> np.ndarray:
     """Seconds since the start, NaN where there is no time. Bare numbers are in `unit`."""
     if pa.types.is_time(column.type):

@@ -50,8 +50,10 @@ def as_opened(
     accounts: Sequence[TableAccount], opened: Sequence[Table], plan: ReadPlan
 ) -> tuple[TableAccount, ...]:
     """One account for each table that the files hold, whatever the plan made of it."""
-    # Where a table lists the stays and holds the readings too, it is read twice.
-    by_name = {own.name: own for own in sorted(accounts, key=_holds_readings)}
+    # A table is read more than once if it lists the stays too, or has several columns of times.
+    by_name: dict[str, TableAccount] = {}
+    for own in sorted(accounts, key=_holds_readings, reverse=True):
+        by_name[own.name] = _joined(by_name.get(own.name, own), own)
     database, found = plan.conventions.name, []
     # A database's stays may be put together from several of its tables.
     merged = {path for table, _ in plan.tables for path in table.paths if database}
@@ -83,6 +85,12 @@ def passed_over(files: Sequence[File]) -> tuple[TableAccount, ...]:
         )
         for first, *more in by_suffix.values()
     )
+
+
+def _joined(first: TableAccount, other: TableAccount) -> TableAccount:
+    used = {column.name: column for column in other.columns if column.use}
+    columns = (own if own.use else used.get(own.name, own) for own in first.columns)
+    return replace(first, columns=tuple(columns))
 
 
 def _holds_readings(account: TableAccount) -> bool:

@@ -28,6 +28,10 @@ class RowReader:
     layout: Layout
     calendar: Calendar
 
+    @property
+    def is_dated(self) -> bool:
+        return bool(self.layout.time and self.layout.time.unit == DATES)
+
     def seconds(self, batch: Batch, moment: Moment) -> np.ndarray:
         column, place = batch[moment.column], self.table.place(moment.column)
         if moment.fill:
