@@ -99,9 +99,14 @@ def last_readings(cohort: Cohort, grid: Grid | None = None) -> np.ndarray:
         return cohort.last_hours
     last = np.full(len(cohort), -np.inf)
     for series in cohort.charted.values():
-        kept = grid.holds(series.hours) if grid else slice(None)
-        patient, hours = series.patient[kept], series.hours[kept]
-        ends = np.flatnonzero(np.diff(patient, append=-1))
+        patient, hours = series.patient, series.hours
+        is_last = np.ones(len(patient), bool)
+        is_last[:-1] = patient[1:] != patient[:-1]
+        if grid:
+            inside = grid.holds(hours)
+            is_last[:-1] |= ~inside[1:]
+            is_last &= inside
+        ends = np.flatnonzero(is_last)
         last[patient[ends]] = np.maximum(last[patient[ends]], hours[ends])
     return last
 

@@ -189,7 +189,7 @@ def _stay_order(scanned: RawCohort, timeline: Timeline) -> np.ndarray | None:
 
 def _people(scanned: RawCohort, timeline: Timeline) -> np.ndarray | None:
     people, stays = scanned.stays.ids["person"], scanned.stays.ids["stay"]
-    keys = ((people[stay], "" if people[stay] else stays[stay]) for stay in timeline.stays)
+    keys = ((people[stay], "" if people[stay] else stays[stay]) for stay in timeline.stays.tolist())
     numbers: dict[tuple[str, str], int] = {}
     person = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
     return person if len(numbers) < len(person) else None

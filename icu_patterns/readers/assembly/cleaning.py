@@ -1,6 +1,7 @@
 """From raw readings to series, each by its kind, with every reading accounted for."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
@@ -9,6 +10,7 @@ import numpy as np
 from icu_patterns.cohort.catalogue import INCLUDES
 from icu_patterns.cohort.ledger import Example
 from icu_patterns.cohort.model import Series, Variable
+from mining import control
 
 from ..parsing.cells import as_text
 from . import intervals
@@ -20,6 +22,9 @@ from .scanning.raw_readings import RawVariable
 from .states import StateReader
 from .variables import Group, group_variables
 from .volumes.volumes import volume_series
+
+_MANY_READINGS = 5_000_000  # with fewer, threads mostly wait for each other
+_MAX_THREADS = 2  # each needs room to sort a variable
 
 
 @dataclass
@@ -38,14 +43,32 @@ class Cleaner:
         series: dict[str, Series] = {}
         groups = group_variables(raw_variables, self.numbers.weights is not None, self.notices)
         treatments = self._treatments(groups)
+        others = self._side_by_side([own for own in groups if own[0].name not in treatments])
         for variable, group in groups:
-            found = treatments.get(variable.name) or self._series(variable, group)
+            found = treatments.get(variable.name) or others[variable.name]
             series |= {s.variable.name: s for s in found if len(s.value)}
             are_codes = any(s.variable.categories for s in found)
             self.examples |= reading_examples(variable, group, self.timeline, are_codes=are_codes)
             for raw in group:
                 self.left_out.update({(why, variable.name): n for why, n in raw.left_out.items()})
         return series
+
+    def _side_by_side(self, groups: list[Group]) -> dict[str, list[Series]]:
+        """Each variable has a cleaner of its own, so that what they note keeps its order."""
+        numbers = self.numbers
+        cleaners = [
+            Cleaner(NumberReader(self.conventions, self.timeline, numbers.weights)) for _ in groups
+        ]
+        readings = sum(raw.count(worded=False) for _, group in groups for raw in group)
+        threads = min(control.current().threads, _MAX_THREADS) if readings > _MANY_READINGS else 1
+        with ThreadPoolExecutor(threads) as pool:
+            found = list(pool.map(lambda own, group: own._series(*group), cleaners, groups))
+        for own in cleaners:
+            self.notices += own.notices
+            self.extra_readings += own.extra_readings
+            numbers.found_units |= own.numbers.found_units
+            numbers.suggested_limits |= own.numbers.suggested_limits
+        return {variable.name: own for (variable, _), own in zip(groups, found, strict=True)}
 
     def _treatments(self, groups: list[Group]) -> dict[str, list[Series]]:
         """Those that a database records as on or off, in several sources."""

@@ -1,6 +1,6 @@
 """One variable's readings while they are cleaned. Each step reuses the last one's arrays."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -38,7 +38,7 @@ class Readings:
 
     @property
     def _arrays(self) -> list[np.ndarray]:
-        return [array for f in fields(self) if (array := getattr(self, f.name)) is not None]
+        return [array for array in vars(self).values() if array is not None]
 
     @property
     def ends(self) -> np.ndarray:
@@ -74,22 +74,19 @@ class Readings:
         row_bits = len(self).bit_length()
         time_bits = min(63 - row_bits - int(self.patient.max(initial=0)).bit_length(), 50)
         key = (self.hours * ((2**time_bits - 1) / self.hours.max(initial=1))).astype(np.int64)
-        key += self.patient.astype(np.int64) << time_bits
+        key += np.left_shift(self.patient, time_bits, dtype=np.int64)
         key <<= row_bits
         key += np.arange(len(key))
         key.sort()
-        order = key & (2**row_bits - 1)
-        key >>= row_bits
         tied = np.zeros(len(key), bool)
-        tied[1:] = key[1:] == key[:-1]
+        tied[1:] = (key[1:] ^ key[:-1]) < 2**row_bits
         tied[:-1] |= tied[1:]
-        del key
-        ties = self[order[tied]]
-        keys = ties.ends, ties.mark, ties.value, ties.hours, ties.patient
-        order[tied] = order[tied][np.lexsort(keys)]
+        order = np.bitwise_and(key, 2**row_bits - 1, out=key)
+        ties = self[rows := order[tied]]
+        order[tied] = rows[np.lexsort((ties.ends, ties.mark, ties.value, ties.hours, ties.patient))]
         # Moved in place, one array at a time, to spare memory.
         for array in self._arrays:
-            array[:] = array[order]
+            array[:] = array.take(order)
         return self
 
     def starts_of_times(self) -> np.ndarray:

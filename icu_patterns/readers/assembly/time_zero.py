@@ -87,8 +87,7 @@ def _starts_with_most(scanned: RawCohort) -> np.ndarray:
 def milestone(name: str, plan: ReadPlan, scanned: RawCohort) -> np.ndarray:
     """Each stay's time of discharge, say, on the same scale as its readings."""
     seconds = np.full(len(scanned.stays), np.nan)
-    for fact in scanned.milestones[name]:
-        seconds[fact.stay] = np.fmin(seconds[fact.stay], fact.value)
+    np.fmin.at(seconds, scanned.milestones[name].stays, scanned.milestones[name].numbers)
     moments = (getattr(layout, name) for _, layout in plan.tables)
     units = {moment.unit for moment in moments if moment}
     if AS_READINGS in units:

@@ -44,9 +44,7 @@ class Timeline:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def hours(
-        self, stay: np.ndarray | int, seconds: np.ndarray | float, clock: Clock
-    ) -> np.ndarray:
+    def hours(self, stay: np.ndarray, seconds: np.ndarray, clock: Clock) -> np.ndarray:
         return (seconds - self.zero[stay] - clock.shift) / HOUR
 
     def stay_among_days(self, *, calendar: bool) -> np.ndarray:

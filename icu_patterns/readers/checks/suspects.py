@@ -7,7 +7,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from icu_patterns.cohort.model import Cohort
+from icu_patterns.cohort.model import Cohort, Series
 
 from ..assembly.raw.buffers import ReadingBuffer
 from ..assembly.raw.fact_values import Facts
@@ -46,12 +46,10 @@ def in_cohort(cohort: Cohort, scanned: RawCohort) -> set[str]:
     doubled, votes = np.zeros(len(cohort), bool), np.zeros(len(cohort), int)
     everyone = np.arange(len(cohort) + 1, dtype=np.int32)
     for series in sorted(levels, key=lambda own: len(own.value))[-_VARIABLES_TRIED:]:
-        patient = series.patient
-        same = np.flatnonzero(series.hours[1:] == series.hours[:-1])
+        patient, hours, value = _by_one_method(series)
+        same = np.flatnonzero(hours[1:] == hours[:-1])
         same = same[patient[same] == patient[same + 1]]
-        who, twice = np.unique(
-            patient[same[series.value[same] != series.value[same + 1]]], return_counts=True
-        )
+        who, twice = np.unique(patient[same[value[same] != value[same + 1]]], return_counts=True)
         first = np.searchsorted(patient, who)
         times = np.searchsorted(patient, who, "right") - first - twice
         at_first = np.isin(first, same) & (np.isin(first + 2, same) | np.isin(first + 3, same))
@@ -64,6 +62,13 @@ def in_cohort(cohort: Cohort, scanned: RawCohort) -> set[str]:
         return set()
     id_of = dict(zip(scanned.stays.names(), scanned.stays.ids["stay"], strict=True))
     return {id_of[cohort.ids[patient]] for patient in np.flatnonzero(doubled)}
+
+
+def _by_one_method(series: Series) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The fuller of cuff and line, which differ at one time in the same patient."""
+    cuff = series.cuff
+    rows = slice(None) if cuff is None else cuff if cuff.mean() > 0.5 else ~cuff
+    return series.patient[rows], series.hours[rows], series.value[rows]
 
 
 def _with_several_values(facts: Facts, scanned: RawCohort) -> set[str]:

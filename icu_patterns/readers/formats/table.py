@@ -137,7 +137,9 @@ def take(batch: Batch, rows: np.ndarray) -> Batch:
 def as_batch(table: pa.Table, origins: Sequence[str], origin: np.ndarray | None = None) -> Batch:
     """`origin` gives each row's place in `origins`; without it, all come from the first."""
     codes = np.zeros(len(table), np.int32) if origin is None else origin.astype(np.int32)
-    batch = {name: table[name].combine_chunks() for name in table.column_names}
+    columns = zip(table.column_names, table.columns, strict=True)
+    # Combining would copy even a single chunk.
+    batch = {n: own.chunk(0) if own.num_chunks == 1 else own.combine_chunks() for n, own in columns}
     return batch | {ORIGIN: pa.DictionaryArray.from_arrays(codes, pa.array(origins))}
 
 

@@ -143,6 +143,8 @@ class StayIndex:
     def names(self) -> list[str]:
         """The ids, numbered in order of admission where one stands for several stays."""
         ids, seen = list(self.ids["stay"]), Counter[str]()
+        if not self.has_repeats("stay"):
+            return ids
         repeats = Counter(ids)
         for stay in np.argsort(self.admitted, kind="stable").tolist():
             if repeats[ids[stay]] > 1:

@@ -139,10 +139,19 @@ def row_texts(column: pa.Array) -> list[str]:
 
 def groups(*labels: Labels) -> Iterator[tuple[list[str], np.ndarray]]:
     """Each combination of texts that occurs, with its rows."""
-    if not len(labels[0].code):
-        return
-    key = np.ravel_multi_index([each.code for each in labels], [len(each.texts) for each in labels])
+    key = labels[0].code
+    for each in labels[1:]:
+        if len(each.texts) > 1:
+            key = key.astype(np.int64) * len(each.texts) + each.code
+    for rows in rows_by_key(key):
+        yield [each.texts[each.code[rows[0]]] for each in labels], rows
+
+
+def rows_by_key(key: np.ndarray) -> list[np.ndarray]:
+    """The rows of each key, from the lowest. Keys are whole numbers from 0."""
+    if not len(key):
+        return []
     key = key.astype(np.min_scalar_type(key.max()))  # small types are sorted in linear time
     order = np.argsort(key, kind="stable")
-    for rows in np.split(order, np.flatnonzero(np.diff(key[order])) + 1):
-        yield [each.texts[each.code[rows[0]]] for each in labels], rows
+    key = key[order]
+    return np.split(order, np.flatnonzero(key[1:] != key[:-1]) + 1)

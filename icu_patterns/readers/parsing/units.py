@@ -41,6 +41,7 @@ _SPELLINGS = {
 _USUAL = {other: key for key, others in _SPELLINGS.items() for other in others.split("|")}
 
 
+@lru_cache(2**14)
 def unit_key(text: str) -> str:
     """What two spellings of a unit share."""
     text = unicodedata.normalize("NFKC", text).casefold().replace("μ", "u")

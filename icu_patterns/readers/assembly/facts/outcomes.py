@@ -15,7 +15,7 @@ from ...parsing import names
 from ...parsing.cells import as_text
 from ...parsing.times import HOUR
 from ...parsing.words import MAX_CATEGORIES, categorise, died, sounds_bad, yes_or_no
-from ..raw.fact_values import Fact, Facts
+from ..raw.fact_values import Facts, SharedFact
 from ..scanning.rows import UNKNOWN
 from ..timeline import Timeline
 from .outcome_blanks import OpenBlanks, blanks_say_no
@@ -49,7 +49,7 @@ class OutcomeReader:
         for column in sorted(columns, key=lambda column: names.normalise(column) != chosen):
             if column in dated and any("died" in own.classes for own in outcomes):
                 continue
-            found = [f for f in facts[column] if self.timeline.patient_of[f.stay] >= 0]
+            found = list(facts[column].by_value(self.timeline.patient_of >= 0))
             if any(fact.value != UNKNOWN for fact in found):
                 try:
                     outcomes.append(self._outcome(column, found, dated, main=not outcomes))
@@ -78,18 +78,21 @@ class OutcomeReader:
         self.notices.append(warning(cause, *cures))
 
     def _outcome(
-        self, column: str, facts: list[Fact], dated: Collection[str], *, main: bool
+        self, column: str, facts: list[SharedFact], dated: Collection[str], *, main: bool
     ) -> Outcome:
-        counts = Counter(as_text(fact.value) for fact in facts if fact.value != UNKNOWN)
+        counts = Counter[str]()
+        for fact in facts:
+            if fact.value != UNKNOWN:
+                counts[as_text(fact.value)] += len(fact.stays)
         coding = self._coding(column, counts, self.options.bad_outcome if main else "")
         seen = np.zeros((len(self.timeline), len(coding.classes)), bool)
         onset = np.full(len(self.timeline), np.nan)
         for fact in facts:
             if (code := coding.class_of.get(as_text(fact.value))) is not None:
-                patient = self.timeline.patient_of[fact.stay]
+                patient = self.timeline.patient_of[fact.stays]
                 seen[patient, code] = True
                 if code == coding.bad and fact.clock:
-                    at = self.timeline.hours(fact.stay, fact.seconds, fact.clock)
+                    at = self.timeline.hours(fact.stays, fact.seconds, fact.clock)
                     at = at + fact.clock.period / HOUR  # it is known only by the period's end
                     onset[patient] = np.fmin(onset[patient], at)
         codes = np.select([seen[:, coding.bad], seen.any(1)], [coding.bad, seen.argmax(1)], -1)
@@ -122,7 +125,7 @@ class OutcomeReader:
         return Outcome(column, coding.classes, codes.astype(np.int8), coding.bad, hours)
 
     def _fill_blanks(
-        self, column: str, coding: OutcomeCoding, facts: list[Fact], codes: np.ndarray
+        self, column: str, coding: OutcomeCoding, facts: list[SharedFact], codes: np.ndarray
     ) -> bool:
         """Where all the cells are ticks or name the event, the blanks may be the other class."""
         given = set(coding.class_of.values())
@@ -130,7 +133,7 @@ class OutcomeReader:
         if self.conventions.name or len(coding.classes) != 2 or len(given) != 1 or not is_ticks:
             return False
         blank, other = np.ones(len(codes), bool), 1 - given.pop()
-        blank[self.timeline.patient_of[[fact.stay for fact in facts]]] = False
+        blank[self.timeline.patient_of[np.concatenate([fact.stays for fact in facts])]] = False
         if says_no := blanks_say_no(
             column, coding.classes[other], blank, self.options.blank_outcome
         ):

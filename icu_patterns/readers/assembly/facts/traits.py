@@ -126,7 +126,8 @@ def earliest(facts: Facts, timeline: Timeline) -> dict[int, Fact]:
 
 def _as_age(fact: Fact) -> Fact:
     """From "52 yrs", "52 y/o" or "8 months old"."""
-    typed = _AGE.fullmatch(f"{as_text(fact.value)}{fact.unit}")
+    has_words = fact.unit or isinstance(fact.value, str)
+    typed = has_words and _AGE.fullmatch(f"{as_text(fact.value)}{fact.unit}")
     if typed and (
         unit := "years" if typed[2].lower() in ("y", "yo") else names.time_unit(typed[2])
     ):

@@ -7,17 +7,20 @@ import numpy as np
 DETAILS = np.dtype(
     [("source", np.int32), ("revised", np.float32), ("key", np.uint64), ("length", np.float64)]
 )
+# An outgrown array between these sizes would leave a hole that the system does not get back.
+_SMALL_BYTES, _LARGE_BYTES = 2**21, 2**26
 
 
 class ReadingBuffer:
-    """Readings in buffers that grow. Thousands of small arrays would take twice the memory."""
+    """Readings in arrays that grow. Thousands of small arrays would take twice the memory."""
 
     def __init__(self) -> None:
-        self._stay, self._seconds, self._value = bytearray(), bytearray(), bytearray()
-        self._details = bytearray()
+        # Stays, seconds and values, and then any details.
+        self._columns: list[np.ndarray] = [np.empty(0, np.int32), np.empty(0), np.empty(0)]
+        self._count = 0
 
     def __len__(self) -> int:
-        return len(self._stay) // 4
+        return self._count
 
     def add(
         self,
@@ -26,44 +29,50 @@ class ReadingBuffer:
         value: np.ndarray,
         details: np.ndarray | None = None,
     ) -> None:
+        start, end = self._count, self._count + len(stay)
+        if end > len(self._columns[0]):
+            for at, column in enumerate(self._columns):
+                self._columns[at] = _with_room(column[:start], max(end, 2 * start))
+        self._count = end
+        self.stay[start:], self.seconds[start:], self.value[start:] = stay, seconds, value
         if details is not None:
-            self._pad_details()
-            self._details += details.tobytes()
-        self._stay += np.ascontiguousarray(stay, np.int32).data
-        self._seconds += np.ascontiguousarray(seconds, np.float64).data
-        self._value += np.ascontiguousarray(value, np.float64).data
+            self.details[start:] = details
 
     @property
     def stay(self) -> np.ndarray:
-        return np.frombuffer(self._stay, np.int32)
+        return self._columns[0][: self._count]
 
     @property
     def seconds(self) -> np.ndarray:
         """Since admission, or since 1970 for a dated stay without one."""
-        return np.frombuffer(self._seconds)
+        return self._columns[1][: self._count]
 
     @property
     def value(self) -> np.ndarray:
-        return np.frombuffer(self._value)
+        return self._columns[2][: self._count]
 
     @property
     def details(self) -> np.ndarray:
         """Zeros for readings that came without any."""
-        self._pad_details()
-        return np.frombuffer(self._details, DETAILS)
-
-    def _pad_details(self) -> None:
-        if missing := len(self) * DETAILS.itemsize - len(self._details):
-            self._details += bytes(missing)
+        if not self._columns[3:]:
+            self._columns.append(np.zeros(len(self._columns[0]), DETAILS))
+        return self._columns[3][: self._count]
 
     def drop(self, rows: np.ndarray) -> int:
         """Remove the readings that a mask picks, and return their number."""
         if count := int(np.count_nonzero(rows)):
-            kept = (each[~rows] for each in (self.stay, self.seconds, self.value, self.details))
-            self._stay, self._seconds, self._value, self._details = (
-                bytearray(each.tobytes()) for each in kept
-            )
+            self._columns = [column[: self._count][~rows] for column in self._columns]
+            self._count -= count
         return count
+
+
+def _with_room(column: np.ndarray, size: int) -> np.ndarray:
+    """Room costs no memory until it is written. Arrays of middling size are skipped."""
+    if size * column.itemsize > _SMALL_BYTES:
+        size = max(size, _LARGE_BYTES // column.itemsize)
+    larger = np.zeros(size, column.dtype)
+    larger[: len(column)] = column
+    return larger
 
 
 def moments_of(buffer: ReadingBuffer) -> np.ndarray:

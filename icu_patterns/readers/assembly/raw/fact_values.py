@@ -1,12 +1,13 @@
 """The traits, outcomes and milestones that rows state, gathered batch by batch."""
 
 from collections.abc import Iterator
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from ...parsing.cells import Values
+from ...parsing.cells import Values, rows_by_key
 from .clock import Clock
 
 
@@ -20,12 +21,22 @@ class Fact(NamedTuple):
     unit: str = ""  # typed after a number
 
 
+class SharedFact(NamedTuple):
+    """The stays that have one value, and the earliest time at which each does."""
+
+    stays: np.ndarray
+    value: float | str
+    seconds: np.ndarray
+    clock: Clock | None
+
+
 class Facts:
     """The different values that stays have in one column, however many rows repeat them."""
 
     def __init__(self) -> None:
         self._words = {"": 0}
-        self._found: dict[Clock | None, pa.Table] = {}
+        self._grouped: dict[Clock | None, pa.Table] = {}
+        self._pending: dict[Clock | None, list[pa.Table]] = {}
 
     def add(
         self, stay: np.ndarray, values: Values, seconds: np.ndarray, clock: Clock | None
@@ -33,24 +44,50 @@ class Facts:
         words = np.array([self._words.setdefault(note, len(self._words)) for note in values.notes])
         keys = {"stay": stay.astype(np.int32), "number": values.number, "word": words[values.note]}
         table = pa.table({**keys, "seconds": seconds})
-        if known := self._found.get(clock):
-            table = pa.concat_tables([table.filter(_adds_to(known, table)), known])
-        found = table.group_by(list(keys), use_threads=False).aggregate([("seconds", "min")])
-        self._found[clock] = found.rename_columns({"seconds_min": "seconds"})
+        if known := self._grouped.setdefault(clock, table[:0]):
+            table = table.filter(_adds_to(known, table))
+        (pending := self._pending.setdefault(clock, [])).append(table)
+        if sum(map(len, pending)) > len(known):  # so that few rows are grouped again and again
+            self._group(clock)
+
+    def _group(self, clock: Clock | None) -> None:
+        table = pa.concat_tables([*self._pending.pop(clock), self._grouped[clock]])
+        found = table.group_by(["stay", "number", "word"], use_threads=False)
+        found = found.aggregate([("seconds", "min")]).combine_chunks()
+        self._grouped[clock] = found.rename_columns({"seconds_min": "seconds"})
+
+    def _found(self) -> Iterator[tuple[np.ndarray, Values, np.ndarray, Clock | None]]:
+        for clock in list(self._pending):
+            self._group(clock)
+        for clock, found in self._grouped.items():
+            values = Values(found["number"].to_numpy(), found["word"].to_numpy(), list(self._words))
+            yield found["stay"].to_numpy(), values, found["seconds"].to_numpy(), clock
 
     @property
     def stays(self) -> np.ndarray:
         """A stay for each of its values."""
-        found = (table["stay"].to_numpy() for table in self._found.values())
-        return np.concatenate([np.empty(0, np.int32), *found])
+        return np.concatenate([np.empty(0, np.int32), *(stays for stays, *_ in self._found())])
+
+    @property
+    def numbers(self) -> np.ndarray:
+        """In the order of `stays`; NaN for a word."""
+        return np.concatenate([[], *(values.number for _, values, *_ in self._found())])
 
     def __iter__(self) -> Iterator[Fact]:
-        for clock, found in self._found.items():
-            values = Values(found["number"].to_numpy(), found["word"].to_numpy(), list(self._words))
-            stays, seconds = found["stay"].to_pylist(), found["seconds"].to_pylist()
-            notes = np.where(np.isnan(values.number), 0, values.note).tolist()
-            for stay, value, at, note in zip(stays, values.cells(), seconds, notes, strict=True):
-                yield Fact(stay, value, at, clock, values.notes[note])
+        for stays, values, seconds, clock in self._found():
+            notes = np.where(np.isnan(values.number), 0, values.note)
+            units = np.array(values.notes, object)[notes]
+            columns = stays.tolist(), values.cells(), seconds.tolist(), repeat(clock), units
+            yield from map(Fact._make, zip(*columns, strict=False))
+
+    def by_value(self, wanted: np.ndarray) -> Iterator[SharedFact]:
+        """Of the stays that a mask picks. Far quicker than fact by fact, where values are few."""
+        for stays, values, seconds, clock in self._found():
+            kept = np.flatnonzero(wanted[stays])
+            number = np.unique(values.number[kept], return_inverse=True)[1]
+            for rows in rows_by_key(number * len(values.notes) + values.note[kept]):
+                own = kept[rows]
+                yield SharedFact(stays[own], values[own[:1]].cells()[0], seconds[own], clock)
 
 
 def _adds_to(known: pa.Table, rows: pa.Table) -> np.ndarray:

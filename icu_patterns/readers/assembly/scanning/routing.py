@@ -87,7 +87,7 @@ class Router:
         values = cells.values
         self.scanned.readings_read += len(cells)
         self.check_variables(len(variables.texts))
-        typed_units = Labels(np.where(np.isnan(values.number), 0, values.note), values.notes)
+        typed_units = Labels(values.note * ~np.isnan(values.number), values.notes)
         for (name, unit, typed_unit), rows in groups(variables, units, typed_units):
             if not name:
                 self.scanned.left_out["no variable name"] += len(rows)

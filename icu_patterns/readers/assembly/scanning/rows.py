@@ -13,7 +13,7 @@ from icu_patterns.errors import InputError
 from ...formats.table import Batch, Table, rows_in
 from ...layout.plan import IdLevel, Layout, Moment, ReadPlan
 from ...layout.stays import StayIndex, distinct_rows, filled_down, ids_of
-from ...parsing.cells import Labels, Values, is_missing
+from ...parsing.cells import Labels, Values, is_missing, is_text
 from ...parsing.dates import Calendar
 from ...parsing.times import DATES, DAY, LONGEST_STAY, clock_times, elapsed
 from ...parsing.words import died, yes_or_no
@@ -65,6 +65,8 @@ class RowReader:
 
     def outcome(self, batch: Batch, column: str) -> Values:
         """Unlike a blank, "unknown" is kept, as it can never mean no. Any date reads as 1."""
+        if not is_text(batch[column]) and column != self.layout.dated_outcome:
+            return self.table.values(batch, column)
         labels = Labels.of(batch[column])
         if column == self.layout.dated_outcome:
             values = Values.of_numbers(np.where(labels.where(_says_nothing), np.nan, 1))

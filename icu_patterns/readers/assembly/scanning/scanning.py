@@ -1,5 +1,7 @@
 """The one pass over every table, which keeps only the readings that are wanted."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,7 +24,7 @@ from .hourly_rows import HourlyRows
 from .kinds import by_specimen, told_apart
 from .load_filter import LoadFilter
 from .placed_cells import Cells, hour_by_hour
-from .placing import Placer
+from .placing import Placer, Sieved
 from .raw_readings import MILESTONES, RawCohort
 from .restarts import check_ids_are_shared
 from .routing import Router
@@ -52,10 +54,11 @@ def scan(plan: ReadPlan, options: ReadOptions, scope: LoadFilter) -> RawCohort:
         scanner = _Scanner(rows, router, scanned, tally, may_overlap)
         # A user's other columns are counted. A database's are known, and can be vast.
         others = scanner.details.compared_columns if plan.conventions.name else table.columns
-        for batch in table.batches(asked := [*layout.columns_used, *others]):
+        asked = {ORIGIN, *layout.columns_used, *others}
+        for sieved in _one_ahead(map(scanner.placer.sieve, table.batches([*asked]))):
             progress.check()
-            tally.cells.see({name: batch[name] for name in batch.keys() & {ORIGIN, *asked}})
-            scanner.read(batch)
+            tally.cells.see({name: sieved.whole[name] for name in sieved.whole.keys() & asked})
+            scanner.read(sieved)
         scanner.placer.check_joined()
         hourly_rows = scanner.hourly_rows.complete
         for raw in router.variables.values():
@@ -67,6 +70,15 @@ def scan(plan: ReadPlan, options: ReadOptions, scope: LoadFilter) -> RawCohort:
     close_open_ends(scanned)
     separate_venous_gases(scanned)
     return scanned
+
+
+def _one_ahead(batches: Iterator[Sieved]) -> Iterator[Sieved]:
+    """The next is read on another core while this one is routed."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(lambda: next(batches, None))
+        while current := coming.result():
+            coming = pool.submit(lambda: next(batches, None))
+            yield current
 
 
 def _clock(rows: RowReader, plan: ReadPlan, scanned: RawCohort) -> Clock:
@@ -94,8 +106,8 @@ class _Scanner:
         self.details = RowDetails(self.rows, self.router, self.scanned)
         self.hourly_rows = HourlyRows()
 
-    def read(self, batch: Batch) -> None:
-        layout = self.rows.layout
+    def read(self, sieved: Sieved) -> None:
+        layout, batch = self.rows.layout, sieved.whole
         if layout.specimen_rows:
             found = venous_samples(batch, layout.variable, layout.specimen_rows)
             self.scanned.venous_samples.append(found)
@@ -104,7 +116,7 @@ class _Scanner:
             stays = self.scanned.stays.every(layout.link, np.arange(len(ids)), ids)[1].tolist()
             for name in treatments:
                 self.scanned.in_tables_of.setdefault(name, set()).update(stays)
-        batch, stay, seconds = self.placer.place(batch)
+        batch, stay, seconds = self.placer.place(sieved)
         self._route_facts(batch, stay, seconds)
         self._see_hours(stay, seconds)
         source = self.details.sources(batch) if self.may_overlap else None

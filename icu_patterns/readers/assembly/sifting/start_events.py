@@ -55,8 +55,8 @@ def close_open_ends(scanned: RawCohort) -> None:
 
 def _discharges(scanned: RawCohort) -> np.ndarray:
     discharge = np.full(len(scanned.stays), np.nan)
-    for fact in scanned.milestones.get("discharge", ()):
-        discharge[fact.stay] = fact.value
+    if stated := scanned.milestones.get("discharge"):
+        discharge[stated.stays] = stated.numbers
     return discharge
 
 
