@@ -67,7 +67,8 @@ class NumberReader:
         if unit in units.PER_KILOGRAM and self.weights is not None:
             value = value * self.weights[readings.patient]
         if value is not readings.value and not self.conventions.name:
-            self.notices.append(Notice(f"{raw.name} was converted from {unit.name}."))
+            now = "" if entry.variable.kind == "amount" else f" to {entry.variable.unit}"
+            self.notices.append(Notice(f"{raw.name} was converted from {unit.name}{now}."))
         return replace(readings, value=value).without(np.isnan(value), "no weight", raw.left_out)
 
     def _unlabelled(self, raw: RawVariable, entry: Entry, values: np.ndarray) -> np.ndarray:
