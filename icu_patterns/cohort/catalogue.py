@@ -75,8 +75,9 @@ def _by_foreign_key() -> dict[str, Entry]:
 
 
 def citations() -> dict[str, str]:
-    """The publication behind each key in `Entry.sources`."""
-    return {row["key"]: row["citation"] for row in _rows("catalogue_sources.csv")}
+    """The publication behind each key in `Entry.sources`, and what was opened of it."""
+    rows = _rows("catalogue_sources.csv")
+    return {row["key"]: f"{row['citation']} {row['read_in']}" for row in rows}
 
 
 def _rows(file_name: str) -> list[dict[str, str]]:

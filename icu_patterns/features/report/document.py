@@ -25,6 +25,8 @@ from icu_patterns.study.slotting import slot_table
 from icu_patterns.study.work.saved import SavedFinding
 
 _FOR_AUTHORS = (
+    "The references are model-compiled. Apart from Guil et al. (2010) and Chen and Ye (2004), they "
+    "were not opened, or only in part, so read them before you cite them. "
     "STROBE and TRIPOD also ask for what the data do not say, and only the authors can add: the "
     "setting and the number of units; the dates of admission; who was eligible for the data; how "
     "the readings and the outcome were recorded, and whether by people who knew the other; which "

@@ -21,7 +21,7 @@ class Shipped:
     words: str
     # Several criteria are counted. Each is met in any of its ways for which the data have inputs.
     criteria: tuple[tuple[str, ...], ...]
-    citation: str = ""  # docs/reference/definitions.md says where each was read
+    citation: str = ""  # docs/methods/sources.md says what was opened of each
     unit: str = ""
     cuts: tuple[float, ...] = ()
     usual: int = 0

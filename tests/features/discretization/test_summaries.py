@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
+from icu_patterns.cohort.catalogue import ENTRIES, citations
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.errors import InputError
 from icu_patterns.features.discretization.analysis import cut_edits
@@ -154,3 +155,10 @@ def test_cuts_out_of_order_or_repeated_are_refused():
         edited_urine(lambda cuts: cut_edits.moved(cuts, "resuscitation", 1, 1.5))
     with pytest.raises(InputError, match="already"):
         edited_urine(lambda cuts: cut_edits.added(cuts, 0.5))
+
+
+def test_every_source_of_the_catalogue_says_what_was_opened():
+    cited = {key for entry in ENTRIES.values() for key in entry.sources} - {"judgement"}
+    assert [key for key in cited if " opened" not in citations()[key]] == []
+    lactate = clinical_sources(ENTRIES["lactate"].variable)
+    assert any("Sepsis-3" in own and "Not opened" in own for own in lactate)

@@ -80,7 +80,8 @@ def sample_note(found: DefinitionPreview, patient: int) -> str:
 
 def provenance(variable: Variable) -> str:
     if shipped := shipped_as(variable.name, variable.formula):
-        source = f"Source: {shipped.citation}" if shipped.citation else "It has no cited source."
+        cited = f"Source, not opened in full: {shipped.citation}"
+        source = cited if shipped.citation else "It has no cited source."
         return f"{shipped.words} {source} It is model-compiled, and no clinician has reviewed it."
     return "You changed it, so the source no longer applies." * (variable.name in SHIPPED)
 
