@@ -1,11 +1,13 @@
 """Every analysis command on the cohorts that are hardest on it: dense, small, long and wide.
 
 `BESIDE=../older python -m benchmarks corners` also times the code of another checkout, and says
-whether both print the same result. `ONLY='predict.*dense'` keeps the rows that match.
+where their results differ. `ONLY='predict.*dense'` keeps the rows that match.
 """
 
+import json
 import os
 import re
+import signal
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -14,6 +16,8 @@ from benchmarks.cohorts import CORNERS
 from benchmarks.timing import COMMAND, OUTCOMES_A, SET_A, cost_of, report
 
 ANALYSES = ("overview", "mine", "fuzzy", "compare", "predict", "score", "report")
+TIMEOUT = 150  # seconds
+ENDINGS = {0: "", 2: " (REFUSED)", -signal.SIGKILL: " (UNFINISHED)"}
 GOALS = {  # seconds and megabytes
     "report, 30 dense": (5, None),
     "report, 4,000 dense": (10, None),
@@ -62,13 +66,19 @@ def time_row(row, arguments, checkouts, folder):
     for label, checkout in checkouts.items():
         output, written = folder / "output", folder / "report.html"
         written.unlink(missing_ok=True)
-        cost = cost_of(COMMAND, *arguments, output=output, checkout=checkout)
-        assert label or cost.status in (0, 2), f"{row} ended with {cost.status}"
-        name = row + label + " (REFUSED)" * bool(cost.status)
+        cost = cost_of(COMMAND, *arguments, output=output, checkout=checkout, timeout=TIMEOUT)
+        assert label or cost.status in ENDINGS, f"{row} ended with {cost.status}"
+        name = row + label + ENDINGS.get(cost.status, " (FAILED)")
         seconds, megabytes = GOALS.get(row + label, (None, None))
         report(f"{name}: time", cost.seconds, "s", at_most=seconds)
         report(f"{name}: processor time", cost.cpu_seconds, "s")
         report(f"{name}: memory", cost.megabytes, "MB", at_most=megabytes)
-        results.append((written if written.exists() else output).read_bytes())
+        if not cost.status:
+            is_report = written.exists()
+            results.append(
+                {"HTML": written.read_bytes()} if is_report else json.loads(output.read_bytes())
+            )
     if len(results) > 1:
-        print(f"{row}: the results are {'the same' if len(set(results)) == 1 else 'DIFFERENT'}")
+        own, other = results
+        different = [key for key in own | other if own.get(key) != other.get(key)]
+        print(f"{row}: the results differ in {', '.join(different) or 'nothing'}")

@@ -15,10 +15,14 @@ SET_B = SHARED / "physionet2012" / "set-b.tar.gz"
 OUTCOMES_B = SHARED / "physionet2012" / "Outcomes-b.txt"
 COMMAND = Path(sys.executable).with_name("icu-patterns")
 _GO_BETWEEN = """
-import resource, subprocess, sys, time
+import resource, subprocess, sys, threading, time
 start = time.perf_counter()
 with open(sys.argv[1], "wb") as output:
-    status = subprocess.call(sys.argv[2:], stdout=output, stderr=subprocess.DEVNULL)
+    child = subprocess.Popen(sys.argv[3:], stdout=output, stderr=subprocess.DEVNULL)
+    alarm = threading.Timer(float(sys.argv[2]), child.kill)
+    alarm.start()
+    status = child.wait()
+    alarm.cancel()
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, status)
 """
@@ -43,11 +47,11 @@ def seconds(work, repeats=5, warm_up=True):
     return statistics.median(times)
 
 
-def cost_of(*command, output=os.devnull, checkout=None):
-    """Run a command, with the code of another checkout if one is given."""
+def cost_of(*command, output=os.devnull, checkout=None, timeout=3600):
+    """Run a command, with the code of another checkout if one is given, for `timeout` seconds."""
     environment = os.environ | ({"PYTHONPATH": str(checkout)} if checkout else {})
     # A child's peak starts at its parent's, so a small go-between starts it.
-    go_between = [sys.executable, "-c", _GO_BETWEEN, output, *command]
+    go_between = [sys.executable, "-c", _GO_BETWEEN, output, str(timeout), *command]
     *figures, status = subprocess.check_output(go_between, env=environment).split()
     return ProcessCost(*map(float, figures), int(status))
 
