@@ -232,17 +232,17 @@ class _RecentSearch:
         self.control.begin(stage, len(branches))
         waiting = iter(branches)
 
-        def descend(branch: _Branch, thread: int) -> None:
-            for child in self._open(branch, scratch[thread], thread):
-                descend(child, thread)
-
         def work(thread: int) -> None:
             for branch in waiting:
-                descend(branch, thread)
+                self._descend(branch, scratch[thread], thread)
                 self.control.advance()
 
         on_all_threads(self.control, work)
         return self.batches
+
+    def _descend(self, branch: _Branch, scratch: RecentScratch, thread: int) -> None:
+        for child in self._open(branch, scratch, thread):
+            self._descend(child, scratch, thread)
 
     def _scratch(self, thread: int) -> RecentScratch:
         steps = self.graph.states * self.plan.length

@@ -1,3 +1,4 @@
+import gc
 import math
 from dataclasses import replace
 from fractions import Fraction
@@ -313,3 +314,17 @@ def test_matches_equal_the_twin_across_words_of_states_and_blocks_of_records(gap
     copies = random.integers(8, size=1100)
     expected = np.array([[plain(pattern) in own for own in shown] for pattern in patterns])
     assert (matches(records_of(few[:, copies]), patterns, gap) == expected[:, copies]).all()
+
+
+def test_a_search_frees_its_graph_without_the_cycle_collector():
+    values, labels, rules = random_case(0)
+    mine(records_of(values), labels, rules)  # compiling leaves cycles of its own
+    gc.collect()
+    gc.disable()
+    before = sum(type(own) is _graph.Graph for own in gc.get_objects())
+    try:
+        with Control(threads=1).active():
+            mine(records_of(values), labels, rules)
+        assert sum(type(own) is _graph.Graph for own in gc.get_objects()) <= before
+    finally:
+        gc.enable()
