@@ -178,11 +178,8 @@ def _stay_order(scanned: RawCohort, timeline: Timeline) -> np.ndarray | None:
         began = np.where(np.isnan(began), scanned.first_times(), began)
     keys = [began]
     for facts in scanned.order.values():
-        cells = {fact.stay: fact.value for fact in facts}
-        values = sorted(set(cells.values()), key=lambda cell: (isinstance(cell, str), cell))
-        rank = {value: place for place, value in enumerate(values)}
         keys.append(np.full(len(began), np.nan))
-        keys[-1][list(cells)] = [rank[cell] for cell in cells.values()]
+        keys[-1][facts.stays] = facts.ranks
     known = np.array(keys)[::-1, timeline.stays]
     return np.argsort(np.lexsort(known)) if np.isfinite(known).any() else None
 

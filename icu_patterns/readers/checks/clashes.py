@@ -18,7 +18,7 @@ from ..layout.stays import StayIndex, ids_of
 from ..parsing import names
 from ..parsing.cells import is_missing, row_texts
 from ..parsing.times import DAY
-from ..parsing.variable_mapping import guess_mapping, names_a_volume
+from ..parsing.variable_mapping import may_be_volume
 from .pauses import unnamed_traits
 from .suspects import IDENTIFYING
 
@@ -96,7 +96,7 @@ class DoubtedRows:
         for number, column in enumerate(keys := list(filter(None, described))):
             found[f"key {number}"] = self.cells[column]
         if layout.variable:
-            found = found[~found["key 0"].map(cache(_is_volume)).astype(bool)]
+            found = found[~found["key 0"].map(cache(may_be_volume)).astype(bool)]
         by = ["id", "stay", "column", *(f"key {number}" for number in range(len(keys)))]
         return found.assign(series=found.groupby(by).ngroup()).rename_axis("row").reset_index()
 
@@ -170,17 +170,13 @@ class DoubtedRows:
 
 def _numbers(reader: RowReader, batch: Batch) -> dict[str, np.ndarray]:
     """The fullest columns of measurements. Two bags of fluid at one time are no clash."""
-    columns = [column for column in reader.layout.value_columns if not _is_volume(column)]
+    columns = [column for column in reader.layout.value_columns if not may_be_volume(column)]
     columns.sort(key=lambda column: reader.table.head[column].null_count)
     return {name: reader.table.values(batch, name).number for name in columns[:_COLUMNS_TRIED]}
 
 
 def _years(age: str) -> float:
     return float(found[0]) if (found := re.search(r"\d+", age)) else np.nan
-
-
-def _is_volume(name: str) -> bool:
-    return guess_mapping(name).is_amount or names_a_volume(name)
 
 
 def _restarted(readings: pd.DataFrame) -> set[str]:

@@ -12,8 +12,7 @@ from ..formats.table import Batch, Table, rows_in, take
 from ..layout.plan import NAME_OR_NOTE, Layout, ReadPlan
 from ..layout.profiles import ColumnProfile
 from ..options import NO_COLUMN, ReadOptions
-from ..parsing.cells import Labels, is_missing
-from ..parsing.specimens import ARTERIAL_ONLY
+from ..parsing.cells import Labels, groups, is_missing
 from ..parsing.units import unit_key
 from ..parsing.variable_mapping import correction, guess_mapping
 from ..parsing.words import yes_or_no
@@ -65,9 +64,8 @@ def _candidates(
         yield from ((column, values) for column in spare)
         return
     # In a wide table words are variables, and may well go with another's values.
-    entries = {column: guess_mapping(column).entry for column in values}
-    gases = [column for column, entry in entries.items() if entry and entry.name in ARTERIAL_ONLY]
-    nameless = values if len(values) == 1 and not entries[values[0]] else []
+    gases = [column for column in values if guess_mapping(column).is_blood_gas]
+    nameless = values if len(values) == 1 and not guess_mapping(values[0]).entry else []
     for column in layout.value_columns if gases or nameless else ():
         if column not in values and correction(column, options).role == "auto":
             yield column, gases or nameless
@@ -119,14 +117,10 @@ def _variables(
         rows = np.flatnonzero(~np.isnan(numbers))
         names = Labels.same(named.get(column, ""), len(numbers))
         names = names if names.texts[0] else Labels.of(head[layout.variable])
-        key = names.code.astype(np.int64)
-        for other in filter(None, (layout.unit, layout.specimen)):
-            labels = Labels.of(head[other])
-            key = key * len(labels.texts) + labels.code
-        rows = rows[np.argsort(key[rows], kind="stable")]
-        for own in np.split(rows, np.flatnonzero(np.diff(key[rows])) + 1) if len(rows) else ():
-            if (name := names.texts[names.code[own[0]]]) not in layout.split:
-                yield name, own, numbers[own]
+        others = (Labels.of(head[other]) for other in (layout.unit, layout.specimen) if other)
+        for (name, *_), own in groups(*(labels[rows] for labels in (names, *others))):
+            if name not in layout.split:
+                yield name, rows[own], numbers[rows[own]]
 
 
 def _gap(kind: np.ndarray, numbers: np.ndarray) -> list[tuple[int, float]]:
@@ -134,14 +128,14 @@ def _gap(kind: np.ndarray, numbers: np.ndarray) -> list[tuple[int, float]]:
 
     Flags such as "high" part the values too, but leave no gap.
     """
-    counts, groups = np.bincount(kind), []
+    counts, kinds = np.bincount(kind), []
     for code in np.flatnonzero(counts >= _MIN_READINGS).tolist():
         own = numbers[kind == code]
         if len(np.unique(own)) > 2:
-            groups.append((*np.quantile(own, (0.5, 0.1, 0.25, 0.75, 0.9)), code))
-    groups.sort()
-    for at, (low, high) in enumerate(itertools.pairwise(groups), 1):
-        share = sum(counts[own[-1]] for own in groups[:at]) / len(kind)
+            kinds.append((*np.quantile(own, (0.5, 0.1, 0.25, 0.75, 0.9)), code))
+    kinds.sort()
+    for at, (low, high) in enumerate(itertools.pairwise(kinds), 1):
+        share = sum(counts[own[-1]] for own in kinds[:at]) / len(kind)
         between = np.count_nonzero((numbers > low[4]) & (numbers < high[1]))
         is_wide = high[1] - low[4] > max(low[3] - low[2], high[3] - high[2], 0) * 1.5
         is_empty = between <= 0.2 * (counts[low[-1]] + counts[high[-1]])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import product
 
 from ..parsing import names
@@ -15,7 +16,7 @@ def fill_merged(
 ) -> int:
     """Places count from the first row of data. Returns how many volumes were shared out."""
     # A row with nothing of its own only makes the one above it taller.
-    has_own = [any(cell is not None for cell in row) for row in rows]
+    has_own = [row.count(None) < len(row) for row in rows]
     shared = 0
     for (top, left), (bottom, right) in merged:
         if not (0 <= top < len(rows) and 0 <= left < len(columns)):
@@ -33,6 +34,7 @@ def fill_merged(
     return shared
 
 
+@lru_cache(2**12)
 def _timeless(header: str) -> str:
     return "" if is_date(header) else re.sub(r"(?<![Oo])\d+", "", header)
 

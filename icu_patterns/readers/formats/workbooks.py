@@ -158,7 +158,9 @@ def _column(cells: np.ndarray) -> pa.Array:
         years = {cell.year for cell in cells if isinstance(cell, date)}
         if len(years) == 1 and (zero := _DAY_ZERO.get(years.pop())):
             cells = np.array([_since(zero, cell) for cell in cells], object)
-        return pa.array([_text(cell) or None for cell in cells], pa.string())
+        return pa.array(
+            [None if cell is None else _text(cell) or None for cell in cells], pa.string()
+        )
 
 
 def _since(zero: datetime, cell: object) -> object:

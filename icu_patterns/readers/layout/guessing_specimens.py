@@ -6,7 +6,7 @@ from icu_patterns.errors import Notice
 
 from ..formats.table import ORIGIN
 from ..parsing import names
-from ..parsing.specimens import ARTERIAL_ONLY, BLOOD, specimen_under
+from ..parsing.specimens import BLOOD, specimen_under
 from ..parsing.variable_mapping import guess_mapping
 from .columns import Columns
 from .plan import Layout
@@ -15,8 +15,7 @@ from .plan import Layout
 def specimen_column(columns: Columns) -> str:
     """One that is named as such, or that tells apart the blood gases in other columns."""
     named = (column for column in columns.named(names.SPECIMEN) if any(_specimens(columns, column)))
-    entries = (guess_mapping(column).entry for column in columns.free)
-    has_gases = any(entry and entry.name in ARTERIAL_ONLY for entry in entries)
+    has_gases = any(guess_mapping(column).is_blood_gas for column in columns.free)
     return next(named, "") or (_told_by_values(columns) if has_gases else "")
 
 

@@ -10,7 +10,7 @@ from icu_patterns.errors import Cure, InputError, choice
 from ..options import FIRST_READING
 from ..parsing import names
 from ..parsing.times import DATES, DURATIONS, VISITS, numbered_unit
-from ..parsing.variable_mapping import guess_mapping, names_a_volume
+from ..parsing.variable_mapping import may_be_volume
 from .columns import Columns
 from .plan import Moment
 
@@ -31,7 +31,7 @@ def _has_volumes(columns: Columns) -> bool:
     """A range such as 0-6 stands at its start, and a volume would cover the time before that."""
     listed = (text for c in columns.free if columns[c].names_variables for text in columns[c].texts)
     every = (*columns.free, *listed)
-    return any(guess_mapping(name).is_amount or names_a_volume(name) for name in every)
+    return any(map(may_be_volume, every))
 
 
 def moment_of(columns: Columns, column: str) -> Moment:

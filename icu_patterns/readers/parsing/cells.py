@@ -69,7 +69,7 @@ class Labels:
     def same(cls, text: str, count: int) -> "Labels":
         return cls(np.zeros(count, np.int8), [text])
 
-    def __getitem__(self, rows: np.ndarray) -> "Labels":
+    def __getitem__(self, rows: np.ndarray | slice) -> "Labels":
         return Labels(self.code[rows], self.texts)
 
     def where(self, test: Callable[[str], object]) -> np.ndarray:
@@ -81,6 +81,8 @@ def is_text(column: pa.Array) -> bool:
 
 
 def is_missing(text: str) -> bool:
+    if text[:1].isdigit():  # as most are
+        return False
     return bool(_MISSING.fullmatch(text)) or (
         text[0].isalpha() and english(unaccented(text)) == "unknown"
     )

@@ -286,6 +286,7 @@ def _spellings(name: str, among_foreign: bool) -> frozenset[str]:
     return frozenset(own | translated | {" ".join(text.split()[::-1]) for text in translated})
 
 
+@lru_cache(2**14)
 def normalise(name: str) -> str:
     """What two spellings of one name share. Signs count, since "Neut %" is not "Neut #"."""
     return re.sub(r"[\s_.]|-(?=.)", "", unicodedata.normalize("NFKC", name).casefold())

@@ -12,7 +12,7 @@ from . import names
 from .cures import variable_cure
 from .languages import pattern_for
 from .local_names import local_meaning
-from .specimens import VENOUS, belongs_apart, specimen_in
+from .specimens import ARTERIAL_ONLY, VENOUS, belongs_apart, specimen_in
 from .units import find_unit, is_volume, looks_like_unit, units_of
 
 _BRACKETED = re.compile(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]")
@@ -37,17 +37,26 @@ class VariableMapping:
         return bool(self.entry and self.entry.name == "weight")
 
     @property
+    def is_blood_gas(self) -> bool:
+        return bool(self.entry and self.entry.name in ARTERIAL_ONLY)
+
+    @property
     def is_amount(self) -> bool:
         if self.role in ("amount", "running-total"):
             return True
         if self.entry:
             return self.entry.variable.kind == "amount"
-        return self.role == "auto" and is_volume(self.unit) and names_a_volume(self.label)
+        return self.role == "auto" and is_volume(self.unit) and _names_a_volume(self.label)
 
 
-def names_a_volume(name: str) -> bool:
+def _names_a_volume(name: str) -> bool:
     """One that is collected or given, and so unlike a tidal volume."""
     return names.match(name, names.VOLUME) and not names.match(name, names.NO_VOLUME)
+
+
+def may_be_volume(name: str, mapping: VariableMapping | None = None) -> bool:
+    """Whatever its unit turns out to be."""
+    return (mapping or guess_mapping(name)).is_amount or _names_a_volume(name)
 
 
 def is_blood_pressure(name: str, options: ReadOptions) -> bool:
@@ -122,7 +131,7 @@ def mapping_of(name: str, unit: str, options: ReadOptions, item: str = "") -> Va
         )
     known_beside = mapping.entry and find_unit(mapping.entry, unit)
     unit = unit if known_beside else chosen.unit or unit or mapping.unit
-    if not mapping.is_amount and is_volume(unit) and names_a_volume(mapping.label):
+    if not mapping.is_amount and is_volume(unit) and _names_a_volume(mapping.label):
         mapping = replace(mapping, entry=None)  # platelets in mL are a transfusion
     mapping = replace(
         mapping, unit=unit, role=chosen.role, minimum=chosen.minimum, maximum=chosen.maximum

@@ -70,7 +70,8 @@ def categorise(texts: Sequence[str]) -> tuple[tuple[str, ...], np.ndarray]:
     spelling = {word_key(text): text for text in sorted(set(texts), reverse=True)}
     keys = sorted(spelling, key=natural_order)
     code = {key: number for number, key in enumerate(keys)}
-    codes = np.array([code[word_key(text)] for text in texts], np.float64)
+    code_of = {text: code[word_key(text)] for text in set(texts)}
+    codes = np.array([code_of[text] for text in texts], np.float64)
     return tuple(spelling[key] for key in keys), codes
 
 

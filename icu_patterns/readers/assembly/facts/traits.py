@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 
@@ -70,7 +71,9 @@ class TraitReader:
         trait = Trait(name, label, np.full(len(self.timeline), np.nan))
         values = [fact.value for fact in cells.values()]
         if mapping.role == "category" or (mapping.role != "level" and _are_codes(name, values)):
-            categories, trait.values[list(cells)] = _categories(name, list(map(as_text, values)))
+            categories, trait.values[list(cells)] = _categories(
+                name, list(map(cache(as_text), values))
+            )
             most = np.clip(_MAX_DIFFERENT * len(cells), MAX_CATEGORIES, MAX_FLAGS)
             return replace(trait, categories=categories) if 0 < len(categories) <= most else None
         return self._measured(trait, column, list(cells.values()))
@@ -117,7 +120,7 @@ def earliest(facts: Facts, timeline: Timeline) -> dict[int, Fact]:
         return (fact.seconds if fact.seconds == fact.seconds else np.inf), str(fact.value)
 
     patient_of, stays = timeline.patient_of.tolist(), facts.stays
-    several = len(np.unique(stays)) < len(stays)
+    several = np.bincount(stays).max(initial=0) > 1
     ordered = sorted(facts, key=order, reverse=True) if several else facts
     cells = {patient_of[fact.stay]: fact for fact in ordered}
     cells.pop(-1, None)
@@ -147,7 +150,7 @@ def _are_codes(name: str, values: list[float | str]) -> bool:
 def _categories(name: str, texts: list[str]) -> tuple[tuple[str, ...], np.ndarray]:
     if name == "sex":
         return categorise(sexes(texts))
-    flags = [yes_or_no(text) for text in texts]
+    flags = list(map(cache(yes_or_no), texts))
     return (
         categorise(texts) if None in flags or not flags else (FLAG_STATES, np.array(flags, float))
     )

@@ -73,6 +73,14 @@ class Facts:
         """In the order of `stays`; NaN for a word."""
         return np.concatenate([[], *(values.number for _, values, *_ in self._found())])
 
+    @property
+    def ranks(self) -> np.ndarray:
+        """In the order of `stays`. Words come after all numbers."""
+        alphabetical = np.argsort(np.argsort(list(self._words)))
+        notes = np.concatenate([np.empty(0, int), *(own.note for _, own, *_ in self._found())])
+        different, rank = np.unique(numbers := self.numbers, return_inverse=True)
+        return np.where(np.isnan(numbers), len(different) + alphabetical[notes], rank)
+
     def __iter__(self) -> Iterator[Fact]:
         for stays, values, seconds, clock in self._found():
             notes = np.where(np.isnan(values.number), 0, values.note)

@@ -48,7 +48,7 @@ class RowDetails:
             rows = variables.where(self.router.may_be_volume) if variables else every
             details["key"][rows] = fingerprints.of_rows(batch, self.compared_columns, rows)
         if variables and (described := self.rows.layout.specimen_rows):
-            rows = variables.where(self.router.is_blood_gas)
+            rows = variables.where(lambda code: self.router.mapping(code).is_blood_gas)
             details["key"][rows] = fingerprints.of_rows(batch, described.sample, rows)
         return details
 

@@ -14,16 +14,13 @@ from ...options import ReadOptions
 from ...parsing import names
 from ...parsing.cells import Labels, Values, groups
 from ...parsing.notation import LAB_FLAG
-from ...parsing.specimens import (
-    ARTERIAL_ONLY,
-)
 from ...parsing.times import HOUR, SECONDS
 from ...parsing.units import is_volume, unit_key
 from ...parsing.variable_mapping import (
     VariableMapping,
     is_blood_pressure,
     mapping_of,
-    names_a_volume,
+    may_be_volume,
 )
 from ...parsing.words import NO_VOLUME, NUMBERS_IN_WORDS
 from ..raw.buffers import ReadingBuffer
@@ -76,12 +73,7 @@ class Router:
         return code.rpartition("|")[2] if self.item(code) else code  # eICU's codes are paths
 
     def may_be_volume(self, code: str) -> bool:
-        """Whatever its unit turns out to be."""
-        return self.mapping(code).is_amount or names_a_volume(code)
-
-    def is_blood_gas(self, code: str) -> bool:
-        entry = self.mapping(code).entry
-        return bool(entry and entry.name in ARTERIAL_ONLY)
+        return may_be_volume(code, self.mapping(code))
 
     def route_readings(self, cells: Cells, variables: Labels, units: Labels) -> None:
         values = cells.values
@@ -160,7 +152,7 @@ class Router:
             return
         raw.has_ends |= cells.are_intervals
         raw.is_revised |= bool(self.layout.revised)
-        is_gas = self.layout.specimen_rows and self.is_blood_gas(raw.name)
+        is_gas = self.layout.specimen_rows and self.mapping(raw.name).is_blood_gas
         has_details = raw.mapping.is_amount or is_gas or raw.has_ends or raw.is_revised
         cells = (cells if has_details else replace(cells, details=None))[rows]
         if meant := _numbers_in_words(raw.mapping):
