@@ -8,7 +8,7 @@ import pytest
 from icu_patterns.readers.assembly import cleaning
 from icu_patterns.readers.assembly.raw import buffers
 from icu_patterns.readers.checks import identity
-from tests.readers.reading import essence, read, text_of, values
+from tests.readers.reading import essence, read, text_of
 from tests.readers.test_accounting import random_rows
 
 
@@ -44,4 +44,4 @@ def test_a_cuff_beside_a_line_needs_no_second_pass(monkeypatch):
     monkeypatch.delattr(identity, "check_identity")
     rows = [(id_, hour, 70 + hour, 80 + hour) for id_ in "ABC" for hour in range(6)]
     cohort = read(text_of([("patient", "hours", "MAP", "NIMAP"), *rows]))
-    assert len(values(cohort, "map")) == 36
+    assert [len(series.value) for series in cohort.series.values()] == [36]

@@ -30,8 +30,8 @@ class ReadingBuffer:
         details: np.ndarray | None = None,
     ) -> None:
         start, end = self._count, self._count + len(stay)
-        if end > len(self._columns[0]):
-            for at, column in enumerate(self._columns):
+        for at, column in enumerate(self._columns):
+            if end > len(column):
                 self._columns[at] = _with_room(column[:start], max(end, 2 * start))
         self._count = end
         self.stay[start:], self.seconds[start:], self.value[start:] = stay, seconds, value
@@ -55,7 +55,7 @@ class ReadingBuffer:
     def details(self) -> np.ndarray:
         """Zeros for readings that came without any."""
         if not self._columns[3:]:
-            self._columns.append(np.zeros(len(self._columns[0]), DETAILS))
+            self._columns.append(np.zeros(self._count, DETAILS))
         return self._columns[3][: self._count]
 
     def drop(self, rows: np.ndarray) -> int:
