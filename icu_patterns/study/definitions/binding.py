@@ -37,6 +37,12 @@ class DefinedSeries(Series):
         clock, series = HourClock(self._cohort), self._cohort.series[name]
         return self._remember((Hourly, name), lambda: hourly(clock, series))
 
+    def alternatives(self) -> list["DefinedSeries"]:
+        """The criteria of which any one makes it "yes", if there are several."""
+        terms = _alternatives(self.term)
+        own = (DefinedSeries(self.variable, term, self._cohort, self._remember) for term in terms)
+        return list(own) if len(terms) > 1 else []
+
     def _arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return self._remember((DefinedSeries, self.term), self._compute)
 
@@ -47,6 +53,12 @@ class DefinedSeries(Series):
     patient = property(lambda self: self._arrays()[0])
     hours = property(lambda self: self._arrays()[1])
     value = property(lambda self: self._arrays()[2])
+
+
+def _alternatives(term: Term) -> list[Term]:
+    if term.op not in ("or", "defined"):
+        return [term]
+    return [own for part in term.parts for own in _alternatives(part)]
 
 
 def as_read(cohort: Cohort) -> Cohort:

@@ -80,6 +80,9 @@ def defined_outcome(cohort: Cohort, name: str) -> Outcome:
     last[patient[ends]] = hours[ends]
     if series.variable.event:  # it would have been logged at any time while the record ran
         last = np.maximum(last_readings(cohort), 0) + (cohort.period_hours or 0)
+    # Without one criterion a patient could only ever count as a case, which inflates the rate.
+    for criterion in series.alternatives() if isinstance(series, DefinedSeries) else ():
+        last[np.bincount(criterion.patient, minlength=len(cohort)) == 0] = np.nan
     yes = np.flatnonzero(series.value)
     first = yes[np.diff(patient[yes], prepend=-1) != 0]
     onsets[patient[first]] = hours[first]

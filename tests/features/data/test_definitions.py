@@ -237,3 +237,14 @@ def test_a_threshold_in_another_unit_is_pointed_out(formula, is_off):
     rows = {"patient": [1, 1, 2], "hours": [1, 9, 1], "FiO2 (%)": 70, "creatinine (umol/L)": 150}
     result = icu_patterns.load(pd.DataFrame(rows), define={"ill": formula}).table()
     assert ("Is that number in another unit?" in str(result.notices)) == is_off
+
+
+def test_whoever_could_only_be_a_case_does_not_count_in_a_defined_outcome():
+    def stay(pressure, lactate=None):
+        readings = [("heart_rate", 1, 80), ("mean_arterial_pressure", 30, pressure)]
+        return readings + [("lactate", 30, lactate)] * bool(lactate)
+
+    either = Definition(name="shock", formula="lactate > 4 or mean_arterial_pressure < 65")
+    study = study_of([stay(50, 1), stay(80, 1), stay(80, 6), stay(50), stay(80)])
+    scope = Scope(definitions=[either], outcome="shock", window_hours=24)
+    assert outcomes_of(study.defining((either,)), scope).codes.tolist() == [1, 0, 1, -1, -1]

@@ -153,5 +153,5 @@ def _of_flag(cohort: Cohort, name: str) -> tuple[np.ndarray, ...]:
         onset = onset - round_hours(cohort, name)
         return onset, np.where(cohort.records(name), 0.0, np.nan), np.full(len(onset), np.nan)
     firsts = np.diff(series.patient, prepend=-1) != 0
-    since[series.patient[firsts]] = series.hours[firsts]
-    return onset, since, until
+    since[series.patient[firsts]] += series.hours[firsts]  # NaN stays, for who does not count
+    return np.where(np.isnan(since), np.nan, onset), since, until
