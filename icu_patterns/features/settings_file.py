@@ -1,6 +1,7 @@
 """Settings as a TOML file, with a format version and a digest of the data."""
 
 import hashlib
+import io
 import re
 import tomllib
 from typing import Any
@@ -12,7 +13,7 @@ from pydantic import NonNegativeInt, ValidationError
 from icu_patterns.cohort.model import Cohort
 from icu_patterns.errors import InputError
 from icu_patterns.features.registry import parts
-from icu_patterns.readers.formats.decoding import AUTO
+from icu_patterns.readers.formats.decoding import encoding_of
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.settings.section import Section, explain
 from icu_patterns.study.work.saved import SavedStudy
@@ -38,7 +39,7 @@ def read_settings(content: bytes, name: str) -> SavedStudy:
             f"{name} is too large for a settings file. Check that it is the right one."
         )
     try:
-        fields = tomllib.loads(text := content.decode(AUTO))
+        fields = tomllib.loads(text := content.decode(encoding_of(io.BytesIO(content))))
     except (ValueError, RecursionError) as error:
         line = "".join(f" at {own}" for own in re.findall(r"line \d+", str(error))[-1:])
         raise InputError(

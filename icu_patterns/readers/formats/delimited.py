@@ -14,10 +14,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from icu_patterns.errors import Cure, InputError
+from icu_patterns.errors import Cure, InputError, Notice
 
 from ..options import ReadOptions
-from .decoding import START_BYTES, doubts
+from .decoding import WESTERN
 from .files import File, check_unpacked
 from .headers import ROWS_SEARCHED, find_header
 from .table import Batch, Table, as_batch, check_width, of_files, take
@@ -53,9 +53,16 @@ def open_tables(files: Sequence[File], options: ReadOptions) -> list[Table]:
 def _table(files: Sequence[File], shape: _Shape, options: ReadOptions) -> Table:
     scan = partial(_scan, files, shape, options.encoding)
     table = of_files(files, shape.columns, scan, options.decimal, shape.separator == ";")
-    if options.encoding != "auto" or not shape.columns:
+    if options.encoding != "auto" or files[0].is_frame or files[0].encoding != WESTERN:
         return table
-    return replace(table, notices=doubts(table.name, files[0].start(START_BYTES)))
+    # Nearly any bytes are valid Western text, so the user is shown how they came out.
+    words = re.findall(
+        r"\w*[^\x00-\x7f][^\s,;|\"]*", files[0].start(2**14).decode(WESTERN, "ignore")
+    )
+    example = "".join(f", as in “{word[:40]}”" for word in words[:1])
+    cause = f"{table.name} does not state its encoding, and was read as Western European{example}."
+    cure = Cure("If those letters are wrong, set the encoding", "encoding")
+    return replace(table, notices=(Notice(cause, (cure,)),))
 
 
 def _lines(file: File, text: TextIO) -> Iterator[str]:

@@ -15,7 +15,7 @@ from typing import IO, TextIO, cast
 from icu_patterns.errors import Cure, InputError
 
 from . import other_formats
-from .decoding import AUTO, WHICH_ENCODING
+from .decoding import WHICH_ENCODING, encoding_of
 
 MAX_UNPACKED_BYTES = 4 * 2**30
 TEXT_SUFFIXES = (".csv", ".tsv", ".psv", ".tab", ".txt", ".dat")
@@ -58,17 +58,29 @@ class File:
     def suffix(self) -> str:
         return ".csv" if self.is_frame else self._plain_name[len(self.stem) :].lower()
 
+    @property
+    def _is_zipped(self) -> bool:
+        return self.name.lower().endswith(".gz") and not self.is_frame
+
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """The file's bytes, unzipped."""
         with reading(self.name), self.opener() as stream:
-            zipped = self.name.lower().endswith(".gz") and not self.is_frame
-            yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if zipped else stream
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if self._is_zipped else stream
+
+    @cached_property
+    def encoding(self) -> str:
+        try:
+            with self.open() as stream:
+                # Unzipping twice is slow, and Excel zips nothing.
+                return encoding_of(stream, 1 if self._is_zipped else 256)
+        except UnicodeError as error:
+            raise self.not_text("auto") from error
 
     @contextmanager
     def open_text(self, encoding: str) -> Iterator[TextIO]:
         is_utf8 = self.is_frame or encoding.lower() in ("utf-8", "utf8")
-        codec = "utf-8-sig" if is_utf8 else AUTO if encoding == "auto" else encoding
+        codec = "utf-8-sig" if is_utf8 else self.encoding if encoding == "auto" else encoding
         with self.open() as stream:
             try:
                 text = io.TextIOWrapper(stream, codec)

@@ -1,5 +1,6 @@
 """SPSS, Stata and SAS files, with their value labels, dates and declared missing values."""
 
+import io
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -17,7 +18,7 @@ from ..options import ReadOptions
 from ..parsing import names
 from ..parsing.cells import as_text, is_missing
 from ..parsing.variable_mapping import guess_mapping
-from .decoding import AUTO
+from .decoding import encoding_of
 from .files import File
 from .readstat_process import ReadstatJob, read_all
 from .table import MAX_CELLS, Table, in_memory
@@ -120,10 +121,11 @@ def _table(
 
 
 def _decoded(file: File, cells: list, options: ReadOptions) -> list:
-    codec = AUTO if options.encoding == "auto" else options.encoding
     accented = (cell for cell in set(cells) if isinstance(cell, str) and not cell.isascii())
     try:
-        texts = {cell: cell.encode("latin-1").decode(codec) for cell in accented}
+        stored = {cell: cell.encode("latin-1") for cell in accented}
+        found = options.encoding == "auto" and encoding_of(io.BytesIO(b"\n".join(stored.values())))
+        texts = {cell: data.decode(found or options.encoding) for cell, data in stored.items()}
     except (UnicodeError, LookupError) as error:
         raise file.not_text(options.encoding) from error
     return [texts.get(cell, cell) for cell in cells] if texts else cells
