@@ -106,7 +106,8 @@ def test_the_tables_of_patterns_have_no_small_cell_even_by_subtraction(patients)
         search=Search(support=0.05, abnormal_only=True), comparison=QUICK.comparison
     )
     tables, died = tables_of(study, settings), cohort.outcomes[0].codes
-    rows = [row for name in tables if "attern" in name for row in tables[name]]
+    lists = "Patterns", "Fuzzy patterns", "Confirmed outcome patterns"
+    rows = [row for name in lists for row in tables.get(name, ())]
     given = [row for row in rows if row["events_with"] != "withheld"]
     assert len(given) < len(rows) and (given or patients == 40)
     assert all(row.get("patients", 5) >= 5 for row in rows)
