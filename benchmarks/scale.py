@@ -63,4 +63,4 @@ def run():
         path = Path(folder, "synthetic.parquet")
         write_long(path, 200_000, 100_000_000, 20)
         name = "compare, 200,000 stays and 100 million readings"
-        time_command(name, "compare", path, seconds=90, megabytes=4000)
+        time_command(name, "compare", path, seconds=20, megabytes=2700)

@@ -60,9 +60,9 @@ class Cleaner:
             Cleaner(NumberReader(self.conventions, self.timeline, numbers.weights)) for _ in groups
         ]
         readings = sum(raw.count(worded=False) for _, group in groups for raw in group)
-        threads = min(control.current().threads, _MAX_THREADS) if readings > _MANY_READINGS else 1
-        with ThreadPoolExecutor(threads) as pool:
-            found = list(pool.map(lambda own, group: own._series(*group), cleaners, groups))
+        with ThreadPoolExecutor(min(control.current().threads, _MAX_THREADS)) as pool:
+            each = pool.map if readings > _MANY_READINGS else map
+            found = list(each(lambda own, group: own._series(*group), cleaners, groups))
         for own in cleaners:
             self.notices += own.notices
             self.extra_readings += own.extra_readings

@@ -163,9 +163,10 @@ def keeps_pace(patient: np.ndarray, value: np.ndarray, clock: np.ndarray, precis
 
     informative = varies(clock)  # in other patients a constant would fit too
     fits = informative & ~varies(value - clock)
+    if fits.sum() < max(2, 0.95 * informative.sum()):
+        return False
     moves = (np.diff(value, prepend=0) != 0) & (np.diff(patient, prepend=-1) == 0)
-    steps = np.add.reduceat(moves, starts, dtype=np.intp)[fits].sum()
-    return bool(fits.sum() >= max(2, 0.95 * informative.sum()) and steps >= _MIN_STEPS)
+    return bool(np.add.reduceat(moves, starts, dtype=np.intp)[fits].sum() >= _MIN_STEPS)
 
 
 def _precision(values: np.ndarray) -> float:

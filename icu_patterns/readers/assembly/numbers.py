@@ -50,10 +50,11 @@ class NumberReader:
             )
         readings = placed(raw.numbers, self.timeline, raw.left_out, volumes=raw.mapping.is_amount)
         codes = (code,) if code is not None else () if entry else units.MISSING_CODES
-        missing = np.isin(readings.value, codes)
-        if unread is not None:
-            unread.append(readings[missing])
-        readings = readings.without(missing, "missing-value code", raw.left_out)
+        if codes:
+            missing = np.isin(readings.value, codes)
+            if unread is not None:
+                unread.append(readings[missing])
+            readings = readings.without(missing, "missing-value code", raw.left_out)
         if entry is None:
             return readings
         if entry.cuff or raw.mapping.unit == "part":
@@ -66,7 +67,9 @@ class NumberReader:
         note_conversion(raw, readings.value, value)
         if unit in units.PER_KILOGRAM and self.weights is not None:
             value = value * self.weights[readings.patient]
-        if value is not readings.value and not self.conventions.name:
+        if value is readings.value:
+            return readings
+        if not self.conventions.name:
             now = "" if entry.variable.kind == "amount" else f" to {entry.variable.unit}"
             self.notices.append(Notice(f"{raw.name} was converted from {unit.name}{now}."))
         return replace(readings, value=value).without(np.isnan(value), "no weight", raw.left_out)

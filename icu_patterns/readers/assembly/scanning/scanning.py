@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 
 from mining import control
 
@@ -64,6 +65,7 @@ def scan(plan: ReadPlan, options: ReadOptions, scope: LoadFilter) -> RawCohort:
         for raw in router.variables.values():
             raw.hourly_rows &= hourly_rows
         progress.advance()
+    pa.default_memory_pool().release_unused()  # cleaning needs the room
     drop_copies(scanned, plan.conventions.copies)
     drop_revised(scanned)
     pair_starts_and_ends(scanned)
@@ -75,10 +77,11 @@ def scan(plan: ReadPlan, options: ReadOptions, scope: LoadFilter) -> RawCohort:
 def _one_ahead(batches: Iterator[Sieved]) -> Iterator[Sieved]:
     """The next is read on another core while this one is routed."""
     with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(lambda: next(batches, None))
-        while current := coming.result():
+        current = next(batches, None)
+        while current:
             coming = pool.submit(lambda: next(batches, None))
             yield current
+            current = coming.result()
 
 
 def _clock(rows: RowReader, plan: ReadPlan, scanned: RawCohort) -> Clock:

@@ -63,7 +63,8 @@ def _entries(raw: RawVariable, unread: list[Readings], numbers: NumberReader) ->
     if raw.mapping.role == "running-total":  # the next total makes up for an unread one
         return running_totals.differences(raw, numbers.read(raw).sorted())
     entries = numbers.read(raw, unread)
-    unread.append(placed(raw.worded, numbers.timeline, Losses(), volumes=True))
+    if raw.worded:
+        unread.append(placed(raw.worded, numbers.timeline, Losses(), volumes=True))
     if raw.mapping.role == "auto" and not numbers.conventions.name:
         running_totals.refuse_if_likely(raw.name, entries.sorted())
     return entries
