@@ -1,4 +1,4 @@
-"""Cleaning tables one row at a time, from the rules in docs/reference/input-files.md."""
+"""Cleaning tables one row at a time, from the rules in docs/reference/input-*.md."""
 
 import csv
 import math
