@@ -1,7 +1,5 @@
 """The user's saved findings, with their names and notes, as a section of the report."""
 
-import re
-
 from icu_patterns.display.blocks import (
     Block,
     Cards,
@@ -17,28 +15,17 @@ from icu_patterns.errors import InputError
 from icu_patterns.features.chapters import Chapter, Cite, Request
 from icu_patterns.features.summaries import INCIDENCE, TooFewToName, kind_of
 from icu_patterns.features.what_if.summary import RUNS_METHODS
-from icu_patterns.study.cache import StudyData
 from icu_patterns.study.units import counted
 from icu_patterns.study.work.saved import SavedComparison, SavedFinding, SavedSummary
 
+from .anonymity import without_ids
 from .described import described
 from .presentation import CHOSEN_NOTE, not_measurable
 
-_WORD = re.compile(r"\w+(?:[-/]\w+)*")
-_MIN_ID = 5  # letters; a shorter id cannot be told from a word, a year or a count
 _INCIDENCE_METHODS = (
     "Cumulative incidence from the window's end is Aalen and Johansen's estimate, which allows for "
     "a competing end such as discharge where the data have one."
 )
-
-
-def without_ids(study: StudyData, text: str) -> str:
-    """A note such as "see 132539" must not take a patient's id out of the hospital."""
-    ids = study.remember(
-        without_ids,
-        lambda: frozenset(own.casefold() for own in study.cohort.ids if len(own) >= _MIN_ID),
-    )
-    return _WORD.sub(lambda word: "[a patient]" if word[0].casefold() in ids else word[0], text)
 
 
 def _blocks(request: Request, number: int, saved: SavedFinding) -> list[Block]:
