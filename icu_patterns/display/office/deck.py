@@ -79,7 +79,9 @@ def _fill(slide: Any, own: Slide, synthetic: bool) -> None:
         _add_text(slide, SlideArea(_MARGIN, bottom - height, _ROOM, height), caption, size)
         bottom -= height + _GAP
     width = (_ROOM - 2 * _GAP * (len(own.blocks) - 1)) / max(len(own.blocks), 1)
-    for at, block in enumerate(own.blocks):
+    blocks = [block.table if isinstance(block, Cards) else block for block in own.blocks]
+    tables = [block for block in blocks if isinstance(block, TableBlock) and block.rows]
+    for at, block in enumerate(blocks):
         area = SlideArea(_MARGIN + at * (width + 2 * _GAP), _TOP, width, bottom - _TOP)
         if isinstance(block, FigureBlock):
             if own.blocks[1:] and all(isinstance(other, FigureBlock) for other in own.blocks):
@@ -90,8 +92,8 @@ def _fill(slide: Any, own: Slide, synthetic: bool) -> None:
             size = _largest(block.text, range(22, 11, -2), width, 0.7 * area.height)
             for paragraph in _add_text(slide, area, block.text, size).paragraphs:
                 paragraph.space_after = Pt(0.7 * size)
-        else:
-            _add_table(slide, area, block.table if isinstance(block, Cards) else block)
+        elif block.rows:
+            _add_table(slide, area, block, min(_table_size(area, table) for table in tables))
 
 
 def _largest(text: str, sizes: Sequence[int], width: float, height: float) -> int:
@@ -139,24 +141,33 @@ def _add_figure(slide: Any, area: SlideArea, block: FigureBlock, synthetic: bool
     drawn.element.nvPicPr.cNvPr.set("descr", xml_text(block.alt))
 
 
-def _add_table(slide: Any, area: SlideArea, block: TableBlock) -> None:
-    """In the largest type that fits. Rows that never fit are left to the report."""
-    if not block.rows:
-        return
+def _row_heights(cells: list[list[str]], widths: list[float], size: float) -> list[float]:
+    return [
+        0.6 * size
+        + max(
+            height_of(text, size, own - PADDING + 1) for text, own in zip(line, widths, strict=True)
+        )
+        for line in cells
+    ]
+
+
+def _table_size(area: SlideArea, block: TableBlock) -> int:
+    """The largest type that fits."""
     cells = cells_of(block.rows)
     for size in (20, 18, 16, 15, 14, 13, 12)[2 * (area.width < _ROOM) :]:
         widths = column_widths(cells, size, area.width)
-        heights = [
-            0.6 * size
-            + max(
-                height_of(text, size, own - PADDING + 1)
-                for text, own in zip(line, widths, strict=True)
-            )
-            for line in cells
-        ]
+        heights = _row_heights(cells, widths, size)
         is_cramped = size > 14 and (heights[0] > 4 * size or _wraps_figures(cells, widths, size))
         if sum(heights) <= area.height and not is_cramped:
             break
+    return size
+
+
+def _add_table(slide: Any, area: SlideArea, block: TableBlock, size: int) -> None:
+    """Rows that do not fit are left to the report."""
+    cells = cells_of(block.rows)
+    widths = column_widths(cells, size, area.width)
+    heights = _row_heights(cells, widths, size)
     while sum(heights) > area.height - 18 * (len(heights) < len(cells)) and len(heights) > 2:
         heights.pop()
     if len(heights) < len(cells):

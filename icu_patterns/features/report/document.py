@@ -20,6 +20,7 @@ from icu_patterns.features.registry import parts
 from icu_patterns.features.settings_file import digest_of
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import check_size, disclosure_of
+from icu_patterns.study.outcomes import has_outcome
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.slotting import slot_table
 from icu_patterns.study.work.saved import SavedFinding
@@ -57,6 +58,7 @@ class Report:
     methods: str
     synthetic: bool
     digest: str
+    has_outcome: bool = True
 
     @property
     def blocks(self) -> list[Block]:
@@ -158,7 +160,8 @@ class ReportSubject:
         blocks: list[Block] = [*map(Text, methods), References(citations), note(_FOR_AUTHORS)]
         last = ReportSection("Methods", Description("", blocks), on_slides=False)
         digest = study.remember(digest_of, lambda: digest_of(study.cohort))
-        return Report((*sections, last), " ".join(methods), study.cohort.synthetic, digest)
+        judged = has_outcome(study.cohort, settings.scope)
+        return Report((*sections, last), " ".join(methods), study.cohort.synthetic, digest, judged)
 
 
 def report_of(study: StudyData, settings: Settings, thorough: bool) -> Report:

@@ -54,10 +54,16 @@ def is_report(file: Path) -> bool:
 
 def slides_of(report: Report) -> list[Slide]:
     slides = [slide for own in report.sections if own.on_slides for slide in _slides(own)]
-    limits = (
+    on_outcomes = (
         "These are observational data. A pattern goes with an outcome, and need not cause it.",
         "The findings were picked in these patients, so their ratios are too large on average. "
         "Other patients are the fair test.",
+    )
+    without = (
+        "These data have no outcome, so a pattern is only common, and neither good nor bad.",
+    )
+    limits = (
+        *(on_outcomes if report.has_outcome else without),
         "Patterns depend on the bands, and on who was measured and when.",
         "This is for research and audit, not for decisions about a patient.",
     )

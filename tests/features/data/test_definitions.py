@@ -191,9 +191,10 @@ def test_removing_a_definition_names_what_rested_on_it(opened):
 def test_the_methods_print_each_formula_and_cite_only_unchanged_ones(study, tmp_path):
     study.report(define=SHOCK, output=(file := tmp_path / "a.html"), quick=True)
     text = file.read_text("utf-8")
-    assert "shock = shock_index &gt;= 1.1 for 2h" in text and "Koch E" in text
+    assert "Shock: shock index ≥ 1.1 for 2h." in text and "Koch E" in text
+    assert ": heart rate divided by systolic pressure." in text and "shock_index" not in text
     study.report(define="shock_index=HR / SBP * 2", output=file, quick=True)
-    assert "shock_index = HR / SBP * 2" in (text := file.read_text("utf-8")) and "Koch" not in text
+    assert "Shock index: HR / SBP × 2" in (text := file.read_text("utf-8")) and "Koch" not in text
 
 
 def test_the_form_reads_back_what_it_wrote_and_the_shipped_definitions():

@@ -1,10 +1,11 @@
 """Definitions in words: on the Data page, and in the report's methods."""
 
 import math
+import re
 
 import numpy as np
 
-from icu_patterns.cohort.model import Variable
+from icu_patterns.cohort.model import Cohort, Variable
 from icu_patterns.display.text import share
 from icu_patterns.features.chapters import Cite
 from icu_patterns.study.cache import StudyData
@@ -18,7 +19,7 @@ from icu_patterns.study.outcomes import has_outcome
 from icu_patterns.study.settings import Scope
 from icu_patterns.study.settings.scope import CourseFilter, Definition, DefinitionFilter
 from icu_patterns.study.slotting import variables_of
-from icu_patterns.study.units import counted, duration, figures, listed
+from icu_patterns.study.units import capitalised, counted, duration, figures, listed
 
 from ..analysis.definitions import DefinitionPreview
 
@@ -98,18 +99,28 @@ def definitions_used(study: StudyData, scope: Scope) -> list[Definition]:
     return list(dict.fromkeys(sum(frozen, definitions_behind(study.cohort, names))))
 
 
+def _in_words(cohort: Cohort, own: Definition, cite: Cite) -> str:
+    """For a paper: a shipped one's words where they say all, or else the formula with labels."""
+    labels = {name: series.variable.label for name, series in cohort.series.items()}
+    # A quoted name is left as it is.
+    text = re.sub(r'"[^"]*"|\w+', lambda word: labels.get(word[0], word[0]), own.formula)
+    text = text.replace(">=", "≥").replace("<=", "≤").replace(" * ", " × ")
+    if not (shipped := shipped_as(own.name, own.formula)):
+        return f"{capitalised(labels.get(own.name, own.name))}: {text}."
+    if sum(map(len, shipped.criteria)) == 1:
+        text = re.sub(r"^[A-Z][a-z]+\b", lambda word: word[0].lower(), shipped.words)
+    source = cite(shipped.citation) if shipped.citation else ""
+    return f"{capitalised(shipped.label_as(own.formula))}{source}: {text.rstrip('.')}."
+
+
 def definition_methods(study: StudyData, scope: Scope, cite: Cite) -> str:
     if not (used := definitions_used(study, scope)):
         return ""
-    formulas = []
-    for own in used:
-        shipped = shipped_as(own.name, own.formula)
-        source = cite(shipped.citation) if shipped and shipped.citation else ""
-        formulas.append(f"{own.name} = {own.formula}{source}")
+    sentences = [_in_words(study.cohort, own, cite) for own in used]
     text = (
         f"Clinical definitions were computed for each {'day' if _is_daily(study) else 'hour'} from "
         f"the readings up to then, with vital signs held for {VITAL_HOURS} h and other values for "
-        f"{OTHER_HOURS} h: {'; '.join(formulas)}."
+        f"{OTHER_HOURS} h. {' '.join(sentences)}"
     )
     if event := event_named(study.cohort, scope.outcome):
         text += f" The outcome was the first onset of {event.label} after the window."
