@@ -8,6 +8,7 @@ from icu_patterns.dashboard import pattern_browser as browser
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.giveaways import giveaway_warnings
 from icu_patterns.dashboard.starring import summary_star
+from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import note, notices, remembered, view_switch
 from icu_patterns.display.sentences import MEASURES
@@ -61,7 +62,7 @@ elif view == "Hierarchy":
     hierarchy_view(result)
 elif view == "Quality":
     crisp = wait_for("fuzzy.crisp", lambda: crisp_evidence(study, settings))
-    st.table(text.quality_rows(result, crisp), hide_index=True, alt="E, J and Q of each level")
+    text_table(text.quality_rows(result, crisp), "E, J and Q of each level")
     note(
         MEASURES,
         "Here each maximal pattern weighs as much as its fuzzy support. These bases are of "

@@ -1,14 +1,37 @@
 """Files that are made when clicked, for this browser alone."""
 
 import mimetypes
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from icu_patterns.dashboard import state
-from icu_patterns.display.blocks import FigureBlock
+from icu_patterns.display.charts import Figure
+from icu_patterns.display.office.single_files import Drawer, Lister, figure_file, table_file
+
+_LABELS = {"png": "PNG", "svg": "SVG", "xlsx": "Spreadsheet"}
+# The buttons take no room, and show while the pointer or the keyboard is on their chart or table.
+_STYLE = """<style>
+[class*="st-key-offered-"] { position: relative; }
+[class*="st-key-offers-"] {
+  position: absolute; top: -1rem; right: 0; z-index: 1002; width: max-content; padding: 0 0.5rem;
+  border-radius: 0.5rem; background: light-dark(#ffffff, #262730); box-shadow: 0 1px 4px #0004;
+  opacity: 0; pointer-events: none;
+}
+[class*="st-key-offered-"]:has(.stDataFrame) [class*="st-key-offers-"] { right: 6.5rem; }
+[class*="st-key-offered-"]:has(.stPlotlyChart) [class*="st-key-offers-"] {
+  top: auto; bottom: -1rem;
+}
+[class*="st-key-offered-"]:is(:hover, :has(:focus-visible)) [class*="st-key-offers-"] {
+  opacity: 1; pointer-events: auto;
+}
+[class*="st-key-offers-"] button { min-height: 1.3rem; }
+[class*="st-key-offers-"] p { font-size: 0.8rem; }
+</style>"""
 
 
 def download(
@@ -40,12 +63,37 @@ def download(
     )  # fmt: skip
 
 
-def figure_downloads(figure: FigureBlock, place: str) -> None:
-    draw = partial(figure.picture, synthetic=state.study().cohort.synthetic)
-    with st.container(horizontal=True):
-        for form in ("png", "svg"):
-            label, name = f"Save as {form.upper()}", f"{figure.name}.{form}"
-            download(label, name, partial(draw, form), place=place, type="tertiary")
+def style_downloads() -> None:
+    st.html(_STYLE)
+
+
+def with_min_group(draw: Callable[..., Figure], *arguments: Any) -> Drawer:
+    return lambda disclosure: draw(*arguments, min_group=disclosure.min_group)
+
+
+def figure_downloads(draw: Drawer, alt: str, key: str, width: int) -> DeltaGenerator:
+    """The place for a chart, which offers it as PNG and SVG."""
+    study, settings = state.study(), state.settings()
+
+    def make(form: Literal["svg", "png"]) -> bytes:
+        return figure_file(study, settings, draw, form, width)
+
+    return _offering(alt, key, {form: partial(make, form) for form in ("png", "svg")})
+
+
+def spreadsheet_download(rows: Lister, alt: str, key: str = "") -> DeltaGenerator:
+    """The place for a table, which offers it as a workbook. `key` tells apart two of one name."""
+    make = partial(table_file, state.study(), state.settings(), rows, alt)
+    return _offering(alt, f"{key}.{alt}", {"xlsx": make})
+
+
+def _offering(alt: str, key: str, files: Mapping[str, Callable[[], bytes]]) -> DeltaGenerator:
+    stem = "-".join(re.findall(r"\w+", alt.partition(". ")[0].lower())[:8])
+    place = st.container(key=f"offered.{key}", gap=None)
+    with place, st.container(key=f"offers.{key}", horizontal=True, width="content"):
+        for form, make in files.items():
+            download(_LABELS[form], f"{stem}.{form}", make, place=f"{key}.", type="tertiary")
+    return place
 
 
 def _labelled(name: str, of_data: bool = True) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.widgets import chart, note
+from icu_patterns.display.charts import Figure
 from icu_patterns.display.incidence import (
     INCIDENCE_ALT,
     incidence_figure,
@@ -13,14 +14,21 @@ from icu_patterns.display.incidence import (
     pattern_groups,
 )
 from icu_patterns.study.context import Context
-from icu_patterns.study.patterns.incidence import incidence
+from icu_patterns.study.disclosure import EXACT, Disclosure
+from icu_patterns.study.patterns.incidence import incidence, pooled
 from icu_patterns.study.patterns.pattern_set import Matches
 
 
 def incidence_view(context: Context, groups: Mapping[str, np.ndarray], key: str) -> None:
     """`groups` are bool per row, by their names."""
     if found := incidence(state.study().cohort, context, groups):
-        chart(incidence_figure(found, context), INCIDENCE_ALT, f"{key}.incidence")
+
+        def draw(disclosure: Disclosure) -> Figure:
+            if not (shown := found if disclosure is EXACT else pooled(found, disclosure.min_group)):
+                raise disclosure.refusal()
+            return incidence_figure(shown, context)
+
+        chart(draw, INCIDENCE_ALT, f"{key}.incidence")
         note(*incidence_notes(found, context))
     else:
         note(

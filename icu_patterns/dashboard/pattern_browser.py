@@ -21,6 +21,7 @@ from icu_patterns.display.pattern_tables import adjusters_note, plain_name
 from icu_patterns.display.sentences import risk_terms, who_counts
 from icu_patterns.display.text import share
 from icu_patterns.study.context import Context
+from icu_patterns.study.disclosure import EXACT
 from icu_patterns.study.patterns.comparison import WITHOUT
 from icu_patterns.study.patterns.meaning import meaning_of
 from icu_patterns.study.patterns.pattern_set import PatternSet
@@ -123,7 +124,9 @@ def pattern_short_list(patterns: SequencePatterns, key: str) -> None:
 def risk_plot(patterns: SequencePatterns, key: str) -> None:
     shown = plotted(patterns)
     clickable_chart(
-        support_against_risk(patterns, shown),
+        lambda own: support_against_risk(
+            patterns, shown if own is EXACT else plotted(patterns, own)
+        ),
         RISK_ALT,
         f"{key}.risk",
         lambda index: open_pattern(patterns, key, index),

@@ -1,15 +1,18 @@
 """An opened pattern of any kind: its outcome, its curves, its patients, and one patient."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import streamlit as st
 
 from icu_patterns.dashboard import state
+from icu_patterns.dashboard.downloads import with_min_group
 from icu_patterns.dashboard.incidence import pattern_incidence
 from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.widgets import chart, note, remembered, view_switch
 from icu_patterns.display.charts import Figure
+from icu_patterns.display.office.single_files import Drawer
 from icu_patterns.display.patients.chart import VOLUMES_KEY, patient_curve
 from icu_patterns.display.patients.listing import patient_columns, patient_story, who_shows
 from icu_patterns.display.pattern_figures import group_curves, onset_bars
@@ -53,7 +56,10 @@ def _curves(matches: Matches, key: str) -> None:
     )
     variables = matches.context.table.variables
     figures = [
-        (group_curves(matches, v), f"{variables[v].label} with and without the pattern")
+        (
+            with_min_group(group_curves, matches, v),
+            f"{variables[v].label} with and without the pattern",
+        )
         for v in variables_in(matches)
         if not variables[v].categories
     ]
@@ -106,8 +112,7 @@ def _patients(matches: Matches, key: str) -> None:
 
 def _outcome(matches: Matches, key: str) -> None:
     context, others = matches.context, comparison_groups(matches)
-    rows = [{name: str(own) for name, own in row.items()} for row in group_rows(matches)]
-    text_table(rows, "The outcome by group")
+    text_table(partial(group_rows, matches), "The outcome by group", key)
     note(
         "“Not assessable” patients were not measured in slots that could have matched.",
         who_counts(context),
@@ -126,7 +131,7 @@ def _outcome(matches: Matches, key: str) -> None:
     )
 
 
-def side_by_side(figures: Sequence[tuple[Figure, str]], key: str) -> None:
+def side_by_side(figures: Sequence[tuple[Figure | Drawer, str]], key: str) -> None:
     columns = st.columns(min(2, len(figures)))
     for at, (figure, alt) in enumerate(figures):
         with columns[at % 2]:

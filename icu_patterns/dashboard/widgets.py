@@ -6,9 +6,13 @@ from typing import Any
 import streamlit as st
 
 from icu_patterns.dashboard import state
+from icu_patterns.dashboard.downloads import figure_downloads
+from icu_patterns.display.blocks import PAGE_PIXELS
 from icu_patterns.display.charts import Figure, smallest_group
+from icu_patterns.display.office.single_files import Drawer
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import Notice, gravest_first
+from icu_patterns.study.disclosure import EXACT
 from icu_patterns.study.outcomes import chosen_outcome, outcome_choices
 
 Widget = Callable[..., Any]
@@ -117,18 +121,28 @@ def notices(found: Iterable[Notice | str]) -> None:
         st.caption("  \n".join(lines))
 
 
-def chart(figure: Figure, alt: str, key: str, **options: Any) -> Any:
+def chart(
+    drawn: Figure | Drawer, alt: str, key: str, file_width: int = PAGE_PIXELS, **options: Any
+) -> Any:
+    """A figure that shows a small group can be saved only if it comes as a function to draw it."""
+    figure = drawn(EXACT) if callable(drawn) else drawn
     smallest = smallest_group(figure)
-    can_leave = smallest is None or smallest >= state.settings().min_group
-    config = {
-        "displaylogo": False,
-        "modeBarButtons": [["toImage"] * can_leave + ["zoom2d", "resetScale2d"]],
-        "toImageButtonOptions": {"format": "png", "scale": 3, "filename": "icu-patterns"},
-    }
-    return st.plotly_chart(figure, alt=alt, key=key, config=config, **options)
+    if callable(drawn) or smallest is None or smallest >= state.settings().min_group:
+        draw = drawn if callable(drawn) else lambda _: figure
+        place = figure_downloads(draw, alt, key, file_width)
+    else:
+        place = st.container()
+    config = {"displaylogo": False, "modeBarButtons": [["zoom2d", "resetScale2d"]]}
+    return place.plotly_chart(figure, alt=alt, key=key, config=config, **options)
 
 
-def clickable_chart(figure: Figure, alt: str, key: str, on_click: Callable[[int], object]) -> None:
+def clickable_chart(
+    figure: Figure | Drawer,
+    alt: str,
+    key: str,
+    on_click: Callable[[int], object],
+    file_width: int = PAGE_PIXELS,
+) -> None:
     """A chart that hands the `customdata` of a clicked point to `on_click`."""
     # A new key clears the selection, so that the same point can be clicked again.
     own_key = f"{key}.{state.memory().get(key, 0)}"
@@ -139,4 +153,4 @@ def clickable_chart(figure: Figure, alt: str, key: str, on_click: Callable[[int]
         if points and "customdata" in points[0]:
             on_click(int(points[0]["customdata"]))
 
-    chart(figure, alt, own_key, on_select=clicked, selection_mode="points")
+    chart(figure, alt, own_key, file_width, on_select=clicked, selection_mode="points")

@@ -55,6 +55,7 @@ class FigureBlock:
     alt: str
     make: Callable[[], Figure]  # a terminal never asks
     min_width: int = 400  # pixels; a narrower slide shrinks it
+    lists_points: bool = False  # the HTML report offers its numbers, as no table has them
     kind = "figure"
 
     @cached_property

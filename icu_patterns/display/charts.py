@@ -1,6 +1,7 @@
 """What the figures share."""
 
 from collections.abc import Sequence
+from html import unescape
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -37,6 +38,31 @@ def figure(traces: Sequence[Spec], *, height: int, groups: ArrayLike = (), **lay
 
 def smallest_group(drawn: Figure) -> int | None:
     return (drawn.layout.meta or {}).get("smallest_group")
+
+
+def point_rows(drawn: Figure) -> list[Spec]:
+    """What pointing at each cell of a map, or each point of a line, tells on a page."""
+    rows = []
+    for trace in drawn.data:
+        if trace.type == "heatmap":
+            columns = {
+                "Cell": np.ravel(trace.hovertext).tolist(),
+                "Value": np.ravel(trace.text).tolist(),
+            }
+        else:
+            columns = {"Series": [trace.name] * len(trace.x)}
+            columns |= {"Point": list(trace.text)} if trace.text else {}
+            for own, values in ((drawn.layout.xaxis, trace.x), (drawn.layout.yaxis, trace.y)):
+                columns[own.title.text] = [float(f"{value:.3g}") for value in values]
+        rows += [
+            dict(zip(columns, map(_plain, row), strict=True))
+            for row in zip(*columns.values(), strict=True)
+        ]
+    return rows
+
+
+def _plain(value: object) -> object:
+    return unescape(value.replace("<br>", " ")) if isinstance(value, str) else value
 
 
 def axis(title: str, **options: Any) -> Spec:

@@ -7,6 +7,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from icu_patterns.display.blocks import Block
+from icu_patterns.display.charts import point_rows
 from icu_patterns.display.spreadsheets import csv_file, lines_of
 
 STYLE = (files(__package__) / "report.css").read_text("utf-8")
@@ -23,7 +24,11 @@ def _address(content: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{b64encode(content).decode()}"
 
 
-TEMPLATES.filters |= {"address": _address, "csv": lambda rows: csv_file(lines_of(rows))}
+TEMPLATES.filters |= {
+    "address": _address,
+    "points": point_rows,
+    "csv": lambda rows: csv_file(lines_of(rows)),
+}
 
 
 def blocks_html(blocks: Sequence[Block]) -> str:

@@ -16,7 +16,9 @@ from icu_patterns.display.charts import (
     time_axis,
 )
 from icu_patterns.display.colours import WITH, WITHOUT, translucent
+from icu_patterns.display.pattern_tables import has_small_cell
 from icu_patterns.display.text import chart_text
+from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.patterns.drill_down import onsets, quartiles
 from icu_patterns.study.patterns.pattern_set import MOST_PATIENTS, Matches
 from icu_patterns.study.patterns.sequences import SequencePatterns
@@ -46,14 +48,18 @@ def base_figure(patterns: SequencePatterns) -> Figure:
     )
 
 
-def plotted(patterns: SequencePatterns) -> np.ndarray:
+def plotted(patterns: SequencePatterns, disclosure: Disclosure = EXACT) -> np.ndarray:
     """The patterns to plot: all with a ratio, or an even sample by ratio that keeps both ends."""
     assert patterns.risks is not None
     ratio = patterns.risks.ratio
     shown = np.flatnonzero(np.isfinite(ratio) & (ratio > 0))
     shown = shown[np.argsort(ratio[shown], kind="stable")]
     places = np.linspace(0, len(shown) - 1, min(len(shown), MAX_POINTS))
-    return shown[places.round().astype(int)]
+    shown = shown[places.round().astype(int)]
+    if disclosure.min_group == 1:
+        return shown
+    small = has_small_cell(patterns.columns(shown), disclosure)
+    return shown[disclosure.listable(patterns)[shown] & ~small]
 
 
 def support_against_risk(patterns: SequencePatterns, shown: np.ndarray) -> Figure:

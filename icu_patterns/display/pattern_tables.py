@@ -10,7 +10,7 @@ from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.text import WITHHELD, rate, ratio, share
 from icu_patterns.study.context import Context
 from icu_patterns.study.disclosure import EXACT, Disclosure
-from icu_patterns.study.outcomes import event_noun
+from icu_patterns.study.outcomes import Outcomes, event_noun
 from icu_patterns.study.patterns.adjusted import RiskEstimate
 from icu_patterns.study.patterns.pattern_set import Matches, PatternSet
 from icu_patterns.study.units import listed
@@ -125,13 +125,29 @@ def summary_records(
     return records
 
 
-def group_rows(matches: Matches) -> list[dict[str, Any]]:
-    """Between them, the groups hold every patient whose outcome counts."""
+def has_small_outcome(outcomes: Outcomes, disclosure: Disclosure, *groups: np.ndarray) -> bool:
+    """Whether only a few in some group had, or did not have, the outcome."""
+    sides = outcomes.had_event, outcomes.counted & ~outcomes.had_event
+    return bool(disclosure.is_small(*((who & side).sum() for who in groups for side in sides)))
+
+
+def hides_counts(outcomes: Outcomes, disclosure: Disclosure, shown: np.ndarray) -> bool:
+    """Exact counts would give away a total that is rounded, or the few who do not count."""
+    return disclosure.rounded or bool(disclosure.is_small((shown & ~outcomes.counted).sum()))
+
+
+def group_rows(matches: Matches, disclosure: Disclosure = EXACT) -> list[dict[str, Any]]:
+    """Between them, the groups hold every patient whose outcome counts. So it is all or none."""
     groups, outcomes, rows = matches.groups, matches.context.outcomes, []
     assert outcomes is not None
     named = {"With the pattern": groups.shown, "Without it": groups.without}
     named |= {"Only a more severe version": groups.worse} if groups.worse.any() else {}
-    for name, who in (named | {"Not assessable": ~groups.assessable}).items():
+    named |= {"Not assessable": ~groups.assessable}
+    if hides_counts(outcomes, disclosure, groups.shown) or has_small_outcome(
+        outcomes, disclosure, *named.values()
+    ):
+        return []
+    for name, who in named.items():
         events, patients = (
             int((who & own).sum()) for own in (outcomes.had_event, outcomes.counted)
         )

@@ -10,7 +10,6 @@ from icu_patterns.display.blocks import Block, Description, FigureBlock, note
 from icu_patterns.display.charts import Figure, smallest_group
 from icu_patterns.display.incidence import INCIDENCE_ALT, incidence_figure, incidence_notes
 from icu_patterns.display.pattern_figures import RISK_ALT, plotted, support_against_risk
-from icu_patterns.display.pattern_tables import has_small_cell
 from icu_patterns.errors import InputError
 from icu_patterns.features.chapters import Request
 from icu_patterns.features.registry import parts
@@ -90,12 +89,10 @@ def risk_plot_blocks(request: Request, patterns: SequencePatterns) -> Sequence[B
     """Of the patterns whose outcome figures may be shown."""
     if patterns.risks is None:
         raise InputError("These data have no outcome.")
-    shown, disclosure = plotted(patterns), request.disclosure
-    small = has_small_cell(patterns.columns(shown), disclosure)
-    shown = shown[disclosure.listable(patterns)[shown] & ~small]
+    shown = plotted(patterns, request.disclosure)
     figure = support_against_risk(patterns, shown)
     return [
-        disclosed_figure(request, "support-and-risk", RISK_ALT, figure),
+        FigureBlock("support-and-risk", RISK_ALT, lambda: figure, lists_points=True),
         note(f"Each point is a pattern. It shows {len(shown):,} of {len(patterns):,}."),
     ]
 

@@ -30,6 +30,9 @@ class Disclosure:
         """Whether a part, or the rest of its whole, is small."""
         return self.is_small(part, whole - part)
 
+    def refusal(self) -> InputError:
+        return InputError(f"Withheld, since it would describe fewer than {self.min_group} people.")
+
     def total(self, count: int, noun: str = "") -> str:
         """One of the cohort's totals, such as the deaths or those left out."""
         lead, step = "", 2 * self.min_group

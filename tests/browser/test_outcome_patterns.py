@@ -85,7 +85,7 @@ def test_a_column_that_gives_the_outcome_away_can_be_left_out_and_taken_back(vis
 
 
 def test_one_patients_chart_cannot_be_downloaded_as_a_figure(visitor):
-    camera = visitor.page.locator(".modebar-btn[data-title*='Download']")
+    camera = visitor.page.get_by_role("button", name="PNG")
     visitor.visit("patterns")
     visitor.click("Open")
     expect(camera.first).to_be_attached()

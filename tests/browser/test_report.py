@@ -24,6 +24,13 @@ def save(page, button, nth=0):
     return started.value
 
 
+def take(page, button, nth=0):
+    """From the buttons that appear when the pointer is on a chart or a table."""
+    offers = page.get_by_role("button", name=button)
+    page.locator("[class*=st-key-offered-]").filter(has=offers).nth(nth).hover()
+    return save(page, button, nth)
+
+
 def content(download):
     return Path(download.path()).read_bytes()
 
@@ -108,8 +115,8 @@ def test_every_download_has_an_address_of_its_own(visitor, browser, address, tmp
     assert b"Confirmed outcome" in zipfile.ZipFile(save(visitor.page, "Tables (xlsx)").path()).read(
         "xl/workbook.xml"
     )
-    assert Image.open(io.BytesIO(content(save(visitor.page, "Save as PNG", 1)))).width == 2040
-    drawing = content(save(visitor.page, "Save as SVG", 2)).decode()
+    assert Image.open(io.BytesIO(content(take(visitor.page, "PNG", 1)))).width == 2040
+    drawing = content(take(visitor.page, "SVG", 2)).decode()
     assert "Adjusted risk ratio" in drawing and "Synthetic data" in drawing
     mine = save(visitor.page, "Save settings")
     visitor.click("More files")
@@ -125,6 +132,19 @@ def test_every_download_has_an_address_of_its_own(visitor, browser, address, tmp
     assert content(theirs) == content(mine) and theirs.url != mine.url
     assert mine.suggested_filename == "icu-patterns-synthetic-settings.toml"
     other.page.context.close()
+
+
+def test_a_pages_own_figures_and_tables_download_without_small_groups(visitor):
+    visitor.visit("overview")
+    expect(visitor.page.locator(".js-plotly-plot").first).to_contain_text("1% died")
+    visitor.settle()
+    drawing = content(take(visitor.page, "SVG")).decode()
+    assert "75 patients" in drawing and "outcome withheld" in drawing and "fewer than 5" in drawing
+    visitor.go("Data")
+    visitor.click("Table 1")
+    table = take(visitor.page, "Spreadsheet")
+    assert table.suggested_filename == "icu-patterns-synthetic-table-1-the-patients-by-outcome.xlsx"
+    assert b"Died (n = 69)" in zipfile.ZipFile(table.path()).read("xl/sharedStrings.xml")
 
 
 def test_the_report_opens_offline_and_prints(browser, tmp_path):

@@ -33,12 +33,14 @@ _STYLE |= {
 _UNSIGNED = {"svg": dict.fromkeys(("Creator", "Date", "Format", "Type")), "png": {"Software": None}}
 
 
-def picture(figure: Figure, form: Literal["svg", "png"], width: int, synthetic: bool) -> bytes:
+def picture(
+    figure: Figure, form: Literal["svg", "png"], width: int, synthetic: bool, foot: str = ""
+) -> bytes:
     """`width` is in pixels of a screen. An SVG keeps its words as text that can be edited."""
     content = io.BytesIO()
     with _LOCK, rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # it would log part of a name
-        canvas = _Plot(figure, width).drawn(synthetic)
+        canvas = _Plot(figure, width).drawn(synthetic, foot)
         options: Spec = {"dpi": 72 * PNG_SCALE, "facecolor": "white"}
         canvas.figure.savefig(content, format=form, metadata=_UNSIGNED[form], **options)
     return content.getvalue()
@@ -76,8 +78,8 @@ class _Plot:
             domain = axis.spec.get("domain", (0, 1))
             axis.start, axis.end = (self._on_paper(share, axis.is_x) for share in domain)
 
-    def drawn(self, synthetic: bool) -> Canvas:
-        canvas = Canvas(self.width, self.height + _FOOT * synthetic)
+    def drawn(self, synthetic: bool, foot: str) -> Canvas:
+        canvas = Canvas(self.width, self.height + _FOOT * bool(synthetic or foot))
         pairs = [
             (axis, self.axes[axis.spec.get("anchor", "y" if axis.is_x else "x")])
             for axis in self.axes.values()
@@ -101,6 +103,8 @@ class _Plot:
         for label in self.layout.get("annotations", ()):
             self._draw_label(canvas, label)
         self._draw_legend(canvas)
+        if foot:
+            canvas.text(2, self.height + _FOOT, foot, 11, ("left", "bottom"))
         if synthetic:
             corner = self.width - 2, self.height + _FOOT
             canvas.text(*corner, "Synthetic data", 11, ("right", "bottom"))

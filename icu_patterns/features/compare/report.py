@@ -1,10 +1,5 @@
 """The ranking of bases, for the report and the command."""
 
-import math
-from dataclasses import replace
-
-import numpy as np
-
 from evaluation.evidence import MIN_RANKED
 from icu_patterns.display.blocks import (
     Block,
@@ -23,7 +18,7 @@ from icu_patterns.study.slotting import slot_table
 from icu_patterns.study.units import listed, percent
 from mining.discretization import METHODS
 
-from .analysis.comparison import RankedBase, by_rank, compare
+from .analysis.comparison import RankedBase, compare
 from .analysis.robustness import Bootstrap, bootstrap
 from .analysis.spec import comparison_notices, comparison_spec
 from .presentation import ranking
@@ -40,7 +35,7 @@ _YAGER = (
 def describe(request: Request) -> Description:
     study, settings = request.study, request.settings
     bases, sure = _bases(request), resampled(request)
-    rows = [ranking.ranking_row(base, sure) for base in _ranked(request)]
+    rows = ranking.ranking_rows(bases, sure, request.disclosure)
     spec, table = comparison_spec(study, settings), slot_table(study, settings.scope)
     finding = ranking.ranking_finding(bases, sure)
     plane = FigureBlock(
@@ -87,14 +82,7 @@ def _bases(request: Request) -> tuple[RankedBase, ...]:
 
 
 def _ranked(request: Request) -> list[RankedBase]:
-    """The bases by rank, without a coverage that all but a few patients make up."""
-    everyone = request.disclosure.searched
-    return [
-        replace(base, profile=replace(base.profile, coverage=math.nan))
-        if request.disclosure.splits(np.rint(base.profile.coverage * everyone), everyone)
-        else base
-        for base in by_rank(_bases(request))
-    ]
+    return ranking.disclosed_ranking(_bases(request), request.disclosure)
 
 
 def _methods(request: Request, cite: Cite) -> str:

@@ -28,11 +28,11 @@ from .analysis.table_one import table_one
 from .presentation import inventory as words
 from .presentation import ledger as accounts
 from .presentation.cohort_tables import (
-    TABLE_ONE_TERMS,
     flow_chart,
     flow_of,
     flow_rows,
     table_one_rows,
+    table_one_terms,
 )
 from .presentation.definitions import definition_methods
 from .presentation.design import design_methods, second_cohort_blocks
@@ -40,6 +40,7 @@ from .presentation.measured_map import MAP_ALT, MAX_ROWS, map_terms, measured_ma
 
 _SUMMARIES = {"least": "lowest", "greatest": "highest"}
 _MAX_NAMED = 40
+READINGS_LEFT_OUT = "Readings left out"
 
 
 def inventory_of(request: Request) -> Inventory:
@@ -50,7 +51,10 @@ def measured_figure(request: Request) -> FigureBlock:
     study, scope = request.study, request.settings.scope
     names = variables_of(study, scope)
     return FigureBlock(
-        "measured", MAP_ALT, lambda: measured_map(study, scope, names, request.disclosure)
+        "measured",
+        MAP_ALT,
+        lambda: measured_map(study, scope, names, request.disclosure),
+        lists_points=True,
     )
 
 
@@ -58,7 +62,7 @@ def left_out_blocks(request: Request) -> list[Text | TableBlock]:
     """A report gets the counts alone, without files, ids or examples."""
     ledger, readings = request.study.cohort.ledger, words.left_out_finding(inventory_of(request))
     finding = f"{accounts.cells_finding(ledger)} {readings}".strip()
-    table = TableBlock("Readings left out", _left_out(request))
+    table = TableBlock(READINGS_LEFT_OUT, readings_left_out(request))
     if request.for_report:
         if lost := sum(own.count for own in ledger.patients):
             finding += f" Patients without a usable reading: {request.disclosure.total(lost)}."
@@ -88,7 +92,7 @@ def _described(request: Request) -> Inventory:
     return replace(found, variables=tuple(kept))
 
 
-def _left_out(request: Request) -> Rows:
+def readings_left_out(request: Request) -> Rows:
     nameable = _described(request).names if request.for_report else None
     return words.left_out_rows(inventory_of(request), nameable)
 
@@ -131,7 +135,7 @@ def _describe(request: Request) -> Description:
         stages,
         note(small_groups),
         first,
-        note(TABLE_ONE_TERMS if traits else ""),
+        note(table_one_terms(traits) if traits else ""),
         TableBlock("The mined variables", variables),
         note(words.VARIABLE_TERMS),
         measured_figure(request),
@@ -143,7 +147,7 @@ def _describe(request: Request) -> Description:
             [stages],
             f"{scope_sentence(study, scope, disclosure)} {variables_sentence(labels)}",
         ),
-        *[Slide("Who the patients were", [first], TABLE_ONE_TERMS)] * bool(traits),
+        *[Slide("Who the patients were", [first], table_one_terms(traits))] * bool(traits),
     ]
     return Description(finding, blocks)
 
@@ -190,6 +194,6 @@ _TABLES = {
     "Flow": _flow,
     "Table 1": table_one_of,
     "Variables": variable_table,
-    "Left out": _left_out,
+    "Left out": readings_left_out,
 }
 CHAPTERS = (Chapter("Cohort", 1, _describe, _methods, _TABLES),)

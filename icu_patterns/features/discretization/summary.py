@@ -42,8 +42,13 @@ def _bands(request: Request, saved: SavedSummary) -> Description:
     blocks = [rates := disclosed_figure(request, "bands", alt, figures.patients_by_band(one))]
     if not one.bands.categories:
         alt = f"Histogram of {one.variable.label}, coloured by band"
-        values = figures.value_histogram(one, histogram(one))
-        blocks.insert(0, disclosed_figure(request, "histogram", alt, values))
+        values = figures.value_histogram(
+            one, histogram(one, fewest := request.disclosure.min_group)
+        )
+        blocks[:0] = [
+            disclosed_figure(request, "histogram", alt, values),
+            note(figures.thin_bars_note(fewest)),
+        ]
     said = words.bands_finding(one)[0] if isinstance(rates, FigureBlock) else ""
     return Description(
         said, [*blocks, note(words.EVER, who_counts(one.context, request.disclosure))]
@@ -55,13 +60,14 @@ def _other_methods(request: Request, saved: SavedSummary) -> Description:
     if one.bands.categories:
         return Description("Each category is its own state under every discretization.")
     methods = under_each_method(request.study, settings.scope, settings.banding, one.variable.name)
-    figure = figures.methods_side_by_side(methods, settings.banding.label)
+    fewest = request.disclosure.min_group
+    figure = figures.methods_side_by_side(methods, settings.banding.label, fewest)
     alt = f"The bands of {one.variable.label} under each discretization, below its histogram"
     return Description(
         "",
         [
             disclosed_figure(request, "methods", alt, figure, PAGE_PIXELS),
-            note(*words.methods_key(methods)),
+            note(*words.methods_key(methods), figures.thin_bars_note(fewest)),
         ],
     )
 

@@ -8,6 +8,7 @@ from icu_patterns.display.blocks import (
 )
 from icu_patterns.display.sentences import MEASURES
 from icu_patterns.features.chapters import Request
+from icu_patterns.features.discretization.presentation.figures import thin_bars_note
 from icu_patterns.features.summaries import (
     SummaryKind,
     disclosed_figure,
@@ -33,16 +34,19 @@ def _support_and_risk(request: Request, saved: SavedSummary) -> Description:
 def _memberships(request: Request, saved: SavedSummary) -> Description:
     graded, blocks = fuzzy_result(request.study, request.settings).graded, []
     concepts = numeric_concepts(request.study, graded, request.settings.banding)
+    fewest = request.disclosure.min_group
     for name, one in list(concepts.items())[:_MAX_CURVES]:
         partition = graded.concepts[name].partition
         if partition is not None and not request.disclosure.is_small(one.measured.sum()):
             alt = f"The labels of {one.variable.label}, over its histogram"
             blocks.append(
-                disclosed_figure(request, "memberships", alt, membership_curves(one, partition))
+                disclosed_figure(
+                    request, "memberships", alt, membership_curves(one, partition, "", fewest)
+                )
             )
     said = "Lines give the degree to which a value has each label. Bars count the slots."
     first = f"These are the first {_MAX_CURVES} of {len(concepts)}." * (len(concepts) > _MAX_CURVES)
-    return Description(said, [*blocks, note(first)])
+    return Description(said, [*blocks, note(first, thin_bars_note(fewest))])
 
 
 def _hierarchy(request: Request, saved: SavedSummary) -> Description:

@@ -1,6 +1,6 @@
 """The key findings on a page: the forest plot, its controls, and an opened finding."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -28,6 +28,7 @@ from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
 from icu_patterns.study.adjusters import Adjustment, adjuster_names
+from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.outcomes import has_outcome
 from icu_patterns.study.patterns.adjusted import ChosenPattern
 from icu_patterns.study.patterns.meaning import meaning_of
@@ -37,7 +38,7 @@ from .analysis.patterns import KeyFindings
 from .analysis.replication import Replication, ratios_by_group, replication
 from .analysis.search import findings_scope, key_findings, obstacle
 from .presentation import text
-from .presentation.forest import ForestRows, forest_plot
+from .presentation.forest import FILE_WIDTH, ForestRows, forest_drawer
 from .presentation.rows import finding_rows, group_rows, joint_rows, replication_rows, sentences
 from .summary import JOINT_ALT
 
@@ -88,21 +89,22 @@ def findings_view() -> None:
         with above:
             _headline("What each finding adds to the others.")
             chosen = [(found, index) for index in range(len(found))]
-            _plot(found, wait_for(f"{KEY}.joint", lambda: joint_rows(chosen, sentences(found))))
+            rows = partial(joint_rows, chosen, sentences(found))
+            _plot(found, rows, wait_for(f"{KEY}.joint", rows))
         note(text.JOINT, text.OPTIMISM, found.caution())
         _joint_star(chosen)
     else:
         with above:
             _headline(text.headline(found))
-            _plot(found, finding_rows(found))
+            _plot(found, partial(finding_rows, found))
         note(*text.terms(found))
     note(*text.search_notes(found))
 
 
 def joint_view(chosen: Sequence[ChosenPattern], names: Sequence[str], key: str) -> None:
     """Any patterns in one model. They must be over the same rows, and have their adjusters."""
-    rows = wait_for(key, lambda: joint_rows(chosen, names))
-    chart(forest_plot(rows), JOINT_ALT, key)
+    rows = partial(joint_rows, chosen, names)
+    chart(forest_drawer(wait_for(key, rows), rows), JOINT_ALT, key, FILE_WIDTH)
     cautions = dict.fromkeys(patterns.caution(index) for patterns, index in chosen)
     note(text.JOINT, adjusters_note(chosen[0][0].context), *cautions)
     _joint_star(chosen)
@@ -126,7 +128,8 @@ def groups_view(groups: np.ndarray, names: Sequence[str], labels: Sequence[str])
     if not len(found):
         return text.headline(found)
     result = ratios_by_group(found, *groups)
-    chart(forest_plot(group_rows(found, result, labels)), text.GROUPS_ALT, f"{KEY}.groups")
+    rows = partial(group_rows, found, result, labels)
+    chart(forest_drawer(rows(), rows), text.GROUPS_ALT, f"{KEY}.groups", FILE_WIDTH)
     note(text.groups_note(result), adjusters_note(found.context), found.caution())
     return text.groups_headline(found, result, names)
 
@@ -135,10 +138,15 @@ def _headline(words: str) -> None:
     st.markdown(f"##### {markdown(words)}", anchors=False)
 
 
-def _plot(found: KeyFindings, rows: ForestRows) -> None:
-    alt = "; ".join(", ".join(filter(None, row.values())) for row in rows.table())
+def _plot(
+    found: KeyFindings, rows: Callable[[Disclosure], ForestRows], exact: ForestRows | None = None
+) -> None:
+    exact = exact or rows(EXACT)
+    alt = "; ".join(", ".join(filter(None, row.values())) for row in exact.table())
     opener = partial(browser.open_pattern, found, KEY)
-    clickable_chart(forest_plot(rows), f"Forest plot. {alt}", f"{KEY}.forest", opener)
+    clickable_chart(
+        forest_drawer(exact, rows), f"Forest plot. {alt}", f"{KEY}.forest", opener, FILE_WIDTH
+    )
 
 
 def _opener(found: KeyFindings) -> None:
@@ -181,7 +189,10 @@ def _in_second_cohort(found: KeyFindings, above: DeltaGenerator) -> None:
         st.error(markdown(refusal.notice.words()))
     with above:
         _headline(text.replication_headline(result) if result else text.headline(found))
-        _plot(found, replication_rows(found, result) if result else finding_rows(found))
+        _plot(
+            found,
+            partial(replication_rows, found, result) if result else partial(finding_rows, found),
+        )
     if result:
         with row:
             _offer_to_learn_again(result)

@@ -9,6 +9,7 @@ from icu_patterns.display.blocks import (
 )
 from icu_patterns.display.pattern_figures import CURVES_KEY, group_curves
 from icu_patterns.display.sentences import who_counts
+from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.errors import InputError
 from icu_patterns.features.chapters import Request
 from icu_patterns.features.data.analysis.table_one import group_table
@@ -26,7 +27,10 @@ from icu_patterns.features.summaries import (
     disclosed_figure,
     incidence_blocks,
 )
+from icu_patterns.study.cache import StudyData
+from icu_patterns.study.courses.typical import TypicalCourse, TypicalCourses
 from icu_patterns.study.courses.variables import course_banding
+from icu_patterns.study.disclosure import Disclosure
 from icu_patterns.study.work.saved import SavedSummary
 
 from .analysis import adjusted_risk, as_matches, course_counts, shown_courses, telling_variables
@@ -34,6 +38,18 @@ from .presentation import text as words
 from .presentation.text import SIDES
 
 _CURVES, _FLOWS = 4, 1
+
+
+def course_table(
+    study: StudyData, found: TypicalCourses, course: TypicalCourse, disclosure: Disclosure
+) -> Rows:
+    if any(
+        own.course is course and own.patients is None for own in course_counts(found, disclosure)
+    ):
+        raise disclosure.refusal()
+    table = found.context.table
+    described = group_table(study, table, course.rows, SIDES, disclosure.min_group)
+    return table_one_rows(described, table.grid, disclosure)
 
 
 def _course(request: Request, saved: SavedSummary) -> Description:
@@ -72,9 +88,8 @@ def _course(request: Request, saved: SavedSummary) -> Description:
                 disclosed_figure(request, "course-flow", alt, figure),
                 note(FLOW_KEY, small_cells_note(disclosure.min_group)),
             ]
-    described = group_table(study, table, course.rows, SIDES, disclosure.min_group)
     blocks += [
-        TableBlock("This course and the others", table_one_rows(described, table.grid, disclosure)),
+        TableBlock("This course and the others", course_table(study, found, course, disclosure)),
         note(words.TABLE_TERMS, who_counts(found.context, disclosure)),
     ]
     return Description(words.opened_course_finding(found, course, disclosure), blocks)

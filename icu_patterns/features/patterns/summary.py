@@ -1,5 +1,7 @@
 """The views of patterns that can be saved for the report."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from icu_patterns.display.blocks import (
@@ -10,8 +12,15 @@ from icu_patterns.display.blocks import (
 )
 from icu_patterns.display.pattern_cards import pattern_cards
 from icu_patterns.display.pattern_figures import CURVES_KEY, group_curves, onset_bars
-from icu_patterns.display.pattern_tables import adjusters_note, comparison_sentence, group_rows
+from icu_patterns.display.pattern_tables import (
+    adjusters_note,
+    comparison_sentence,
+    group_rows,
+    has_small_outcome,
+    hides_counts,
+)
 from icu_patterns.display.sentences import patterns_finding, risk_terms
+from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.display.text import share
 from icu_patterns.errors import InputError
 from icu_patterns.features.chapters import Request
@@ -22,6 +31,7 @@ from icu_patterns.features.summaries import (
     saved_pattern,
     withheld,
 )
+from icu_patterns.study.disclosure import Disclosure
 from icu_patterns.study.patterns.adjusted import estimate
 from icu_patterns.study.patterns.comparison import WITHOUT, comparison_groups
 from icu_patterns.study.patterns.crisp import mined
@@ -30,7 +40,7 @@ from icu_patterns.study.patterns.sequences import SequencePatterns
 from icu_patterns.study.patterns.short_list import short_list
 from icu_patterns.study.work.saved import SavedSummary
 
-from .analysis.sensitivity import sensitivities
+from .analysis.sensitivity import Sensitivity, sensitivities
 from .presentation import SENSITIVITY_TERMS, sensitivity_finding, sensitivity_row
 
 
@@ -56,28 +66,37 @@ def _outcome(request: Request, saved: SavedSummary) -> Description:
         raise InputError("These data have no outcome.")
     others, shown = comparison_groups(matches), matches.groups.shown
     name = saved.names[0] if saved.names[0] in others else WITHOUT
-
-    def has_small_cell(*groups: np.ndarray) -> bool:
-        sides = outcomes.had_event, outcomes.counted & ~outcomes.had_event
-        return bool(disclosure.is_small(*((who & side).sum() for who in groups for side in sides)))
-
     blocks: list[Block] = [withheld(request, "The outcome by group")]
-    groups = shown, others[WITHOUT], matches.groups.worse, ~matches.groups.assessable
-    # Exact counts would also give away a total that is rounded, or the few who do not count.
-    if disclosure.rounded or disclosure.is_small((shown & ~outcomes.counted).sum()):
+    if hides_counts(outcomes, disclosure, shown):
         return Description("", blocks)
-    if not has_small_cell(*groups):
+    if counts := group_rows(matches, disclosure):
         rows = [
             {name: f"{own:,}" if isinstance(own, int) else own for name, own in row.items()}
-            for row in group_rows(matches)
+            for row in counts
         ]
         blocks = [TableBlock("The outcome by group", rows)]
-    if has_small_cell(shown, others[name], others[name] ^ others[WITHOUT], ~shown & ~others[name]):
+    groups = shown, others[name], others[name] ^ others[WITHOUT], ~shown & ~others[name]
+    if has_small_outcome(outcomes, disclosure, *groups):
         return Description("", [*blocks, withheld(request, f"The comparison with “{name}”")])
     sides = context, shown, others[name]
     crude, adjusted = estimate(*sides, context.covariates[:, :0]), estimate(*sides)
     said = f"Compared with the group “{name}”. {comparison_sentence(matches, crude, adjusted)}"
     return Description(said, [*blocks, note(adjusters_note(context, disclosure))])
+
+
+def sensitivity_rows(results: Sequence[Sensitivity], patients: int, disclosure: Disclosure) -> Rows:
+    if disclosure.is_small(patients):
+        raise disclosure.refusal()
+    rows = []
+    for result in results:
+        rows.append(row := sensitivity_row(result, patients))
+        if (there := result.patterns) is not None:
+            row["Same patients"] = share(disclosure.share(result.shared, patients))
+            if disclosure.splits(there.patients[0], there.database.patients):
+                row["Patients"] = share(
+                    disclosure.share(there.patients[0], there.database.patients)
+                )
+    return rows
 
 
 def _other_discretizations(request: Request, saved: SavedSummary) -> Description:
@@ -89,15 +108,8 @@ def _other_discretizations(request: Request, saved: SavedSummary) -> Description
     results = sensitivities(
         request.study, request.settings.but(scope=scope), patterns, 0, saved.number
     )
-    patients, rows = int(patterns.patients[0]), []
-    for result in results:
-        rows.append(row := sensitivity_row(result, patients))
-        if (there := result.patterns) is not None:
-            row["Same patients"] = share(disclosure.share(result.shared, patients))
-            if disclosure.splits(there.patients[0], there.database.patients):
-                row["Patients"] = share(
-                    disclosure.share(there.patients[0], there.database.patients)
-                )
+    patients = int(patterns.patients[0])
+    rows = sensitivity_rows(results, patients, disclosure)
     table = TableBlock("This pattern under each other discretization", rows)
     return Description(
         sensitivity_finding(results, saved.number, patients), [table, note(SENSITIVITY_TERMS)]

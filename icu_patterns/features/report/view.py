@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from icu_patterns.dashboard.downloads import figure_downloads
 from icu_patterns.dashboard.widgets import chart
-from icu_patterns.display.blocks import Block, FigureBlock, Text
+from icu_patterns.display.blocks import PAGE_PIXELS, Block, FigureBlock, Text
 from icu_patterns.display.html import STYLE, blocks_html
 
 from .document import ReportSection
@@ -24,8 +23,8 @@ def show_sections(sections: Sequence[ReportSection]) -> None:
     for title, at, block in blocks:
         if isinstance(block, FigureBlock):
             st.html(blocks_html([*run, Text(block.alt, "note")]))
-            chart(block.figure, block.alt, f"report.{title}.{at}")
-            figure_downloads(block, f"{title}.{at}.")
+            width = max(PAGE_PIXELS, block.min_width)
+            chart(block.figure, block.alt, f"report.{title}.{at}", width)
             run = []
         else:
             run.append(block)

@@ -17,7 +17,7 @@ from icu_patterns.features.chapters import Chapter, Cite, Request
 from icu_patterns.study.disclosure import Disclosure
 from icu_patterns.study.giveaways import giveaways
 from icu_patterns.study.outcomes import outcomes_of, usable_outcomes
-from icu_patterns.study.units import counted, listed
+from icu_patterns.study.units import counted, duration, listed
 from icu_patterns.study.validation.second_cohort import second_cohort
 
 from .analysis.baselines import Baselines, baselines
@@ -75,7 +75,10 @@ def describe_score(request: Request) -> Description:
             calibration,
             note(text.CALIBRATION_NOTE, aside=True),
             FigureBlock(
-                "score-decision-curve", figures.DECISION_ALT, lambda: figures.decision_chart(*shown)
+                "score-decision-curve",
+                figures.DECISION_ALT,
+                lambda: figures.decision_chart(*shown),
+                lists_points=True,
             ),
             note(text.DECISION_NOTE, aside=True),
         ]
@@ -143,6 +146,10 @@ def _methods(request: Request, cite: Cite) -> str:
     score, second = reported_score(request), as_reported(request).second
     spec = score_spec(request.study, request.settings, second)
     labels = labels_of(request.study.cohort)
+    slot = duration(score.data.table.grid.slot_hours)
+    series = request.study.cohort.series
+    has_volumes = any(series[name].variable.kind == "amount" for name in spec.scope.variables or ())
+    volumes = f"Volumes were taken as rates in slots of {slot}. " * has_volumes
     forced, banned = (
         [f"“{rule_words(rule, labels, score.data.table)}”" for rule in rules]
         for rules in (spec.forced, spec.banned)
@@ -150,7 +157,8 @@ def _methods(request: Request, cite: Cite) -> str:
     return (
         f"For the points score, the last, lowest, highest and median values and the changes of "
         f"{counted(len(spec.scope.variables or ()), 'variable')}, and the fixed traits, were "
-        "compared with round thresholds. A ridge logistic regression was fitted on all these "
+        f"compared with round thresholds. {volumes}"
+        "A ridge logistic regression was fitted on all these "
         f"conditions. Up to {counted(score.data.size, 'item')} were picked forward, with one round "
         "of swaps, to fit its predicted risks, and their weights were rounded to 1 to 5 points. "
         + f"We required {listed(forced)}. " * bool(forced)

@@ -33,7 +33,9 @@ def _baselines(request: Request, saved: SavedSummary) -> Description:
         return Description(said)
     others = slow_baselines(request)
     models = tables.all_models(test, others)
-    curves = roc_curves({name: model.ranking for name, model in models.items()})
+    curves = roc_curves(
+        {name: model.ranking for name, model in models.items()}, disclosure.min_group
+    )
     rows = tables.model_rows(models, disclosure)
     figure = FigureBlock("score-roc", figures.ROC_ALT, lambda: curves)
     return Description(

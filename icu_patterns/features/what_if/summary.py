@@ -27,10 +27,11 @@ from icu_patterns.features.summaries import (
     under_settings,
     withheld,
 )
+from icu_patterns.study.disclosure import Disclosure
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.work.saved import SavedSummary
 
-from .analysis.runs import CHANGED, difference
+from .analysis.runs import CHANGED, Difference, Fates, difference
 from .analysis.subgroups import Subgroups, course_subgroups, subgroups, trait_split
 from .presentation import text as words
 from .presentation.run_changes import changes
@@ -55,17 +56,8 @@ def describe_runs(request: Request, pinned: Settings) -> Description:
         ("lost", found.pinned, words.LOST),
         ("gained", found.now, words.GAINED),
     ):
-        disclosure = under_settings(request, fates.run.settings).disclosure
         order = fates.most_changed(*CHANGED)
-        there = (
-            found.now if fates is found.pinned else found.pinned
-        ).run.patterns.database.patients
-        # A pattern that a few patients gain or lose would describe them.
-        counts = np.rint(np.nan_to_num(fates.share_there) * there)
-        small = disclosure.splits(counts, there) | disclosure.is_small(
-            abs(counts - fates.run.patterns.patients)
-        )
-        listed = order[(disclosure.listable(fates.run.patterns) & ~small)[order]][:_LISTED]
+        listed = listable_fates(request, found, fates, order)[:_LISTED]
         rows = [words.fate_row(found, fates, index) for index in listed.tolist()]
         blocks += [
             Text(words.fates_note(verb, len(order), fates, reasons)),
@@ -75,6 +67,28 @@ def describe_runs(request: Request, pinned: Settings) -> Description:
         [*(f"{own}." for own in changed), words.difference_finding(found, bool(changed))]
     )
     return Description(said, [*blocks, note(words.MATCHING), Slide("", [table, plane])])
+
+
+def listable_fates(
+    request: Request, found: Difference, fates: Fates, order: np.ndarray
+) -> np.ndarray:
+    """Of some patterns of one run. One that a few patients gain or lose would describe them."""
+    other = found.now if fates is found.pinned else found.pinned
+    disclosure = under_settings(request, fates.run.settings, other.run.settings).disclosure
+    there = other.run.patterns.database.patients
+    counts = np.rint(np.nan_to_num(fates.share_there) * there)
+    small = disclosure.splits(counts, there)
+    small |= disclosure.is_small(abs(counts - fates.run.patterns.patients))
+    return order[(disclosure.listable(fates.run.patterns) & ~small)[order]]
+
+
+def listable_by_p(split: Subgroups, disclosure: Disclosure) -> np.ndarray:
+    rates = split.rates
+    small = disclosure.splits(rates.events_with, rates.patients_with)
+    small |= disclosure.splits(rates.events_without, rates.patients_without)
+    small |= disclosure.is_small(split.patterns.patients - rates.events_with - rates.events_without)
+    order = np.argsort(rates.p, kind="stable")
+    return order[~small[order]]
 
 
 def _split(request: Request, saved: SavedSummary) -> Subgroups:
@@ -94,15 +108,10 @@ def _split(request: Request, saved: SavedSummary) -> Subgroups:
 
 def _patterns(request: Request, saved: SavedSummary) -> Description:
     split, disclosure = _split(request, saved), request.disclosure
-    rates = split.rates
-    small = disclosure.splits(rates.events_with, rates.patients_with)
-    small |= disclosure.splits(rates.events_without, rates.patients_without)
-    small |= disclosure.is_small(split.patterns.patients - rates.events_with - rates.events_without)
-    order = np.argsort(rates.p, kind="stable")
-    rows = [words.subgroup_row(split, index) for index in order[~small[order]][:_LISTED].tolist()]
-    hidden = f"Patterns with a count under {disclosure.min_group} are not listed." * bool(
-        small.any()
-    )
+    order = listable_by_p(split, disclosure)
+    rows = [words.subgroup_row(split, index) for index in order[:_LISTED].tolist()]
+    hidden = f"Patterns with a count under {disclosure.min_group} are not listed."
+    hidden *= len(order) < len(split.rates.p)
     notes = note(
         *words.subgroups_notes(split, disclosure), *words.subgroup_patterns_notes(split), hidden
     )

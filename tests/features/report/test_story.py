@@ -45,6 +45,7 @@ def test_every_kind_of_summary_is_reported_with_its_name_and_note():
 def test_the_methods_tell_of_the_second_cohort_only_if_there_is_one():
     subject = whole_study()
     alone = replace(subject, second=None, findings=()).report().methods
+    assert "Volumes were taken as rates in slots of " in alone
     for phrase in (
         "used only for testing",
         "counted as replicated",

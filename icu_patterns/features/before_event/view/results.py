@@ -12,7 +12,10 @@ from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import chart, clickable_chart, note, remembered
 from icu_patterns.display.text import markdown
-from icu_patterns.features.key_findings.presentation.forest import forest_plot
+from icu_patterns.features.key_findings.presentation.forest import (
+    FILE_WIDTH,
+    forest_drawer,
+)
 from icu_patterns.features.key_findings.presentation.text import OPTIMISM, VERDICTS
 from icu_patterns.features.score.presentation.items import item_rows
 from icu_patterns.study.cache import StudyData
@@ -20,7 +23,7 @@ from icu_patterns.study.units import capitalised
 from icu_patterns.study.work.saved import SavedSummary
 
 from .. import summary
-from ..analysis.curves import curves
+from ..analysis.curves import EventCurves, curves
 from ..analysis.findings import Method, Precursor, precursors, retests
 from ..analysis.replay import finding_checks, score_checks
 from ..analysis.samples import CaseControl
@@ -48,13 +51,20 @@ def findings_view(
     headline(text.headline(sample, result.found, method))
     every = wait_for(f"{KEY}.curves", lambda: curves(study, spec))
     if names := figures.telling(every, result.found, 4):
-        chart(figures.curves_chart([every[n] for n in names]), figures.ALT, f"{KEY}.chart")
+        _curves([every[name] for name in names])
     if found := result.found:
         again = second and wait_for(f"{KEY}.again", lambda: retests(second, study, spec, method))
-        rows = finding_rows(found, again or ())
+        make = partial(finding_rows, found, again or ())
+        rows = make()
         alt = "; ".join(", ".join(row.values()) for row in rows.table())
         clicked = partial(_replay, found)
-        clickable_chart(forest_plot(rows), f"Forest plot. {alt}", f"{KEY}.{method}.plot", clicked)
+        clickable_chart(
+            forest_drawer(rows, make),
+            f"Forest plot. {alt}",
+            f"{KEY}.{method}.plot",
+            clicked,
+            FILE_WIDTH,
+        )
         with st.container(horizontal=True, vertical_alignment="center"):
             by_name = {_name(own): own for own in found}
             first, options = next(iter(by_name)), {"options": list(by_name)}
@@ -108,9 +118,13 @@ def curves_view(sample: CaseControl, headline: Headline) -> None:
         select_all=False,
     )
     if names := names or figures.telling(every, (), 8):
-        chart(figures.curves_chart([every[name] for name in names]), figures.ALT, f"{KEY}.chart")
+        _curves([every[name] for name in names])
         _save(sample, summary.CURVES, f"Curves before {text.event_words(sample)}", names=names)
     note(text.CURVES)
+
+
+def _curves(shown: Sequence[EventCurves]) -> None:
+    chart(partial(figures.curves_chart, shown), figures.ALT, f"{KEY}.chart", FILE_WIDTH)
 
 
 def score_view(sample: CaseControl, second: StudyData | None, headline: Headline) -> None:
@@ -120,7 +134,7 @@ def score_view(sample: CaseControl, second: StudyData | None, headline: Headline
     st.markdown(markdown(text.ranking_sentence(ranked)))
     if ranked.beats_chance:
         rows = item_rows(wait_for(f"{KEY}.card", lambda: learnt_card(study, spec)))
-        text_table([{name: str(cell) for name, cell in row.items()} for row in rows], "The score")
+        text_table(rows, "The score")
         note(card_treatments(study, spec))
         note(text.card_note(sample))
     _save_score(sample)
@@ -155,6 +169,6 @@ def alarm_view(sample: CaseControl, second: StudyData | None, headline: Headline
         headline(alarms.NOT_AGAIN if name in rules and not second else alarms.NO_STAYS)
         return
     headline(alarms.alarm_headline(found[0], text.event_words(sample)))
-    text_table(alarms.alarm_rows(found), "Replayed as an alarm")
+    text_table(partial(alarms.alarm_rows, found), "Replayed as an alarm")
     note(treated)
     note(*alarms.replay_notes(checks, horizon, is_score=name not in rules, is_second=bool(second)))

@@ -2,17 +2,21 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from evaluation.evidence import MIN_RANKED
 from icu_patterns.cohort.model import Variable
 from icu_patterns.display.sentences import KINDS, limits_sentence
 from icu_patterns.display.text import number, share
+from icu_patterns.study.disclosure import Disclosure
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.slotting import SlotTable
 from icu_patterns.study.units import counted, listed, percent
 
-from ..analysis.comparison import AS_GIVEN, RankedBase, leaders
+from ..analysis.comparison import AS_GIVEN, RankedBase, by_rank, leaders
 from ..analysis.robustness import CLEAR_WINS, Bootstrap
 from ..analysis.spec import ComparisonSpec
 from ..settings import Comparison
@@ -174,6 +178,23 @@ def rank_row(base: RankedBase, sure: Bootstrap | None = None) -> dict[str, str]:
     """The few figures that fit beside the scatter."""
     row = {"Rank": str(base.rank or "–"), "Base": base_name(base), "Q": number(base.evidence.Q)}
     return row | (_resampled(base, sure) if sure else {"Patterns": _patterns(base)})
+
+
+def disclosed_ranking(bases: Sequence[RankedBase], disclosure: Disclosure) -> list[RankedBase]:
+    """The bases by rank, without a coverage that all but a few patients make up."""
+    everyone = disclosure.searched
+    return [
+        replace(base, profile=replace(base.profile, coverage=math.nan))
+        if disclosure.splits(np.rint(base.profile.coverage * everyone), everyone)
+        else base
+        for base in by_rank(bases)
+    ]
+
+
+def ranking_rows(
+    bases: Sequence[RankedBase], sure: Bootstrap | None, disclosure: Disclosure
+) -> list[dict[str, str]]:
+    return [ranking_row(base, sure) for base in disclosed_ranking(bases, disclosure)]
 
 
 def ranking_row(base: RankedBase, sure: Bootstrap | None = None) -> dict[str, str]:

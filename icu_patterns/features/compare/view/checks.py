@@ -22,7 +22,7 @@ from .opening import base_chart
 
 
 def all_figures(spec: ComparisonSpec, bases: Sequence[RankedBase]) -> None:
-    text_table([ranking.ranking_row(base) for base in by_rank(bases)], "Every base's figures")
+    text_table(partial(ranking.ranking_rows, bases, None), "Every base's figures")
     _glossary(ranking.COLUMNS)
 
 

@@ -7,6 +7,7 @@ from html import escape
 import streamlit as st
 
 from icu_patterns.dashboard import state
+from icu_patterns.dashboard.downloads import spreadsheet_download
 from icu_patterns.dashboard.shell.clickable import clickable
 from icu_patterns.dashboard.widgets import clickable_chart
 from icu_patterns.display.charts import Figure
@@ -15,7 +16,7 @@ from icu_patterns.display.text import markdown
 from ..analysis.comparison import RankedBase, by_rank, opening
 from ..analysis.robustness import Bootstrap
 from ..presentation.point_layout import crowd
-from ..presentation.ranking import base_name, rank_row
+from ..presentation.ranking import base_name, rank_row, ranking_rows
 
 
 def ranking_table(bases: Sequence[RankedBase], sure: Bootstrap | None) -> None:
@@ -24,11 +25,12 @@ def ranking_table(bases: Sequence[RankedBase], sure: Bootstrap | None) -> None:
     head = "".join(f'<th scope="col">{escape(own)}</th>' for own in next(iter(rows.values())))
     body = "".join(f'<tr data-action="{name}">{_cells(row)}</tr>' for name, row in rows.items())
     table = f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody>"
-    clickable(
-        f'<table aria-label="Ranking by Q">{table}</table>',
-        "compare.ranking",
-        {name: partial(_browse, base) for name, base in ranked.items()},
-    )
+    with spreadsheet_download(partial(ranking_rows, bases, sure), "Ranking by Q"):
+        clickable(
+            f'<table aria-label="Ranking by Q">{table}</table>',
+            "compare.ranking",
+            {name: partial(_browse, base) for name, base in ranked.items()},
+        )
 
 
 def _cells(row: dict[str, str]) -> str:

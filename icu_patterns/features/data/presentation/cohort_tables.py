@@ -8,6 +8,7 @@ from itertools import zip_longest
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.display.colours import FAINT
 from icu_patterns.display.sentences import capitalised
+from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.display.text import WITHHELD, number, rate
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import EXACT, Disclosure
@@ -19,11 +20,12 @@ from icu_patterns.study.units import slot_name
 
 from ..analysis.table_one import TableOne, TableOneLine
 
-TABLE_ONE_TERMS = (
-    "Median (quartiles), or patients (share of those in whom it is recorded). SMD is the "
-    "standardised mean difference, those with the outcome less those without; beyond about ±0.1 "
-    "the groups differ noticeably."
-)
+
+def table_one_terms(rows: Rows) -> str:
+    return "Median (quartiles), or patients (share of those in whom it is recorded)." + (
+        " SMD is the standardised mean difference, those with the outcome less those without; "
+        "beyond about ±0.1 the groups differ noticeably."
+    ) * any("SMD" in row for row in rows)
 
 
 def table_one_rows(

@@ -168,28 +168,40 @@ class Histogram:
     width: float
     counts: np.ndarray  # int[part, band, bar]
     beyond: int  # values that lie outside the bars, and are counted in the outermost ones
+    min_group: int = 1  # the fewest patients in any piece of a bar
 
     @property
     def limits(self) -> tuple[float, float]:
         return float(self.middles[0] - self.width / 2), float(self.middles[-1] + self.width / 2)
 
 
-def histogram(one: Banded) -> Histogram:
-    """Bars centred on round numbers, over the bulk of the values and the cuts among them."""
+def histogram(one: Banded, min_group: int = 1) -> Histogram:
+    """Bars centred on round numbers, over the bulk of the values and the cuts among them.
+
+    With a `min_group`, the tails join the outermost bars, and a piece with fewer is left empty.
+    """
     measured = one.codes != UNMEASURED
     values = one.values[measured]
     bulk = np.percentile(values, [_TAIL, 100 - _TAIL])
     cuts = np.clip(one.bands.cuts_by_slot(measured.shape[1]), values.min(), values.max())
     low, high = min(bulk[0], cuts.min(initial=np.inf)), max(bulk[1], cuts.max(initial=-np.inf))
+    most, spare = _BINS, 1
+    if min_group > 1:  # even the axis must not tell the most extreme patients' values
+        own = np.where(measured, one.values, np.nan)[measured.any(axis=1)]
+        nth = min(min_group, len(own)) - 1
+        inner = np.sort(np.nanmin(own, axis=1))[nth], np.sort(np.nanmax(own, axis=1))[-1 - nth]
+        low, high = np.clip([low, high], min(inner), max(inner))
+        most, spare = int(np.clip(len(own) // min_group, 1, _BINS)), 0
     # Bars finer than the readings are recorded would look like a comb.
     span = high - low
-    width = _round_up(max(span / _BINS, min(one.precision, span / 10)) or abs(low) / _BINS or 1)
+    width = _round_up(max(span / most, min(one.precision, span / 10)) or abs(low) / _BINS or 1)
     bars = np.floor(np.where(measured, one.values, low) / width + 0.5 + 1e-9)
-    first, last = round(low / width) - 1, round(high / width) + 1
+    first, last = (math.floor(end / width + 0.5 + 1e-9) for end in (low, high))
+    first, last = first - spare, last + spare
     size, kept = last - first + 1, np.clip(bars, first, last)
     cells = one.codes.astype(np.int64) * size + (kept - first).astype(np.int64)
     counts = [
-        np.bincount(cells[measured & part.slots], minlength=len(one.bands) * size)
+        _counts(cells, measured & part.slots, len(one.bands) * size, min_group)
         for part in one.parts
     ]
     return Histogram(
@@ -197,7 +209,17 @@ def histogram(one: Banded) -> Histogram:
         width,
         np.reshape(counts, (-1, len(one.bands), size)),
         int((bars != kept).sum()),
+        min_group,
     )
+
+
+def _counts(cells: np.ndarray, counted: np.ndarray, size: int, min_group: int) -> np.ndarray:
+    """The slots in each cell, or 0 if they are of too few patients. Both are [patient, slot]."""
+    slots = np.bincount(cells[counted], minlength=size)
+    if min_group > 1:
+        once_each = np.unique(counted.nonzero()[0] * size + cells[counted]) % size
+        slots[np.bincount(once_each, minlength=size) < min_group] = 0
+    return slots
 
 
 def _round_up(size: float) -> float:

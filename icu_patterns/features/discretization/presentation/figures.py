@@ -16,6 +16,13 @@ _HEIGHT = 290
 _LETTER = 0.011  # roughly, as a share of the width of a figure that fills the page
 
 
+def thin_bars_note(min_group: int) -> str:
+    return (min_group > 1) * (
+        "The histogram's outermost bars include the values beyond them, and a bar that would stand "
+        f"for fewer than {min_group} patients is not drawn."
+    )
+
+
 def marked_name(state: State) -> str:
     mark = band_mark(state.level) if state.graded and state.level else ""
     return chart_text(f"{state.name} {mark}".strip())
@@ -44,7 +51,7 @@ def value_histogram(one: Banded, bars: Histogram) -> Figure:
     return figure(
         traces,
         height=height,
-        groups=one.measured.sum(),
+        groups=[one.measured.sum(), bars.min_group],
         barmode="stack",
         showlegend=False,
         margin={"l": 10, "r": 10, "t": 5, "b": 10},
@@ -102,13 +109,13 @@ def patients_by_band(one: Banded) -> Figure:
     )
 
 
-def methods_side_by_side(methods: dict[str, Banded], chosen: str) -> Figure:
+def methods_side_by_side(methods: dict[str, Banded], chosen: str, min_group: int = 1) -> Figure:
     """Each method's bands as a strip under the histogram, with the outcome rate in each."""
-    bars = histogram(methods[chosen])
+    bars = histogram(methods[chosen], min_group)
     low, high = bars.limits
     names: list[str] = []
     pieces: list[Spec] = []
-    groups = [int(methods[chosen].measured.sum())]
+    groups = [int(methods[chosen].measured.sum()), min_group]
     for label, one in methods.items():
         for part in one.parts:
             name = chart_text(label + ("" if part.slots.all() else f": {part.name}"))

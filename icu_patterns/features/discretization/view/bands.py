@@ -6,10 +6,12 @@ import streamlit as st
 
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.dashboard import state
+from icu_patterns.dashboard.downloads import spreadsheet_download, with_min_group
 from icu_patterns.dashboard.widgets import chart, note, remembered
 from icu_patterns.display.sentences import who_counts
 from icu_patterns.display.text import markdown
 from icu_patterns.features.chapters import Request
+from icu_patterns.study.disclosure import EXACT
 from icu_patterns.study.units import counted, slot_name
 from mining.discretization import METHODS
 
@@ -33,8 +35,13 @@ def bands_and_outcome(one: Banded) -> None:
     bars = histogram(one)
     left, right = st.columns([4, 3])
     with left:
-        values = band_figures.value_histogram(one, bars)
-        chart(values, f"Histogram of {label}, coloured by band", "bands.histogram")
+        chart(
+            lambda own: band_figures.value_histogram(
+                one, bars if own is EXACT else histogram(one, own.min_group)
+            ),
+            f"Histogram of {label}, coloured by band",
+            "bands.histogram",
+        )
     with right:
         chart(by_band, alt, "bands.outcome")
     cut_editor(one, bars.width / 2)
@@ -59,7 +66,7 @@ def other_methods(one: Banded) -> None:
     settings = state.settings()
     methods = under_each_method(state.study(), settings.scope, settings.banding, one.variable.name)
     chart(
-        band_figures.methods_side_by_side(methods, settings.banding.label),
+        with_min_group(band_figures.methods_side_by_side, methods, settings.banding.label),
         f"The bands of {one.variable.label} under each discretization, below its histogram",
         "bands.methods",
     )
@@ -73,7 +80,7 @@ def other_methods(one: Banded) -> None:
 
 def over_time(one: Banded) -> None:
     alt = f"The share of patients in each band of {one.variable.label}, slot by slot"
-    chart(band_flows.shares_over_time(one), alt, "bands.time")
+    chart(with_min_group(band_flows.shares_over_time, one), alt, "bands.time")
     note(
         band_words.EVERY_SLOT,
         band_words.phase_caveat(one),
@@ -107,7 +114,7 @@ def slot_to_slot(one: Banded) -> None:
         with columns[index % 2].container(gap=None):
             st.markdown(f"**{markdown(name)}**: {counted(int(rows.sum()), 'patient')}")
             alt = f"Moves between the bands of {one.variable.label} from slot to slot: {name}"
-            chart(band_flows.flow(one, rows, slots), alt, f"bands.flow.{index}")
+            chart(with_min_group(band_flows.flow, one, rows, slots), alt, f"bands.flow.{index}")
     note(
         band_flows.FLOW_KEY,
         band_words.flow_finding(one),
@@ -117,8 +124,9 @@ def slot_to_slot(one: Banded) -> None:
 
 
 def all_variables(_: Banded) -> None:
-    rows = cut_table(Request(state.study(), state.settings()))
-    st.dataframe(rows, hide_index=True, height="content", alt="The cuts of every variable")
+    request, alt = partial(Request, state.study(), state.settings()), "The cuts of every variable"
+    with spreadsheet_download(lambda own: cut_table(request(own)), alt):
+        st.dataframe(cut_table(request()), hide_index=True, height="content", alt=alt)
     note(
         "Normal or typical: the share of measured slots in the band that “Hide normal states” "
         "leaves out. Only a clinical band is called normal."

@@ -20,10 +20,12 @@ _MINED, _TOO_RARE, _CUT_OFF = "mined", "dropped: too rare", "dropped with its pa
 _LOOKS = {_MINED: ("✓", "#b3e2d5"), _TOO_RARE: ("✗", "#f6d9a0"), _CUT_OFF: ("–", "#dcdcdc")}
 
 
-def membership_curves(one: Banded, partition: Partition, phase: str = "") -> Figure:
+def membership_curves(
+    one: Banded, partition: Partition, phase: str = "", min_group: int = 1
+) -> Figure:
     """A variable's or sum's labels over its histogram, in one phase if its cuts differ by phase."""
     part = next((number for number, own in enumerate(one.parts) if own.name == phase), 0)
-    values, bands = histogram(one), one.bands
+    values, bands = histogram(one, min_group), one.bands
     counts, (low, high) = values.counts[part].sum(axis=0), values.limits
     least, most = one.variable.limits
     x = np.linspace(max(low, least), min(high, most), _POINTS)
@@ -52,6 +54,7 @@ def membership_curves(one: Banded, partition: Partition, phase: str = "") -> Fig
     return figure(
         traces,
         height=225,
+        groups=[one.measured.sum(), min_group],
         margin={"l": 10, "r": 10, "t": 5, "b": 10},
         showlegend=False,
         bargap=0.05,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -25,7 +26,11 @@ _REFUSAL = "fuzzy.refusal"
 
 def hierarchy_view(result: FuzzyResult) -> None:
     study, settings = state.study(), state.settings()
-    chart(hierarchy_picture(result), "The concepts that were mined or dropped", "fuzzy.picture")
+    chart(
+        partial(hierarchy_picture, result),
+        "The concepts that were mined or dropped",
+        "fuzzy.picture",
+    )
     shown = "an abnormal state" if Fuzzy.of(settings).abnormal_only else "a measurement"
     note(
         f"Each figure is the share of patients with {shown} in some slot. The filter drops a "

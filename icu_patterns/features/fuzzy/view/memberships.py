@@ -3,6 +3,7 @@
 import streamlit as st
 
 from icu_patterns.dashboard import state
+from icu_patterns.dashboard.downloads import with_min_group
 from icu_patterns.dashboard.widgets import bound, chart, note, remembered, setting
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
@@ -55,7 +56,9 @@ def membership_view(graded: Graded) -> None:
         assert partition is not None
         with columns[number % 2]:
             alt = f"The labels of {one.variable.label}, over its histogram"
-            chart(membership_curves(one, partition, phase), alt, f"fuzzy.curve.{name}")
+            chart(
+                with_min_group(membership_curves, one, partition, phase), alt, f"fuzzy.curve.{name}"
+            )
             if name in graded.tops:
                 _top_input(graded, name)
 

@@ -3,7 +3,7 @@
 import math
 import re
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,9 @@ import numpy as np
 from icu_patterns.display.blocks import PAGE_PIXELS, FigureBlock
 from icu_patterns.display.charts import Figure, Spec, figure
 from icu_patterns.display.colours import FAINT, SERIES, WITH, WITHOUT
+from icu_patterns.display.office.single_files import Drawer
 from icu_patterns.display.text import WITHHELD, chart_text, ratio
+from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.patterns.adjusted import RiskEstimate
 
 PAGE_WIDTH, PAPER_WIDTH, SLIDE_WIDTH = (
@@ -19,6 +21,7 @@ PAGE_WIDTH, PAPER_WIDTH, SLIDE_WIDTH = (
     590,
     700,
 )  # in pixels of the page's font, which is narrower than paper's
+FILE_WIDTH = PAGE_WIDTH * PAGE_PIXELS // PAPER_WIDTH
 _LETTER, _DIGIT, _LINE, _ROW_GAP, _PLOT = 5.75, 5.3, 15, 7, 110  # pixels
 _TICKS = (0.01, 0.03, 0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 32, 100)
 _MARKS = (("square", "■", WITH), ("diamond", "◆", SERIES[0]))
@@ -130,6 +133,17 @@ def forest_blocks(
         FigureBlock(name, alt, lambda: forest_plot(paper, PAPER_WIDTH), PAGE_PIXELS),
         FigureBlock(name, alt, lambda: forest_plot(slide, SLIDE_WIDTH), 810),
     )
+
+
+def forest_drawer(exact: ForestRows, rows: Callable[[Disclosure], ForestRows]) -> Drawer:
+    """For a page, which has its own rows already, and for its download at FILE_WIDTH."""
+
+    def draw(disclosure: Disclosure) -> Figure:
+        if not (shown := exact if disclosure is EXACT else rows(disclosure)).sentences:
+            raise disclosure.refusal()
+        return forest_plot(shown)
+
+    return draw
 
 
 def _letters(cell: str) -> int:

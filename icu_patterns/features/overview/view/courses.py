@@ -13,6 +13,7 @@ from icu_patterns.features.data.view.filters import course_row
 from icu_patterns.study.courses.typical import TypicalCourses
 from icu_patterns.study.courses.variables import is_graded
 from icu_patterns.study.defaults import in_clinical_order
+from icu_patterns.study.disclosure import EXACT
 from icu_patterns.study.settings.scope import CourseFilter
 from icu_patterns.study.slotting import variable_named
 
@@ -42,7 +43,7 @@ def courses_view(found: TypicalCourses | InputError) -> None:
     else:
         finding(words.courses_finding(found))
         clickable_chart(
-            course_maps(found),
+            lambda own: course_maps(found, own, on_paper=own is not EXACT),
             "Each typical course as a map of variables by time, with its size and outcome rate",
             "overview.maps",
             lambda at: open_course(found.courses[at].name),

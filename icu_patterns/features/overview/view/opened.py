@@ -1,10 +1,12 @@
 """An opened course: its curves, its Table 1, its patients, its moves and its outcome."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
 from icu_patterns.dashboard import state
+from icu_patterns.dashboard.downloads import with_min_group
 from icu_patterns.dashboard.incidence import incidence_view
 from icu_patterns.dashboard.pattern_detail import MAX_LISTED, side_by_side
 from icu_patterns.dashboard.starring import summary_star
@@ -14,8 +16,6 @@ from icu_patterns.display.patients.chart import VOLUMES_KEY, patient_curve
 from icu_patterns.display.pattern_figures import CURVES_KEY, group_curves
 from icu_patterns.display.sentences import who_counts
 from icu_patterns.display.text import markdown, number
-from icu_patterns.features.data.analysis.table_one import group_table
-from icu_patterns.features.data.presentation.cohort_tables import table_one_rows
 from icu_patterns.features.discretization.analysis.summaries import banded
 from icu_patterns.features.discretization.presentation.flows import flow
 from icu_patterns.features.discretization.view.bands import flow_slots
@@ -26,6 +26,7 @@ from icu_patterns.study.units import counted
 from ..analysis import adjusted_risk, as_matches, by_likeness, telling_variables
 from ..presentation import text as words
 from ..presentation.patients import drawn_rows, patient_map, patient_table
+from ..summary import course_table
 
 _OPENED = "overview.opened"
 _CURVES = 4  # at first
@@ -96,7 +97,7 @@ def _curves(found: TypicalCourses, course: TypicalCourse) -> None:
     matches, variables = as_matches(found, course), found.context.table.variables
     figures = [
         (
-            group_curves(matches, at, words.SIDES),
+            with_min_group(group_curves, matches, at, words.SIDES),
             f"{variables[at].label} in this course and the others",
         )
         for at in _variables(found, course, _CURVES)
@@ -110,9 +111,9 @@ def _curves(found: TypicalCourses, course: TypicalCourse) -> None:
 
 
 def _table_one(found: TypicalCourses, course: TypicalCourse) -> None:
-    table, rows = found.context.table, course.rows
-    described = group_table(state.study(), table, rows, words.SIDES)
-    text_table(table_one_rows(described, table.grid), "Table 1: this course and the others")
+    text_table(
+        partial(course_table, state.study(), found, course), "Table 1: this course and the others"
+    )
     note(words.TABLE_TERMS)
 
 
@@ -156,7 +157,7 @@ def _flow(found: TypicalCourses, course: TypicalCourse) -> None:
         with columns[at % 2].container(gap=None):
             st.markdown(f"**{markdown(one.variable.label)}**")
             alt = f"Moves between the bands of {one.variable.label} in this course"
-            chart(flow(one, course.rows, slots), alt, f"overview.flow.{at}")
+            chart(with_min_group(flow, one, course.rows, slots), alt, f"overview.flow.{at}")
     note("A ribbon is as thick as the share of the course's patients who make that move.")
 
 
@@ -165,7 +166,7 @@ def _outcome(found: TypicalCourses, course: TypicalCourse) -> None:
     st.markdown(markdown(words.course_risk_sentence(found, course, adjusted)))
     groups = dict(zip(words.SIDES, (course.rows, ~course.rows), strict=True))
     incidence_view(found.context, groups, "overview")
-    text_table(words.course_rows(found), "The outcome in each course")
+    text_table(partial(words.course_rows, found), "The outcome in each course")
     note(
         who_counts(found.context), "A course is associated with its outcome; it need not cause it."
     )

@@ -1,5 +1,7 @@
 """Whether an opened pattern survives under the other discretizations."""
 
+from functools import partial
+
 import streamlit as st
 
 from icu_patterns.dashboard import state
@@ -11,7 +13,8 @@ from icu_patterns.display.text import markdown
 from icu_patterns.study.patterns.sequences import SequencePatterns
 
 from ..analysis.sensitivity import sensitivities
-from ..presentation import SENSITIVITY_TERMS, sensitivity_finding, sensitivity_row
+from ..presentation import SENSITIVITY_TERMS, sensitivity_finding
+from ..summary import sensitivity_rows
 
 
 def pattern_sensitivity(patterns: SequencePatterns, index: int, support: float) -> None:
@@ -23,7 +26,7 @@ def pattern_sensitivity(patterns: SequencePatterns, index: int, support: float) 
     results = wait_for("survival", lambda: sensitivities(study, settings, patterns, index, support))
     patients = int(patterns.patients[index])
     st.markdown(f"**{markdown(sensitivity_finding(results, support, patients))}**")
-    rows = [sensitivity_row(result, patients) for result in results]
+    rows = partial(sensitivity_rows, results, patients)
     text_table(rows, "This pattern under each other discretization")
     note(SENSITIVITY_TERMS)
     kind = "other discretizations"

@@ -13,9 +13,14 @@ from icu_patterns.dashboard.text_table import paged_table, text_table
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import chart, finding, note, remembered, view_switch
 from icu_patterns.display.sentences import MEASURES
+from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
+from icu_patterns.features.chapters import Request
 from icu_patterns.features.key_findings.view import groups_view
+from icu_patterns.features.summaries import under_settings
+from icu_patterns.study.cache import StudyData
+from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.work.saved import SavedComparison, SavedSummary
 
@@ -23,6 +28,7 @@ from ..analysis.runs import CHANGED, Difference, Fate, difference
 from ..analysis.subgroups import Subgroups
 from ..presentation import text as words
 from ..presentation.run_changes import changes
+from ..summary import listable_by_p, listable_fates
 from .controls import back_to, pin
 from .splits import chosen_subgroups
 
@@ -46,7 +52,7 @@ def two_runs(headline: DeltaGenerator, pinned: Settings) -> None:
     with move:
         chart(words.move_on_plane(result), "The two runs on the E–J plane", "what_if.plane")
     with figures:
-        text_table(words.side_by_side(result), "The two runs side by side")
+        text_table(partial(_both_runs, study, result), "The two runs side by side")
         with st.container(horizontal=True):
             now = result.now.run.settings
             st.button("Pin this run instead", on_click=pin, args=(now,), disabled=not changed)
@@ -56,6 +62,13 @@ def two_runs(headline: DeltaGenerator, pinned: Settings) -> None:
                 star_button(saved, lambda: f"What if: {'; '.join(changed)}", "what_if")
     note(MEASURES, "Dashed arcs join points of equal Q.", *words.difference_notes(result))
     _fates(result)
+
+
+def _both_runs(study: StudyData, result: Difference, disclosure: Disclosure) -> Rows:
+    if disclosure is not EXACT:  # which refuses two runs that are a few patients apart
+        request = Request(study, result.now.run.settings, disclosure)
+        under_settings(request, result.pinned.run.settings)
+    return words.side_by_side(result)
 
 
 def two_subgroups(headline: DeltaGenerator, support: float) -> None:
@@ -82,7 +95,7 @@ def _incidence(split: Subgroups) -> str:
 
 
 def _patterns_by_subgroup(split: Subgroups) -> str:
-    order = np.argsort(split.rates.p, kind="stable")
+    order = partial(listable_by_p, split)
     paged_table(order, partial(words.subgroup_row, split), "Patterns by subgroup, smallest p first")
     note(*words.subgroup_patterns_notes(split))
     return words.subgroups_finding(split)
@@ -107,5 +120,11 @@ def _fates(result: Difference) -> None:
     fates, which, reasons = lists[shown]
     st.markdown(markdown(words.fates_note(shown.lower(), counts[shown], fates, reasons)))
     row = partial(words.fate_row, result, fates)
-    paged_table(fates.most_changed(*which), row, f"{shown} patterns")
+    order, study, settings = fates.most_changed(*which), state.study(), state.settings()
+
+    def listed(disclosure: Disclosure) -> np.ndarray:
+        request = Request(study, settings, disclosure)
+        return order if disclosure is EXACT else listable_fates(request, result, fates, order)
+
+    paged_table(listed, row, f"{shown} patterns")
     note(words.MATCHING)

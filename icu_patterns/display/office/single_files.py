@@ -1,0 +1,62 @@
+"""One of a page's figures or tables as a file, under the report's rule on small groups."""
+
+import textwrap
+from collections.abc import Callable
+from typing import Literal
+
+from icu_patterns.display.charts import Figure, figure, smallest_group
+from icu_patterns.display.spreadsheets import Rows, sheet_name, workbook
+from icu_patterns.display.text import chart_text
+from icu_patterns.errors import InputError
+from icu_patterns.study.cache import StudyData
+from icu_patterns.study.disclosure import EXACT, Disclosure, check_size, disclosure_of
+from icu_patterns.study.settings import Settings
+
+# A page calls these with EXACT, and a download with the study's disclosure.
+Drawer = Callable[[Disclosure], Figure]
+Lister = Callable[[Disclosure], Rows]
+
+
+def figure_file(
+    study: StudyData, settings: Settings, draw: Drawer, form: Literal["svg", "png"], width: int
+) -> bytes:
+    """One that cannot leave is a picture of the reason."""
+    from icu_patterns.display.drawing.picture import picture  # Matplotlib is slow to import
+
+    try:
+        disclosure = _disclosure(study, settings)
+        drawn = draw(disclosure)
+        if disclosure.is_small(smallest_group(drawn) or 0):
+            raise disclosure.refusal()
+        foot = _rule(settings) * bool(disclosure.is_small(smallest_group(draw(EXACT)) or 0))
+    except InputError as refusal:
+        drawn, foot = _in_words(refusal.notice.cause), ""
+    return picture(drawn, form, width, study.cohort.synthetic, foot)
+
+
+def table_file(study: StudyData, settings: Settings, rows: Lister, name: str) -> bytes:
+    """A workbook, whose second sheet says what is missing from the first."""
+    said = [name, *["Synthetic data: no real patients."] * study.cohort.synthetic]
+    try:
+        tables = {sheet_name(name, ["About"]): rows(_disclosure(study, settings))}
+        said += [_rule(settings)] * (settings.min_group > 1)
+    except InputError as refusal:
+        tables, said = {}, [*said, refusal.notice.cause]
+    filled = {sheet: own for sheet, own in tables.items() if own}
+    return workbook(filled | {"About": [{"About": own} for own in said]})
+
+
+def _rule(settings: Settings) -> str:
+    return f"Groups of fewer than {settings.min_group} people are pooled or left out."
+
+
+def _disclosure(study: StudyData, settings: Settings) -> Disclosure:
+    check_size(study, settings)
+    return disclosure_of(study, settings)
+
+
+def _in_words(text: str) -> Figure:
+    label = {"text": "<br>".join(map(chart_text, textwrap.wrap(text, 80))), "showarrow": False}
+    label |= {"xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5}
+    hidden = {"visible": False, "range": [0, 1]}
+    return figure([], height=120, annotations=[label], xaxis=hidden, yaxis=hidden)
