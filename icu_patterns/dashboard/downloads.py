@@ -16,21 +16,19 @@ from icu_patterns.display.office.single_files import Drawer, Lister, figure_file
 _LABELS = {"png": "PNG", "svg": "SVG", "xlsx": "Spreadsheet"}
 # The buttons take no room, and show while the pointer or the keyboard is on their chart or table.
 _STYLE = """<style>
-[class*="st-key-offered-"] { position: relative; }
-[class*="st-key-offers-"] {
-  position: absolute; top: -1rem; right: 0; z-index: 1002; width: max-content; padding: 0 0.5rem;
+.stVerticalBlock[class*="st-key-offered-"] { position: relative; }
+.stHorizontalBlock[class*="st-key-offers-"] {
+  position: absolute; right: 0; z-index: 1002; width: max-content; padding: 0 0.5rem;
   border-radius: 0.5rem; background: light-dark(#ffffff, #262730); box-shadow: 0 1px 4px #0004;
   opacity: 0; pointer-events: none;
+  &[class*="offers-png"] { bottom: -1rem; }
+  &[class*="offers-xlsx"] { top: -1rem; right: 6.5rem; } /* clear of a grid's own tools */
+  &:focus-within, .stVerticalBlock[class*="st-key-offered-"]:hover & {
+    opacity: 1; pointer-events: auto;
+  }
+  button { min-height: 1.3rem; }
+  p { font-size: 0.8rem; }
 }
-[class*="st-key-offered-"]:has(.stDataFrame) [class*="st-key-offers-"] { right: 6.5rem; }
-[class*="st-key-offered-"]:has(.stPlotlyChart) [class*="st-key-offers-"] {
-  top: auto; bottom: -1rem;
-}
-[class*="st-key-offered-"]:is(:hover, :has(:focus-visible)) [class*="st-key-offers-"] {
-  opacity: 1; pointer-events: auto;
-}
-[class*="st-key-offers-"] button { min-height: 1.3rem; }
-[class*="st-key-offers-"] p { font-size: 0.8rem; }
 </style>"""
 
 
@@ -90,7 +88,10 @@ def spreadsheet_download(rows: Lister, alt: str, key: str = "") -> DeltaGenerato
 def _offering(alt: str, key: str, files: Mapping[str, Callable[[], bytes]]) -> DeltaGenerator:
     stem = "-".join(re.findall(r"\w+", alt.partition(". ")[0].lower())[:8])
     place = st.container(key=f"offered.{key}", gap=None)
-    with place, st.container(key=f"offers.{key}", horizontal=True, width="content"):
+    with (
+        place,
+        st.container(key=f"offers.{next(iter(files))}.{key}", horizontal=True, width="content"),
+    ):
         for form, make in files.items():
             download(_LABELS[form], f"{stem}.{form}", make, place=f"{key}.", type="tertiary")
     return place
