@@ -89,14 +89,15 @@ def _methods(request: Request, cite: Cite) -> str:
     study, settings = request.study, request.settings
     table = slot_table(study, settings.scope)
     spec = comparison_spec(study, settings)
-    methods = ""
+    methods = states = ""
     if not table.grid.preslotted:
         named = [f"“{own.label}”{cite(METHODS[own.learnt_by].citation)}" for own in spec.bandings]
         methods = f" under {listed(named)}"
+        states = f", {states_phrase(spec.abnormal_only, spec.or_worse)}"
     text = (
         f"We compared the bases of maximal patterns{methods} at "
-        f"{listed([percent(support) for support in spec.supports])} support, "
-        f"{states_phrase(spec.abnormal_only, spec.or_worse)}. Each base was taken as a body of "
+        f"{listed([percent(support) for support in spec.supports])} support{states}. "
+        "Each base was taken as a body of "
         f"evidence and scored by its entropy E, its non-specificity J and "
         f"Q = 1/√(E² + J²){cite(_GUIL, _YAGER)}; bases of fewer than {MIN_RANKED} "
         "patterns were not ranked."

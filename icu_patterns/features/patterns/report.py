@@ -81,7 +81,13 @@ def describe(request: Request, lists: Mapping[str, tuple[str, int]]) -> Descript
 def _chosen_kind(request: Request) -> Description:
     request = replace(request, settings=as_reported(request.settings))
     patterns = mined(request.study, request.settings).patterns
-    lists = {"With the greatest share of abnormal states": (ABNORMAL_FIRST, _MANY)}
+    first = "With the greatest share of abnormal states"
+    lists = {
+        "At the top of the list" if request.study.cohort.preslotted else first: (
+            ABNORMAL_FIRST,
+            _MANY,
+        )
+    }
     if len(patterns) > _MANY and SMALLEST_P in patterns.sort_keys():
         lists["With the smallest corrected p"] = SMALLEST_P, _FEW
     finding, blocks = describe(request, lists)
@@ -123,8 +129,9 @@ def _methods(request: Request, cite: Cite) -> str:
     context, (timing, works) = result.patterns.context, _TIMINGS[search.kind]
     text = (
         f"We mined all maximal sets of events {timing}{cite(*works)}, that at least "
-        f"{percent(result.support)} of the patients showed{_limits(search, table.grid)}, "
-        f"{states_phrase(search.abnormal_only, search.or_worse)}."
+        f"{percent(result.support)} of the patients showed{_limits(search, table.grid)}"
+        + f", {states_phrase(search.abnormal_only, search.or_worse)}" * (not table.grid.preslotted)
+        + "."
     )
     if context.outcomes is None:
         return text

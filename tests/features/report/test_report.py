@@ -150,3 +150,12 @@ def test_only_a_chosen_support_makes_a_report_search_a_great_many_patterns(monke
         text = subject.section(PATTERNS).description.blocks[0].text
         assert f"at least {support} of 363" in text
         assert f"at least {support} of the" in PATTERNS.methods(subject.request, lambda *_: "")
+
+
+def test_a_report_on_sequences_speaks_of_no_bands_and_no_medians(tmp_path):
+    data, file = tmp_path / "in.spmf", tmp_path / "out.html"
+    data.write_text("1 -1 2 -1 -2\n1 2 -1 -2\n" * 6)
+    assert run("report", data, "-o", file, "--quick")[0] == 0
+    text = file.read_text("utf-8")
+    assert "of the patients showed." in text and "50% support. Each base" in text
+    assert not any(own in text for own in ("typical states", "share of abnormal", "by medians"))

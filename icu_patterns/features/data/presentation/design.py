@@ -21,8 +21,11 @@ def design_methods(request: Request) -> list[str]:
     design = (
         "This is an exploratory, retrospective cohort analysis. Every patient in the data"
         f"{' who met the filters' * bool(settings.scope.filters)} was studied, and no sample size "
-        "was calculated. Patients are described by medians with quartiles, or by counts with "
-        "shares of those in whom the trait was recorded."
+        "was calculated."
+    )
+    design += (not study.cohort.preslotted) * (
+        " Patients are described by medians with quartiles, or by counts with shares of those in "
+        "whom the trait was recorded."
     )
     design += (disclosure.min_group > 1) * (
         f" Figures that rest on fewer than {disclosure.min_group} people are pooled or withheld."
