@@ -5,6 +5,7 @@ Its rows are in the clinical order, from which the default variables are taken.
 """
 
 import csv
+import re
 import unicodedata
 from dataclasses import dataclass, replace
 from functools import cache
@@ -19,6 +20,12 @@ PARTS = {"fluid_intake": ("crystalloid", "colloid", "blood")}
 INCLUDES = {"vasopressors": ("noradrenaline",)}
 FLAG_STATES = ("no", "yes")
 _CUFF = "_cuff"
+_VASOPRESSOR = re.compile(
+    r"(iv |on )?((nor ?)?(adrenalin|epine(ph|f)rin)|vasopress?in|argipressin|dopamin|phenylephrin"
+    r"|fenilefrin|norad|norepi|levophed|neo ?synephrin|metaraminol)[ea]?\b"
+    r"(?!.*\b(neb\w*|inhal\w+|topical|nasal|eye|spray|\w+caine|bolus|im|start\w*|stop\w*|end|off"
+    r"|level|plasma|serum|urine|total|cumulative|days|hours|duration)\b)"
+)
 
 
 @dataclass(frozen=True)
@@ -61,6 +68,12 @@ def lookup(name: str) -> Entry | None:
     """The entry with this name, label or alias, in any language."""
     key = name_key(name)
     return _BY_KEY.get(key) or _by_foreign_key().get(unaccented(key))
+
+
+def is_vasopressor(name: str) -> bool:
+    """Whether a column or a listed drug, such as "drug: Noradrenaline 4 mg", is one that runs."""
+    words = re.findall(r"[^\W_]+", unaccented(name.rpartition(": ")[2]))
+    return bool(_VASOPRESSOR.match(" ".join(words)))
 
 
 def foreign_names() -> tuple[tuple[str, str, str], ...]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from icu_patterns.cohort.catalogue import FLAG_STATES, name_key
+from icu_patterns.cohort.catalogue import ENTRIES, FLAG_STATES, is_vasopressor, lookup, name_key
 from icu_patterns.cohort.model import Cohort, Series, Variable
 from icu_patterns.errors import InputError
 from icu_patterns.study.settings.scope import Definition
@@ -96,7 +96,7 @@ def _checker(cohort: Cohort, definitions: Sequence[Definition]) -> Checker:
     taken = {*cohort.series, *cohort.traits}
     own = {one.name: one.formula for one in definitions if one.name not in taken}
     spellings = set(map(name_key, [*taken, *own, *(outcome.name for outcome in cohort.outcomes)]))
-    formulas: dict[str, str] = {}
+    formulas = _any_vasopressor(cohort, spellings)
     for name, shipped in SHIPPED.items():
         known = taken | own.keys() | formulas.keys()
         for formula, needs in shipped.formulas.items() if name_key(name) not in spellings else ():
@@ -106,6 +106,16 @@ def _checker(cohort: Cohort, definitions: Sequence[Definition]) -> Checker:
                     formulas[name] = formula
                     break
     return Checker(cohort, formulas | own)
+
+
+def _any_vasopressor(cohort: Cohort, spellings: set[str]) -> dict[str, str]:
+    """Its formula lists the drugs that these data have, as yes-or-no variables or as doses."""
+    entry = ENTRIES["vasopressors"]
+    if entry in map(lookup, spellings):
+        return {}
+    numeric = (name for name, own in cohort.series.items() if own.variable.kind != "category")
+    drugs = [f'on "{name}"' for name in numeric if is_vasopressor(name) and '"' not in name]
+    return {entry.name: " or ".join(drugs)} if drugs else {}
 
 
 def _variable(cohort: Cohort, name: str, formula: str, typed: Typed) -> Variable:
@@ -121,6 +131,9 @@ def _variable(cohort: Cohort, name: str, formula: str, typed: Typed) -> Variable
     if family := SHIPPED.get(name):
         variable = replace(variable, label=family.label_as(formula), source_names=(family.label,))
         variable = replace(variable, system=family.system, group=family.group)
+    elif name == "vasopressors":
+        known = ENTRIES[name].variable
+        variable = replace(variable, system=known.system, group=known.group, treatment=True)
     if typed.categories:
         bands = Bands.of_categories(FLAG_STATES, usual=0)
         return replace(variable, kind="flag", categories=FLAG_STATES, clinical=bands, limits=(0, 1))

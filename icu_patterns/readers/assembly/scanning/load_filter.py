@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from icu_patterns.cohort.catalogue import INCLUDES, PARTS, lookup
+from icu_patterns.cohort.catalogue import INCLUDES, PARTS, is_vasopressor, lookup
 from icu_patterns.errors import InputError
 
 from ...parsing import names
@@ -29,6 +29,10 @@ class LoadFilter:
         known |= {part for whole in known for part in (PARTS | INCLUDES).get(whole, ())}
         if mapping.entry and mapping.entry.variable.name in known:
             return True
+        if "vasopressors" in known and (
+            is_vasopressor(name) or names.match(name, names.CONCURRENT)
+        ):
+            return True
         # A flag goes by "drug: heparin", or by a value that is yet to be read.
         if names.match(name, names.CONCURRENT) and not all(map(lookup, self.variables)):
             return True
@@ -51,6 +55,8 @@ def check_variables_exist(scanned: RawCohort, asked: Collection[str]) -> None:
 def _is(raw: RawVariable, name: str) -> bool:
     if (entry := lookup(name)) and raw.mapping.entry:
         return entry.variable.name == raw.mapping.entry.variable.name
+    if name == "vasopressors" and any(map(is_vasopressor, (raw.name, *raw.words))):
+        return True
     # A drug goes by "drug: heparin" or "heparin", and may be one of several in a cell.
     value = normalise(name.rpartition(":")[2])
     is_listed = any(value in normalise(word) for word in raw.words)
