@@ -52,7 +52,8 @@ def assemble(
     traits = fixed.read(scanned.traits)
 
     # Weight comes first, since volumes may be given per kilogram.
-    cleaner = Cleaner(numbers := NumberReader(conventions, timeline))
+    ages = traits["age"].values if "age" in traits and not traits["age"].categories else None
+    cleaner = Cleaner(numbers := NumberReader(conventions, timeline), ages)
     weight = cleaner.clean([raw for raw in scanned.variables.values() if raw.mapping.is_weight])
     if "weight" in weight:
         traits["weight"] = _weight_trait(weight["weight"], traits.get("weight"), len(timeline))

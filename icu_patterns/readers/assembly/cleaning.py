@@ -30,6 +30,7 @@ _MAX_THREADS = 2  # each needs room to sort a variable
 @dataclass
 class Cleaner:
     numbers: NumberReader
+    ages: np.ndarray | None = None
     left_out: Counter[tuple[str, str]] = field(default_factory=Counter)
     examples: dict[tuple[str, str], tuple[Example, ...]] = field(default_factory=dict)
     extra_readings: int = 0  # from cells that list several values
@@ -57,7 +58,8 @@ class Cleaner:
         """Each variable has a cleaner of its own, so that what they note keeps its order."""
         numbers = self.numbers
         cleaners = [
-            Cleaner(NumberReader(self.conventions, self.timeline, numbers.weights)) for _ in groups
+            Cleaner(NumberReader(self.conventions, self.timeline, numbers.weights), self.ages)
+            for _ in groups
         ]
         readings = sum(raw.count(worded=False) for _, group in groups for raw in group)
         with ThreadPoolExecutor(min(control.current().threads, _MAX_THREADS)) as pool:
@@ -102,6 +104,8 @@ class Cleaner:
         readings = merged([self.numbers.read(raw) for raw in group], group[0].left_out)
         readings = self._add_up_parts(variable, group, readings)
         invalid = self.numbers.implausible(variable, group, readings.value)
+        if group[0].mapping.is_weight and all(raw.mapping.minimum is None for raw in group):
+            invalid |= self.numbers.too_light(readings, self.ages)
         return [readings.without(invalid, IMPLAUSIBLE, group[0].left_out).as_series(variable)]
 
     def _add_up_parts(

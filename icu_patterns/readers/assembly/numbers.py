@@ -18,6 +18,7 @@ from .scanning.raw_readings import RawVariable
 from .timeline import Timeline
 
 IMPLAUSIBLE = "outside the plausible range"
+_ADULT_YEARS, _LIGHTEST_ADULT = 18, 20
 
 
 def _range_without_extremes(values: np.ndarray) -> tuple[float, float] | None:
@@ -86,6 +87,14 @@ class NumberReader:
             cure = variable_cure("If that is wrong, set its unit", name, "unit")
             self.notices.append(warning(cause, cure))
         return values
+
+    def too_light(self, weights: Readings, ages: np.ndarray | None) -> np.ndarray:
+        """A child's weight in an adult. Without an age, the patient's other weights tell."""
+        light, patients = weights.value < _LIGHTEST_ADULT, len(self.timeline)
+        age = (np.full(patients, np.nan) if ages is None else ages)[weights.patient]
+        heavy = np.bincount(weights.patient, weights.value >= 2 * _LIGHTEST_ADULT, patients)
+        is_heavy = (2 * heavy >= np.bincount(weights.patient, minlength=patients))[weights.patient]
+        return light & np.where(np.isnan(age), is_heavy, age >= _ADULT_YEARS)
 
     def implausible(
         self,

@@ -11,6 +11,7 @@ from ..parsing.cures import variable_cure
 from ..parsing.names import normalise
 from ..parsing.variable_mapping import VariableMapping
 from .scanning.raw_readings import RawVariable
+from .sifting.ionised_calcium import without_ionised
 from .sifting.urine_ph import without_urine
 
 Group = tuple[Variable, list[RawVariable]]
@@ -23,15 +24,10 @@ def group_variables(
     """The variables in the clinical order, unknown ones last, each with a name of its own."""
     known: dict[Variable, list[RawVariable]] = {}
     unknown: dict[str, list[RawVariable]] = {}
-    raw_variables = [part for raw in raw_variables for part in without_urine(raw, notices)]
+    for sift in (without_urine, without_ionised):
+        raw_variables = [part for raw in raw_variables for part in sift(raw, notices)]
     numeric = {raw.mapping.entry for raw in raw_variables if raw.numbers}
     for raw in sorted(raw_variables, key=lambda raw: (raw.name, raw.mapping.unit)):
-        # Blood gas printouts call it "Ca" too. No cohort's total calcium is this low in any unit.
-        is_calcium = raw.mapping.entry is ENTRIES["calcium"] and raw.count(worded=False)
-        if is_calcium and raw.median() < 1.45:
-            raw.mapping = replace(raw.mapping, entry=ENTRIES["calcium_ionised"])
-            cause = f"{raw.name} is read as ionised calcium, as only that fits its values."
-            notices.append(warning(cause))
         if not raw.numbers and names.match(raw.name, names.CONCURRENT):  # "Drug 1" and "Drug 2"
             _rename(raw, names.unnumbered(raw.name))
         entry = _usable_entry(raw, weights_known, notices)

@@ -32,8 +32,7 @@ TRAIT_ENTRIES = {
         _entry("height", "height", (20, 250), *_HEIGHTS, typical=(90, 190)),
         _entry("bmi", "BMI", (5, 150), Unit("kg/m²")),
         _entry("tbsa", "burned area", (0, 100), Unit("%")),
-        # Children weigh less than the catalogue's adults.
-        replace(ENTRIES["weight"], plausible=(0.2, ENTRIES["weight"].plausible[1])),
+        ENTRIES["weight"],
     )
 }
 

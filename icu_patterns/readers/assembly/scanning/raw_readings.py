@@ -1,6 +1,7 @@
 """What scanning the tables gathers, before any of it is cleaned."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -67,8 +68,22 @@ class RawVariable:
     def count(self, *, worded: bool) -> int:
         return sum(map(len, (self.worded if worded else self.numbers).values()))
 
-    def median(self) -> float:
-        return float(np.median(np.concatenate([each.value for each in self.numbers.values()])))
+    def values(self) -> np.ndarray:
+        return np.concatenate([each.value for each in self.numbers.values()])
+
+    def split_off(
+        self, mapping: VariableMapping, picks: Callable[[np.ndarray], np.ndarray]
+    ) -> "RawVariable":
+        """Move the numbers that are picked by their values to a variable of their own."""
+        other = RawVariable(
+            mapping, self.wanted, self.spellings, tables=self.tables, renamed=mapping.label
+        )
+        for clock, buffer in self.numbers.items():
+            rows = picks(buffer.value)
+            moved = other.numbers[clock] = ReadingBuffer()
+            moved.add(buffer.stay[rows], buffer.seconds[rows], buffer.value[rows])
+            buffer.drop(rows)
+        return other
 
 
 @dataclass

@@ -7,7 +7,6 @@ import numpy as np
 from icu_patterns.cohort.catalogue import ENTRIES
 from icu_patterns.errors import Notice, warning
 
-from ..raw.buffers import ReadingBuffer
 from ..scanning.raw_readings import RawVariable
 
 _LOWEST_OF_BLOOD = 6.8  # that more than a few patients reach
@@ -18,7 +17,7 @@ def without_urine(raw: RawVariable, notices: list[Notice]) -> list[RawVariable]:
     """The variable, and any part that is not blood's. A dipstick reads in steps of 0.5."""
     if raw.mapping.entry is not ENTRIES["ph"] or not raw.numbers:
         return [raw]
-    values = np.concatenate([own.value for own in raw.numbers.values()])
+    values = raw.values()
     low = values[(values > 4) & (values < _LOWEST_OF_BLOOD)]
     if len(low) < max(_MIN_READINGS, len(values) / 10):
         return [raw]
@@ -27,12 +26,7 @@ def without_urine(raw: RawVariable, notices: list[Notice]) -> list[RawVariable]:
         return [raw]
     name = f"{raw.name} ({'not blood' if is_dipstick else 'specimen unknown'})"
     mapping = replace(raw.mapping, label=name, entry=None)
-    other = RawVariable(mapping, raw.wanted, raw.spellings, tables=raw.tables, renamed=name)
-    for clock, buffer in raw.numbers.items():
-        rows = (buffer.value % 0.5 == 0) | (not is_dipstick)
-        moved = other.numbers[clock] = ReadingBuffer()
-        moved.add(buffer.stay[rows], buffer.seconds[rows], buffer.value[rows])
-        buffer.drop(rows)
+    other = raw.split_off(mapping, lambda own: (own % 0.5 == 0) | (not is_dipstick))
     cause = f"{raw.name} is too low for blood. It may be urine's, and is kept apart."
     if blood := raw.count(worded=False):
         cause = (
