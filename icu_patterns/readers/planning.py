@@ -9,11 +9,12 @@ from icu_patterns.errors import Cure, InputError, Notice, choice, warning
 from .databases.recognising import recognise
 from .formats.table import NAMINGS, ORIGIN, Table
 from .layout.columns import Columns, NotUnderstood
-from .layout.flowsheets import with_dates_in_rows
 from .layout.guessing import guess_layout
 from .layout.guessing_ids import id_columns
 from .layout.plan import IdLevel, Layout, ReadPlan
-from .layout.treatment_logs import as_logs
+from .layout.reshaping.flowsheets import with_dates_in_rows
+from .layout.reshaping.late_cells import to_guess_from
+from .layout.reshaping.treatment_logs import as_logs
 from .options import FIRST_READING, NO_COLUMN, ReadOptions
 from .parsing import names
 
@@ -74,12 +75,15 @@ def _guess(tables: list[Table], options: ReadOptions, notices: list[Notice]) -> 
     planned: Planned = []
     failed: list[tuple[Table, InputError]] = []
     for columns in guesses:
+        table = columns.table
+        if (sample := to_guess_from(table)) is not table:
+            columns = Columns(sample, options, alone=columns.alone)
         try:
             first, *others = guess_layout(columns, named_by_file=one_per_patient).by_time()
-            planned += [(columns.table, first), *((replace(columns.table), own) for own in others)]
+            planned += [(table, first), *((replace(table), own) for own in others)]
             notices += columns.notices
         except NotUnderstood as error:
-            failed.append((columns.table, error))
+            failed.append((table, error))
     has_readings = any(layout.has_readings for _, layout in planned)
     for table, problem in sorted(failed, key=lambda pair: -len(pair[0].columns)):
         if table.named or not has_readings:

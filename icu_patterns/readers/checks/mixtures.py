@@ -8,11 +8,12 @@ import numpy as np
 
 from icu_patterns.errors import InputError, Notice, choice
 
-from ..formats.table import Batch, Table, rows_in, take
+from ..formats.table import ORIGIN, Batch, Table, joined, rows_in, take
 from ..layout.plan import NAME_OR_NOTE, Layout, ReadPlan
 from ..layout.profiles import ColumnProfile
 from ..options import NO_COLUMN, ReadOptions
 from ..parsing.cells import Labels, groups, is_missing
+from ..parsing.names import trait_name
 from ..parsing.units import unit_key
 from ..parsing.variable_mapping import correction, guess_mapping
 from ..parsing.words import yes_or_no
@@ -30,19 +31,36 @@ def check_mixtures(plan: ReadPlan, options: ReadOptions) -> Rereading | None:
         if not layout.has_readings:
             continue
         chosen = table.find(options.split_column) if options.split_column else ""
-        for column, values in _candidates(table, layout, chosen, options):
-            if column not in layout.split.values():
-                mixed = _mixed(table, layout, column, values, is_chosen=column == chosen)
-                if mixed:
-                    split = replace(
-                        layout,
-                        split={**layout.split, **dict.fromkeys(mixed, column)},
-                        columns=tuple(own for own in layout.columns if own.header != column),
-                    )
-                    names = ", ".join(mixed[:8]) + ", …" * (len(mixed) > 8)
-                    notice = Notice(f"The readings of {names} are told apart by “{column}”.")
-                    return Rereading(notice, plan=with_table(plan, table, table, split))
+        candidates = _candidates(table, layout, chosen, options)
+        if not (tried := [own for own in candidates if own[0] not in layout.split.values()]):
+            continue
+        needed = {name for column, values in tried for name in (column, *values)}
+        sample = _sample(table, needed | {layout.variable, layout.unit, layout.specimen, ORIGIN})
+        for column, values in tried:
+            if mixed := _mixed(table, sample, layout, column, values, is_chosen=column == chosen):
+                split = replace(
+                    layout,
+                    split={**layout.split, **dict.fromkeys(mixed, column)},
+                    columns=tuple(own for own in layout.columns if own.header != column),
+                    traits={c: name for c, name in layout.traits.items() if c != column},
+                )
+                names = ", ".join(mixed[:8]) + ", …" * (len(mixed) > 8)
+                notice = Notice(f"The readings of {names} are told apart by “{column}”.")
+                return Rereading(notice, plan=with_table(plan, table, table, split))
     return None
+
+
+def _sample(table: Table, columns: set[str]) -> Batch:
+    """Rows from all over the table, which may be sorted by the very column that parts them.
+
+    They are drawn at random, since every nth row could always be the same test.
+    """
+    share, random = _ROWS_TRIED / max(rows_in(table.head), 1), np.random.default_rng(0)
+    parts = [
+        take({name: batch[name] for name in columns if name}, random.random(rows_in(batch)) < share)
+        for batch in table.batches(list(columns))
+    ]
+    return joined(parts)
 
 
 def _candidates(
@@ -60,13 +78,16 @@ def _candidates(
             yield column, [before]
     if chosen or not layout.time:
         return
+    # In a table sorted by specimen, the first batch makes that look like a fixed trait.
+    traits = [] if table.is_one_batch else [c for c in layout.traits if not trait_name(c)]
+    traits = [c for c in traits if _profile(table, c).different == 1]
     if layout.value:
-        yield from ((column, values) for column in spare)
+        yield from ((column, values) for column in (*spare, *traits))
         return
     # In a wide table words are variables, and may well go with another's values.
     gases = [column for column in values if guess_mapping(column).is_blood_gas]
     nameless = values if len(values) == 1 and not guess_mapping(values[0]).entry else []
-    for column in layout.value_columns if gases or nameless else ():
+    for column in (*layout.value_columns, *traits) if gases or nameless else ():
         if column not in values and correction(column, options).role == "auto":
             yield column, gases or nameless
 
@@ -76,17 +97,16 @@ def _profile(table: Table, column: str) -> ColumnProfile:
 
 
 def _mixed(
-    table: Table, layout: Layout, column: str, values: list[str], *, is_chosen: bool
+    table: Table, sample: Batch, layout: Layout, column: str, values: list[str], *, is_chosen: bool
 ) -> list[str]:
     """The variables to split by the column. Where that is in doubt, it asks."""
-    head = take(table.head, np.arange(0, rows := rows_in(table.head), rows // _ROWS_TRIED + 1))
-    kinds = Labels.of(head[column])
+    kinds = Labels.of(sample[column])
     known = kinds.where(lambda text: not is_missing(text))
     is_unit = _profile(table, column).is_units
     if not is_chosen and all(yes_or_no(t) is not None or is_missing(t) for t in kinds.texts):
         return []
     several, gaps = [], {}
-    for name, rows_of, numbers in _variables(table, layout, head, values):
+    for name, rows_of, numbers in _variables(table, layout, sample, values):
         kind, numbers = kinds.code[rows_of][known[rows_of]], numbers[known[rows_of]]
         found = {kinds.texts[code] for code in np.unique(kind)}
         if len({*map(unit_key, found)} if is_unit else found) > 1:

@@ -33,7 +33,16 @@ def in_scan(scanned: RawCohort) -> set[str]:
         found.update(ids[stay] for stay in _starting_again(buffer).tolist())
     for tally in scanned.tallies:
         layout = tally.reader.layout
-        found |= unnamed_traits(tally.reader).ids
+        # A trait was the same on each id's rows in the first batch, but may not be in the rest.
+        is_whole = tally.reader.table.is_one_batch
+        steady = [
+            column
+            for column, name in layout.traits.items()
+            if is_whole
+            or name not in scanned.traits
+            or not _with_several_values(scanned.traits[name], scanned)
+        ]
+        found |= unnamed_traits(tally.reader, steady).ids
         if layout.columns and not (layout.time or layout.variable):
             codes, labels = ids_of(tally.reader.table.head, layout)
             found.update(labels.take(np.flatnonzero(np.bincount(codes) > 1)).to_pylist())

@@ -79,13 +79,26 @@ def _check_ids_are_no_samples(table: Table, layout: Layout, head: Batch) -> None
     id_, time = distinct(head[layout.id])[0], distinct(head[layout.time.column])[0]
     if np.mean(_different(time, id_) > 1) > 0.05:
         return
+    fixed = [c for c in layout.traits if names.trait_name(c)] + list(layout.outcomes)
     for column in _rivals(layout, head):
         patient = distinct(head[column])[0]
+        # A site has several times too, but also several ages and outcomes.
+        if names.match(column, names.PLACE) or any(_varies(head, c, patient) for c in fixed):
+            continue
         times, samples = _different(time, patient), _different(id_, patient)
         is_id = ColumnProfile(head[column]).may_be_ids or _is_named_as_id(column)
         if is_id and np.mean(times[samples > 0] > 1) >= _MOST:
             cause = f"{table.name}: each “{layout.id}” has one time, and there are several in each"
             raise _which_id(cause, column, layout.id)
+
+
+def _varies(head: Batch, column: str, group: np.ndarray) -> bool:
+    """Whether it has several values in most groups. A birthday gives it two in only a few."""
+    filled = ColumnProfile(head[column]).filled
+    if not filled.any():
+        return False
+    counts = _different(distinct(head[column])[0][filled], group[filled])
+    return bool(np.mean(counts[counts > 0] > 1) > 0.5)
 
 
 def _which_id(cause: str, rival: str, id_: str) -> InputError:

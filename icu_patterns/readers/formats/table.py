@@ -73,6 +73,10 @@ class Table:
         return self._start[0]
 
     @property
+    def is_one_batch(self) -> bool:
+        return self._start[1]
+
+    @property
     def is_open(self) -> bool:
         """Whether the head is in memory."""
         return "_start" in self.__dict__
@@ -132,6 +136,15 @@ def take(batch: Batch, rows: np.ndarray) -> Batch:
         return batch
     picked, pick = pa.array(rows), pc.filter if rows.dtype == bool else pc.take
     return {name: pick(column, picked) for name, column in batch.items()}
+
+
+def joined(batches: Sequence[Batch]) -> Batch:
+    def column(parts: list[pa.Array]) -> pa.Array:
+        if len({part.type for part in parts}) > 1:  # files may store one column in different ways
+            parts = [part.cast(pa.string()) for part in parts]
+        return pa.concat_arrays(parts)
+
+    return {name: column([batch[name] for batch in batches]) for name in batches[0]}
 
 
 def as_batch(table: pa.Table, origins: Sequence[str], origin: np.ndarray | None = None) -> Batch:

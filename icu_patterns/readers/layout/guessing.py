@@ -15,7 +15,8 @@ from .guessing_ids import guess_ids
 from .guessing_milestones import with_milestones
 from .guessing_readings import with_readings
 from .guessing_specimens import specimen_column, with_specimen
-from .guessing_times import end_of_rows, with_own_times
+from .guessing_times import end_of_rows
+from .own_times import with_own_times
 from .plan import NAME_OR_NOTE, OTHER_ID, Column, Layout
 from .stays import ditto_of, ids_of
 

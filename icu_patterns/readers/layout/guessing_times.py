@@ -1,24 +1,20 @@
 """Guessing which columns hold times, and in what form."""
 
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 
-from icu_patterns.errors import Cure
-
 from ..formats.table import ORIGIN
 from ..parsing import names
-from ..parsing.cells import distinct
 from ..parsing.times import DATES, hours_and_minutes, is_time_label, numbered_unit
 from ..parsing.variable_mapping import guess_mapping
 from .columns import Columns
 from .guessing_states import listed_states
-from .moments import clocks_named_after, date_named, holds_dates, moment_of, with_its_clock
-from .plan import Column, Moment
+from .moments import date_named, holds_dates, moment_of
+from .own_times import names_a_form
+from .plan import Moment
 
 _LABELS_TRIED = 50
-_MOSTLY = 0.8
 
 
 def time_of_rows(columns: Columns) -> Moment | None:
@@ -47,48 +43,6 @@ def time_of_rows(columns: Columns) -> Moment | None:
         counts_hours=_counts_hours(columns, clock),
         fill=_is_typed_once_a_day(columns, column, clock),
     )
-
-
-def with_own_times(columns: Columns, time: Moment, variables: list[Column]) -> list[Column]:
-    """Where forms stand side by side, each variable goes by the dates that head its own form."""
-    if time.unit != DATES or columns.options.time_column:
-        return variables
-    order, headers = columns.table.columns, {own.header for own in variables}
-    others = (c for c in order if c not in headers and _dates_each_row(columns, c))
-    if len(clocks := sorted({time.column, *others} - {ORIGIN}, key=order.index)) < 2:
-        return variables
-
-    def clock_of(header: str) -> str:
-        named = (c for c in clocks if names.words(c).startswith(f"{names.words(header)} "))
-        before = (c for c in reversed(clocks) if order.index(c) < order.index(header))
-        return next(chain(named, before, clocks))
-
-    found = {own.header: clock_of(own.header) for own in variables}
-    untimed = (columns[c].filled[~columns[clock].filled].sum() for c, clock in found.items())
-    measured = {clock for column, clock in found.items() if columns[column].is_numbers}
-    if len(measured) < 2 or sum(untimed) > sum(columns[c].filled.sum() for c in found) / 10:
-        return variables
-    moments = {
-        c: time if c == time.column else with_its_clock(columns, Moment(columns.take(c), DATES))
-        for c in dict.fromkeys(found.values())
-    }
-    said = (f"“{own}” is for {', '.join(c for c in found if found[c] == own)}" for own in moments)
-    columns.warn(
-        f"{columns.table.name} has several columns of times: {'; '.join(said)}.",
-        Cure("If one of them holds for all, set the time column", "time_column"),
-    )
-    return [replace(own, time=moments[found[own.header]]) for own in variables]
-
-
-def _dates_each_row(columns: Columns, column: str) -> bool:
-    profile = columns[column]
-    if column in columns.taken or profile.is_empty or not profile.is_dates:
-        return False
-    if columns.is_fixed(column) or names.match(column, names.NO_CHARTING):
-        return False
-    cells = np.stack([columns.patient, distinct(profile.column)[0]])[:, profile.filled]
-    has_clock = bool(clocks_named_after(columns, column))
-    return has_clock or bool(np.diff(cells).any(axis=0).sum() > cells.shape[1] * _MOSTLY)
 
 
 def end_of_rows(columns: Columns, start: Moment) -> Moment | None:
@@ -135,7 +89,8 @@ def _time_columns(columns: Columns) -> list[str]:
         found += [c for c in columns.free if columns[c].is_dates and not columns.is_fixed(c)]
     if columns.repeats_patients and all(map(columns.is_fixed, found)):
         found += [c for c in columns.free if _may_count_time(columns, c)]
-    found.sort(key=columns.is_fixed)
+    # The day in hospital yields to any other, since it does not count from the unit's admission.
+    found.sort(key=lambda c: (columns.is_fixed(c), names.match(c, "hosp.*")))
     if all(map(numbered_unit, columns.table.origins)):
         found.append(ORIGIN)
     chosen = columns.chosen(columns.options.time_column)
@@ -143,11 +98,11 @@ def _time_columns(columns: Columns) -> list[str]:
 
 
 def _may_count_time(columns: Columns, column: str) -> bool:
-    """Weeks or a countdown by its name, or labels such as "Day 2" under any name."""
+    """Weeks, a countdown or a form's time by its name, or labels such as "Day 2" under any name."""
     named = names.match(column, (names.COUNTS_BACK, names.LONG_TIME, "visit"))
     profile = columns[column]
     if profile.is_numbers:
-        return named and not columns.is_fixed(column)
+        return (named or names_a_form(columns, column)) and not columns.is_fixed(column)
     labels = sum(map(is_time_label, profile.texts[:_LABELS_TRIED]))
     is_labels = labels > 1 and labels >= len(profile.texts[:_LABELS_TRIED]) / 2
     return (is_labels or (named and profile.has_digits)) and not columns.is_fixed(column)

@@ -41,6 +41,7 @@ PERSON = (
 PATIENT = (*STAY, *PERSON)
 ROW_NUMBER = r"column 1|n[or]|number"
 PERHAPS_PATIENT = rf".*\bid|pt|{ROW_NUMBER}"  # in the first column
+PLACE = rf"(.* )?(site|cent(re|er)|hospital|ward|{_ICU}|country|region)( (id|code|name))?"
 PERSONAL_NAME = r"((patient|first|last|full|given|family) ?)?name|surname|forename|initials"
 ANY_ID = rf".* {_NO[3:-1]}|row|index|no|nr|column \d+|unnamed \d+"
 _OF = (
@@ -66,6 +67,11 @@ NO_CHARTING = (
     r".*\b(entry|entered|(validat|verif|creat|updat|modif|stor|receiv|report|sign|fil)\w+"
     r"|resulted|next|last|previous|end|stop)\b.*"
 )
+# One of several columns of times, after what it is the time of: "lab hour", "HR time (min)".
+OWN_TIME = rf"(.*? )??(time|offset|{_SPAN})( (in )?({'|'.join(_UNITS.values())}))?"
+NO_MOMENT = r".*\b(per|total|cumulative|duration|in|on|of|\d+) (time|hours?|hrs|days?|minutes?)"
+BEDSIDE_FORM = r"(vitals?( signs?)?|vs|obs|observations?|chart|monitor)\b.*"
+LABORATORY_FORM = r"(labs?|laboratory|bloods?|samples?|gas(es)?|[av]bg|(bio)?chem\w*)\b.*"
 VARIABLE = (
     r"(variable|parameter|param|var|measure|measurement|analyte|concept|feature|vital)"
     r"( ?(name|label|type))?",

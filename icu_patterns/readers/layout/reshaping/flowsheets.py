@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from ..formats.table import ORIGIN, Batch, Table, rows_in, take
-from ..parsing import names
-from ..parsing.cells import distinct, is_missing
-from ..parsing.dates import is_date
-from .stays import ditto_of, filled_down
+from ...formats.table import ORIGIN, Batch, Table, rows_in, take
+from ...parsing import names
+from ...parsing.cells import distinct, is_missing
+from ...parsing.dates import is_date
+from ..stays import ditto_of, filled_down
 
 _DATE, _VALUE = "date (in the header)", "value (under a date)"
 

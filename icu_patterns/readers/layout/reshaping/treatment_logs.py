@@ -9,10 +9,10 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from ..formats.table import ORIGIN, Batch, Table, rows_in, take
-from ..parsing import names
-from ..parsing.cells import Labels, is_missing
-from .stays import distinct_rows
+from ...formats.table import ORIGIN, Batch, Table, rows_in, take
+from ...parsing import names
+from ...parsing.cells import Labels, is_missing
+from ..stays import distinct_rows
 
 _TREATMENT = "treatment"
 _EDGES = {"start": r"start(?:ed)?|begin|began|on|from", "end": r"stop(?:ped)?|end(?:ed)?|off|until"}

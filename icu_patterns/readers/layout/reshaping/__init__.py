@@ -1,0 +1,1 @@
+"""Tables that are put into another shape before their layout is guessed."""
