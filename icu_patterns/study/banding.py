@@ -30,10 +30,12 @@ class Recipe:
     stretches: tuple[PhaseCuts, ...] = ()
     limits: tuple[float, float] = (-math.inf, math.inf)
 
-    def learn(self, values: np.ndarray, outcome: np.ndarray | None) -> Bands:
+    def learn(
+        self, values: np.ndarray, outcome: np.ndarray | None, order: np.ndarray | None = None
+    ) -> Bands:
         if self.fixed is not None:
             return self.fixed
-        bands = learn(self.method, Sample(values, outcome, self.clinical))
+        bands = learn(self.method, Sample(values, outcome, self.clinical, order))
         if self.cuts is not None:
             bands = edited(bands, self.cuts)
         stretches = tuple(s for s in self.stretches if len(s.cuts) == len(bands.cuts))
@@ -43,10 +45,14 @@ class Recipe:
 
 
 def learn_bands(
-    recipes: Sequence[Recipe], values: Sequence[np.ndarray], outcome: np.ndarray | None
+    recipes: Sequence[Recipe],
+    values: Sequence[np.ndarray],
+    outcome: np.ndarray | None,
+    orders: Sequence[np.ndarray | None] = (),
 ) -> tuple[Bands, ...]:
-    """`outcome` is each patient's class, -1 where unknown or held out."""
-    return tuple(r.learn(column, outcome) for r, column in zip(recipes, values, strict=True))
+    """`outcome` is each patient's class, -1 where unknown or held out. `orders` save sorting."""
+    variables = zip(recipes, values, orders or [None] * len(values), strict=True)
+    return tuple(recipe.learn(column, outcome, order) for recipe, column, order in variables)
 
 
 def usable_methods(study: StudyData, scope: Scope) -> list[str]:

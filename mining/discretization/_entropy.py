@@ -1,6 +1,7 @@
 """Cuts that tell most about the outcome, stopped by Fayyad and Irani's MDL test."""
 
 import math
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -18,14 +19,13 @@ _TIE = 1e-11  # gains closer than this, in nats, are equal: the lower cut wins
 
 def entropy(sample: Sample) -> Bands:
     assert sample.outcome is not None
-    cells = np.flatnonzero(~np.isnan(sample.values) & (sample.outcome >= 0)[:, None])
-    values = sample.values.ravel()[cells]
+    classes = sample.outcome.astype(np.int64)
+    sample = replace(sample, order=(cells := sample.ascending()))
     patient = cells // sample.values.shape[1]
     weights = _PATIENT // np.maximum(np.bincount(patient), 1)
     distinct = np.empty(len(cells))
-    below = np.empty((len(cells) + 1, int(sample.outcome.max(initial=0)) + 1), np.int64)
-    classes = sample.outcome.astype(np.int64)
-    count = _accumulate(values, np.argsort(values), patient, weights, classes, distinct, below)
+    below = np.empty((len(cells) + 1, int(classes.max(initial=0)) + 1), np.int64)
+    count = _accumulate(sample.pooled(), patient, weights, classes, distinct, below)
     splits, supported = _splits(below[: count + 1])
     cuts = [(distinct[split - 1] + distinct[split]) / 2 for split in splits]
     return uncentred(cuts, sample, "entropy", "" if supported else UNSUPPORTED)
@@ -72,7 +72,6 @@ def _bits(weights: list[float]) -> float:
 @compiled
 def _accumulate(
     values: np.ndarray,
-    order: np.ndarray,
     patient: np.ndarray,
     weights: np.ndarray,
     classes: np.ndarray,
@@ -83,7 +82,9 @@ def _accumulate(
     count = 0
     for label in range(below.shape[1]):
         below[0, label] = 0
-    for cell in order:
+    for cell in range(len(values)):
+        if classes[patient[cell]] < 0:
+            continue
         if count == 0 or values[cell] != distinct[count - 1]:
             distinct[count] = values[cell]
             count += 1

@@ -22,6 +22,8 @@ class Sample:
         Class codes from 0, and -1 where unknown.
     clinical : Bands or None
         The clinical ranges. Methods with no middle band use them to tell which band is usual.
+    order : int[measured] or None
+        What `ascending` gives. It saves sorting again where many outcomes are tried.
 
     Examples
     --------
@@ -33,9 +35,19 @@ class Sample:
     values: np.ndarray
     outcome: np.ndarray | None = None
     clinical: Bands | None = None
+    order: np.ndarray | None = None
+
+    def ascending(self) -> np.ndarray:
+        """The measured cells of the flattened values, from the lowest value up."""
+        if self.order is not None:
+            return self.order
+        cells = np.flatnonzero(~np.isnan(self.values))
+        return cells[np.argsort(self.values.take(cells))]
 
     def pooled(self) -> np.ndarray:
         """The measured values, sorted, so that no sum depends on the order of the patients."""
+        if self.order is not None:
+            return self.values.take(self.order)
         values = self.values[~np.isnan(self.values)]
         values.sort()
         return values

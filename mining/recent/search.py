@@ -177,6 +177,14 @@ def scores(records: Records, labellings: np.ndarray, rules: Rules) -> list[Score
     return [Scores(lengths[part], odds[part]) for part in parts]
 
 
+def _common_states(records: Records, plan: RecentPlan) -> np.ndarray:
+    """bool[state]: enough records of some class have it, or no frequent pattern could."""
+    present = np.zeros((records.states, records.count), bool)
+    present[records.state, records.record] = True
+    counts = (np.bitwise_count(own & plan.members).sum(axis=(1, 2)) for own in pack(present))
+    return np.array([(own >= plan.min_counts).any() for own in counts], bool)
+
+
 class _CandidateBatch(NamedTuple):
     """Candidates that extend the patterns `parents`."""
 
@@ -211,7 +219,7 @@ class _RecentSearch:
         self.plan = RecentPlan(
             pack(members), min_counts, log_factorials(self.count), threshold, *options
         )
-        wanted = np.bincount(records.state, minlength=records.states) >= min_counts.min()
+        wanted = _common_states(records, self.plan)
         self.graph = link(records, rules.gap, rules.max_states, wanted)
         self.tally = np.zeros((self.control.threads, len(min_counts) + 8, 2), np.int64)
         self.batches: list[_CandidateBatch] = []

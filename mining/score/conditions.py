@@ -72,8 +72,7 @@ class Conditions:
         """
         levels = (~np.isnan(values)).astype(np.uint8)
         for row, own, cuts in zip(levels, values, thresholds, strict=True):
-            for cut in cuts:
-                row += own >= cut
+            row += np.less_equal.outer(cuts, own).sum(axis=0, dtype=np.uint8)
         sizes = [len(cuts) for cuts in thresholds]
         return cls(
             np.ascontiguousarray(levels.T),

@@ -11,6 +11,7 @@ _QUANTILES = np.array([0.5, 2, 4, 7, 12, 20, 30, 40, 50, 60, 70, 80, 88, 93, 96,
 _MIN_MEASURED = 10
 _MOSTLY = 0.8
 _DIGITS = 9
+_SLACK = 10**-_DIGITS
 
 
 def round_thresholds(values: np.ndarray) -> np.ndarray:
@@ -45,8 +46,9 @@ def _roundest(low: float, high: float, finest: float) -> float | None:
     """The number with the fewest digits that is above `low` and at most `high`."""
     largest = math.floor(math.log10(max(abs(low), abs(high))))
     for power in range(largest, largest - 4, -1):
-        for step in (10.0**power * multiple for multiple in (10, 5, 2)):
-            first, last = (math.floor(end / step + 10**-_DIGITS) for end in (low, high))
+        for multiple in (10, 5, 2):
+            step = 10.0**power * multiple
+            first, last = math.floor(low / step + _SLACK), math.floor(high / step + _SLACK)
             if first < last and step >= finest:
                 return round((first + 1 + last) // 2 * step, _DIGITS)
     return None

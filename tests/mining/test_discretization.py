@@ -55,6 +55,16 @@ def test_entropy_equals_its_twin():
     assert {(1, False), (1, True), (3, True)} <= seen
 
 
+@pytest.mark.parametrize("method", ["entropy", "td4c"])
+def test_values_sorted_once_give_the_same_bands_under_any_outcome(method):
+    for seed in SEEDS:
+        sample = random_sample(seed)
+        order = Sample(sample.values).ascending()
+        for outcome in sample.outcome, sample.outcome[::-1]:
+            expected = learn(method, Sample(sample.values, outcome))
+            assert learn(method, Sample(sample.values, outcome, order=order)) == expected, seed
+
+
 def test_td4c_equals_its_twin():
     for seed in SEEDS:
         sample = random_sample(seed)

@@ -25,7 +25,7 @@ from .analysis.confirmed import (
     ConfirmedPatterns,
     confirmed_patterns,
 )
-from .analysis.spec import gap_hours, max_states, prediction_spec
+from .analysis.spec import gap_hours, length_notices, max_states, prediction_spec
 from .analysis.validation import Validation, validation
 from .presentation import text
 from .settings import Prediction
@@ -49,12 +49,13 @@ def predict(
     call.state_scope(spec.scope, judged=True)
     tested, result = validation(study, spec, second), confirmed_patterns(study, settings)
     call.notices += [*band_notices(result.context), who_counts(result.context), *tested.notices]
+    call.notices += length_notices(study, spec)
     listed = result.ordered(STRONGEST_FIRST)[:limit]
     data = {"gap_hours": gap_hours(study, spec), "max_states": max_states(study, spec)}
     data |= _summary(result, tested)
     return Result(
         lambda most: _describe(result, tested, most),
-        lambda: data | {"patterns": result.records(listed, parts=True)},
+        lambda: data | {"patterns": result.each_record(listed, parts=True)},
         lambda: result.records(listed),
         (*result.columns(listed[:0]), "pattern"),
         lambda: roc_curves(tested.models),

@@ -21,7 +21,7 @@ from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.display.text import number
 from icu_patterns.errors import InputError
 from icu_patterns.features.chapters import MAX_ROWS, Chapter, Cite, Request
-from icu_patterns.study.patterns.crisp import as_reported, evidence_of, mined, within_preview
+from icu_patterns.study.patterns.crisp import PREVIEW_LIMIT, as_reported, evidence_of, mined, within
 from icu_patterns.study.patterns.pattern_set import ABNORMAL_FIRST
 from icu_patterns.study.patterns.sequences import SMALLEST_P
 from icu_patterns.study.settings import Search
@@ -100,11 +100,12 @@ def _chosen_kind(request: Request) -> Description:
 
 
 def _other_kinds(request: Request) -> Description:
-    settings, disclosure, blocks = request.settings, request.disclosure, list[Block]()
+    settings, disclosure = within(request.settings, PREVIEW_LIMIT), request.disclosure
+    blocks: list[Block] = []
     for kind in (kind for kind in KINDS if kind != settings.search.kind):
         blocks.append(Text(KINDS[kind], "heading"))
         try:
-            result = mined(request.study, within_preview(settings).changed("search", kind=kind))
+            result = mined(request.study, settings.changed("search", kind=kind))
         except InputError as refusal:
             blocks.append(note(refusal.notice.words()))
         else:

@@ -67,14 +67,15 @@ def _coded(
     return Coded(context, states, database, wider)
 
 
-def within_preview(settings: Settings) -> Settings:
-    """For a few examples: the default support then rises until the patterns are not too many."""
-    return settings.changed("search", max_patterns=min(settings.search.max_patterns, PREVIEW_LIMIT))
+def within(settings: Settings, limit: int) -> Settings:
+    """The default support then rises until there are no more patterns than that."""
+    return settings.changed("search", max_patterns=min(settings.search.max_patterns, limit))
 
 
 def as_reported(settings: Settings) -> Settings:
-    """A report shows a handful of patterns, so only a chosen support makes it search millions."""
-    return within_preview(settings) if settings.search.support is None else settings
+    """A report shows a handful of patterns, so it searches millions only if it is asked to."""
+    search = settings.search
+    return within(settings, search.limit_or(PREVIEW_LIMIT)) if search.support is None else settings
 
 
 def mined(study: StudyData, settings: Settings) -> CrispResult:

@@ -148,6 +148,10 @@ class Search(Section):
         description="Stop past this many frequent patterns.",
     )
 
+    def limit_or(self, usual: int) -> int:
+        """The patterns that a default support may give: `usual`, or a higher limit if chosen."""
+        return usual if self.max_patterns == DEFAULT_LIMIT else max(usual, self.max_patterns)
+
     def span_in(self, grid: Grid) -> int | None:
         """The longest span in whole slots."""
         if self.maxspan_hours is None:

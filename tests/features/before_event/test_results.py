@@ -13,7 +13,7 @@ from icu_patterns.features.before_event.analysis.samples import sample_of, secon
 from icu_patterns.features.before_event.analysis.scoring import ranking
 from icu_patterns.features.before_event.analysis.spec import event_spec
 from icu_patterns.features.before_event.presentation.alarms import alarm_rows, finding_alarms
-from icu_patterns.features.before_event.presentation.text import second_warnings
+from icu_patterns.features.before_event.presentation.text import search_note, second_warnings
 from icu_patterns.features.before_event.report import CHAPTERS, describe_before
 from icu_patterns.features.before_event.summary import ALARM, FINDING, with_event
 from icu_patterns.features.chapters import Request
@@ -49,6 +49,17 @@ def test_a_planted_sign_is_found_and_the_replay_recovers_its_lead_time(planted, 
     record = checks.records(12)[len(checks.holds) - 1]  # as soon as the state appears
     assert checks.stays == 300 and record.warned > 0.75
     assert lead - 2 <= record.lead_quartiles[1] <= lead
+
+
+@pytest.mark.parametrize(("limit", "words"), [(60, "3 abnormal states"), (0, "2 abnormal states")])
+def test_the_note_gives_the_length_that_was_searched(planted, monkeypatch, limit, words):
+    monkeypatch.setattr(
+        "icu_patterns.features.outcome_patterns.analysis.spec.MAX_VARIABLES_FOR_TRIPLES", limit
+    )
+    study = StudyData(planted.source, planted.definitions)
+    spec = event_spec(study, Settings())
+    result = precursors(study, spec, "patterns")
+    assert f"up to {words}" in search_note(sample_of(study, spec), result, "patterns")
 
 
 def test_the_planted_course_is_an_outcome_pattern_and_the_score_beats_sirs(planted):

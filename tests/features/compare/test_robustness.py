@@ -175,6 +175,8 @@ def test_the_default_supports_rise_only_until_no_discretization_has_too_many_pat
     assert PAPER_SUPPORTS[0] < lowest <= spec.supports[0] < lowest + 0.09
     assert all(base.profile.evidence for base in compare(study, spec))
     assert any("too many patterns" in own for own in comparison_notices(study, settings))
+    roomy = settings.changed("search", max_patterns=30 * MAX_FREQUENT)
+    assert comparison_spec(study, roomy).supports[0] < spec.supports[0]
     chosen = settings.changed("comparison", supports=PAPER_SUPPORTS)
     assert comparison_spec(study, chosen).supports == PAPER_SUPPORTS
     assert not any("too many patterns" in own for own in comparison_notices(study, chosen))

@@ -11,7 +11,7 @@ from icu_patterns.features.compare.analysis.spec import comparison_spec
 from icu_patterns.features.outcome_patterns.analysis.confirmation import confirmation
 from icu_patterns.features.outcome_patterns.analysis.contrast import contrast
 from icu_patterns.features.outcome_patterns.analysis.search import outcome_patterns
-from icu_patterns.features.outcome_patterns.analysis.spec import training_data
+from icu_patterns.features.outcome_patterns.analysis.spec import length_notices, training_data
 from icu_patterns.features.outcome_patterns.analysis.validation import (
     LAST_VALUES,
     PATTERNS,
@@ -63,9 +63,9 @@ def test_noise_gives_patterns_but_none_is_confirmed_and_none_predicts(banding):
 def test_cuts_are_learnt_again_in_every_shuffle_and_from_the_training_part_only(monkeypatch):
     seen, learn = [], Recipe.learn
 
-    def spy(recipe, values, outcome):
+    def spy(recipe, values, outcome, order):
         seen.append(outcome.tobytes())
-        return learn(recipe, values, outcome)
+        return learn(recipe, values, outcome, order)
 
     monkeypatch.setattr(Recipe, "learn", spy)
     study, spec = asked(cohort_of(*noise(100, names="a")), banding=ENTROPY)
@@ -226,7 +226,10 @@ def test_a_crisp_base_predicts_only_where_there_is_a_link():
 def test_the_default_length_falls_as_patients_have_more_variables(variables, expected):
     cohort = cohort_of(*noise(20, names=[f"v{number}" for number in range(variables)]))
     assert training_data(*asked(cohort)).rules.max_states == expected
-    assert training_data(*asked(cohort, prediction=Prediction(max_states=3))).rules.max_states == 3
+    notices = length_notices(*asked(cohort))
+    assert [f"at most {expected} state" in own for own in notices] == [True] * (expected < 3)
+    chosen = asked(cohort, prediction=Prediction(max_states=3))
+    assert (training_data(*chosen).rules.max_states, length_notices(*chosen)) == (3, [])
 
 
 def test_variables_that_few_patients_have_do_not_shorten_the_patterns():

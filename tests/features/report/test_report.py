@@ -142,10 +142,11 @@ def test_the_command_replaces_nothing_but_a_report(tmp_path):
     assert "the sequences of 2 patients" in file.read_text("utf-8")
 
 
-def test_only_a_chosen_support_makes_a_report_search_a_great_many_patterns(monkeypatch):
+def test_only_a_chosen_support_or_limit_makes_a_report_search_a_great_many_patterns(monkeypatch):
     monkeypatch.setattr(crisp, "PREVIEW_LIMIT", 2000)
     study, settings = StudyData(DEMO.source), Settings()
-    for own, support in (settings, "40%"), (settings.changed("search", support=0.2), "20%"):
+    chosen = settings.changed("search", support=0.2), settings.changed("search", max_patterns=10**6)
+    for own, support in zip((settings, *chosen), ("40%", "20%", "20%"), strict=True):
         subject = ReportSubject(study, own, thorough=False)
         text = subject.section(PATTERNS).description.blocks[0].text
         assert f"at least {support} of 363" in text

@@ -19,7 +19,11 @@ from icu_patterns.features.key_findings.analysis.search import (
 )
 from icu_patterns.features.outcome_patterns.analysis.confirmation import against_shuffles
 from icu_patterns.features.outcome_patterns.analysis.confirmed import candidates
-from icu_patterns.features.outcome_patterns.analysis.spec import PredictionSpec, prediction_spec
+from icu_patterns.features.outcome_patterns.analysis.spec import (
+    PredictionSpec,
+    max_states,
+    prediction_spec,
+)
 from icu_patterns.features.outcome_patterns.settings import Prediction
 from icu_patterns.features.registry import parts
 from icu_patterns.study.adjusters import adjusters_of
@@ -56,6 +60,7 @@ class Precursor(NamedTuple):
 class Precursors:
     found: tuple[Precursor, ...]
     searched: int
+    max_states: int | None  # that an outcome pattern could have
 
 
 def cases_needed(study: StudyData, spec: EventSpec) -> int:
@@ -80,7 +85,8 @@ def precursors(study: StudyData, spec: EventSpec, method: Method) -> Precursors:
             found.append(own)
         if len(found) == MAX_PATTERNS:
             break
-    return Precursors(tuple(found), searched)
+    most = max_states(data, _prediction_spec(data, sample.spec)) if method == "patterns" else None
+    return Precursors(tuple(found), searched, most)
 
 
 def leading_method(study: StudyData, spec: EventSpec) -> Method:

@@ -196,8 +196,9 @@ def search_note(sample: CaseControl, result: Precursors, method: Method) -> str:
         return f"{tried} were tried.{more * bool(result.found)}"
     recent = duration(DEFAULT_GAP_SLOTS * (sample.spec.scope.slot_hours or 0))
     within = " within each set" * (sample.sets is not None)
+    states = counted(result.max_states or 0, "abnormal state")
     return (
-        f"{tried} were frequent. An outcome pattern is up to three abnormal states in order, the "
+        f"{tried} were frequent. An outcome pattern is up to {states} in order, the "
         f"last of which is its variable’s latest, or ends within {recent} of the look-back’s end. "
         f"Those listed beat shuffles of who is the case{within}, and each stands for its family. "
         "Those who have one only in a more severe band are left out of its odds ratio."

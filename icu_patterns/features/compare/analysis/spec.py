@@ -126,17 +126,18 @@ def supports_of(study: StudyData, settings: Settings) -> tuple[float, ...]:
     if (chosen := Comparison.of(settings).supports) is not None:
         return tuple(sorted(set(chosen)))
     try:
-        lowest = _lowest_support(study, _spec_at(study, settings, PAPER_SUPPORTS))
+        spec = _spec_at(study, settings, PAPER_SUPPORTS)
+        lowest = _lowest_support(study, spec, settings.search.limit_or(MAX_FREQUENT))
     except InputError:  # the comparison itself says why, below its controls
         return PAPER_SUPPORTS
     return next((own for own in _USUAL_SUPPORTS if own[0] >= lowest), _USUAL_SUPPORTS[-1])
 
 
 @step
-def _lowest_support(study: StudyData, spec: ComparisonSpec) -> float:
+def _lowest_support(study: StudyData, spec: ComparisonSpec, limit: int) -> float:
     """The lowest round one, from the spec's up, at which no discretization has too many."""
     data, lowest = comparison_data(study, spec), spec.supports[0]
-    rules = replace(spec.rules, limit=MAX_FREQUENT)
+    rules = replace(spec.rules, limit=limit)
     for banding in range(len(spec.bandings)):
         database, _ = encode(data.values, data.bands(banding), **spec.states)
         fitting = frequent_counts(database, rules, above=math.nextafter(lowest, 0))

@@ -1,6 +1,6 @@
 """Confirming outcome patterns by searching again with the outcomes shuffled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,6 +32,7 @@ def against_shuffles(
     labellings = shuffled(problem.labels, spec.seed, matched)
     with within_limits():
         if spec.banding.needs_outcome:
+            problem = replace(problem, stays=problem.stays.presorted())
             shuffles = map_runs(_with_new_cuts, problem, list(labellings), SHUFFLING)
         else:  # where a pattern occurs does not depend on the outcome, so one search serves all
             records = found.abstraction.records(problem.stays)

@@ -15,6 +15,7 @@ from icu_patterns.study.defaults import default_slot, in_clinical_order, patient
 from icu_patterns.study.outcomes import usable_outcomes
 from icu_patterns.study.settings import Banding, Scope, Settings
 from icu_patterns.study.slotting import grid_of, slot_table, variable_named
+from icu_patterns.study.units import counted
 from mining.recent.chains import RecentSearchTooLarge
 from mining.recent.rules import Rules
 
@@ -77,6 +78,13 @@ def max_states(study: StudyData, spec: PredictionSpec) -> int:
     names = (variable_named(cohort, name) for name in spec.scope.variables or ())
     variables = sum(patients_measured(study, name, grid) for name in names) / len(cohort)
     return 1 + (variables <= MAX_VARIABLES_FOR_PAIRS) + (variables <= MAX_VARIABLES_FOR_TRIPLES)
+
+
+def length_notices(study: StudyData, spec: PredictionSpec) -> list[str]:
+    most = max_states(study, spec)
+    if spec.prediction.max_states is not None or most == Rules.max_states:
+        return []
+    return [f"Patients have so many variables that patterns have at most {counted(most, 'state')}."]
 
 
 @step

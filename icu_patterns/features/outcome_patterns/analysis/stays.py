@@ -1,6 +1,6 @@
 """Stays as id-free arrays, and how they become intervals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from icu_patterns.study.banding import Recipe, learn_bands
 from icu_patterns.study.slotting import SlotTable
 from icu_patterns.study.states import State, state_of
 from mining.bands import Bands
+from mining.discretization import Sample
 from mining.recent.assessable import Schedule
 from mining.recent.intervals import STEADY_WITHIN, TRENDS, Records, Track, abstract, trend
 
@@ -54,9 +55,14 @@ class StayTracks:
     clock: TickClock
     values: tuple[np.ndarray, ...]  # per variable: the slot values, from which cuts are learnt
     tracks: tuple[Track, ...]  # per variable: what is made into intervals
+    orders: tuple[np.ndarray, ...] = ()  # of `values`, once `presorted`
 
     def __len__(self) -> int:
         return len(self.values[0])
+
+    def presorted(self) -> "StayTracks":
+        """For learning cuts from the same values under many outcomes."""
+        return replace(self, orders=tuple(Sample(column).ascending() for column in self.values))
 
     def where(self, kept: np.ndarray) -> "StayTracks":
         rows = np.cumsum(kept) - 1
@@ -130,7 +136,7 @@ class Abstractor:
     abnormal_only: bool
 
     def learn(self, stays: StayTracks, labels: np.ndarray | None) -> Abstraction:
-        bands, deviations = learn_bands(self.recipes, stays.values, labels), {}
+        bands, deviations = learn_bands(self.recipes, stays.values, labels, stays.orders), {}
         for variable, track in enumerate(stays.tracks if self.trends else ()):
             if not bands[variable].categories and len(track.value) and np.ptp(track.value):
                 deviations[variable] = float(np.sort(track.value).std(ddof=1))
