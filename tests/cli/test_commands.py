@@ -117,3 +117,8 @@ def test_a_mistake_exits_with_2_and_names_the_cure(options, cure):
     status, out, err = run("mine", "demo", *options)
     assert (status, out) == (2, "")
     assert cure in err and "Traceback" not in err
+
+
+def test_the_ranking_of_an_spmf_file_names_no_discretization():
+    status, text, _ = run("compare", shared("sequences/six-12h-clinical.timed.spmf"))
+    assert status == 0 and "are most coherent at 50% support" in " ".join(text.split())

@@ -61,9 +61,11 @@ def ranking_finding(bases: Sequence[RankedBase], sure: Bootstrap | None = None) 
         if not all(base.profile.refusal for base in bases):
             cure = f"A base needs {MIN_RANKED} patterns: add a lower support, or more variables."
         return f"No base can be ranked. {cure}"
-    names = listed([base_name(base) for base in first])
+    where = f"under {listed([base_name(base) for base in first])}"
+    if first[0].label == AS_GIVEN:
+        where = f"at {listed([percent(base.support) for base in first])}"
     text = (
-        f"These patients' patterns are most coherent under {names} support "
+        f"These patients' patterns are most coherent {where} support "
         f"({'joint ' * (len(first) > 1)}highest Q, {number(first[0].evidence.Q)})"
     )
     if sum(base.rank is not None for base in bases) == 1:
