@@ -6,11 +6,12 @@ of its best one-event extension, so one search answers every higher threshold.
 """
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from mining.control import current, on_all_threads
+from mining.control import Control, current, on_all_threads
 from mining.kernels import fetch_add, fetch_max, inlined, kernel, peek
 from mining.patterns import Kind, PatternBase
 
@@ -18,8 +19,8 @@ __all__ = ["DEFAULT_LIMIT", "PatternTree", "SearchTooLarge"]
 
 DEFAULT_LIMIT = 5_000_000
 
-KEY, WEIGHT, FIRST_CHILD, CHILDREN, BEST_EXTENSION = range(5)
-COLUMNS = 5
+KEY, WEIGHT, FIRST_CHILD, CHILDREN = range(4)
+COLUMNS = 4
 ROOT = 0
 RANK_BITS = 20
 RANK_MASK = (1 << RANK_BITS) - 1
@@ -30,6 +31,8 @@ _CHUNK = 1024
 _EFFORT_CHUNK = 1 << 20
 _EFFORT_PER_PATTERN, _MIN_EFFORT = 1000, 200_000_000
 _SCRATCH_BYTES = 512 * 2**20  # per thread
+_MAX_OFFERING_THREADS = 8
+_NEXT = np.uint64(1)  # an unsigned index spares the check for a negative one
 
 
 class SearchTooLarge(Exception):
@@ -159,6 +162,8 @@ class PatternTree:
     ----------
     nodes : int32[node, column]
         The prefix tree.
+    best_extension : int32[node]
+        The greatest weight of a pattern that is one event longer, or one step more severe.
     items : int32[rank]
         The item of each rank.
     longest : int
@@ -179,6 +184,7 @@ class PatternTree:
     """
 
     nodes: np.ndarray
+    best_extension: np.ndarray
     items: np.ndarray
     longest: int
     min_weight: int
@@ -207,6 +213,8 @@ class PatternTree:
         sizes = np.zeros((self.nodes[ROOT, CHILDREN] + 1, 3), np.int64)
         below = min_weight if maximal else np.iinfo(np.int32).max
 
+        tree = self.nodes, self.best_extension, self.items
+
         def collect(patterns: int, events: int) -> tuple[np.ndarray, ...]:
             offsets = np.zeros(patterns + 1, np.int64)
             arrays = offsets, *np.empty((2, events), np.int32), np.empty(patterns, np.int32)
@@ -214,7 +222,7 @@ class PatternTree:
 
             def work(_: int) -> None:
                 path = np.zeros(self.longest + 16, np.int64)
-                _collect(self.nodes, self.items, min_weight, below, task, path, sizes, *arrays)
+                _collect(*tree, min_weight, below, task, path, sizes, *arrays)
 
             on_all_threads(control, work)
             return arrays
@@ -245,42 +253,52 @@ def finish_tree(
     has_milder = np.diff(items if groups is None else groups, append=-1) == 0
     shape = kind == "order", kind == "anchored", bool(has_milder.any())
 
-    def work(_: int) -> None:
-        path = np.zeros(longest + 2, np.int64)
-        shorter, milder = np.zeros((2, longest + 2, longest + 2), np.int64)
+    def work(_: int) -> np.ndarray:
+        # Each thread has its own, since any pattern can be offered to from any branch.
+        best, path = np.zeros(len(nodes), np.int32), np.zeros(longest + 2, np.int64)
+        shorter, milder = np.zeros((2, longest + 2, longest + 2), np.uint32)
         scratch = path, shorter, milder
-        _credit_sub_patterns(nodes, shape, has_milder, shared, control.stop, scratch)
+        _credit_sub_patterns(nodes, best, shape, has_milder, shared, control.stop, scratch)
+        return best
 
-    on_all_threads(control, work)
-    return PatternTree(nodes, items.astype(np.int32), longest, min_weight, kind, maxspan)
+    few = Control(threads=min(control.threads, _MAX_OFFERING_THREADS), stop=control.stop)
+    best = reduce(np.maximum, on_all_threads(few, work))
+    return PatternTree(nodes, best, items.astype(np.int32), longest, min_weight, kind, maxspan)
 
 
 @inlined
-def _offer(nodes: np.ndarray, node: int, weight: int) -> None:
-    if nodes[node, BEST_EXTENSION] < weight:
-        fetch_max(nodes, node * COLUMNS + BEST_EXTENSION, weight)
+def _offer(nodes: np.ndarray, best: np.ndarray, start: int, key: int, weight: int) -> np.uint64:
+    """Offer a weight to the sibling with that key, from `start` on, and return that node."""
+    node = np.uint64(start)
+    while nodes[node, KEY] < key:
+        node += _NEXT
+    best[node] = max(best[node], weight)
+    return node
 
 
 @inlined
 def _credit_milder(
-    nodes: np.ndarray, has_milder: np.ndarray, node: int, depth: int, milder: np.ndarray
+    nodes: np.ndarray,
+    best: np.ndarray,
+    has_milder: np.ndarray,
+    node: int,
+    depth: int,
+    milder: np.ndarray,
 ) -> None:
     """`milder[depth, k]` is the node of this pattern with event `k` one step milder, or ROOT."""
     key = nodes[node, KEY]
     milder[depth, depth - 1] = node + 1 if has_milder[key & RANK_MASK] else ROOT
     for k in range(depth):
+        if milder[depth, k] != ROOT:
+            milder[depth, k] = _offer(nodes, best, milder[depth, k], key, nodes[node, WEIGHT])
         found = milder[depth, k]
-        if found != ROOT:
-            while nodes[found, KEY] < key:
-                found += 1
-            _offer(nodes, found, nodes[node, WEIGHT])
-        milder[depth, k] = found
         milder[depth + 1, k] = ROOT if found == ROOT else nodes[found, FIRST_CHILD]
 
 
 @kernel
 def _credit_sub_patterns(
     nodes: np.ndarray,
+    best: np.ndarray,
     shape: tuple[bool, bool, bool],
     has_milder: np.ndarray,
     shared: np.ndarray,
@@ -301,7 +319,7 @@ def _credit_sub_patterns(
         while True:
             node = path[depth]
             if graded:
-                _credit_milder(nodes, has_milder, node, depth, milder)
+                _credit_milder(nodes, best, has_milder, node, depth, milder)
             if nodes[node, CHILDREN]:
                 shorter[depth, depth - 1] = path[depth - 1]
                 for k in range(depth):
@@ -311,27 +329,22 @@ def _credit_sub_patterns(
                 break
             node, parent = path[depth], path[depth - 1]
             key, weight = nodes[node, KEY], nodes[node, WEIGHT]
-            for k in range(depth):
-                found = shorter[depth, k]
-                if k == depth - 1:
-                    found = parent
-                else:
-                    if k == depth - 2:
-                        # Without the event before it, the last event bridges both gaps.
-                        gap = (key >> RANK_BITS) + (nodes[parent, KEY] >> RANK_BITS)
-                        gap = 0 if depth == 2 and not anchored else min(gap, 1) if ordered else gap
-                        key = gap << RANK_BITS | key & RANK_MASK
-                        if nodes[found, KEY] > key:
-                            found = nodes[path[depth - 2], FIRST_CHILD]
-                    while nodes[found, KEY] < key:
-                        found += 1
-                    shorter[depth, k] = found
-                _offer(nodes, found, weight)
+            best[parent], own = max(best[parent], weight), shorter[depth]
+            for k in range(depth - 2):
+                own[k] = _offer(nodes, best, own[k], key, weight)
+            # Without the event before it, the last event bridges both gaps.
+            gap = (key >> RANK_BITS) + (nodes[parent, KEY] >> RANK_BITS)
+            gap = 0 if depth == 2 and not anchored else min(gap, 1) if ordered else gap
+            key = gap << RANK_BITS | key & RANK_MASK
+            if nodes[own[depth - 2], KEY] > key:
+                own[depth - 2] = nodes[path[depth - 2], FIRST_CHILD]
+            own[depth - 2] = _offer(nodes, best, own[depth - 2], key, weight)
 
 
 @kernel
 def _collect(
     nodes: np.ndarray,
+    best_extension: np.ndarray,
     item_of_rank: np.ndarray,
     min_weight: int,
     extension_below: int,
@@ -355,7 +368,7 @@ def _collect(
             node = path[depth]
             kept = nodes[node, WEIGHT] >= min_weight
             frequent += kept
-            if kept and nodes[node, BEST_EXTENSION] < extension_below:
+            if kept and best_extension[node] < extension_below:
                 if writing:
                     position = 0
                     for k in range(depth):
