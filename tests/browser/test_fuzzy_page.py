@@ -70,8 +70,8 @@ def test_loading_and_editing_a_hierarchy(visitor, tmp_path):
     visitor.click("Hierarchy")
     visitor.page.get_by_test_id("stFileUploader").scroll_into_view_if_needed()
     (misspelt := tmp_path / "misspelt.csv").write_text("child,parent\nurine outptu,kidney\n")
-    (latin := tmp_path / "latin.csv").write_text("child,parent\nurine,riñón\n", "cp1252")
-    for file, words in (misspelt, "mean urine?"), (latin, "CSV UTF-8"), (bad, "loop.csv, row 4"):
+    (japanese := tmp_path / "japanese.csv").write_text("child,parent\nurine,腎、尿\n", "cp932")
+    for file, words in (misspelt, "mean urine?"), (japanese, "CSV UTF-8"), (bad, "loop.csv, row 4"):
         visitor.upload(file)
         expect(visitor.page.get_by_text(words)).to_be_in_viewport()
     expect(visitor.finding).to_have_text(before)

@@ -44,7 +44,7 @@ def test_a_tour_asks_no_other_host_logs_no_data_and_breaks_no_policy(guest, serv
         guest.go(title)
     guest.page.get_by_test_id("stPlotlyChart").first.hover()
     with guest.page.expect_download() as picture:
-        guest.page.locator("[data-title^=Download]").first.click()
+        guest.page.get_by_role("button", name="PNG").first.click()
     assert picture.value.path().read_bytes().startswith(b"\x89PNG")
     assert (guest.outside_requests(), blocked, server.noted("outside")) == ([], [], [])
     assert "Confidential" not in server.log.read_text().replace("[freed] Confidential", "")
