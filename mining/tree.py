@@ -71,8 +71,9 @@ def new_tree(keys: np.ndarray, weights: np.ndarray, limit: int) -> tuple[np.ndar
     """Rows for up to `limit` patterns, holding those of one event, and the shared counters."""
     if len(keys) > limit:
         raise SearchTooLarge(limit)
-    # Untouched rows cost no memory. A thread leaves fewer rows unused than it fills.
-    nodes = np.zeros((2 * limit + 4 * _CHUNK * current().threads, COLUMNS), np.int32)
+    # Untouched rows cost no memory or time. A thread leaves fewer rows unused than it fills.
+    nodes = np.empty((2 * limit + 4 * _CHUNK * current().threads, COLUMNS), np.int32)
+    nodes[: len(keys) + 1] = 0
     nodes[ROOT, FIRST_CHILD], nodes[ROOT, CHILDREN] = 1, len(keys)
     nodes[1 : len(keys) + 1, KEY], nodes[1 : len(keys) + 1, WEIGHT] = keys, weights
     shared = np.zeros(EFFORT + 1, np.int64)
@@ -107,8 +108,9 @@ def add_children(
             return False
     nodes[parent, FIRST_CHILD], nodes[parent, CHILDREN] = own[0], number
     for child in range(number):
-        nodes[own[0] + child, KEY] = children[child, 0]
-        nodes[own[0] + child, WEIGHT] = children[child, 1]
+        row = own[0] + child
+        nodes[row, KEY], nodes[row, WEIGHT] = children[child, 0], children[child, 1]
+        nodes[row, FIRST_CHILD] = nodes[row, CHILDREN] = 0
     own[0] += number
     own[2] += number
     own[4] = max(own[4], length)
