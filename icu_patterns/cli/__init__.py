@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import signal
 import sys
 
@@ -17,6 +18,8 @@ def main() -> None:
     # Nothing needs tidying after Ctrl-C, and Python's own handler would wait for the threads.
     handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
     atexit.register(gc.freeze)  # or Python spends its last moments searching for garbage
+    # Our own threads fill the cores, and BLAS's idle ones would spin on them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         with standard_streams():
             _app()()

@@ -107,11 +107,13 @@ def _link(
             if step < length:
                 first, earliest = links, graph.start[together] - gap
                 for interval in range(low, after):
-                    if graph.end[interval] >= earliest:
-                        steps[interval] = min(steps[interval], step + 1)
-                        if fill:
-                            graph.earlier[links] = interval
-                        links += 1
+                    near = graph.end[np.uint64(interval)] >= earliest
+                    own = steps[np.uint64(interval)]
+                    steps[np.uint64(interval)] = min(own, step + 1 if near else length)
+                    # A moment's last interval is near, so it writes over any that was not.
+                    if fill:
+                        graph.earlier[np.uint64(links)] = interval
+                    links += near
                 if fill:
                     _share(graph, first, links, together, after)
             after = together

@@ -9,8 +9,8 @@ from mining.kernels import inlined, kernel
 from mining.recent.intervals import Track
 from mining.recent.patterns import RecentPattern
 
-# The columns of a pattern's plan. The last two are working space.
-_VARIABLE, _OVERLAPS, _REPEAT, _START, _END = range(5)
+# The columns of a pattern's plan. The last four are working space, for places in the times.
+_VARIABLE, _OVERLAPS, _REPEAT, _START, _END, _FIRST, _LATEST_START = range(7)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +100,7 @@ class Schedule:
         -------
         bool[record]
         """
-        plan = np.zeros((len(pattern), _END + 1), np.int64)
+        plan = np.zeros((len(pattern), _LATEST_START + 1), np.int64)
         plan[:, :_START] = self.needs(pattern)
         flags = np.empty(self.bounds.shape[1] - 1, bool)
         _place_all(self.times, self.bounds, plan, gap, flags)
@@ -112,21 +112,35 @@ def _place_all(
     times: np.ndarray, bounds: np.ndarray, plan: np.ndarray, gap: int, flags: np.ndarray
 ) -> None:
     for record in range(len(flags)):
-        measured = True
-        for variable in plan[:, _VARIABLE]:
-            measured &= bounds[variable, record] < bounds[variable, record + 1]
-        flags[record] = measured and _place(times, bounds[:, record : record + 2], plan, gap)
+        spans = bounds[:, record : record + 2]
+        flags[record] = _bound_starts(times, spans, plan) and _place(times, spans, plan, gap)
+
+
+@inlined
+def _bound_starts(times: np.ndarray, spans: np.ndarray, plan: np.ndarray) -> bool:
+    """A state must start by the last reading of each that overlaps it. False if one cannot."""
+    for at in range(len(plan)):
+        first, latest = spans[plan[at, _VARIABLE], 0], spans[plan[at, _VARIABLE], 1] - 1
+        for earlier in range(at):
+            if earlier + plan[earlier, _OVERLAPS] >= at:
+                limit = times[spans[plan[earlier, _VARIABLE], 1] - 1]
+                while latest >= first and times[latest] > limit:
+                    latest -= 1
+        if latest < first:
+            return False
+        plan[at, _FIRST], plan[at, _LATEST_START] = first, latest
+    return True
 
 
 @inlined
 def _place(times: np.ndarray, spans: np.ndarray, plan: np.ndarray, gap: int) -> bool:
     """Try the starts of the states from the last one back. The latest end is always the best."""
     last = at = len(plan) - 1
-    plan[at, _START] = spans[plan[at, _VARIABLE], 1]
+    plan[at, _START] = plan[at, _LATEST_START] + 1
     while at <= last:
         plan[at, _START] -= 1
         start, end = plan[at, _START], spans[plan[at, _VARIABLE], 1] - 1
-        if start < spans[plan[at, _VARIABLE], 0]:
+        if start < plan[at, _FIRST]:
             at += 1
             continue
         if at < last:
@@ -147,5 +161,5 @@ def _place(times: np.ndarray, spans: np.ndarray, plan: np.ndarray, gap: int) -> 
             return True
         plan[at, _END] = end
         at -= 1
-        plan[at, _START] = spans[plan[at, _VARIABLE], 1]
+        plan[at, _START] = plan[at, _LATEST_START] + 1
     return False

@@ -48,13 +48,14 @@ def follow(graph: Graph, family: Family, member: int, steps: Sequence[int] | np.
     chains = family.chains_of(member)
     child_of = np.full(graph.states * chains.shape[1], NO_STEP)
     child_of[steps] = np.arange(len(steps))
+    most = (graph.stop.take(chains[:, 0]) - graph.first.take(chains[:, 0])).sum(dtype=np.int64)
+    links = np.empty((min(most, MAX_CHAINS), 3), np.int32)
     bounds = np.zeros(len(steps) + 1, np.int64)
-    _follow(graph, chains, child_of, bounds[1:], chains[:0])
-    bounds = bounds.cumsum()
-    if bounds[-1] > MAX_CHAINS:
+    if not _find_links(graph, chains, child_of, links, bounds[1:]):
         raise RecentSearchTooLarge
+    bounds = bounds.cumsum()
     longer = np.empty((bounds[-1], chains.shape[1] + 1), np.int32)
-    _follow(graph, chains, child_of, bounds[:-1].copy(), longer)
+    _lengthen(chains, links, bounds[:-1].copy(), longer)
     return Family(bounds, longer)
 
 
@@ -115,28 +116,43 @@ def _swap(square: np.ndarray, size: int, low_bits: int) -> None:
 
 
 @kernel
-def _follow(
-    graph: Graph, chains: np.ndarray, child_of: np.ndarray, places: np.ndarray, longer: np.ndarray
-) -> None:
-    """Write each child's chains from its place on; with no room in `longer`, only count them."""
-    width, fill = chains.shape[1], len(longer) > 0
+def _find_links(
+    graph: Graph, chains: np.ndarray, child_of: np.ndarray, links: np.ndarray, sizes: np.ndarray
+) -> bool:
+    """List each (child, new interval, chain), and count them by child; False if out of room."""
+    used = 0
     for row in range(len(chains)):
         head = np.uint32(chains[row, 0])
         head_start = graph.start[head]
+        if used + graph.stop[head] - graph.first[head] > len(links):
+            return False
         for at in range(np.uint32(graph.first[head]), np.uint32(graph.stop[head])):
             interval = np.uint32(graph.earlier[at])
             end, repeated = graph.end[interval], interval == head
             overlaps = np.int64(head_start <= end)
-            for column in range(1, width - 1):
+            for column in range(1, chains.shape[1] - 1):
                 later = np.uint32(chains[row, column])
                 overlaps += graph.start[later] <= end
                 repeated |= later == interval
             child = child_of[np.uint64(overlaps * graph.states + graph.state[interval])]
-            if repeated or child == NO_STEP:
-                continue
-            place = np.uint64(places[np.uint64(child)])
-            places[np.uint64(child)] += 1
-            if fill:
-                longer[place, 0], longer[place, 1] = interval, head
-                for column in range(1, width):
-                    longer[place, np.uint64(column + 1)] = chains[row, column]
+            # Writing over an unwanted link costs less than a branch that cannot be predicted.
+            link = links[np.uint64(used)]
+            link[0], link[1], link[2] = child, interval, row
+            used += (child != NO_STEP) & ~repeated
+    for at in range(used):
+        sizes[np.uint32(links[at, 0])] += 1
+    return True
+
+
+@kernel
+def _lengthen(
+    chains: np.ndarray, links: np.ndarray, places: np.ndarray, longer: np.ndarray
+) -> None:
+    """Write each child's chains from its place on."""
+    for at in range(len(longer)):
+        child, row = np.uint32(links[at, 0]), np.uint32(links[at, 2])
+        place = np.uint64(places[child])
+        places[child] += 1
+        longer[place, 0], longer[place, 1] = links[at, 1], chains[row, 0]
+        for column in range(1, chains.shape[1]):
+            longer[place, np.uint64(column + 1)] = chains[row, np.uint64(column)]
