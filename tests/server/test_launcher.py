@@ -69,11 +69,13 @@ def test_the_server_opens_a_browser_and_stops_on_ctrl_c(tmp_path):
 
 
 def test_ctrl_c_stops_a_command():
-    with subprocess.Popen([COMMAND, "predict", "demo"], **PIPES) as command:
-        assert "synthetic" in command.stderr.readline()
+    # The table is more than a pipe holds, so the thread that prints it cannot end by itself.
+    arguments = "table", "demo", "--format", "json"
+    with subprocess.Popen([COMMAND, *arguments], **PIPES) as command:
+        assert command.stdout.read(1)
         command.send_signal(signal.SIGINT)
-        assert command.communicate(timeout=30) == ("", "")
-    assert command.returncode == -signal.SIGINT
+        assert command.wait(timeout=30) == -signal.SIGINT
+        assert command.stderr.read() == ended(*arguments).stderr
 
 
 @pytest.mark.parametrize("arguments", [("inspect", "demo"), ("mine", "demo", "--format", "json")])
