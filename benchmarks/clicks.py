@@ -5,10 +5,11 @@ import subprocess
 import tempfile
 import time
 from functools import partial
+from itertools import chain
 
 from playwright.sync_api import expect
 
-from benchmarks.cohorts import SIZES, synthetic_files
+from benchmarks.cohorts import SIZES, dense_files, synthetic_files
 from benchmarks.timing import OUTCOMES_A, OUTCOMES_B, SET_A, SET_B, SHARED, report
 from tests.browser.driving import Visitor, chromium, dashboard
 
@@ -32,6 +33,7 @@ STOPWATCH = """() => {
     canvas.fillText = function (...text) { changed(); write.apply(this, text) }
 }"""
 PAGES = ("Discretization", "Compare", "Fuzzy patterns", "What if", "Data", "Outcome patterns")
+GOAL = 0.3  # seconds, on up to 4,000 patients
 
 
 def actions(visitor):
@@ -42,16 +44,16 @@ def actions(visitor):
         visitor.settle()
 
     yield "page: Patterns", lambda: visitor.go("Patterns")
-    yield "support raised", lambda: nudge("Support", "ArrowRight")
     yield "normal states shown", lambda: visitor.click("Hide normal states")
-    yield "support lowered", lambda: nudge("Support", "ArrowLeft")
     for method in ("Mean ± SD", "Entropy", "Percentiles", "Clinical ranges"):
         yield f"discretization: {method}", lambda m=method: visitor.choose("Discretization", m)
+    yield "support raised", lambda: nudge("Support", "ArrowRight")
     yield "sort by risk ratio", lambda: visitor.choose("Sort", "Highest risk ratio")
     yield "search", lambda: visitor.choose("Search", "pH")
     for text in ("Open", "Patients", "Outcome", "Other discretizations", "Close", "Short list"):
         yield f"click: {text}", lambda t=text: visitor.click(t)
     yield "normal states hidden", lambda: visitor.click("Hide normal states")
+    yield "support lowered", lambda: nudge("Support", "ArrowLeft")
     yield "a pattern saved", lambda: visitor.click("☆ Save")
     yield "undo", lambda: visitor.click("Undo")
     for page in PAGES:
@@ -60,14 +62,41 @@ def actions(visitor):
             yield "fuzziness moved", lambda: nudge("Fuzziness", "ArrowRight")
 
 
-def time_clicks(browser, address, name, files, goal):
+def actions_on_results(visitor):
+    """On the pages whose first result takes longer than a click, once it is there."""
+
+    def open_first(label):
+        box = visitor.page.get_by_role("combobox", name=label)
+        box.scroll_into_view_if_needed()  # a scroll that ends later would close the list
+        visitor.settle()
+        box.click()
+        visitor.page.get_by_role("option").first.click()
+        visitor.settle()
+
+    for page in ("Overview", "Risk score", "Report"):
+        visitor.go(page)
+        expect(visitor.page.get_by_role("button", name="Cancel")).to_have_count(0)
+        visitor.settle()
+    yield "page again: Risk score", lambda: visitor.go("Risk score")
+    yield "page again: Overview", lambda: visitor.go("Overview")
+    yield "key findings: In one model", lambda: visitor.click("In one model")
+    yield "a key finding opened", lambda: open_first("Open a finding")
+    yield "key finding: Outcome over time", lambda: visitor.click("Outcome over time")
+    yield "key finding: Close", lambda: visitor.click("Close")
+    yield "a course opened", lambda: open_first("Open a course")
+    for text in ("Table 1", "Patients", "Flow", "Outcome"):
+        yield f"course: {text}", lambda t=text: visitor.click(t)
+    yield "page again: Report", lambda: visitor.go("Report")
+
+
+def time_clicks(browser, address, name, files, goal=GOAL):
     visitor = Visitor(browser, address)
     visitor.visit("data")
     visitor.upload(*files)
     visitor.sees("patients, with")
     visitor.page.get_by_text("Synthetic data: no real patients").wait_for(state="hidden")
     visitor.page.evaluate(STOPWATCH)
-    for action, act in actions(visitor):
+    for action, act in chain(actions(visitor), actions_on_results(visitor)):
         act()
         if action == "page: Outcome patterns":
             visitor.page.locator(".pattern").first.wait_for()
@@ -96,7 +125,7 @@ def time_large_base(browser, address):
     }.items():
         act()
         seconds = visitor.page.evaluate("(window.drawn - window.acted) / 1000")
-        report(f"101,020 patterns: {action}", seconds, "s", at_most=0.5)
+        report(f"101,020 patterns: {action}", seconds, "s", at_most=GOAL)
     visitor.click("Close")
     visitor.sees("101,020 maximal patterns")
     visitor.page.context.close()
@@ -135,7 +164,7 @@ def time_before_event(browser, address):
     }.items():
         act()
         seconds = visitor.page.evaluate("(window.drawn - window.acted) / 1000")
-        report(f"Before an event: {action}", seconds, "s", at_most=0.3)
+        report(f"Before an event: {action}", seconds, "s", at_most=GOAL)
     visitor.page.context.close()
 
 
@@ -154,11 +183,12 @@ def run():
         time_launch(browser, "nothing compiled", folder, 25)
         time_launch(browser, "later", folder, 5)
         with dashboard(stdout=subprocess.DEVNULL) as address:
-            time_clicks(browser, address, "", synthetic_files(100, folder), None)
-            time_clicks(browser, address, "set A", (SET_A, OUTCOMES_A), 0.5)
-            time_clicks(browser, address, "set B", (SET_B, OUTCOMES_B), 0.5)
+            time_clicks(browser, address, "", synthetic_files(100, folder))
+            time_clicks(browser, address, "set A", (SET_A, OUTCOMES_A))
+            time_clicks(browser, address, "set B", (SET_B, OUTCOMES_B))
+            time_clicks(browser, address, "4,000 dense", dense_files(4_000, folder))
             time_large_base(browser, address)
             time_before_event(browser, address)
             for size in (SIZES[0], SIZES[-1]):
                 name, files = f"{size:,} synthetic", synthetic_files(size, folder)
-                time_clicks(browser, address, name, files, 0.5 if size <= 4000 else None)
+                time_clicks(browser, address, name, files, GOAL if size <= 4000 else None)

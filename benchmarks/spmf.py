@@ -81,7 +81,7 @@ def run():
         files = [SHARED / "sequences" / f"{name}{end}.spmf" for end in ("", ".timed")]
         speedups.append(race(name, *files, "order", 0.2, 150))
         race(name, *files, "timed", timed_support, 1000)
-    report("order, geometric mean", statistics.geometric_mean(speedups), "×", at_least=300)
+    report("order, geometric mean", statistics.geometric_mean(speedups), "×", at_least=900)
     largest = mine(database_in(files[1]), 0.2, Rules(kind="order"))
     report(
         f"E, J and Q of {len(largest):,} patterns",
@@ -95,7 +95,7 @@ def run():
         race("set B, eight other variables, percentiles", *files, "order", 0.1, 150)
         race("set B, eight other variables, percentiles", *files, "timed", 0.3, 1000)
         files = exported(demo_cohort(363, UNSEEN_SEED), f"{folder}/demo", "clinical", False)
-        race("363 synthetic patients", *files, "order", 0.2, 150)
+        race("363 synthetic patients", *files, "order", 0.2, 250)
         race("363 synthetic patients", *files, "timed", 0.3, 1000)
         files = exported(loaded(SET_A), f"{folder}/hourly", "clinical", True, slot_hours=1)
         race("set A, hourly, abnormal only", *files, "order", 0.2, 100)

@@ -1,6 +1,7 @@
 """The web application around the pages, set up so that patient data stay on this machine."""
 
 import asyncio
+import gc
 import sys
 import threading
 import webbrowser
@@ -50,6 +51,7 @@ async def _lifespan(_: st.App) -> AsyncIterator[None]:
     import_module("pandas")  # Plotly uses it if it is there, even half imported by another thread
     # The matrices are small, and BLAS's idle threads would spin on cores that other pages need.
     threadpool_limits(1, user_api="blas")
+    gc.set_threshold(50_000)  # or a search of all objects for cycles halts every tenth click or so
     for work in (_warm_up, _announce):
         threading.Thread(target=work, daemon=True).start()
     sweeper = asyncio.create_task(sweep())

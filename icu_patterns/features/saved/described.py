@@ -19,7 +19,7 @@ from icu_patterns.display.text import WITHHELD, rate, share
 from icu_patterns.errors import InputError
 from icu_patterns.features.chapters import Request
 from icu_patterns.features.compare.report import describe as describe_ranking
-from icu_patterns.features.key_findings.analysis.replication import own_estimates, replication
+from icu_patterns.features.key_findings.analysis.replication import own_estimate, replication
 from icu_patterns.features.key_findings.presentation.forest import ForestRows
 from icu_patterns.features.key_findings.presentation.rows import (
     disclosed,
@@ -100,7 +100,7 @@ def _outcome_table(request: Request, patterns: PatternSet) -> tuple[TableBlock, 
     outcomes, disclosure, notes = patterns.context.outcomes, request.disclosure, []
     assert outcomes is not None
     rows = ForestRows(
-        [""], {"This cohort": [disclosed(own_estimates(patterns)[0], disclosure)]}, {}
+        [""], {"This cohort": [disclosed(own_estimate(patterns, 0), disclosure)]}, {}
     )
     shares = [share(disclosure.share(patterns.patients[0], len(patterns.context.table)))]
     if request.second:

@@ -84,6 +84,9 @@ def mined(study: StudyData, settings: Settings) -> CrispResult:
 
 
 def _mined(study: StudyData, scope: Scope, banding: Banding, search: Search) -> CrispResult:
+    if search.support == "auto":  # a page would take seconds over a list that nobody asked for
+        search = search.but(max_patterns=min(search.max_patterns, search.limit_or(PREVIEW_LIMIT)))
+
     def at(support: float) -> CrispResult | SearchTooLarge:
         return _attempt(study, scope, banding, search.but(support=support))
 

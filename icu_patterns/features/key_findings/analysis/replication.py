@@ -73,10 +73,13 @@ class RatiosByGroup(NamedTuple):
     corrected_p: np.ndarray  # for the number of findings
 
 
+def own_estimate(patterns: PatternSet, index: int, among: np.ndarray | bool = True) -> RiskEstimate:
+    groups = patterns.groups(np.array([index]))
+    return estimate(patterns.context, groups.shown[0] & among, groups.without[0] & among)
+
+
 def own_estimates(patterns: PatternSet, among: np.ndarray | bool = True) -> list[RiskEstimate]:
-    groups = patterns.groups(np.arange(len(patterns)))
-    sides = zip(groups.shown & among, groups.without & among, strict=True)
-    return [estimate(patterns.context, shown, without) for shown, without in sides]
+    return [own_estimate(patterns, index, among) for index in range(len(patterns))]
 
 
 @step

@@ -10,7 +10,7 @@ from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.patterns.adjusted import ChosenPattern, RiskEstimate, in_one_model
 from icu_patterns.study.patterns.pattern_set import PatternSet, Rate
 
-from ..analysis.replication import RatiosByGroup, Replication, Verdict, own_estimates
+from ..analysis.replication import RatiosByGroup, Replication, Verdict, own_estimate, own_estimates
 from .forest import ForestRows
 from .text import slot_values
 
@@ -94,7 +94,7 @@ def group_rows(
 def joint_rows(
     chosen: Sequence[ChosenPattern], names: Sequence[str], disclosure: Disclosure = EXACT
 ) -> ForestRows:
-    alone = [own_estimates(patterns)[index] for patterns, index in chosen]
+    alone = [own_estimate(*own) for own in chosen]
     series = {"By itself": alone, "In one model": in_one_model(chosen)}
     shown = {name: [disclosed(e, disclosure) for e in own] for name, own in series.items()}
     return ForestRows(names, shown, {})

@@ -15,7 +15,7 @@ from icu_patterns.study.units import counted, duration, listed
 
 from ..analysis.candidates import MAX_PAIRED
 from ..analysis.patterns import KeyFindings
-from ..analysis.replication import RatiosByGroup, Replication, Verdict, own_estimates
+from ..analysis.replication import RatiosByGroup, Replication, Verdict, own_estimate
 
 _MODEST = 100  # events; with fewer, only a strong link stands out from a search this wide
 
@@ -50,7 +50,7 @@ def headline(findings: KeyFindings, disclosure: Disclosure = EXACT) -> str:
     for index in np.flatnonzero(disclosure.listable(findings))[:1].tolist():
         if sentence := risk_sentence(findings, index, disclosure):
             return f"{sentence}."
-        own, words = own_estimates(findings)[index], findings.sentence(index, _without_range)
+        own, words = own_estimate(findings, index), findings.sentence(index, _without_range)
         side = "higher" if own.raises else "lower"
         return f"{capitalised(words)} goes with a {side} risk of {outcomes.risk_of}{held}."
     return f"{counted(len(findings), 'pattern')} stood out from chance{held}."
