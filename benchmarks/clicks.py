@@ -36,30 +36,30 @@ PAGES = ("Discretization", "Compare", "Fuzzy patterns", "What if", "Data", "Outc
 GOAL = 0.3  # seconds, on up to 4,000 patients
 
 
+def nudge(visitor, label, key):
+    visitor.page.get_by_role("slider", name=label).first.press(key)
+    visitor.settle()
+
+
 def actions(visitor):
     """Each action is one that this browser has not done before, so nothing is remembered."""
-
-    def nudge(label, key):
-        visitor.page.get_by_role("slider", name=label).first.press(key)
-        visitor.settle()
-
     yield "page: Patterns", lambda: visitor.go("Patterns")
     yield "normal states shown", lambda: visitor.click("Hide normal states")
     for method in ("Mean ± SD", "Entropy", "Percentiles", "Clinical ranges"):
         yield f"discretization: {method}", lambda m=method: visitor.choose("Discretization", m)
-    yield "support raised", lambda: nudge("Support", "ArrowRight")
+    yield "support raised", lambda: nudge(visitor, "Support", "ArrowRight")
     yield "sort by risk ratio", lambda: visitor.choose("Sort", "Highest risk ratio")
     yield "search", lambda: visitor.choose("Search", "pH")
     for text in ("Open", "Patients", "Outcome", "Other discretizations", "Close", "Short list"):
         yield f"click: {text}", lambda t=text: visitor.click(t)
     yield "normal states hidden", lambda: visitor.click("Hide normal states")
-    yield "support lowered", lambda: nudge("Support", "ArrowLeft")
+    yield "support lowered", lambda: nudge(visitor, "Support", "ArrowLeft")
     yield "a pattern saved", lambda: visitor.click("☆ Save")
     yield "undo", lambda: visitor.click("Undo")
     for page in PAGES:
         yield f"page: {page}", lambda p=page: visitor.go(p)
         if page == "Fuzzy patterns":
-            yield "fuzziness moved", lambda: nudge("Fuzziness", "ArrowRight")
+            yield "fuzziness moved", lambda: nudge(visitor, "Fuzziness", "ArrowRight")
 
 
 def actions_on_results(visitor):
@@ -116,6 +116,8 @@ def time_large_base(browser, address):
     visitor.upload(SHARED / "sequences/twelve-12h-clinical.timed.spmf")
     visitor.sees("3,996 patients")
     visitor.go("Patterns")
+    for key in ("ArrowRight", "ArrowLeft"):  # a support that was not chosen would rise
+        nudge(visitor, "Support", key)
     visitor.page.evaluate(STOPWATCH)
     for action, act in {
         "mined and listed": lambda: visitor.choose("Timing", "In order, any gaps"),

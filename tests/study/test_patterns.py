@@ -10,6 +10,7 @@ from icu_patterns.features.patterns.analysis.builder import build, choices
 from icu_patterns.study.banding import learn_bands, recipes_of
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.context import context_of
+from icu_patterns.study.patterns import crisp
 from icu_patterns.study.patterns.crisp import band_notices, mined
 from icu_patterns.study.patterns.drill_down import onsets
 from icu_patterns.study.patterns.sequences import HIGHEST_RATIO
@@ -98,6 +99,13 @@ def test_a_pattern_built_by_hand_reads_as_a_sentence_and_may_say_or_worse():
     assert findings.patients.tolist() == [2]
     expected = "pH low or worse (under 7.33), then 2 days later pH normal (7.33 to 7.49)"
     assert findings.sentence(0) == expected
+
+
+def test_the_opening_support_rises_past_a_great_many_patterns(demo, monkeypatch):
+    monkeypatch.setattr(crisp, "PREVIEW_LIMIT", 2000)
+    opening, chosen = (mined(demo, Settings(search=Search(support=own))) for own in ("auto", 0.2))
+    assert opening.raised and opening.support > chosen.support == 0.2
+    assert opening.patterns.base.frequent <= 2000 < chosen.patterns.base.frequent
 
 
 def test_a_constant_variable_is_left_out_with_a_notice():

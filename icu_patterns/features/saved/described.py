@@ -99,9 +99,7 @@ def _outcome_table(request: Request, patterns: PatternSet) -> tuple[TableBlock, 
     """A column for each cohort."""
     outcomes, disclosure, notes = patterns.context.outcomes, request.disclosure, []
     assert outcomes is not None
-    rows = ForestRows(
-        [""], {"This cohort": [disclosed(own_estimate(patterns, 0), disclosure)]}, {}
-    )
+    rows = ForestRows([""], {"This cohort": [disclosed(own_estimate(patterns, 0), disclosure)]}, {})
     shares = [share(disclosure.share(patterns.patients[0], len(patterns.context.table)))]
     if request.second:
         try:
