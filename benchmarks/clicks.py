@@ -79,10 +79,11 @@ def actions_on_results(visitor):
         visitor.settle()
     yield "page again: Risk score", lambda: visitor.go("Risk score")
     yield "page again: Overview", lambda: visitor.go("Overview")
-    yield "key findings: In one model", lambda: visitor.click("In one model")
-    yield "a key finding opened", lambda: open_first("Open a finding")
-    yield "key finding: Outcome over time", lambda: visitor.click("Outcome over time")
-    yield "key finding: Close", lambda: visitor.click("Close")
+    if visitor.page.get_by_text("In one model").count():  # a small cohort has no key findings
+        yield "key findings: In one model", lambda: visitor.click("In one model")
+        yield "a key finding opened", lambda: open_first("Open a finding")
+        yield "key finding: Outcome over time", lambda: visitor.click("Outcome over time")
+        yield "key finding: Close", lambda: visitor.click("Close")
     yield "a course opened", lambda: open_first("Open a course")
     for text in ("Table 1", "Patients", "Flow", "Outcome"):
         yield f"course: {text}", lambda t=text: visitor.click(t)
