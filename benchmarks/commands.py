@@ -25,7 +25,7 @@ def run():
         time_command(
             "mine, 101,020 patterns", "mine", *twelve, "--limit", "50", seconds=3, megabytes=500
         )
-        for form, support in (("json", "17%"), ("json", "12%"), ("csv", "17%")):
+        for form, support in (("json", "17%"), ("json", "14%"), ("csv", "17%")):
             options = "--support", support, "--format", form
             time_command(f"mine at {support}, as {form}", "mine", *twelve, *options)
         time_command("compare, set A", "compare", *set_a, seconds=5)

@@ -3,7 +3,7 @@
 import functools
 import sys
 import threading
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import is_dataclass
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -17,6 +17,7 @@ from icu_patterns.study.settings.scope import Definition
 
 P = ParamSpec("P")
 T = TypeVar("T")
+_Sizes = list[tuple[int, int]]  # the id and bytes of each array
 
 MAX_BYTES = 512 * 2**20
 MAX_RESULTS = 4096
@@ -28,8 +29,11 @@ class Unavailable(InputError):
 
 
 class _ResultCache:
+    """Results often share arrays, and each array counts once towards the limit."""
+
     def __init__(self) -> None:
-        self._results: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self._results: OrderedDict[Hashable, tuple[Any, _Sizes]] = OrderedDict()
+        self._holders: Counter[tuple[int, int]] = Counter()
         self.result_bytes = 0
         self._lock = threading.Lock()
 
@@ -44,7 +48,7 @@ class _ResultCache:
                 raise
             except InputError as refusal:
                 result = InputError(*refusal.args)  # without the frames, which hold large arrays
-            known = result, _size(result, set())
+            known = result, _sizes(result, set())
         self._keep(key, known)
         if isinstance(known[0], InputError):
             raise InputError(*known[0].args)
@@ -53,16 +57,27 @@ class _ResultCache:
     def forget(self) -> None:
         with self._lock:
             self._results.clear()
+            self._holders.clear()
             self.result_bytes = 0
 
-    def _keep(self, key: Hashable, sized: tuple[Any, int]) -> None:
+    def _keep(self, key: Hashable, sized: tuple[Any, _Sizes]) -> None:
         with self._lock:
-            self.result_bytes += sized[1] - self._results.pop(key, (None, 0))[1]
-            self._results[key] = sized
+            if key not in self._results:
+                self._results[key] = sized
+                self.result_bytes += sum(own[1] for own in sized[1] if own not in self._holders)
+                self._holders.update(sized[1])
+            self._results.move_to_end(key)
             while len(self._results) > 1 and (
                 self.result_bytes > MAX_BYTES or len(self._results) > MAX_RESULTS
             ):
-                self.result_bytes -= self._results.popitem(last=False)[1][1]
+                self._release(self._results.popitem(last=False)[1][1])
+
+    def _release(self, sizes: _Sizes) -> None:
+        for own in sizes:
+            self._holders[own] -= 1
+            if not self._holders[own]:
+                del self._holders[own]
+                self.result_bytes -= own[1]
 
 
 class StudyData:
@@ -101,7 +116,8 @@ class StudyData:
 
     @functools.cached_property
     def cohort_bytes(self) -> int:
-        return _size(vars(self.source), set()) + sum(map(sys.getsizeof, self.source.ids))
+        arrays = sum(size for _, size in _sizes(vars(self.source), set()))
+        return arrays + sum(map(sys.getsizeof, self.source.ids))
 
 
 def step(
@@ -117,18 +133,18 @@ def step(
     return remembered
 
 
-def _size(value: Any, seen: set[int]) -> int:
-    """The bytes in the arrays that a result holds."""
+def _sizes(value: Any, seen: set[int], weight: int = 1) -> _Sizes:
+    """The arrays that a result holds. One from a sample weighs as much as those it stands for."""
     if id(value) in seen or isinstance(value, Cohort):
-        return 0
+        return []
     seen.add(id(value))
     if isinstance(value, np.ndarray):
-        return value.nbytes
+        return [(id(value), weight * value.nbytes)]
     if is_dataclass(value):
         value = vars(value)
     if isinstance(value, dict):
-        return sum(_size(part, seen) for part in value.values())
+        return [own for part in value.values() for own in _sizes(part, seen, weight)]
     if isinstance(value, list | tuple):
         every = len(value) // _SAMPLED + 1
-        return every * sum(_size(part, seen) for part in value[::every])
-    return 0
+        return [own for part in value[::every] for own in _sizes(part, seen, weight * every)]
+    return []

@@ -25,7 +25,6 @@ def test_variables_cleaned_side_by_side_give_the_same_cohort(seed, monkeypatch):
 @pytest.mark.parametrize("seed", range(5))
 def test_a_buffer_holds_what_a_list_would(seed, monkeypatch):
     monkeypatch.setattr(buffers, "_SMALL_BYTES", 200)
-    monkeypatch.setattr(buffers, "_LARGE_BYTES", 1000)
     rng, buffer, rows = np.random.default_rng(seed), buffers.ReadingBuffer(), []
     for step in range(40):
         stay = rng.integers(9, size=rng.integers(20))
@@ -38,6 +37,13 @@ def test_a_buffer_holds_what_a_list_would(seed, monkeypatch):
             rows = [row for row in rows if row[0] != 3]
     held = buffer.stay, buffer.seconds, buffer.value, buffer.details["length"]
     assert list(zip(*held, strict=True)) == rows
+
+
+def test_a_buffer_asks_for_at_most_twice_the_room_that_it_needs():
+    buffer, stay = buffers.ReadingBuffer(), np.arange(50_000)
+    for _ in range(12):
+        buffer.add(stay, stay, stay)
+        assert len(buffer.value.base) <= 2 * len(buffer)
 
 
 def test_a_cuff_beside_a_line_needs_no_second_pass(monkeypatch):

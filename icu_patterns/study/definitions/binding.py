@@ -34,8 +34,8 @@ class DefinedSeries(Series):
         vars(self).update(variable=variable, term=term, _cohort=cohort, _remember=remember)
 
     def input(self, name: str) -> Hourly:
-        clock, series = HourClock(self._cohort), self._cohort.series[name]
-        return self._remember((Hourly, name), lambda: hourly(clock, series))
+        """Not remembered: it is large and quick to make, and would push out costlier results."""
+        return hourly(HourClock(self._cohort), self._cohort.series[name])
 
     def alternatives(self) -> list["DefinedSeries"]:
         """The criteria of which any one makes it "yes", if there are several."""

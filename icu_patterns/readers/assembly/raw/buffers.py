@@ -1,5 +1,7 @@
 """One variable's readings, gathered batch by batch."""
 
+import mmap
+
 import numpy as np
 
 # What is kept beside some readings: the file or sheet, the seconds at which a result was revised,
@@ -7,8 +9,7 @@ import numpy as np
 DETAILS = np.dtype(
     [("source", np.int32), ("revised", np.float32), ("key", np.uint64), ("length", np.float64)]
 )
-# An outgrown array between these sizes would leave a hole that the system does not get back.
-_SMALL_BYTES, _LARGE_BYTES = 2**21, 2**26
+_SMALL_BYTES = 2**21
 
 
 class ReadingBuffer:
@@ -67,10 +68,11 @@ class ReadingBuffer:
 
 
 def _with_room(column: np.ndarray, size: int) -> np.ndarray:
-    """Room costs no memory until it is written. Arrays of middling size are skipped."""
-    if size * column.itemsize > _SMALL_BYTES:
-        size = max(size, _LARGE_BYTES // column.itemsize)
-    larger = np.zeros(size, column.dtype)
+    """A large array has pages of its own. In the heap it would leave a hole when outgrown."""
+    length = size * column.itemsize
+    large = length > _SMALL_BYTES
+    room = mmap.mmap(-1, length, access=mmap.ACCESS_COPY) if large else bytearray(length)
+    larger = np.frombuffer(room, column.dtype)
     larger[: len(column)] = column
     return larger
 
