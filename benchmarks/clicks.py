@@ -117,8 +117,7 @@ def time_large_base(browser, address):
     visitor.upload(SHARED / "sequences/twelve-12h-clinical.timed.spmf")
     visitor.sees("3,996 patients")
     visitor.go("Patterns")
-    for key in ("ArrowRight", "ArrowLeft"):  # a support that was not chosen would rise
-        nudge(visitor, "Support", key)
+    nudge(visitor, "Support", "ArrowLeft")  # to 20%: so large a base opens one step higher
     visitor.page.evaluate(STOPWATCH)
     for action, act in {
         "mined and listed": lambda: visitor.choose("Timing", "In order, any gaps"),
