@@ -3,6 +3,7 @@
 import streamlit as st
 
 from icu_patterns.dashboard.downloads import style_downloads
+from icu_patterns.dashboard.shell.clickable import style_clickables
 from icu_patterns.dashboard.shell.contrast import raise_contrast
 from icu_patterns.dashboard.shell.frame import show
 from icu_patterns.dashboard.shell.tabs import this_tab
@@ -24,6 +25,7 @@ def main() -> None:
     st.set_page_config(page_icon=ICON, layout="wide")
     raise_contrast()
     style_downloads()
+    style_clickables()
     tidy_session()
     is_admitted = this_tab().owner is not None
     # A default page has no address of its own, so an unlisted one leads on to the first.

@@ -8,20 +8,22 @@ import numpy as np
 import streamlit as st
 
 from icu_patterns.dashboard import state
+from icu_patterns.dashboard.downloads import spreadsheet_download
 from icu_patterns.dashboard.listing import Buttons, card_rows, choice, page_of, search_box
 from icu_patterns.dashboard.pattern_detail import View, pattern_detail
 from icu_patterns.dashboard.shell.browser import scroll
 from icu_patterns.dashboard.starring import pattern_star, pattern_summary_star, star_button
 from icu_patterns.dashboard.waiting import wait_for
-from icu_patterns.dashboard.widgets import clickable_chart, finding, note, setting
+from icu_patterns.dashboard.widgets import chart, finding, note, setting
 from icu_patterns.display.headlines import headline_of
 from icu_patterns.display.pattern_cards import card
 from icu_patterns.display.pattern_figures import RISK_ALT, plotted, support_against_risk
-from icu_patterns.display.pattern_tables import adjusters_note, plain_name
+from icu_patterns.display.pattern_tables import adjusters_note, plain_name, summary_records
 from icu_patterns.display.sentences import risk_terms, who_counts
+from icu_patterns.display.spreadsheets import MAX_ROWS, Rows
 from icu_patterns.display.text import share
 from icu_patterns.study.context import Context
-from icu_patterns.study.disclosure import EXACT
+from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.patterns.comparison import WITHOUT
 from icu_patterns.study.patterns.meaning import meaning_of
 from icu_patterns.study.patterns.pattern_set import PatternSet
@@ -74,17 +76,28 @@ def _view_star(patterns: PatternSet, index: int, key: str, view: str) -> None:
 def _family(patterns: PatternSet, key: str, members: np.ndarray) -> None:
     note("Of the patients who show this pattern or a similar one, at least half show both.")
     with page_of(members, f"{key}.family", counted(len(members), "similar pattern")) as shown:
-        pattern_rows(patterns, key, shown, "similar")
+        pattern_rows(patterns, key, shown, members, "similar")
 
 
-def pattern_rows(patterns: PatternSet, key: str, indices: Sequence[int], tag: str = "open") -> None:
-    """A card for each pattern. `tag` tells apart several lists that open into the same place."""
+def pattern_rows(
+    patterns: PatternSet, key: str, indices: Sequence[int], whole: np.ndarray, tag: str = "open"
+) -> None:
+    """A card for each of `indices`, and the `whole` list as a spreadsheet.
+
+    `tag` tells apart several lists that open into the same place.
+    """
+
+    def records(disclosure: Disclosure) -> Rows:
+        listed = whole[disclosure.listable(patterns)[whole]]
+        return summary_records(patterns, listed[: MAX_ROWS + 1], disclosure)
+
     patterns.records(indices)  # figures that are worked out on demand come quicker together
     cards = []
     for index in indices:
         show = partial(open_pattern, patterns, key, index)
         cards.append((card(patterns, index), Buttons(Open=show) | pattern_star(patterns, index)))
-    card_rows(cards, f"{key}.{tag}")
+    with spreadsheet_download(records, "Patterns", f"{key}.{tag}"):
+        card_rows(cards, f"{key}.{tag}")
 
 
 def search_and_sort(patterns: PatternSet, key: str, width: int = 250) -> np.ndarray:
@@ -100,7 +113,7 @@ def search_and_sort(patterns: PatternSet, key: str, width: int = 250) -> np.ndar
 
 def pattern_pages(patterns: PatternSet, key: str, order: np.ndarray) -> None:
     with page_of(order, key, f"{counted(len(order), 'pattern')} found.") as shown:
-        pattern_rows(patterns, key, shown)
+        pattern_rows(patterns, key, shown, order)
 
 
 def pattern_list(patterns: SequencePatterns, key: str) -> None:
@@ -116,20 +129,19 @@ def pattern_short_list(patterns: SequencePatterns, key: str) -> None:
         f"These {len(chosen)} differ from each other, and {share(covered)} of the patients show at "
         "least one. Each adds as many new patients as it can."
     )
-    with st.container(gap="xsmall"):
-        pattern_rows(patterns, key, chosen)
+    pattern_rows(patterns, key, chosen, np.array(chosen, int))
     outcome_notes(patterns)
 
 
 def risk_plot(patterns: SequencePatterns, key: str) -> None:
     shown = plotted(patterns)
-    clickable_chart(
+    chart(
         lambda own: support_against_risk(
             patterns, shown if own is EXACT else plotted(patterns, own)
         ),
         RISK_ALT,
         f"{key}.risk",
-        lambda index: open_pattern(patterns, key, index),
+        on_click=lambda index: open_pattern(patterns, key, index),
     )
     sample = (
         f"It shows {len(shown):,} of {len(patterns):,}, spread evenly from the lowest risk "

@@ -7,6 +7,7 @@ import streamlit as st
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.downloads import figure_downloads
+from icu_patterns.dashboard.shell.plot import plot
 from icu_patterns.display.blocks import PAGE_PIXELS
 from icu_patterns.display.charts import Figure, smallest_group
 from icu_patterns.display.office.single_files import Drawer
@@ -122,9 +123,16 @@ def notices(found: Iterable[Notice | str]) -> None:
 
 
 def chart(
-    drawn: Figure | Drawer, alt: str, key: str, file_width: int = PAGE_PIXELS, **options: Any
-) -> Any:
-    """A figure that shows a small group can be saved only if it comes as a function to draw it."""
+    drawn: Figure | Drawer,
+    alt: str,
+    key: str,
+    file_width: int = PAGE_PIXELS,
+    on_click: Callable[[int], object] | None = None,
+) -> None:
+    """A figure that shows a small group can be saved only if it comes as a function to draw it.
+
+    `on_click` is given the `customdata` of a clicked point.
+    """
     figure = drawn(EXACT) if callable(drawn) else drawn
     smallest = smallest_group(figure)
     if callable(drawn) or smallest is None or smallest >= state.settings().min_group:
@@ -132,25 +140,5 @@ def chart(
         place = figure_downloads(draw, alt, key, file_width)
     else:
         place = st.container()
-    config = {"displaylogo": False, "modeBarButtons": [["zoom2d", "resetScale2d"]]}
-    return place.plotly_chart(figure, alt=alt, key=key, config=config, **options)
-
-
-def clickable_chart(
-    figure: Figure | Drawer,
-    alt: str,
-    key: str,
-    on_click: Callable[[int], object],
-    file_width: int = PAGE_PIXELS,
-) -> None:
-    """A chart that hands the `customdata` of a clicked point to `on_click`."""
-    # A new key clears the selection, so that the same point can be clicked again.
-    own_key = f"{key}.{state.memory().get(key, 0)}"
-
-    def clicked() -> None:
-        state.memory()[key] = state.memory().get(key, 0) + 1
-        points = st.session_state[own_key].selection.points
-        if points and "customdata" in points[0]:
-            on_click(int(points[0]["customdata"]))
-
-    chart(figure, alt, own_key, file_width, on_select=clicked, selection_mode="points")
+    with place:
+        plot(figure, alt, key, on_click)

@@ -36,6 +36,13 @@ def figure(traces: Sequence[Spec], *, height: int, groups: ArrayLike = (), **lay
     return go.Figure(list(traces), {**defaults, "height": height, **layout})
 
 
+def specs_of(figure: Figure) -> tuple[list[Spec], Spec]:
+    """The traces and the layout, less the theme."""
+    layout = figure.layout.to_plotly_json()
+    layout.pop("template", None)
+    return [trace.to_plotly_json() for trace in figure.data], layout
+
+
 def smallest_group(drawn: Figure) -> int | None:
     return (drawn.layout.meta or {}).get("smallest_group")
 

@@ -12,6 +12,8 @@ from typing import Any
 from icu_patterns.display.text import cell
 
 Rows = Sequence[Mapping[str, Any]]
+MAX_ROWS = 200_000  # of a table; give one more to say that there are more
+CUT_SHORT = f"Only the first {MAX_ROWS:,} rows are listed."
 MADE_BY = "Made by icu-patterns"  # in a file's properties
 _WIDEST = 90  # characters
 _SHEET_NAME = 31  # the most that Excel allows

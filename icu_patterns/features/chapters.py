@@ -10,7 +10,6 @@ from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.work.saved import SavedFinding
 
-MAX_ROWS = 200_000  # of a table; give one more to say that there are more
 Cite = Callable[..., str]  # takes works, and gives their numbers as " [1, 2]"
 
 

@@ -8,20 +8,25 @@ import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from importlib import import_module
+from importlib.resources import files
 from typing import Any
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import Request
+from starlette.responses import FileResponse
+from starlette.routing import Route
 from streamlit import net_util
 from streamlit.web.server.server_util import get_display_address, get_url
 from threadpoolctl import threadpool_limits
 
 from icu_patterns.dashboard.shell.deployment import deployment
 from icu_patterns.dashboard.shell.frame import report_fault
+from icu_patterns.dashboard.shell.plot import LIBRARY
 from icu_patterns.errors import InputError
-from icu_patterns.server.gate import gate
+from icu_patterns.server.gate import base_path, gate
 from icu_patterns.server.logs import log_places_only
 from icu_patterns.server.memory import sweep, upload_allowance
 from icu_patterns.server.warm_up import warm_up
@@ -42,7 +47,17 @@ def options() -> dict[str, Any]:
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
     hosts = Middleware(TrustedHostMiddleware, deployment.host_names(address), www_redirect=False)
     middleware = [hosts, Middleware(gate), Middleware(upload_allowance)]
-    return {"lifespan": _lifespan, "middleware": middleware, "on_script_error": report_fault}
+    return {
+        "lifespan": _lifespan,
+        "middleware": middleware,
+        "routes": [Route(base_path() + LIBRARY, _plotly)],
+        "on_script_error": report_fault,
+    }
+
+
+def _plotly(_: Request) -> FileResponse:
+    script = files("plotly") / "package_data" / "plotly.min.js"
+    return FileResponse(str(script), headers={"Cache-Control": "max-age=31536000, immutable"})
 
 
 @asynccontextmanager

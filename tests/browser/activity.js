@@ -85,7 +85,7 @@ wire => {
         'a run to end': () => !owed && state() == 'notRunning',
         'the page to be drawn': () => !all('[data-stale=true], [data-testid=stSkeleton]').length,
         'a chart to be drawn': () =>
-            all('[data-testid=stPlotlyChart]').every(chart => chart.querySelector('.main-svg')),
+            all('.chart').every(chart => chart.ariaBusy == 'false' || chart.isNear === false),
     }
     const awaited = (stages = Object.keys(UNTIL)) => stages.filter(stage => !UNTIL[stage]())
 

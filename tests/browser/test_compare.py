@@ -81,7 +81,7 @@ def test_the_checks_on_the_leader(visitor):
     visitor.click("Overlay the published Table 1")
     visitor.sees("their patients are not these")
     visitor.click("Q against support")
-    expect(visitor.page.get_by_test_id("stPlotlyChart")).to_have_count(2)
+    expect(visitor.page.get_by_role("figure")).to_have_count(2)
     visitor.click("Without each variable")
     visitor.click("Drop each variable in turn")
     without = visitor.page.get_by_role("table", name="The highest Q without each variable")

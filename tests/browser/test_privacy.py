@@ -42,7 +42,7 @@ def test_a_tour_asks_no_other_host_logs_no_data_and_breaks_no_policy(guest, serv
     guest.page.on("console", lambda line: "Security Policy" in line.text and blocked.append(line))
     for title in (*PAGES, "Report", "Compare"):
         guest.go(title)
-    guest.page.get_by_test_id("stPlotlyChart").first.hover()
+    guest.page.get_by_role("figure").first.hover()
     with guest.page.expect_download() as picture:
         guest.page.get_by_role("button", name="PNG").first.click()
     assert picture.value.path().read_bytes().startswith(b"\x89PNG")

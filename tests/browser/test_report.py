@@ -8,6 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 from playwright.sync_api import expect
+from python_calamine import CalamineWorkbook
 
 from icu_patterns.features.report.document import report_of
 from icu_patterns.features.report.files import report_html
@@ -145,6 +146,28 @@ def test_a_pages_own_figures_and_tables_download_without_small_groups(visitor):
     table = take(visitor.page, "Spreadsheet")
     assert table.suggested_filename == "icu-patterns-synthetic-table-1-the-patients-by-outcome.xlsx"
     assert b"Died (n = 69)" in zipfile.ZipFile(table.path()).read("xl/sharedStrings.xml")
+
+
+def sheet_of(download):
+    book = CalamineWorkbook.from_path(download.path())
+    head, *rows = book.get_sheet_by_index(0).to_python()
+    return [dict(zip(head, row, strict=True)) for row in rows]
+
+
+def test_a_list_of_cards_downloads_whole_as_it_is_searched_and_sorted(visitor):
+    visitor.visit("patterns")
+    visitor.choose("Sort", "Highest risk ratio")
+    visitor.choose("Search", "pH")
+    found = visitor.page.get_by_text(re.compile(r"^\d+ patterns found")).inner_text()
+    rows = sheet_of(take(visitor.page, "Spreadsheet"))
+    assert len(rows) == int(found.split()[0]) > 10 and all("pH" in own["pattern"] for own in rows)
+    cards = visitor.page.locator(".card-row").all_inner_texts()
+    for card, row in zip(cards, rows[:10], strict=True):
+        assert f"{row['patients']:.0f} patients" in card
+    visitor.go("Fuzzy patterns")
+    visitor.click("Rules")
+    first = sheet_of(take(visitor.page, "Spreadsheet"))[0]
+    expect(visitor.page.locator(".card-row").first).to_contain_text(f"lift {first['lift']:.2f}")
 
 
 def test_the_report_opens_offline_and_prints(browser, tmp_path):

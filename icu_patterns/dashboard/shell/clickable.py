@@ -18,7 +18,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   buttons()[focused]?.focus({ preventScroll: true });
 }
 """
-_STYLE = """
+_STYLE = """<style>
 .clickable { display: grid; grid-template-columns: minmax(0, 1fr); gap: 0.5rem; }
 .clickable [data-action] { cursor: pointer; }
 .clickable button {
@@ -37,10 +37,14 @@ _STYLE = """
   padding: 0.2rem 0.4rem; text-align: left; border-bottom: 1px solid var(--st-border-color);
 }
 .clickable tbody tr:hover { background: var(--st-secondary-background-color); }
-"""
+</style>"""
 _component = st.components.v2.component(
-    "clickable", html='<div class="clickable"></div>', css=_STYLE, js=_SCRIPT, isolate_styles=False
+    "clickable", html='<div class="clickable"></div>', js=_SCRIPT, isolate_styles=False
 )
+
+
+def style_clickables() -> None:
+    st.html(_STYLE)
 
 
 def clickable(html: str, key: str, actions: Mapping[str, Callable[[], object]]) -> None:

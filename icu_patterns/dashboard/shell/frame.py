@@ -4,7 +4,6 @@ import logging
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
@@ -14,9 +13,9 @@ from icu_patterns.dashboard.shell.browser import attend
 from icu_patterns.dashboard.shell.deployment import deployment
 from icu_patterns.dashboard.shell.gone import gone_page
 from icu_patterns.dashboard.shell.messages import messages, reading_progress
+from icu_patterns.dashboard.shell.plot import load_library
 from icu_patterns.dashboard.sidebar import ScopeUsed, sidebar
 from icu_patterns.dashboard.widgets import on_screen
-from icu_patterns.display.charts import figure
 from icu_patterns.errors import InputError
 
 Part = Callable[[], None]
@@ -50,9 +49,8 @@ def show(
         banner()
     with body, _plainly():
         page.run()
-    if not st.session_state.get("charts loaded"):
-        st.session_state["charts loaded"] = True
-        _load_charts()
+    with below:
+        load_library()
 
 
 def _keep_watch() -> None:
@@ -71,18 +69,6 @@ def _plainly() -> Iterator[None]:
         st.warning(on_screen(error.notice), icon=":material/info:")
     except Exception as error:
         report_fault(error)
-
-
-def _load_charts() -> None:
-    """An empty chart has the browser load Plotly while the user reads, not at the next click."""
-    hidden, clear = {"visible": False}, "rgba(0,0,0,0)"
-    look: dict[str, Any] = {
-        "xaxis": hidden,
-        "yaxis": hidden,
-        "paper_bgcolor": clear,
-        "plot_bgcolor": clear,
-    }
-    st.plotly_chart(figure([{}], height=10, **look), config={"staticPlot": True}, alt="No content")
 
 
 def report_fault(error: Exception) -> bool:

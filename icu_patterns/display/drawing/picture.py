@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from matplotlib import rc_context
 
-from icu_patterns.display.charts import Figure, Spec
+from icu_patterns.display.charts import Figure, Spec, specs_of
 from icu_patterns.display.colours import SERIES
 
 from .axes import PlotAxis
@@ -44,13 +44,6 @@ def picture(
         options: Spec = {"dpi": 72 * PNG_SCALE, "facecolor": "white"}
         canvas.figure.savefig(content, format=form, metadata=_UNSIGNED[form], **options)
     return content.getvalue()
-
-
-def specs_of(figure: Figure) -> tuple[list[Spec], Spec]:
-    """The traces and the layout, less the theme."""
-    layout = figure.layout.to_plotly_json()
-    layout.pop("template", None)
-    return [trace.to_plotly_json() for trace in figure.data], layout
 
 
 class _Plot:

@@ -1,5 +1,7 @@
 """Fuzzy patterns and rules, for the report and the command."""
 
+from typing import Any
+
 import numpy as np
 
 from icu_patterns.display.blocks import Block, Description, Text, note
@@ -7,8 +9,8 @@ from icu_patterns.display.headlines import headline_of
 from icu_patterns.display.pattern_cards import pattern_cards
 from icu_patterns.display.pattern_tables import summary_records
 from icu_patterns.display.sentences import states_phrase
-from icu_patterns.display.spreadsheets import Rows
-from icu_patterns.features.chapters import MAX_ROWS, Chapter, Cite, Request
+from icu_patterns.display.spreadsheets import MAX_ROWS, Rows
+from icu_patterns.features.chapters import Chapter, Cite, Request
 from icu_patterns.study.disclosure import Disclosure
 from icu_patterns.study.outcomes import has_outcome
 from icu_patterns.study.patterns.sequences import HEAVIEST
@@ -70,10 +72,12 @@ def _rules(request: Request) -> Rows:
     return [
         {"level": own.level.number} | record
         for own in fuzzy_result(request.study, request.settings).levels
-        for record in text.rule_records(
-            own, _listable_rules(own, request.disclosure)[: MAX_ROWS + 1]
-        )
+        for record in rule_table(own, request.disclosure)
     ]
+
+
+def rule_table(level: LevelResult, disclosure: Disclosure) -> list[dict[str, Any]]:
+    return list(text.rule_records(level, _listable_rules(level, disclosure)[: MAX_ROWS + 1]))
 
 
 def _methods(request: Request, cite: Cite) -> str:

@@ -16,7 +16,6 @@ from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import (
     bound,
     chart,
-    clickable_chart,
     finding,
     note,
     notices,
@@ -90,13 +89,15 @@ def findings_view() -> None:
             _headline("What each finding adds to the others.")
             chosen = [(found, index) for index in range(len(found))]
             rows = partial(joint_rows, chosen, sentences(found))
-            _plot(found, rows, wait_for(f"{KEY}.joint", rows))
+            fitted = partial(study.remember, (joint_rows, found), rows)
+            _plot(found, rows, wait_for(f"{KEY}.joint", fitted))
         note(text.JOINT, text.OPTIMISM, found.caution())
         _joint_star(chosen)
     else:
         with above:
             _headline(text.headline(found))
-            _plot(found, partial(finding_rows, found))
+            rows = partial(finding_rows, found)
+            _plot(found, rows, study.remember((finding_rows, found), rows))
         note(*text.terms(found))
     note(*text.search_notes(found))
 
@@ -144,9 +145,7 @@ def _plot(
     exact = exact or rows(EXACT)
     alt = "; ".join(", ".join(filter(None, row.values())) for row in exact.table())
     opener = partial(browser.open_pattern, found, KEY)
-    clickable_chart(
-        forest_drawer(exact, rows), f"Forest plot. {alt}", f"{KEY}.forest", opener, FILE_WIDTH
-    )
+    chart(forest_drawer(exact, rows), f"Forest plot. {alt}", f"{KEY}.forest", FILE_WIDTH, opener)
 
 
 def _opener(found: KeyFindings) -> None:

@@ -17,10 +17,10 @@ from icu_patterns.display.sentences import (
     support_notice,
     who_counts,
 )
-from icu_patterns.display.spreadsheets import Rows
+from icu_patterns.display.spreadsheets import MAX_ROWS, Rows
 from icu_patterns.display.text import number
 from icu_patterns.errors import InputError
-from icu_patterns.features.chapters import MAX_ROWS, Chapter, Cite, Request
+from icu_patterns.features.chapters import Chapter, Cite, Request
 from icu_patterns.study.patterns.crisp import PREVIEW_LIMIT, as_reported, evidence_of, mined, within
 from icu_patterns.study.patterns.pattern_set import ABNORMAL_FIRST
 from icu_patterns.study.patterns.sequences import SMALLEST_P

@@ -8,6 +8,8 @@ import numpy as np
 from icu_patterns.display.blocks import References, Text
 from icu_patterns.display.office.package import sealed
 from icu_patterns.display.spreadsheets import (
+    CUT_SHORT,
+    MAX_ROWS,
     Rows,
     csv_file,
     lines_of,
@@ -16,7 +18,6 @@ from icu_patterns.display.spreadsheets import (
     zip_file,
 )
 from icu_patterns.errors import InputError
-from icu_patterns.features.chapters import MAX_ROWS
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import disclosure_of
 from icu_patterns.study.patterns.crisp import as_reported, coded, mined
@@ -51,7 +52,7 @@ def all_tables(subject: ReportSubject) -> dict[str, Rows]:
         except InputError as refusal:
             rows, about[name] = [], refusal.notice.words()
         if len(rows) > MAX_ROWS:
-            about[name] = f"Only the first {MAX_ROWS:,} rows are listed."
+            about[name] = CUT_SHORT
         if rows:
             tables[name] = rows[:MAX_ROWS]
     for heading, table in report.tables:

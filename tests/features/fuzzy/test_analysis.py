@@ -31,6 +31,7 @@ from icu_patterns.features.settings_file import read_settings, write_settings
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
 from icu_patterns.study.cache import StudyData
+from icu_patterns.study.disclosure import Disclosure
 from icu_patterns.study.patterns.crisp import mined
 from icu_patterns.study.settings import Settings
 from tests.shared_data import shared
@@ -231,6 +232,22 @@ def test_the_degrees_share_out_the_patients_of_a_pattern(demo):
     for row in range(0, len(level.large.base), 50):
         groups = degree_rows(level, level.large.base[row])
         assert sum(group["Patients"] for group in groups) == level.large.patients[row]
+
+
+def test_the_degrees_leave_as_a_file_only_without_small_groups(demo):
+    level, seen = fuzzy_result(demo, DEFAULTS).levels[-1], set()
+    outcomes = level.graded.context.outcomes
+    sides = True, outcomes.had_event, outcomes.counted & ~outcomes.had_event
+    for pattern in level.large.base:
+        groups = np.digitize(level.level.database.memberships(pattern), [1, 50, 100])
+        counts = {((groups == own) & side).sum() for own in range(4) for side in sides}
+        seen.add(is_small := bool(counts & {1, 2, 3, 4}))
+        if is_small:
+            with pytest.raises(InputError, match="fewer than 5"):
+                degree_rows(level, pattern, Disclosure(5))
+        else:
+            assert degree_rows(level, pattern, Disclosure(5)) == degree_rows(level, pattern)
+    assert seen == {True, False}
 
 
 def test_a_top_applies_only_in_its_own_unit(demo):

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
+from icu_patterns.display.charts import specs_of
 from icu_patterns.display.drawing.canvas import DASHES, MARKERS, TAGS
-from icu_patterns.display.drawing.picture import specs_of
 
 ANY = ".*"
 DASH, SYMBOL = "|".join(DASHES), f"({'|'.join(MARKERS)})(-open(-dot)?)?"

@@ -10,7 +10,7 @@ from icu_patterns.dashboard import state
 from icu_patterns.dashboard.starring import star_button
 from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.waiting import wait_for
-from icu_patterns.dashboard.widgets import chart, clickable_chart, note, remembered
+from icu_patterns.dashboard.widgets import chart, note, remembered
 from icu_patterns.display.text import markdown
 from icu_patterns.features.key_findings.presentation.forest import (
     FILE_WIDTH,
@@ -58,12 +58,12 @@ def findings_view(
         rows = make()
         alt = "; ".join(", ".join(row.values()) for row in rows.table())
         clicked = partial(_replay, found)
-        clickable_chart(
+        chart(
             forest_drawer(rows, make),
             f"Forest plot. {alt}",
             f"{KEY}.{method}.plot",
-            clicked,
             FILE_WIDTH,
+            clicked,
         )
         with st.container(horizontal=True, vertical_alignment="center"):
             by_name = {_name(own): own for own in found}

@@ -9,7 +9,7 @@ import streamlit as st
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.downloads import spreadsheet_download
 from icu_patterns.dashboard.shell.clickable import clickable
-from icu_patterns.dashboard.widgets import clickable_chart
+from icu_patterns.dashboard.widgets import chart
 from icu_patterns.display.charts import Figure
 from icu_patterns.display.text import markdown
 
@@ -51,7 +51,7 @@ def base_chart(figure: Figure, alt: str, key: str, bases: Sequence[RankedBase]) 
             _browse(near[0])
 
     question = st.container()
-    clickable_chart(figure, alt, key, clicked)
+    chart(figure, alt, key, on_click=clicked)
     if len(near := [base for base in by_rank(bases) if base.key in memory.get(asked, ())]) < 2:
         return
     with question, st.container(border=True, gap="xsmall"):

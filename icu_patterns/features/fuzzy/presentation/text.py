@@ -8,8 +8,10 @@ import numpy as np
 from evaluation.evidence import Evidence
 from icu_patterns.display.blocks import Cards
 from icu_patterns.display.pattern_cards import laid_out, picture, state_html
+from icu_patterns.display.pattern_tables import has_small_outcome
 from icu_patterns.display.sentences import limits_sentence
 from icu_patterns.display.text import number, rate, share
+from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.patterns.pattern_set import BATCH_RECORDS
 from icu_patterns.study.units import counted, listed, percent
 from mining.fuzzy.rules import Rule
@@ -81,12 +83,20 @@ def filter_notices(result: FuzzyResult) -> list[str]:
     return notices
 
 
-def degree_rows(result: LevelResult, pattern: Pattern) -> list[dict[str, Any]]:
-    """The patients who show a pattern faintly, mostly and fully."""
+def degree_rows(
+    result: LevelResult, pattern: Pattern, disclosure: Disclosure = EXACT
+) -> list[dict[str, Any]]:
+    """The patients who show a pattern faintly, mostly and fully. The groups add up to totals that
+    other tables give, so one that is small withholds them all."""
     degrees, outcomes = result.level.database.memberships(pattern), result.graded.context.outcomes
+    groups = {name: (low <= degrees) & (degrees <= high) for name, (low, high) in _DEGREES.items()}
+    every, first = [degrees == 0, *groups.values()], disclosure.first_stays
+    if disclosure.is_small(*((own if first is None else own & first).sum() for own in every)) or (
+        outcomes and has_small_outcome(outcomes, disclosure, *every)
+    ):
+        raise disclosure.refusal()
     rows = []
-    for name, (least, most) in _DEGREES.items():
-        group = (least <= degrees) & (degrees <= most)
+    for name, group in groups.items():
         row = {"Degree": name, "Patients": int(group.sum())}
         if outcomes:
             counts = (int((group & own).sum()) for own in (outcomes.had_event, outcomes.counted))

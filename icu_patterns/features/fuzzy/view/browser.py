@@ -7,7 +7,9 @@ import streamlit as st
 
 from icu_patterns.dashboard import pattern_browser as browser
 from icu_patterns.dashboard import state
+from icu_patterns.dashboard.downloads import spreadsheet_download
 from icu_patterns.dashboard.listing import Buttons, card_rows, page_of
+from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import finding, note
 from icu_patterns.display.sentences import opened_finding, who_counts
@@ -25,6 +27,7 @@ from ..presentation.text import (
     rule_card,
     rules_of_pattern,
 )
+from ..report import rule_table
 from ..settings import Fuzzy
 
 RULES = "Rules"
@@ -51,7 +54,7 @@ def show_if_opened(result: FuzzyResult, key: str) -> bool:
             _refinements(lower, result.mined.refining(pattern, level.level, lower.level), inner)
 
     def degrees(*_: object) -> None:
-        st.dataframe(degree_rows(level, pattern), hide_index=True, alt="The patients by degree")
+        text_table(partial(degree_rows, level, pattern), "The patients by degree")
         note(who_counts(patterns.context))
 
     def as_rule() -> None:
@@ -81,7 +84,7 @@ def _refinements(lower: LevelResult, rows: np.ndarray, key: str) -> None:
     wait_for(key, lambda: patterns.risks)
     rows = rows[np.argsort(-patterns.base.weights[rows], kind="stable")]
     with page_of(rows, key, size=_REFINEMENTS_SHOWN) as shown:
-        browser.pattern_rows(patterns, key, shown)
+        browser.pattern_rows(patterns, key, shown, rows)
 
 
 def rule_list(level: LevelResult, key: str) -> None:
@@ -106,4 +109,5 @@ def rule_list(level: LevelResult, key: str) -> None:
             )
             for rule in rules.listed(slice(shown[0], shown[-1] + 1))
         ]
-        card_rows(cards, f"{key}.rules")
+        with spreadsheet_download(partial(rule_table, level), "Fuzzy rules", key):
+            card_rows(cards, f"{key}.rules")

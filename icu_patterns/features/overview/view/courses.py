@@ -4,7 +4,7 @@ import streamlit as st
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.waiting import wait_for
-from icu_patterns.dashboard.widgets import bound, clickable_chart, finding, notices, on_screen
+from icu_patterns.dashboard.widgets import bound, chart, finding, notices, on_screen
 from icu_patterns.display.text import markdown
 from icu_patterns.errors import InputError
 from icu_patterns.features.compare.analysis.comparison import compare
@@ -42,11 +42,11 @@ def courses_view(found: TypicalCourses | InputError) -> None:
         st.markdown(on_screen(found.notice))
     else:
         finding(words.courses_finding(found))
-        clickable_chart(
+        chart(
             lambda own: course_maps(found, own, on_paper=own is not EXACT),
             "Each typical course as a map of variables by time, with its size and outcome rate",
             "overview.maps",
-            lambda at: open_course(found.courses[at].name),
+            on_click=lambda at: open_course(found.courses[at].name),
         )
         notices(words.course_notices(found, settings.banding))
     for at, rule in enumerate(settings.scope.filters):

@@ -1,0 +1,86 @@
+const NEAR = "200px"; // a chart is drawn when it comes this close to the screen
+let loading;
+
+const library = (address) =>
+  (loading ??= new Promise((onload, onerror) => {
+    document.head.append(
+      Object.assign(document.createElement("script"), { src: address, onload, onerror }),
+    );
+  }).catch(() => (loading = undefined)));
+
+function template(root) {
+  const style = getComputedStyle(root);
+  const theme = (name) => style.getPropertyValue(`--st-${name}`);
+  const ink = (opacity) => `rgba(${style.color.match(/[\d.]+/g).slice(0, 3)},${opacity})`;
+  const font = { color: ink(0.7), family: theme("font"), size: 12 };
+  const [paper, rule] = [theme("background-color"), ink(0.1)];
+  const axis = (standoff) => ({
+    ...{ gridcolor: rule, zerolinecolor: rule, automargin: true },
+    ...{ tickfont: font, title: { font: { ...font, size: 13 }, standoff } },
+  });
+  const layout = {
+    ...{ font, paper_bgcolor: paper, plot_bgcolor: paper, margin: { pad: 7 } },
+    colorway: theme("chart-categorical-colors").split(","),
+    legend: { valign: "top", font: { ...font, color: ink(1) }, title: { side: "top", font } },
+    hoverlabel: { bgcolor: paper, bordercolor: ink(0.2), font },
+    xaxis: { ...axis(12), showgrid: false, zeroline: false },
+    yaxis: axis(12),
+  };
+  return { layout, data: { scatter: [{ marker: { line: { width: 0 } } }] } };
+}
+
+// Plotly draws everything again when it has to widen a margin, so these start with the usual room.
+function margins({ margin, legend, showlegend, xaxis, yaxis }, traces) {
+  const room = { l: yaxis?.title ? 70 : 0, r: 0, t: 0, b: 0 };
+  if (xaxis?.title) Object.assign(room, { r: 18, b: 58 });
+  const keys = traces.filter((trace) => trace.showlegend ?? true).length;
+  if (legend.y > 1 && (showlegend ?? keys > 1)) room.t = 46;
+  if (legend.yref == "container") room.b += 30;
+  for (const side in room) room[side] = Math.max(room[side], margin[side]);
+  return margin.autoexpand === false ? margin : room;
+}
+
+function watch(root) {
+  const nearby = new IntersectionObserver(
+    (seen) => ((root.isNear = seen.at(-1).isIntersecting), root.draw()),
+    { root: root.closest("[data-testid=stMain]"), rootMargin: NEAR },
+  );
+  const resized = new ResizeObserver(() => root.draw());
+  const print = () => ((root.isNear = true), root.draw());
+  nearby.observe(root);
+  resized.observe(root);
+  addEventListener("beforeprint", print);
+  return () => {
+    nearby.disconnect();
+    resized.disconnect();
+    removeEventListener("beforeprint", print);
+    window.Plotly?.purge(root.firstChild);
+  };
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const loaded = library(data.library);
+  if (!data.figure) return;
+  const root = parentElement.querySelector(".chart");
+  const plot = root.firstChild;
+  root.style.height = `${data.height}px`;
+  root.ariaLabel = data.alt;
+  root.ariaBusy = true;
+
+  root.draw = () => {
+    if (!root.isNear || !root.clientWidth || !window.Plotly) return;
+    const own = { width: root.clientWidth, template: template(root) };
+    const drawing = JSON.stringify(own) + data.figure;
+    root.ariaBusy = false;
+    if (root.drawn == (root.drawn = drawing)) return;
+    const { traces, layout } = JSON.parse(data.figure);
+    const tools = { displaylogo: false, modeBarButtons: [["zoom2d", "resetScale2d"]] };
+    Plotly.react(plot, traces, { ...layout, ...own, margin: margins(layout, traces) }, tools);
+    plot.removeAllListeners("plotly_click");
+    plot.on("plotly_click", ({ points: [{ customdata }] }) => {
+      if (data.clickable && customdata != null) setTriggerValue("clicked", customdata);
+    });
+  };
+  loaded.then(() => root.draw());
+  return (root.leave ??= watch(root));
+}

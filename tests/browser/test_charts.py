@@ -1,0 +1,30 @@
+"""Charts follow the screen: its place on the page, its width and its theme."""
+
+from playwright.sync_api import expect
+
+
+def test_a_chart_is_drawn_when_it_is_scrolled_to_or_printed(visitor):
+    visitor.visit("report")
+    expect(visitor.page.get_by_role("button", name="Cancel")).to_have_count(0)
+    visitor.settle()
+    charts = visitor.page.locator(".chart")
+    expect(charts.last.locator("svg")).to_have_count(0)
+    charts.last.scroll_into_view_if_needed()
+    expect(charts.last.locator(".main-svg").first).to_be_visible()
+    assert visitor.page.locator(".js-plotly-plot").count() < charts.count()
+    visitor.page.pdf()
+    expect(visitor.page.locator(".js-plotly-plot")).to_have_count(charts.count())
+
+
+def test_a_chart_follows_the_width_and_the_theme(visitor):
+    visitor.visit("compare")
+    chart = visitor.page.get_by_role("figure").first
+    drawing = chart.locator(".main-svg").first
+    wide = drawing.bounding_box()["width"]
+    visitor.page.set_viewport_size({"width": 1100, "height": 720})
+    visitor.settle()
+    assert drawing.bounding_box()["width"] == round(chart.bounding_box()["width"]) < wide
+    expect(drawing).to_have_css("background-color", "rgb(255, 255, 255)")
+    visitor.page.emulate_media(color_scheme="dark")
+    for part in (visitor.page.get_by_test_id("stApp"), drawing):
+        expect(part).to_have_css("background-color", "rgb(23, 22, 20)")
