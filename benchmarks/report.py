@@ -17,13 +17,13 @@ from benchmarks.timing import (
 )
 from icu_patterns.display.spreadsheets import workbook
 from icu_patterns.features.report import exports
-from icu_patterns.features.report.document import report_of
 from icu_patterns.features.report.files import report_docx, report_html, report_pptx
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.readers.loading import load
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Settings
 from tests.browser.driving import Visitor, chromium, dashboard
+from tests.features.report.studies import report_of, tables_of
 
 
 def run() -> None:
@@ -54,7 +54,7 @@ def time_downloads():
         ("HTML, with its figures", partial(report_html, made)),
         ("Word", partial(report_docx, made)),
         ("slides", partial(report_pptx, made)),
-        ("tables as xlsx", lambda: workbook(exports.tables_of(study, settings, False))),
+        ("tables as xlsx", lambda: workbook(tables_of(study, settings, False))),
         ("patient × pattern matrix", partial(exports.pattern_matrix, study, settings)),
         ("sequences for SPMF", partial(exports.spmf_archive, study, settings)),
     ):

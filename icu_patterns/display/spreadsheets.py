@@ -13,10 +13,14 @@ from icu_patterns.display.text import cell
 
 Rows = Sequence[Mapping[str, Any]]
 MAX_ROWS = 200_000  # of a table; give one more to say that there are more
-CUT_SHORT = f"Only the first {MAX_ROWS:,} rows are listed."
 MADE_BY = "Made by icu-patterns"  # in a file's properties
 _WIDEST = 90  # characters
 _SHEET_NAME = 31  # the most that Excel allows
+
+
+def cut_short(rows: Rows) -> tuple[Rows, str]:
+    """The rows that fit a table, and a sentence if there were more."""
+    return rows[:MAX_ROWS], f"Only the first {MAX_ROWS:,} rows are listed." * (len(rows) > MAX_ROWS)
 
 
 def lines_of(rows: Rows) -> list[list[Any]]:

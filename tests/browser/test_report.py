@@ -10,11 +10,10 @@ from PIL import Image
 from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
 
-from icu_patterns.features.report.document import report_of
 from icu_patterns.features.report.files import report_html
 from tests.browser.driving import Visitor, dashboard
 from tests.cli.running import run, run_json
-from tests.features.report.studies import MARKUP, QUICK, awkward_study
+from tests.features.report.studies import MARKUP, QUICK, awkward_study, report_of
 
 QUICKLY = "With resamples and outcome patterns"
 
@@ -150,7 +149,7 @@ def test_a_pages_own_figures_and_tables_download_without_small_groups(visitor):
 
 def sheet_of(download):
     book = CalamineWorkbook.from_path(download.path())
-    head, *rows = book.get_sheet_by_index(0).to_python()
+    head, *rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     return [dict(zip(head, row, strict=True)) for row in rows]
 
 

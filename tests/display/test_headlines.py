@@ -9,13 +9,13 @@ from icu_patterns.cohort.model import Trait
 from icu_patterns.display.headlines import headline_of
 from icu_patterns.display.sentences import opened_finding
 from icu_patterns.errors import InputError
-from icu_patterns.features.report.document import report_of
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import disclosure_of
 from icu_patterns.study.patterns.crisp import mined
 from icu_patterns.study.settings import Scope, Search, Settings
 from icu_patterns.study.settings.scope import Filter
 from icu_patterns.study.slotting import variable_named
+from tests.features.report.studies import report_of
 from tests.making import study_of
 
 SETTINGS = Settings(

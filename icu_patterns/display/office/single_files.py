@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from icu_patterns.display.charts import Figure, figure, smallest_group
-from icu_patterns.display.spreadsheets import CUT_SHORT, MAX_ROWS, Rows, sheet_name, workbook
+from icu_patterns.display.spreadsheets import Rows, cut_short, sheet_name, workbook
 from icu_patterns.display.text import chart_text
 from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData
@@ -38,11 +38,11 @@ def table_file(study: StudyData, settings: Settings, rows: Lister, name: str) ->
     """A workbook, whose second sheet says what is missing from the first."""
     said = [name, *["Synthetic data: no real patients."] * study.cohort.synthetic]
     try:
-        table = rows(_disclosure(study, settings))
-        said += [_rule(settings)] * (settings.min_group > 1) + [CUT_SHORT] * (len(table) > MAX_ROWS)
+        table, more = cut_short(rows(_disclosure(study, settings)))
+        said += [_rule(settings)] * (settings.min_group > 1) + [more] * bool(more)
     except InputError as refusal:
         table, said = [], [*said, refusal.notice.cause]
-    filled = {sheet_name(name, ["About"]): table[:MAX_ROWS]} if table else {}
+    filled = {sheet_name(name, ["About"]): table} if table else {}
     return workbook(filled | {"About": [{"About": own} for own in said]})
 
 

@@ -162,8 +162,3 @@ class ReportSubject:
         digest = study.remember(digest_of, lambda: digest_of(study.cohort))
         judged = has_outcome(study.cohort, settings.scope)
         return Report((*sections, last), " ".join(methods), study.cohort.synthetic, digest, judged)
-
-
-def report_of(study: StudyData, settings: Settings, thorough: bool) -> Report:
-    """Of one cohort, without saved findings."""
-    return ReportSubject(study, settings, thorough).report()

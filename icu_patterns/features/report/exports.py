@@ -8,10 +8,9 @@ import numpy as np
 from icu_patterns.display.blocks import References, Text
 from icu_patterns.display.office.package import sealed
 from icu_patterns.display.spreadsheets import (
-    CUT_SHORT,
-    MAX_ROWS,
     Rows,
     csv_file,
+    cut_short,
     lines_of,
     sheet_name,
     workbook,
@@ -29,11 +28,6 @@ MAX_COLUMNS = 2_000  # patterns in the matrix
 _MAX_CELLS = 20_000_000  # of the matrix
 
 
-def tables_of(study: StudyData, settings: Settings, thorough: bool = True) -> dict[str, Rows]:
-    """Of one cohort, without saved findings."""
-    return all_tables(ReportSubject(study, settings, thorough))
-
-
 def report_xlsx(subject: ReportSubject) -> bytes:
     return sealed(workbook(all_tables(subject)))
 
@@ -48,13 +42,13 @@ def all_tables(subject: ReportSubject) -> dict[str, Rows]:
     tables: dict[str, Rows] = {}
     for name, make in chain(*(own.tables.items() for own in subject.chapters)):
         try:
-            rows = make(subject.request)
+            rows, missing = cut_short(make(subject.request))
         except InputError as refusal:
-            rows, about[name] = [], refusal.notice.words()
-        if len(rows) > MAX_ROWS:
-            about[name] = CUT_SHORT
+            rows, missing = [], refusal.notice.words()
+        if missing:
+            about[name] = missing
         if rows:
-            tables[name] = rows[:MAX_ROWS]
+            tables[name] = rows
     for heading, table in report.tables:
         if table.rows not in tables.values():
             name = sheet_name(table.caption or heading, [*tables, *about, "About", "Methods"])

@@ -11,8 +11,6 @@ from icu_patterns.cohort.model import Cohort, FollowUp, Outcome, Variable
 from icu_patterns.cohort.slots import last_readings
 
 from .binding import DefinedSeries
-from .hourly import held_hours
-from .parsing import Term
 from .shipped import SHIPPED
 
 
@@ -89,30 +87,3 @@ def defined_outcome(cohort: Cohort, name: str) -> Outcome:
     codes = np.where(np.isnan(last), -1, ~np.isnan(onsets)).astype(np.int8)
     classes = f"no {series.variable.label}", series.variable.label
     return Outcome(name, classes, codes, 1, onsets, FollowUp(np.fmin(onsets, last)))
-
-
-def defining_hours(cohort: Cohort, name: str | None) -> dict[str, float]:
-    """For how many hours before its onset each variable can take part in defining an event.
-
-    Definitions that share an input with it are among them. A recorded outcome has none.
-    """
-    if not isinstance(event := cohort.series.get(name or ""), DefinedSeries):
-        return {}
-    step = cohort.period_hours or 1
-    hours = {own: reach + step for own, reach in _reach(event.term).items()}
-    return {
-        own: max(shared)
-        for own, series in cohort.series.items()
-        if (shared := [hours[one] for one in series.variable.inputs or [own] if one in hours])
-    } | {event.variable.name: max(hours.values(), default=math.inf)}
-
-
-def _reach(term: Term) -> dict[str, float]:
-    """How far before the hour of a value each of its variables is read, or held from."""
-    if term.op == "variable":
-        return {term.text: held_hours(term.text)}
-    further = math.inf if term.op == "first" else term.number
-    found: dict[str, float] = {}
-    for name, hours in (item for part in term.parts for item in _reach(part).items()):
-        found[name] = max(found.get(name, 0), hours + further)
-    return found

@@ -18,7 +18,6 @@ from icu_patterns.features.saved.analysis import measured
 from icu_patterns.features.saved.presentation import slots_note
 from icu_patterns.features.study_file import write_study
 from icu_patterns.study.courses.typical import typical_courses
-from icu_patterns.study.definitions.events import defining_hours
 from icu_patterns.study.outcomes import outcomes_of
 from icu_patterns.study.patterns.crisp import mined
 from icu_patterns.study.patterns.meaning import meaning_of
@@ -127,9 +126,6 @@ def test_an_outcome_comes_after_the_window_and_is_not_predicted_from_its_inputs(
     study = study.defining(scope.definitions)
     assert outcomes_of(study, scope).codes.tolist() == [-1, 1, 0, -1, -1]
     assert mined(study, Settings(scope=scope)).patterns.context.table.names == ("ph",)
-    assert defining_hours(study.cohort, "high") == dict.fromkeys(
-        ["lactate", "lactate_clearance", "high"], 31
-    )
     with pytest.raises(InputError, match="defined from the very variables"):
         mined(study, Settings(scope=scope.but(variables=("lactate",))))
 

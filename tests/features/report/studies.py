@@ -4,6 +4,8 @@ import numpy as np
 
 from icu_patterns.cohort.model import Cohort, Outcome, Phase, Series, Trait, Variable
 from icu_patterns.errors import Notice
+from icu_patterns.features.report.document import ReportSubject
+from icu_patterns.features.report.exports import all_tables
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.settings import Settings
 
@@ -35,3 +37,11 @@ def awkward_study():
     return StudyData(
         Cohort(f"{ids[0]}.txt", ids, series, (outcome,), traits, time_zero=MARKUP, **named)
     )
+
+
+def report_of(study, settings, thorough):
+    return ReportSubject(study, settings, thorough).report()
+
+
+def tables_of(study, settings, thorough=True):
+    return all_tables(ReportSubject(study, settings, thorough))

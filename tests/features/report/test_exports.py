@@ -13,7 +13,7 @@ from icu_patterns.readers.loading import load
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns.crisp import evidence_of, mined
 from icu_patterns.study.settings import Settings
-from tests.features.report.studies import FORMULA, QUICK, awkward_study
+from tests.features.report.studies import FORMULA, QUICK, awkward_study, tables_of
 
 DEMO = StudyData(demo_cohort())
 ABNORMAL = QUICK.changed("search", support=0.1, abnormal_only=True)
@@ -30,7 +30,7 @@ def lines(content):
 
 @pytest.mark.slow
 def test_the_workbook_and_the_csv_files_hold_every_pattern():
-    tables = exports.tables_of(DEMO, ABNORMAL)
+    tables = tables_of(DEMO, ABNORMAL)
     book = CalamineWorkbook.from_filelike(io.BytesIO(workbook(tables)))
     assert book.sheet_names == list(tables) and len(tables) > 20
     sheet = book.get_sheet_by_name("Patterns", load_merged_cells=False).to_python()
@@ -43,15 +43,15 @@ def test_the_workbook_and_the_csv_files_hold_every_pattern():
 
 
 def test_a_table_that_is_cut_short_says_so(monkeypatch):
-    monkeypatch.setattr(exports, "MAX_ROWS", 30)
-    tables = exports.tables_of(DEMO, ABNORMAL, thorough=False)
+    monkeypatch.setattr("icu_patterns.display.spreadsheets.MAX_ROWS", 30)
+    tables = tables_of(DEMO, ABNORMAL, thorough=False)
     assert len(tables["Patterns"]) == 30
     assert {"Item": "Patterns", "Text": "Only the first 30 rows are listed."} in tables["About"]
 
 
 def test_names_never_become_formulas_and_tables_name_no_patient():
     study = awkward_study()
-    tables = exports.tables_of(study, QUICK)
+    tables = tables_of(study, QUICK)
     parts = members(workbook(tables))
     assert FORMULA.encode() in parts["xl/sharedStrings.xml"]
     assert not any(b"<f>" in part or b"<f " in part or b"MRN77" in part for part in parts.values())
@@ -65,7 +65,7 @@ def test_the_matrix_agrees_with_the_table_of_patterns():
     settings = ABNORMAL.changed("scope", filters=[{"trait": "age", "minimum": 40}])
     settings = settings.but(min_group=1)
     heading, *rows = lines(exports.pattern_matrix(DEMO, settings))
-    patterns = exports.tables_of(DEMO, settings, thorough=False)["Patterns"]
+    patterns = tables_of(DEMO, settings, thorough=False)["Patterns"]
     ages = DEMO.cohort.traits["age"].values
     assert [row[0] for row in rows] == [
         i for i, age in zip(DEMO.cohort.ids, ages, strict=True) if age >= 40
@@ -83,7 +83,7 @@ def test_the_matrix_agrees_with_the_table_of_patterns():
 def test_a_base_without_patterns_still_exports():
     settings = ABNORMAL.changed("search", support=1)
     assert lines(exports.pattern_matrix(DEMO, settings))[0][-1] == "in_outcome_figures"
-    assert "Patterns" not in exports.tables_of(DEMO, settings, thorough=False)
+    assert "Patterns" not in tables_of(DEMO, settings, thorough=False)
 
 
 @pytest.mark.parametrize("abnormal_only", [False, True])

@@ -12,14 +12,14 @@ from icu_patterns.features.outcome_patterns.analysis.confirmed import (
     confirmed_patterns,
 )
 from icu_patterns.features.patterns.report import PATTERNS
-from icu_patterns.features.report.document import ReportSubject, report_of
+from icu_patterns.features.report.document import ReportSubject
 from icu_patterns.features.report.files import report_html
 from icu_patterns.features.settings_file import read_settings
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.patterns import crisp
 from icu_patterns.study.settings import Settings
 from tests.cli.running import run, run_json
-from tests.features.report.studies import MARKUP, QUICK, awkward_study
+from tests.features.report.studies import MARKUP, QUICK, awkward_study, report_of
 from tests.making import study_of
 
 DEMO = StudyData(demo_cohort())

@@ -14,11 +14,10 @@ from icu_patterns.display.office.single_files import figure_file, table_file
 from icu_patterns.display.prediction_figures import pooled_roc
 from icu_patterns.features.data.presentation.measured_map import measured_map
 from icu_patterns.features.discretization.analysis.summaries import banded, histogram
-from icu_patterns.features.report.document import report_of
 from icu_patterns.features.report.files import report_html, slides_of
 from icu_patterns.features.saved.anonymity import without_ids
 from icu_patterns.study.cache import StudyData
-from tests.features.report.studies import QUICK
+from tests.features.report.studies import QUICK, report_of
 from tests.making import study_of
 
 

@@ -10,13 +10,11 @@ from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.cohort.model import Trait
 from icu_patterns.features.data.analysis.table_one import table_one
 from icu_patterns.features.data.presentation.measured_map import measured_map
-from icu_patterns.features.report.document import report_of
-from icu_patterns.features.report.exports import tables_of
 from icu_patterns.features.report.files import report_html
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import disclosure_of
 from icu_patterns.study.settings import Scope, Search, Settings
-from tests.features.report.studies import QUICK
+from tests.features.report.studies import QUICK, report_of, tables_of
 from tests.making import study_of
 
 
