@@ -7,11 +7,13 @@ import numpy as np
 from icu_patterns.cohort import flags, volumes
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Cohort, Series
+from icu_patterns.cohort.threads import side_by_side
 from mining.kernels import inlined, kernel
 
 Summary = Literal["median", "mean", "last", "least", "greatest"]
 _MEDIAN, _MEAN, _LAST, _LEAST, _GREATEST = range(5)
 _GENERAL_INTAKE = ("fluid_intake", "crystalloid")
+_BLOCK_READINGS = 2**18  # summarised at once, to spare memory
 
 
 def slot_values(
@@ -43,12 +45,16 @@ def _intake_charted(cohort: Cohort, given: Series, grid: Grid) -> np.ndarray:
 
 
 def _summaries(series: Series, grid: Grid, summary: Summary, patients: int) -> np.ndarray:
-    inside = grid.holds(series.hours)
-    cells = series.patient[inside].astype(np.int64) * grid.slots + grid.slot_of(
-        series.hours[inside]
-    )
-    values = cell_values(series, inside, cells, summary, patients * grid.slots)
-    return values.reshape(patients, grid.slots)
+    values = np.empty((patients, grid.slots))
+    step = max(1, patients * _BLOCK_READINGS // max(len(series.value), 1))
+    for first in range(0, patients, step):
+        block = values[first : first + step]
+        start, end = series.patient.searchsorted(np.array([first, first + len(block)], np.int32))
+        rows = start + np.flatnonzero(grid.holds(series.hours[start:end]))
+        cells = (series.patient[rows] - np.int64(first)) * grid.slots
+        cells += grid.slot_of(series.hours[rows])
+        block[:] = cell_values(series, rows, cells, summary, block.size).reshape(block.shape)
+    return values
 
 
 def cell_values(
@@ -97,8 +103,8 @@ def last_readings(cohort: Cohort, grid: Grid | None = None) -> np.ndarray:
     """The hours of each patient's last reading, or last in a window; -inf without one."""
     if cohort.last_hours is not None:
         return cohort.last_hours
-    last = np.full(len(cohort), -np.inf)
-    for series in cohort.charted.values():
+
+    def ends_of(series: Series) -> tuple[np.ndarray, np.ndarray]:
         patient, hours = series.patient, series.hours
         is_last = np.ones(len(patient), bool)
         is_last[:-1] = patient[1:] != patient[:-1]
@@ -107,7 +113,12 @@ def last_readings(cohort: Cohort, grid: Grid | None = None) -> np.ndarray:
             is_last[:-1] |= ~inside[1:]
             is_last &= inside
         ends = np.flatnonzero(is_last)
-        last[patient[ends]] = np.maximum(last[patient[ends]], hours[ends])
+        return patient[ends], hours[ends]
+
+    last, charted = np.full(len(cohort), -np.inf), cohort.charted.values()
+    readings = sum(len(series.value) for series in charted)
+    for patient, hours in side_by_side(ends_of, charted, readings=readings):
+        last[patient] = np.maximum(last[patient], hours)
     return last
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from icu_patterns.cohort.memory import give_back_free_memory
 from icu_patterns.cohort.model import Cohort
 from icu_patterns.errors import InputError, warning
 
@@ -138,6 +139,7 @@ class Loader:
         tables = as_opened(cohort.ledger.tables, [*self.tables, *self._outcome_tables], self.plan)
         told += (notice for table, _ in self.plan.tables for notice in table.all_notices)
         tables += passed_over([file for files in self._contents.values() for file in files])
+        give_back_free_memory()
         notices = (*dict.fromkeys(told), *cohort.notices)
         return replace(cohort, ledger=replace(cohort.ledger, tables=tables), notices=notices)
 

@@ -4,9 +4,7 @@ tests/browser/test_shared_server.py checks that this holds.
 """
 
 import asyncio
-import ctypes
 import gc
-import sys
 from collections import Counter
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -17,6 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from icu_patterns.cohort.memory import give_back_free_memory
 from icu_patterns.cohort.model import Cohort
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.shell.browser import LARGEST_FILES, largest_upload
@@ -42,15 +41,7 @@ async def sweep() -> None:
         if any(seconds.bit_count() == 1 for seconds in unused_for.values()):
             gc.collect()
         if before != (before := set(map(id, unused_for))):
-            await asyncio.to_thread(_give_back_free_memory)
-
-
-def _give_back_free_memory() -> None:
-    """After files were read or a cohort was freed, the allocators would keep hundreds of MB."""
-    if arrow := sys.modules.get("pyarrow.lib"):
-        arrow.default_memory_pool().release_unused()
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+            await asyncio.to_thread(give_back_free_memory)
 
 
 def tidy_session() -> None:

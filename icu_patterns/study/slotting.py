@@ -12,6 +12,7 @@ from icu_patterns.cohort.catalogue import ENTRIES, label_of, lookup, name_key
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.cohort.model import Cohort, Phase, Variable
 from icu_patterns.cohort.slots import Summary, hours_in_stay, slot_values
+from icu_patterns.cohort.threads import side_by_side
 from icu_patterns.errors import Cure, InputError
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.defaults import (
@@ -171,9 +172,13 @@ def slot_table(study: StudyData, scope: Scope) -> SlotTable:
         )
     patients = select(study, scope.filters).patients
     variables, columns = [], []
-    for name in names:
+    _hours_in_stay(defined, grid)  # or each thread would work them out
+    readings = sum(len(cohort.series[name].value) for name in names)
+    found = side_by_side(
+        lambda name: values_of(defined, name, grid, scope.summary), names, readings=readings
+    )
+    for name, values in zip(names, found, strict=True):
         variable = cohort.series[name].variable
-        values = values_of(defined, name, grid, scope.summary)
         if scope.per_kg and weight_applies(cohort, name):
             variable, values = _per_kg(variable), _by_weight(cohort, values)
         variables.append(_with_limits(variable, values))

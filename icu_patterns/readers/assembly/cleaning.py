@@ -1,7 +1,6 @@
 """From raw readings to series, each by its kind, with every reading accounted for."""
 
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
@@ -10,7 +9,7 @@ import numpy as np
 from icu_patterns.cohort.catalogue import INCLUDES
 from icu_patterns.cohort.ledger import Example
 from icu_patterns.cohort.model import Series, Variable
-from mining import control
+from icu_patterns.cohort.threads import side_by_side
 
 from ..parsing.cells import as_text
 from . import intervals
@@ -22,9 +21,6 @@ from .scanning.raw_readings import RawVariable
 from .states import StateReader
 from .variables import Group, group_variables
 from .volumes.volumes import volume_series
-
-_MANY_READINGS = 5_000_000  # with fewer, threads mostly wait for each other
-_MAX_THREADS = 2  # each needs room to sort a variable
 
 
 @dataclass
@@ -62,9 +58,9 @@ class Cleaner:
             for _ in groups
         ]
         readings = sum(raw.count(worded=False) for _, group in groups for raw in group)
-        with ThreadPoolExecutor(min(control.current().threads, _MAX_THREADS)) as pool:
-            each = pool.map if readings > _MANY_READINGS else map
-            found = list(each(lambda own, group: own._series(*group), cleaners, groups))
+        found = side_by_side(
+            lambda own, group: own._series(*group), cleaners, groups, readings=readings
+        )
         for own in cleaners:
             self.notices += own.notices
             self.extra_readings += own.extra_readings

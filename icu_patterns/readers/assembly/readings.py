@@ -73,20 +73,26 @@ class Readings:
         # Patient, rough time and row share one number, as sorting is far quicker than argsort.
         row_bits = len(self).bit_length()
         time_bits = min(63 - row_bits - int(self.patient.max(initial=0)).bit_length(), 50)
-        key = (self.hours * ((2**time_bits - 1) / self.hours.max(initial=1))).astype(np.int64)
-        key += np.left_shift(self.patient, time_bits, dtype=np.int64)
+        # Fresh memory is slow, so one spare array serves every step.
+        key, spare = np.empty(len(self), np.int64), np.arange(len(self), dtype=np.int64)
+        scale = (2**time_bits - 1) / self.hours.max(initial=1)
+        np.multiply(self.hours, scale, out=key, casting="unsafe")
         key <<= row_bits
-        key += np.arange(len(key))
+        key += spare
+        key += np.left_shift(self.patient, time_bits + row_bits, dtype=np.int64, out=spare)
         key.sort()
         tied = np.zeros(len(key), bool)
-        tied[1:] = (key[1:] ^ key[:-1]) < 2**row_bits
+        tied[1:] = np.bitwise_xor(key[1:], key[:-1], out=spare[1:]) < 2**row_bits
         tied[:-1] |= tied[1:]
+        tied_at = np.flatnonzero(tied)
+        ties = self[rows := key[tied_at] & (2**row_bits - 1)]
+        rows = rows[np.lexsort((ties.ends, ties.mark, ties.value, ties.hours, ties.patient))]
+        np.right_shift(key, time_bits + row_bits, out=self.patient, casting="unsafe")
         order = np.bitwise_and(key, 2**row_bits - 1, out=key)
-        ties = self[rows := order[tied]]
-        order[tied] = rows[np.lexsort((ties.ends, ties.mark, ties.value, ties.hours, ties.patient))]
-        # Moved in place, one array at a time, to spare memory.
-        for array in self._arrays:
-            array[:] = array.take(order)
+        order[tied_at] = rows
+        for array in (self.hours, self.value, self.mark, self.length):
+            if array is not None and (array is not self.mark or array.any()):
+                array[:] = array.take(order, out=spare.view(array.dtype)[: len(self)], mode="clip")
         return self
 
     def starts_of_times(self) -> np.ndarray:

@@ -45,7 +45,11 @@ class Timeline:
         return len(self.ids)
 
     def hours(self, stay: np.ndarray, seconds: np.ndarray, clock: Clock) -> np.ndarray:
-        return (seconds - self.zero[stay] - clock.shift) / HOUR
+        hours = self.zero[stay]  # worked on in place, as fresh memory is slow
+        np.subtract(seconds, hours, out=hours)
+        hours -= clock.shift
+        hours /= HOUR
+        return hours
 
     def stay_among_days(self, *, calendar: bool) -> np.ndarray:
         """float[(from, to), patient]: the stay, in the hours that whole days are placed at.

@@ -1,9 +1,9 @@
 """Parquet. Files with the same columns, such as shards, form one table."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -12,9 +12,10 @@ from icu_patterns.errors import InputError
 
 from ..options import ReadOptions
 from .files import File, check_unpacked
-from .table import Batch, Table, as_batch, of_files
+from .table import Batch, Scan, Table, as_batch, of_files
 
 BATCH_CELLS = 2**22
+_MIN_BATCH_ROWS = 2**16
 
 
 def open_tables(files: Sequence[File], options: ReadOptions) -> list[Table]:
@@ -26,8 +27,7 @@ def open_tables(files: Sequence[File], options: ReadOptions) -> list[Table]:
                 check_unpacked(file.name, parquet.metadata.num_rows * len(columns) * 4)
         groups.setdefault(columns, []).append(file)
     return [
-        of_files(group, columns, partial(_scan, group), options.decimal)
-        for columns, group in groups.items()
+        of_files(group, columns, _Scan(group), options.decimal) for columns, group in groups.items()
     ]
 
 
@@ -38,21 +38,60 @@ def _is_plain(field: pa.Field) -> bool:
 
 
 @contextmanager
-def _open(file: File) -> Iterator[pq.ParquetFile]:
+def _open(file: File, coded: Sequence[str] = ()) -> Iterator[pq.ParquetFile]:
     with file.open() as stream:
         try:
             # Parquet is read from its end, which is slow in anything that is being unzipped.
             direct = isinstance(stream, io.BufferedReader | io.BytesIO)
-            yield pq.ParquetFile(stream if direct else io.BytesIO(file.read()), pre_buffer=False)
+            source = stream if direct else io.BytesIO(file.read())
+            yield pq.ParquetFile(source, pre_buffer=False, read_dictionary=coded)
         except pa.ArrowException as error:
             raise InputError(
                 f"{file.name} is not a whole Parquet file. Download or export it again."
             ) from error
 
 
-def _scan(files: Sequence[File], columns: Sequence[str]) -> Iterator[Batch]:
-    rows = max(BATCH_CELLS // max(len(columns), 4), 2**16)
-    for file in files:
-        with _open(file) as parquet:
-            for batch in parquet.iter_batches(rows, columns=columns):
-                yield as_batch(pa.Table.from_batches([batch]), [file.path])
+@dataclass(frozen=True)
+class _Scan:
+    files: Sequence[File]
+    coded: str = ""
+
+    def coding(self, column: str) -> Scan:
+        return replace(self, coded=column)
+
+    def __call__(self, columns: Sequence[str]) -> Iterator[Batch]:
+        rows = max(BATCH_CELLS // max(len(columns), 4), _MIN_BATCH_ROWS)
+        for file in self.files:
+            coded = [self.coded] if self.coded and _may_code(file, self.coded) else []
+            with _open(file, coded) as parquet:
+                batches = parquet.iter_batches(rows, columns=columns)
+                for parts in _of_size(batches, rows) if coded else zip(batches):
+                    batch = as_batch(pa.Table.from_batches(parts), [file.path])
+                    yield batch | {name: _as_encoded(batch[name]) for name in coded}
+
+
+def _may_code(file: File, column: str) -> bool:
+    """The batches of a file that has dictionaries of its own cannot always be joined."""
+    with _open(file) as parquet:
+        types = {field.name: field.type for field in parquet.schema_arrow}
+    is_text = types.get(column) in (pa.string(), pa.large_string())
+    return is_text and not any(map(pa.types.is_dictionary, types.values()))
+
+
+def _of_size(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[list[pa.RecordBatch]]:
+    """Arrow ends a batch with each row group if a column is read as a dictionary."""
+    waiting: list[pa.RecordBatch] = []
+    for batch in batches:
+        waiting.append(batch)
+        if sum(map(len, waiting)) >= rows:
+            table = pa.Table.from_batches(waiting)
+            waiting = table[rows:].to_batches()
+            yield table[:rows].to_batches()
+    if any(waiting):
+        yield waiting
+
+
+def _as_encoded(column: pa.Array) -> pa.Array:
+    """With only the texts that occur, in that order. The file lists those of whole row groups."""
+    used = column.indices.dictionary_encode()
+    return pa.DictionaryArray.from_arrays(used.indices, column.dictionary.take(used.dictionary))

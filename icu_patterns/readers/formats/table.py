@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 import pyarrow as pa
@@ -27,6 +28,14 @@ NAMINGS = (slice(-1, None), slice(-2, -1), slice(-2, None))
 
 Batch = dict[str, pa.Array]
 Scan = Callable[[Sequence[str]], Iterator[Batch]]  # yields at least these columns, and ORIGIN
+
+
+@runtime_checkable
+class CodingScan(Protocol):
+    """The scan of a format that stores each text of a column once."""
+
+    def coding(self, column: str) -> Scan:
+        """It gives a column of texts as `dictionary_encode` would, without spelling them out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +63,8 @@ class Table:
     def _origin(self, path: str) -> str:
         return "/".join(path.split("/")[self.naming])
 
-    def _scan(self, columns: Sequence[str]) -> Iterator[Batch]:
-        for batch in self.scan(columns):
+    def _scan(self, columns: Sequence[str], scan: Scan | None = None) -> Iterator[Batch]:
+        for batch in (scan or self.scan)(columns):
             origins = pa.array(map(self._origin, batch[ORIGIN].dictionary.to_pylist()), pa.string())
             yield batch | {ORIGIN: pa.DictionaryArray.from_arrays(batch[ORIGIN].indices, origins)}
 
@@ -81,14 +90,18 @@ class Table:
         """Whether the head is in memory."""
         return "_start" in self.__dict__
 
-    def batches(self, columns: Sequence[str]) -> Iterator[Batch]:
+    def batches(self, columns: Sequence[str], coded: str = "") -> Iterator[Batch]:
+        """The `coded` column may come as a dictionary, where that is quicker."""
+        scan = self.scan.coding(coded) if coded and isinstance(self.scan, CodingScan) else None
         if self.is_open:
             first, is_all, rest = self._start
             if is_all:
                 return iter([first])
+            if scan:
+                rest.clear()
             if rest and set(self.columns) <= set(columns):  # so that no batch is parsed twice
                 return chain([first], rest.pop())
-        return self._scan([column for column in self.columns if column in columns])
+        return self._scan([column for column in self.columns if column in columns], scan)
 
     @cached_property
     def notation(self) -> Notation:

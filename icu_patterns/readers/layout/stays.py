@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -10,11 +11,12 @@ import pyarrow.compute as pc
 
 from ..formats.table import Batch
 from ..parsing import names
-from ..parsing.cells import distinct, matching, rows_matching
+from ..parsing.cells import distinct, is_text, matching, rows_matching
 from .plan import IdLevel, Layout
 
 NO_ID = -1
 NOT_LISTED = -2
+_MAX_DIGITS = 18  # that always fit in 64 bits
 _LETTERED = "(?-i)^[A-Z]{1,3}$"
 
 
@@ -71,6 +73,23 @@ def ids_of(batch: Batch, layout: Layout, link: IdLevel = "stay") -> tuple[np.nda
     return distinct(pc.replace_substring_regex(joined, "^/.*|/+$", ""))
 
 
+def keys_of(batch: Batch, layout: Layout) -> tuple[np.ndarray, pa.Array]:
+    """As `ids_of`, but ids that are plain numbers stay so, since those are far quicker to find."""
+    column = batch[layout.id]
+    is_plain = not (layout.ditto or layout.id_suffix or layout.apart or column.null_count)
+    if not (is_plain and pa.types.is_signed_integer(column.type) and len(column)):
+        return ids_of(batch, layout)
+    numbers = column.to_numpy()
+    lowest, highest = int(numbers.min()), int(numbers.max())
+    if highest - lowest > len(numbers):
+        coded = column.dictionary_encode()
+        return coded.indices.to_numpy(), coded.dictionary
+    offsets = np.subtract(numbers, lowest, dtype=np.intp)
+    occurs = np.zeros(highest - lowest + 1, bool)
+    occurs[offsets] = True
+    return (np.cumsum(occurs) - 1).take(offsets), pa.array(np.flatnonzero(occurs) + lowest)
+
+
 @dataclass(frozen=True)
 class _Index:
     """For each id, its stays in order of admission: `stays[first : first + count]`."""
@@ -81,7 +100,25 @@ class _Index:
     stays: np.ndarray
 
     def find(self, ids: pa.Array) -> np.ndarray:
-        return pc.index_in(ids, self.ids).fill_null(NOT_LISTED).to_numpy()
+        """Each id's place in `self.ids`. They may be given as text or as numbers."""
+        if not (pa.types.is_integer(ids.type) and self._numbers):
+            return pc.index_in(ids.cast(pa.string()), self.ids).fill_null(NOT_LISTED).to_numpy()
+        (numbers, places), wanted = self._numbers, ids.to_numpy()
+        at = np.searchsorted(numbers[:-1], wanted)
+        return np.where(numbers[at] == wanted, places[at], NOT_LISTED)
+
+    @cached_property
+    def _numbers(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """The ids in ascending order and their places, if all are written as plain numbers."""
+        if not pc.all(pc.ascii_is_decimal(self.ids)).as_py():
+            return None
+        if pc.max(pc.binary_length(self.ids)).as_py() > _MAX_DIGITS:
+            return None
+        numbers = self.ids.cast(pa.int64())
+        if not numbers.cast(pa.string()).equals(self.ids):  # 007 is not 7
+            return None
+        places = np.argsort(numbers.to_numpy())
+        return numbers.to_numpy()[places], places
 
 
 class StayIndex:
@@ -100,7 +137,7 @@ class StayIndex:
         self._indexes.clear()
 
     def add_unknown(self, ids: pa.Array) -> None:
-        new = ids.filter(self._index("stay").find(ids) < 0).unique().to_pylist()
+        new = ids.filter(self._index("stay").find(ids) < 0).unique().cast(pa.string()).to_pylist()
         if new := [id_ for id_ in new if id_]:
             self.add({"stay": new}, np.full(len(new), np.nan))
 
@@ -117,9 +154,11 @@ class StayIndex:
         """Each row's stay. Of several with its id, the last that had begun by `when`."""
         index = self._index(link)
         found = index.find(ids)
-        stay_of = np.where(pc.equal(ids, "").to_numpy(zero_copy_only=False), NO_ID, NOT_LISTED)
+        stay_of = np.full(len(ids), NOT_LISTED, np.intp)
+        if is_text(ids):
+            stay_of[pc.equal(ids, "").to_numpy(zero_copy_only=False)] = NO_ID
         stay_of[found >= 0] = index.stays[index.first[found[found >= 0]]]
-        stay = stay_of.astype(np.int32)[codes]
+        stay = stay_of[codes]
         if when is not None and self.has_repeats(link):
             rows = np.flatnonzero(stay >= 0)
             for later in range(1, index.count.max()):

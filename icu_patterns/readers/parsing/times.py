@@ -54,7 +54,8 @@ def elapsed(column: pa.Array, unit: str, notation: Notation, place: str) -> np.n
         return column.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s")
     scale = 1.0 if unit == AS_READINGS else SECONDS.get(unit, np.nan)
     if not is_text(column):
-        return np.round(possible(notation.read(column, place).number) * scale, 3)
+        seconds = possible(notation.read(column, place).number) * scale
+        return seconds.round(3, out=seconds)
     codes, labels = distinct(column)
     clocks = pc.extract_regex(labels, r"^(?P<hours>[0-9]{1,5}):(?P<minutes>[0-5][0-9])$")
     if not clocks.null_count:  # thousands of different ones are usual, and slow to read singly
@@ -71,7 +72,8 @@ def elapsed(column: pa.Array, unit: str, notation: Notation, place: str) -> np.n
 
 def possible(times: np.ndarray) -> np.ndarray:
     """Less those that are too large to be a time in any unit, and would overflow."""
-    return np.where(np.abs(times) < 1e15, times, np.nan)
+    too_large = (times <= -1e15) | (times >= 1e15)
+    return np.where(too_large, np.nan, times) if too_large.any() else times
 
 
 def clock_times(column: pa.Array) -> np.ndarray:

@@ -148,7 +148,8 @@ def _fitting(values: np.ndarray, entry: Entry) -> list[Unit]:
 
 
 def _unit_that_fits(values: np.ndarray, entry: Entry, name: str) -> Unit:
-    measured = values[values > 0] if (values > 0).any() else values
+    positive = values > 0
+    measured = values[positive] if positive.any() and not positive.all() else values
     fitting = _fitting(measured, entry)
     if len(fitting) > 1:
         raise InputError(

@@ -34,7 +34,8 @@ def patients_lost(
         absent |= {names[stay]: place for stay in listed}
     measured = np.full(len(cohort), not all_measured)
     for series in cohort.series.values():
-        measured[series.patient] = True
+        if not measured.all():
+            measured[series.patient] = True
     unmeasured = {cohort.ids[patient]: "" for patient in np.flatnonzero(~measured)}
     return tuple(
         CountedReason(reason, len(places), _examples(places))

@@ -1,6 +1,8 @@
 """One variable's readings, gathered batch by batch."""
 
 import mmap
+import sys
+from contextlib import suppress
 
 import numpy as np
 
@@ -18,6 +20,7 @@ class ReadingBuffer:
     def __init__(self) -> None:
         # Stays, seconds and values, and then any details.
         self._columns: list[np.ndarray] = [np.empty(0, np.int32), np.empty(0), np.empty(0)]
+        self._pages: dict[int, mmap.mmap] = {}  # of the large columns
         self._count = 0
 
     def __len__(self) -> int:
@@ -31,13 +34,31 @@ class ReadingBuffer:
         details: np.ndarray | None = None,
     ) -> None:
         start, end = self._count, self._count + len(stay)
-        for at, column in enumerate(self._columns):
-            if end > len(column):
-                self._columns[at] = _with_room(column[:start], max(end, 2 * start))
+        for at in range(len(self._columns)):
+            if end > len(self._columns[at]):
+                self._grow(at, max(end, 2 * start))
         self._count = end
         self.stay[start:], self.seconds[start:], self.value[start:] = stay, seconds, value
         if details is not None:
             self.details[start:] = details
+
+    def _grow(self, at: int, size: int) -> None:
+        """A large array has pages of its own. In the heap it would leave a hole when outgrown."""
+        dtype = self._columns[at].dtype
+        length = size * dtype.itemsize
+        room: mmap.mmap | bytearray
+        if at in self._pages:
+            self._columns[at] = np.empty(0, dtype)  # pages cannot move while an array views them
+            room = self._pages[at] = _enlarged(self._pages[at], length)
+            self._columns[at] = np.frombuffer(room, dtype)
+            return
+        if length > _SMALL_BYTES:
+            room = self._pages[at] = _new_pages(length)
+        else:
+            room = bytearray(length)
+        larger = np.frombuffer(room, dtype)
+        larger[: self._count] = self._columns[at][: self._count]
+        self._columns[at] = larger
 
     @property
     def stay(self) -> np.ndarray:
@@ -63,17 +84,25 @@ class ReadingBuffer:
         """Remove the readings that a mask picks, and return their number."""
         if count := int(np.count_nonzero(rows)):
             self._columns = [column[: self._count][~rows] for column in self._columns]
+            self._pages.clear()
             self._count -= count
         return count
 
 
-def _with_room(column: np.ndarray, size: int) -> np.ndarray:
-    """A large array has pages of its own. In the heap it would leave a hole when outgrown."""
-    length = size * column.itemsize
-    large = length > _SMALL_BYTES
-    room = mmap.mmap(-1, length, access=mmap.ACCESS_COPY) if large else bytearray(length)
-    larger = np.frombuffer(room, column.dtype)
-    larger[: len(column)] = column
+def _new_pages(length: int) -> mmap.mmap:
+    if sys.platform == "win32":
+        return mmap.mmap(-1, length)
+    return mmap.mmap(-1, length, flags=mmap.MAP_PRIVATE)
+
+
+def _enlarged(pages: mmap.mmap, length: int) -> mmap.mmap:
+    """Linux can do that without a copy, unless an array still views the pages."""
+    if sys.platform == "linux":
+        with suppress(BufferError):
+            pages.resize(length)
+            return pages
+    larger = _new_pages(length)
+    larger.write(pages)
     return larger
 
 

@@ -42,10 +42,12 @@ class Facts:
         self, stay: np.ndarray, values: Values, seconds: np.ndarray, clock: Clock | None
     ) -> None:
         words = np.array([self._words.setdefault(note, len(self._words)) for note in values.notes])
+        if known := self._grouped.get(clock):
+            rows = np.flatnonzero(_adds_to(known, stay, values, words, seconds))
+            stay, values, seconds = stay[rows], values[rows], seconds[rows]
         keys = {"stay": stay.astype(np.int32), "number": values.number, "word": words[values.note]}
         table = pa.table({**keys, "seconds": seconds})
-        if known := self._grouped.setdefault(clock, table[:0]):
-            table = table.filter(_adds_to(known, table))
+        known = self._grouped.setdefault(clock, table[:0])
         (pending := self._pending.setdefault(clock, [])).append(table)
         if sum(map(len, pending)) > len(known):  # so that few rows are grouped again and again
             self._group(clock)
@@ -98,14 +100,20 @@ class Facts:
                 yield SharedFact(stays[own], values[own[:1]].cells()[0], seconds[own], clock)
 
 
-def _adds_to(known: pa.Table, rows: pa.Table) -> np.ndarray:
+def _adds_to(
+    known: pa.Table, stay: np.ndarray, values: Values, words: np.ndarray, seconds: np.ndarray
+) -> np.ndarray:
     """False for a row that repeats, no earlier, a value of its stay. Far quicker than grouping."""
-    stay, known_stay = rows["stay"].to_numpy(), known["stay"].to_numpy()
-    row_of = np.full(max(stay.max(initial=0), known_stay.max()) + 1, -1)
-    row_of[known_stay] = np.arange(len(known))
-    seen = row_of[stay]
-    adds = (seen < 0) | ~(rows["seconds"].to_numpy() >= known["seconds"].to_numpy()[seen])
-    for column in ("number", "word"):  # as bits, so that NaN equals NaN
-        new, old = (table[column].to_numpy().view(np.int64) for table in (rows, known))
-        adds |= new != old[seen]
+    known_stay = known["stay"].to_numpy().astype(np.intp)
+    by_stay = np.full(max(stay.max(initial=0), known_stay.max()) + 1, np.nan)
+
+    def of_stay(column: str) -> np.ndarray:
+        by_stay[known_stay] = known[column].to_numpy()
+        return by_stay[stay]
+
+    adds = ~(seconds >= of_stay("seconds"))
+    # As bits, so that NaN equals NaN.
+    adds |= values.number.view(np.int64) != of_stay("number").view(np.int64)
+    if words.any() or known["word"].to_numpy().any():
+        adds |= words[values.note] != of_stay("word")
     return adds

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from icu_patterns.errors import Cure, InputError
 
 from ...formats.table import Batch, rows_in, take
 from ...layout.plan import Drop
-from ...layout.stays import NO_ID, NOT_LISTED, ids_of
+from ...layout.stays import NO_ID, NOT_LISTED, keys_of
 from ...parsing.cells import Labels, is_text, matching, rows_matching
 from ...parsing.times import DAY
 from ..raw.clock import CALENDAR_DAYS
@@ -51,7 +52,7 @@ class Placer:
             return take(batch, ~rows)
 
         kept = self._without_unread(batch, drop) if self._is_timed else batch
-        ids = ids_of(kept, layout)
+        ids = keys_of(kept, layout)
         if self._is_timed and not pa.types.is_integer(kept[layout.id].type):
             self._check_ids(ids[1])
         return Sieved(batch, kept, ids, dropped)
@@ -109,7 +110,8 @@ class Placer:
         stay = self.rows.stays_of(batch, (codes, ids), stays, dates)
         new = (stay == NOT_LISTED) & ~np.isnan(seconds)
         if new.any() and layout.link == "stay" and not self.router.conventions.roster:
-            stays.add_unknown(ids.filter(np.bincount(codes[new], minlength=len(ids)) > 0))
+            is_new, met = np.bincount(codes[new], minlength=len(ids)) > 0, pc.unique(codes)
+            stays.add_unknown(ids.take(met.filter(is_new[met.to_numpy()])))
             stay = self.rows.stays_of(batch, (codes, ids), stays, dates)
         if not self.router.conventions.roster:
             self._see_unplaced(batch, codes, ids, stay, seconds)
@@ -134,7 +136,7 @@ class Placer:
         self, batch: Batch, codes: np.ndarray, ids: pa.Array, stay: np.ndarray, seconds: np.ndarray
     ) -> None:
         layout, tally = self.rows.layout, self.tally
-        tally.strays.update(ids.take(np.unique(codes[stay < 0])).to_pylist())
+        tally.strays.update(ids.take(np.unique(codes[stay < 0])).cast(pa.string()).to_pylist())
         if layout.has_readings:
             timed = ~np.isnan(seconds)
             tally.see_unplaced(batch, NO_PATIENT, layout.id, stay == NO_ID)
@@ -147,7 +149,8 @@ class Placer:
         layout, stays = self.rows.layout, self.scanned.stays
         rows, stay = stays.every(layout.link, codes, ids)
         if not self.router.conventions.roster:
-            self.tally.strays.update(ids.take(np.setdiff1d(codes, codes[rows])).to_pylist())
+            strays = ids.take(np.setdiff1d(codes, codes[rows]))
+            self.tally.strays.update(strays.cast(pa.string()).to_pylist())
         if layout.admission:
             return batch, self.rows.stays_of(batch, (codes, ids), stays, None)
         return take(batch, rows), stay

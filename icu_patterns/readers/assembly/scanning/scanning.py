@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow as pa
 
+from icu_patterns.cohort.memory import give_back_free_memory
 from mining import control
 
 from ...formats.table import ORIGIN, Batch
@@ -56,7 +56,9 @@ def scan(plan: ReadPlan, options: ReadOptions, scope: LoadFilter) -> RawCohort:
         # A user's other columns are counted. A database's are known, and can be vast.
         others = scanner.details.compared_columns if plan.conventions.name else table.columns
         asked = {ORIGIN, *layout.columns_used, *others}
-        for sieved in _one_ahead(map(scanner.placer.sieve, table.batches([*asked]))):
+        # A database's rules work on its codes as text.
+        coded = layout.variable if layout.value and not plan.conventions.name else ""
+        for sieved in _one_ahead(map(scanner.placer.sieve, table.batches([*asked], coded))):
             progress.check()
             tally.cells.see({name: sieved.whole[name] for name in sieved.whole.keys() & asked})
             scanner.read(sieved)
@@ -65,7 +67,7 @@ def scan(plan: ReadPlan, options: ReadOptions, scope: LoadFilter) -> RawCohort:
         for raw in router.variables.values():
             raw.hourly_rows &= hourly_rows
         progress.advance()
-    pa.default_memory_pool().release_unused()  # cleaning needs the room
+    give_back_free_memory()  # cleaning needs the room
     drop_copies(scanned, plan.conventions.copies)
     drop_revised(scanned)
     pair_starts_and_ends(scanned)

@@ -21,7 +21,7 @@ def filled_rows(column: pa.Array) -> np.ndarray:
 
 def filled_cells(column: pa.Array) -> int:
     if pa.types.is_floating(column.type):
-        return int(np.count_nonzero(filled_rows(column)))
+        return len(column) - int(np.count_nonzero(np.isnan(column.to_numpy(zero_copy_only=False))))
     return len(column) - column.null_count
 
 
