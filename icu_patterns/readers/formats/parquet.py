@@ -1,9 +1,10 @@
 """Parquet. Files with the same columns, such as shards, form one table."""
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -21,7 +22,8 @@ _MIN_BATCH_ROWS = 2**16
 def open_tables(files: Sequence[File], options: ReadOptions) -> list[Table]:
     groups: dict[tuple[str, ...], list[File]] = {}
     for file in files:
-        with _open(file) as parquet:
+        with _open(file) as reader:
+            parquet = reader()
             columns = tuple(field.name for field in parquet.schema_arrow if _is_plain(field))
             if not file.streamed:
                 check_unpacked(file.name, parquet.metadata.num_rows * len(columns) * 4)
@@ -38,13 +40,13 @@ def _is_plain(field: pa.Field) -> bool:
 
 
 @contextmanager
-def _open(file: File, coded: Sequence[str] = ()) -> Iterator[pq.ParquetFile]:
+def _open(file: File) -> Iterator[Callable[..., pq.ParquetFile]]:
     with file.open() as stream:
         try:
             # Parquet is read from its end, which is slow in anything that is being unzipped.
             direct = isinstance(stream, io.BufferedReader | io.BytesIO)
             source = stream if direct else io.BytesIO(file.read())
-            yield pq.ParquetFile(source, pre_buffer=False, read_dictionary=coded)
+            yield partial(pq.ParquetFile, source, pre_buffer=False)
         except pa.ArrowException as error:
             raise InputError(
                 f"{file.name} is not a whole Parquet file. Download or export it again."
@@ -62,18 +64,18 @@ class _Scan:
     def __call__(self, columns: Sequence[str]) -> Iterator[Batch]:
         rows = max(BATCH_CELLS // max(len(columns), 4), _MIN_BATCH_ROWS)
         for file in self.files:
-            coded = [self.coded] if self.coded and _may_code(file, self.coded) else []
-            with _open(file, coded) as parquet:
-                batches = parquet.iter_batches(rows, columns=columns)
+            with _open(file) as reader:
+                may_code = self.coded and _may_code(reader().schema_arrow, self.coded)
+                coded = [self.coded] if may_code else []
+                batches = reader(read_dictionary=coded).iter_batches(rows, columns=columns)
                 for parts in _of_size(batches, rows) if coded else zip(batches):
                     batch = as_batch(pa.Table.from_batches(parts), [file.path])
                     yield batch | {name: _as_encoded(batch[name]) for name in coded}
 
 
-def _may_code(file: File, column: str) -> bool:
+def _may_code(schema: pa.Schema, column: str) -> bool:
     """The batches of a file that has dictionaries of its own cannot always be joined."""
-    with _open(file) as parquet:
-        types = {field.name: field.type for field in parquet.schema_arrow}
+    types = {field.name: field.type for field in schema}
     is_text = types.get(column) in (pa.string(), pa.large_string())
     return is_text and not any(map(pa.types.is_dictionary, types.values()))
 
