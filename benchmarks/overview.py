@@ -25,9 +25,9 @@ STOPWATCH = """() => {
     addEventListener('click', event => { window.acted = event.timeStamp }, true)
     const has = selector => document.querySelector(`[data-testid=stMain] ${selector}`)
     const watch = () => {
-        if (has('[class*=st-key-overview-maps] .heatmaplayer image')) {
+        if (has('[class*=offered-overview-maps] .heatmaplayer image')) {
             window.courses ??= performance.now()
-            if (has('[class*=st-key-findings-forest] .point') && has('a[href$=compare]'))
+            if (has('[class*=offered-findings-forest] .point') && has('a[href$=compare]'))
                 return window.complete = performance.now()
         }
         requestAnimationFrame(watch)

@@ -19,7 +19,7 @@ def test_a_course_is_opened_and_kept_as_a_filter(visitor, worst):
     expect(visitor.finding).to_contain_text(f"the worst is “{worst.name}”")
     visitor.sees("Adjusted risk ratio")
     expect(visitor.page.get_by_role("link", name="Highest Q")).to_be_in_viewport()
-    maps = visitor.page.locator("[class*=st-key-overview-maps]")
+    maps = visitor.page.locator("[class*=offered-overview-maps]")
     box = maps.bounding_box()
     maps.click(position={"x": 0.9 * box["width"], "y": box["height"] / 2})
     expect(visitor.finding).to_contain_text(f"{worst.name}: {worst.patients} patients")
