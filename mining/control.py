@@ -38,6 +38,8 @@ class Control:
     >>> control.advance()
     >>> control.stage, control.fraction
     ('Resampling', 0.25)
+    >>> control.with_at_most(8).threads
+    1
     >>> control.cancel()
     >>> control.check()
     Traceback (most recent call last):
@@ -79,7 +81,21 @@ class Control:
 
     def for_one_of_many(self) -> "Control":
         """A control for one run of a batch: one thread, its own progress, stopped with this one."""
-        return Control(threads=1, stop=self.stop)
+        return self.with_at_most(1)
+
+    def with_at_most(self, threads: int) -> "Control":
+        """A control for work that cannot use every thread. It is stopped with this one.
+
+        Parameters
+        ----------
+        threads : int
+            How many the work can use.
+
+        Returns
+        -------
+        Control
+        """
+        return Control(threads=min(self.threads, threads), stop=self.stop)
 
     @contextmanager
     def active(self) -> Iterator["Control"]:

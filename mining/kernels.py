@@ -3,6 +3,7 @@
 LLVM maps a block to the widest instructions that the processor has. Nothing here checks bounds.
 """
 
+import math
 import operator
 import zlib
 from collections.abc import Callable
@@ -23,6 +24,7 @@ __all__: list[str] = []
 WORDS = 16
 BLOCK_BITS = 64 * WORDS
 _CACHE_LINE = 64
+_HALF = np.dtype([("words", np.uint64, WORDS // 2)])
 
 _SOURCES = sorted(Path(__file__).parent.rglob("*.py"))
 _RELEASE = f"{zlib.crc32(b''.join(map(Path.read_bytes, _SOURCES))):08x}"
@@ -59,12 +61,34 @@ def blocks_for(bits: int) -> int:
     return max(1, -(-bits // BLOCK_BITS))
 
 
-def empty_blocks(*shape: int) -> np.ndarray:
-    """Zeroed uint64[*shape, WORDS], aligned so that no block straddles cache lines."""
-    size = int(np.prod(shape)) * WORDS
-    words = np.zeros(size + _CACHE_LINE // 8, np.uint64)
-    skip = -words.ctypes.data % _CACHE_LINE // 8
-    return words[skip : skip + size].reshape(*shape, WORDS)
+def aligned(array: np.ndarray, rows: int, boundary: int) -> np.ndarray:
+    """`rows` of an array that has `boundary` bytes to spare, from an address that this divides."""
+    skip = -array.ctypes.data % boundary // array.strides[0]
+    return array[skip : skip + rows]
+
+
+def empty_blocks(*shape: int, words: int = WORDS) -> np.ndarray:
+    """Zeroed uint64[*shape, words], aligned so that no block straddles cache lines."""
+    size = math.prod(shape) * words
+    flat = np.zeros(size + _CACHE_LINE // 8, np.uint64)
+    return aligned(flat, size, _CACHE_LINE).reshape(*shape, words)
+
+
+def blocks_like(blocks: np.ndarray, *shape: int) -> np.ndarray:
+    """Zeroed blocks, narrowed if these are."""
+    return empty_blocks(*shape, words=blocks.shape[-1] * blocks.itemsize // 8).view(blocks.dtype)
+
+
+def narrowed(blocks: np.ndarray, bits: int) -> np.ndarray:
+    """Where `bits` fit in half a block, those halves; else the blocks as they are.
+
+    A half is one record, so that its size is in the array's type, and a kernel is compiled for it.
+    """
+    if 2 * bits > BLOCK_BITS:
+        return blocks
+    halves = empty_blocks(*blocks.shape[:-1], words=WORDS // 2)
+    halves[:] = blocks[..., : WORDS // 2]
+    return halves.view(_HALF)
 
 
 def pack(flags: np.ndarray) -> np.ndarray:
@@ -86,17 +110,22 @@ _VECTOR = ir.VectorType(ir.IntType(64), WORDS)
 
 
 class _BlockType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("Block")
+    def __init__(self, words: int) -> None:
+        super().__init__(f"Block{words}")
+        self.words = words
 
 
-_block = _BlockType()
+_block = _BlockType(WORDS)
+
+
+def _block_in(array: Any) -> _BlockType:
+    return _BlockType(array.dtype.size // 8) if isinstance(array.dtype, types.Record) else _block
 
 
 @register_model(_BlockType)
 class _BlockModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+        super().__init__(manager, numba_type, ir.VectorType(ir.IntType(64), numba_type.words))
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any, unit: Any) -> Any:
@@ -114,9 +143,38 @@ def _call(builder: Any, name: str, result: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def blocks_of(_: Any, array: Any) -> Any:
+    """The length of an array's second axis. Of `narrowed` blocks, the compiler knows it to be 1."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if _block_in(array) != _block:
+            return context.get_constant(types.intp, 1)
+        return builder.extract_value(context.make_array(array)(context, builder, *args).shape, 1)
+
+    return types.intp(array), build
+
+
+@intrinsic
+def assume(_: Any, fact: Any) -> Any:
+    """Tell the compiler what always holds, such as the width of an array's rows."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.assume(*args)
+
+    return types.none(types.boolean), build
+
+
+@intrinsic
 def zero(_: Any) -> Any:
     """An empty block."""
     return _block(), lambda *_: ir.Constant(_VECTOR, None)
+
+
+@intrinsic
+def zero_like(_: Any, array: Any) -> Any:
+    """An empty block, of the size that an array holds."""
+    block = _block_in(array)
+    return block(array), lambda context, *_: context.get_constant_null(block)
 
 
 @intrinsic
@@ -124,9 +182,10 @@ def load(_: Any, array: Any, index: Any) -> Any:
     """Block number `index` of an array."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, signature, args, _VECTOR), align=8)
+        vector = context.get_value_type(signature.return_type)
+        return builder.load(_address(context, builder, signature, args, vector), align=8)
 
-    return _block(array, types.intp), build
+    return _block_in(array)(array, types.intp), build
 
 
 @intrinsic
@@ -134,15 +193,17 @@ def store(_: Any, array: Any, index: Any, block: Any) -> Any:
     """Write block number `index` of an array."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _address(context, builder, signature, args, _VECTOR), align=8)
+        builder.store(args[2], _address(context, builder, signature, args, args[2].type), align=8)
 
-    return types.none(array, types.intp, _block), build
+    return types.none(array, types.intp, _block_in(array)), build
 
 
 @intrinsic
 def count(_: Any, block: Any) -> Any:
     """The set bits of each word of a block."""
-    return _block(_block), lambda _, builder, __, args: _call(builder, "llvm.ctpop", _VECTOR, *args)
+    return block(block), lambda _, builder, __, args: _call(
+        builder, "llvm.ctpop", args[0].type, *args
+    )
 
 
 @intrinsic
@@ -152,7 +213,7 @@ def total(_: Any, block: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return _call(builder, "llvm.vector.reduce.add", ir.IntType(64), *args)
 
-    return types.int64(_block), build
+    return types.int64(block), build
 
 
 def _in_every_word(builder: Any, value: Any) -> Any:
@@ -187,11 +248,11 @@ def _define(operation: Any, instruction: str) -> None:
         def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             return getattr(builder, instruction)(*args)
 
-        return _block(left, right), build
+        return left(left, right), build
 
     @overload(operation, jit_options={"_nrt": False, "forceinline": True})
     def on_blocks(left, right):  # type: ignore[no-untyped-def]
-        if left == _block and right == _block:
+        if isinstance(left, _BlockType) and left == right:
             return lambda left, right: apply(left, right)
         return None
 

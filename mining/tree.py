@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mining.control import Control, current, on_all_threads
-from mining.kernels import fetch_add, fetch_max, inlined, kernel, peek
+from mining.control import current, on_all_threads
+from mining.kernels import aligned, assume, fetch_add, fetch_max, inlined, kernel, peek
 from mining.patterns import Kind, PatternBase
 
 __all__ = ["DEFAULT_LIMIT", "PatternTree", "SearchTooLarge"]
@@ -28,6 +28,7 @@ RANK_MASK = (1 << RANK_BITS) - 1
 # Counters that the threads of a search share, each on a cache line of its own.
 NEXT_TASK, NEXT_ROW, FOUND, OVERFLOW, LONGEST, EFFORT = range(0, 48, 8)
 _CHUNK = 1024
+_HUGE_PAGE = 2**21
 _EFFORT_CHUNK = 1 << 20
 _EFFORT_PER_PATTERN, _MIN_EFFORT = 1000, 200_000_000
 _SCRATCH_BYTES = 512 * 2**20  # per thread
@@ -72,7 +73,10 @@ def new_tree(keys: np.ndarray, weights: np.ndarray, limit: int) -> tuple[np.ndar
     if len(keys) > limit:
         raise SearchTooLarge(limit)
     # Untouched rows cost no memory or time. A thread leaves fewer rows unused than it fills.
-    nodes = np.empty((2 * limit + 4 * _CHUNK * current().threads, COLUMNS), np.int32)
+    rows = 2 * limit + 4 * _CHUNK * current().threads
+    # Before the first huge page, each small one would cost a fault.
+    spacious = np.empty((rows + _HUGE_PAGE // (4 * COLUMNS), COLUMNS), np.int32)
+    nodes = aligned(spacious, rows, _HUGE_PAGE)
     nodes[: len(keys) + 1] = 0
     nodes[ROOT, FIRST_CHILD], nodes[ROOT, CHILDREN] = 1, len(keys)
     nodes[1 : len(keys) + 1, KEY], nodes[1 : len(keys) + 1, WEIGHT] = keys, weights
@@ -106,9 +110,10 @@ def add_children(
         if found > budget.patterns or own[1] > len(nodes):
             shared[OVERFLOW] = 1
             return False
-    nodes[parent, FIRST_CHILD], nodes[parent, CHILDREN] = own[0], number
+    first = own[0]
+    nodes[parent, FIRST_CHILD], nodes[parent, CHILDREN] = first, number
     for child in range(number):
-        row = own[0] + child
+        row = np.uint64(first + child)
         nodes[row, KEY], nodes[row, WEIGHT] = children[child, 0], children[child, 1]
         nodes[row, FIRST_CHILD] = nodes[row, CHILDREN] = 0
     own[0] += number
@@ -144,11 +149,15 @@ def next_node(nodes: np.ndarray, path: np.ndarray, depth: int, top: int, descend
 
     Without `descend`, the nodes under `path[depth]` are skipped.
     """
-    if descend and nodes[path[depth], CHILDREN]:
-        path[depth + 1] = nodes[path[depth], FIRST_CHILD]
+    assume(nodes.shape[1] == COLUMNS)
+    assume(depth > 0)
+    assume(top > 0)
+    node = np.uint64(path[depth])
+    if descend and nodes[node, CHILDREN]:
+        path[depth + 1] = nodes[node, FIRST_CHILD]
         return depth + 1
     while depth > top:
-        parent = path[depth - 1]
+        parent = np.uint64(path[depth - 1])
         path[depth] += 1
         if path[depth] < nodes[parent, FIRST_CHILD] + nodes[parent, CHILDREN]:
             break
@@ -223,7 +232,7 @@ class PatternTree:
             task = np.zeros(1, np.int64)
 
             def work(_: int) -> None:
-                path = np.zeros(self.longest + 16, np.int64)
+                path = np.zeros(self.longest + 32, np.uint32)
                 _collect(*tree, min_weight, below, task, path, sizes, *arrays)
 
             on_all_threads(control, work)
@@ -250,6 +259,8 @@ def finish_tree(
     `groups` has each rank's severity group. The next rank of a group is the next milder state.
     """
     nodes, longest = nodes[: shared[NEXT_ROW]], int(shared[LONGEST])
+    if nodes.nbytes < _HUGE_PAGE // 4:  # or a small tree would hold on to a whole page
+        nodes = nodes.copy()
     control = current()
     shared[NEXT_TASK] = 0
     has_milder = np.diff(items if groups is None else groups, append=-1) == 0
@@ -257,14 +268,14 @@ def finish_tree(
 
     def work(_: int) -> np.ndarray:
         # Each thread has its own, since any pattern can be offered to from any branch.
-        best, path = np.zeros(len(nodes), np.int32), np.zeros(longest + 2, np.int64)
+        best, path = np.zeros(len(nodes), np.int32), np.zeros(longest + 2, np.uint32)
         shorter, milder = np.zeros((2, longest + 2, longest + 2), np.uint32)
         scratch = path, shorter, milder
         _credit_sub_patterns(nodes, best, shape, has_milder, shared, control.stop, scratch)
         return best
 
-    few = Control(threads=min(control.threads, _MAX_OFFERING_THREADS), stop=control.stop)
-    best = reduce(np.maximum, on_all_threads(few, work))
+    few = control.with_at_most(_MAX_OFFERING_THREADS)
+    best = reduce(lambda one, other: np.maximum(one, other, out=one), on_all_threads(few, work))
     return PatternTree(nodes, best, items.astype(np.int32), longest, min_weight, kind, maxspan)
 
 
@@ -313,12 +324,14 @@ def _credit_sub_patterns(
     of the parent's `shorter[depth - 1, k]`, and siblings ascend, so one scan finds them all.
     """
     (ordered, anchored, graded), (path, shorter, milder) = shape, scratch
+    assume(nodes.shape[1] == COLUMNS)
     while not peek(stop, 0):
         branch = fetch_add(shared, NEXT_TASK, 1)
         if branch >= nodes[ROOT, CHILDREN]:
             return
         depth, path[1] = 1, 1 + branch
         while True:
+            assume(depth > 0)
             node = path[depth]
             if graded:
                 _credit_milder(nodes, best, has_milder, node, depth, milder)
@@ -329,6 +342,7 @@ def _credit_sub_patterns(
             depth = next_node(nodes, path, depth, 1, True)
             if depth == 1:
                 break
+            assume(depth > 1)
             node, parent = path[depth], path[depth - 1]
             key, weight = nodes[node, KEY], nodes[node, WEIGHT]
             best[parent], own = max(best[parent], weight), shorter[depth]
@@ -360,6 +374,7 @@ def _collect(
 ) -> None:
     """Write each branch's patterns from where `sizes` says or, given no room, fill in `sizes`."""
     writing = len(weights) > 0
+    assume(nodes.shape[1] == COLUMNS)
     while True:
         branch = fetch_add(task, 0, 1)
         if branch >= nodes[ROOT, CHILDREN]:
@@ -367,12 +382,14 @@ def _collect(
         pattern, start = (sizes[branch, 0], sizes[branch, 1]) if writing else (0, 0)
         depth, path[1], frequent = 1, 1 + branch, 0
         while True:
+            assume(depth > 0)
             node = path[depth]
             kept = nodes[node, WEIGHT] >= min_weight
             frequent += kept
             if kept and best_extension[node] < extension_below:
                 if writing:
                     position = 0
+                    assume(start >= 0)
                     for k in range(depth):
                         key = nodes[path[k + 1], KEY]
                         position += key >> RANK_BITS

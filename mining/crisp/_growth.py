@@ -12,9 +12,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mining.kernels import count, fetch_add, inlined, kernel, load, peek, store, total, zero
+from mining.kernels import (
+    assume,
+    blocks_of,
+    count,
+    fetch_add,
+    inlined,
+    kernel,
+    load,
+    peek,
+    store,
+    total,
+    zero_like,
+)
 from mining.tree import (
     CHILDREN,
+    COLUMNS,
     FIRST_CHILD,
     KEY,
     NEXT_TASK,
@@ -51,8 +64,8 @@ class CrispScratch(NamedTuple):
 def _enter_order(bits: np.ndarray, item: int, gap: int, depth: int, scratch: CrispScratch) -> None:
     """Fill the masks of a pattern, and the slots open to an event in its last step or the next."""
     masks, ends = scratch.masks, scratch.ends
-    _, blocks, stretches, rows, _ = masks.shape
-    slots = bits.shape[2]
+    _, _, stretches, rows, _ = masks.shape
+    blocks, slots = blocks_of(bits), bits.shape[2]
     first = scratch.positions[depth]
     for block in range(blocks):
         for stretch in range(stretches):
@@ -61,8 +74,8 @@ def _enter_order(bits: np.ndarray, item: int, gap: int, depth: int, scratch: Cri
             column = (item * blocks + block) * slots + stretch
             same = block * slots + stretch
             later = same + blocks * slots
-            before = load(masks, parent + first - 1) if gap else zero()
-            ended = zero()
+            before = load(masks, parent + first - 1) if gap else zero_like(bits)
+            ended = zero_like(bits)
             for row in range(first, rows):
                 last = load(masks, parent + row)
                 here = (before if gap else last) & load(bits, column + row)
@@ -80,8 +93,7 @@ def _enter_order(bits: np.ndarray, item: int, gap: int, depth: int, scratch: Cri
 @inlined
 def _enter_timed(bits: np.ndarray, item: int, depth: int, scratch: CrispScratch) -> None:
     masks, position = scratch.masks, scratch.positions[depth]
-    _, blocks, _, rows, _ = masks.shape
-    slots = bits.shape[2]
+    blocks, rows, slots = blocks_of(bits), masks.shape[3], bits.shape[2]
     for block in range(blocks):
         parent = ((depth - 1) * blocks + block) * rows
         column = (item * blocks + block) * slots + position
@@ -91,26 +103,45 @@ def _enter_timed(bits: np.ndarray, item: int, depth: int, scratch: CrispScratch)
 
 
 @inlined
-def _patients_with(
-    bits: np.ndarray, item: int, gap: int, plan: CrispPlan, depth: int, scratch: CrispScratch
-) -> int:
-    """How many patients show the pattern at `depth` extended by `item`, `gap` positions on."""
-    _, blocks, slots, _ = bits.shape
+def _try_siblings(
+    bits: np.ndarray,
+    items: np.ndarray,
+    nodes: np.ndarray,
+    sibling: int,
+    end: int,
+    gap: int,
+    plan: CrispPlan,
+    depth: int,
+    scratch: CrispScratch,
+    number: int,
+) -> tuple[int, int]:
+    """Extend the pattern at `depth`, `gap` positions on, by each sibling of one position.
+
+    Frequent ones join the `number` children. Returns the next sibling and the new number.
+    """
+    blocks, slots, children = blocks_of(bits), bits.shape[2], scratch.children
     slot = scratch.positions[depth] + gap
     source = scratch.ends if plan.ordered else scratch.masks
     stride = source.shape[3]
-    mask = gap * blocks * stride + slot if plan.ordered else depth * blocks * stride
-    rows = min(stride, slots - slot)
-    column = item * blocks * slots + slot
-    counts = zero()
-    for _ in range(blocks):
-        matched = load(source, mask) & load(bits, column)
-        for row in range(1, rows):
-            matched = matched | load(source, mask + row) & load(bits, column + row)
-        counts = counts + count(matched)
-        mask += stride
-        column += slots
-    return total(counts)
+    start = gap * blocks * stride + slot if plan.ordered else depth * blocks * stride
+    rows, lowest = min(stride, slots - slot), nodes[sibling, KEY] & ~RANK_MASK
+    while sibling < end:
+        rank = np.uint64(nodes[np.uint64(sibling), KEY] - lowest)
+        if rank > RANK_MASK:
+            break
+        mask, column, counts = start, items[rank] * blocks * slots + slot, zero_like(bits)
+        for _ in range(blocks):
+            matched = load(source, mask) & load(bits, column)
+            for row in range(1, rows):
+                matched = matched | load(source, mask + row) & load(bits, column + row)
+            counts = counts + count(matched)
+            mask += stride
+            column += slots
+        child, patients = np.uint64(number), total(counts)
+        children[child, 0], children[child, 1] = gap << RANK_BITS | np.int64(rank), patients
+        number += patients >= plan.min_count
+        sibling += 1
+    return sibling, number
 
 
 @kernel
@@ -129,6 +160,8 @@ def grow(
     (stop, done), (items, groups) = signals, ranked
     path, positions, children = scratch.path, scratch.positions, scratch.children
     top = tasks.shape[1]
+    assume(nodes.shape[1] == COLUMNS)
+    assume(children.shape[1] == 2)
     stretches, rows = scratch.masks.shape[2], 1 if plan.anchored else bits.shape[2]
     while True:
         task = fetch_add(shared, NEXT_TASK, 1)
@@ -138,9 +171,12 @@ def grow(
             path[depth + 1] = tasks[task, depth]
         depth = 1
         while True:
+            assume(depth > 0)
             if peek(stop, 0) or peek(shared, OVERFLOW):
                 return
             node, parent = path[depth], path[depth - 1]
+            assume(node >= 0)
+            assume(parent >= 0)
             own_gap, own_item = nodes[node, KEY] >> RANK_BITS, items[nodes[node, KEY] & RANK_MASK]
             own_group = groups[nodes[node, KEY] & RANK_MASK]
             positions[depth] = positions[depth - 1] + own_gap
@@ -165,20 +201,20 @@ def grow(
             count_effort(shared, plan.budget, scratch.own, (candidates + stretches) * rows)
             number = 0
             for again in range(rounds):
-                for sibling in range(first if again else node + 1, end):
-                    key = nodes[sibling, KEY]
-                    gap, rank = (key >> RANK_BITS) - own_gap, key & RANK_MASK
-                    if again:
-                        if depth > 1 and key == rank:
-                            continue
-                        gap = again
-                    elif gap and plan.ordered:
+                sibling = np.int64(first if again else node + 1)
+                while sibling < end:
+                    key = nodes[np.uint64(sibling), KEY]
+                    gap, rank = again or (key >> RANK_BITS) - own_gap, key & RANK_MASK
+                    if gap and plan.ordered and not again:
                         break
-                    elif not gap and groups[rank] == own_group:
-                        continue
-                    patients = _patients_with(bits, items[rank], gap, plan, depth, scratch)
-                    children[number, 0], children[number, 1] = gap << RANK_BITS | rank, patients
-                    number += patients >= plan.min_count
+                    if (again and depth > 1 and key == rank) or (
+                        not gap and groups[rank] == own_group
+                    ):
+                        sibling += 1
+                    else:
+                        sibling, number = _try_siblings(
+                            bits, items, nodes, sibling, end, gap, plan, depth, scratch, number
+                        )
             if number and not add_children(
                 nodes, shared, plan.budget, scratch.own, node, depth + 1, children, number
             ):

@@ -10,7 +10,7 @@ import numpy as np
 from mining.control import current, on_all_threads
 from mining.crisp._growth import CrispPlan, CrispScratch, grow
 from mining.events import EventDatabase
-from mining.kernels import BLOCK_BITS, empty_blocks
+from mining.kernels import BLOCK_BITS, blocks_like, narrowed
 from mining.patterns import Kind, PatternBase, slots_reached, support_count
 from mining.tree import (
     CHILDREN,
@@ -190,7 +190,8 @@ def load_kernels() -> None:
     --------
     >>> load_kernels()
     """
-    mine(EventDatabase.from_flags(np.ones((1, 1, 2), bool), patients=1, slots=2), 1)
+    for patients in (1, BLOCK_BITS):  # small cohorts have a kernel of their own
+        mine(EventDatabase.from_flags(np.ones((1, patients, 2), bool), patients, slots=2), 1)
 
 
 def try_search(database: EventDatabase, support: float, rules: Rules) -> PatternTree:
@@ -242,12 +243,13 @@ def _grow(
     plan = _plan(database, min_count, rules, trial)
     plan.budget.check(shared)
     ranked = items, _severity_groups(database)[items, 0]
-    scratch = [_scratch(database, plan, len(items)) for _ in range(control.threads)]
+    bits = narrowed(database.bits, database.patients)
+    scratch = [_scratch(database, bits, plan, len(items)) for _ in range(control.threads)]
 
     def extend(tasks: np.ndarray, descend: bool) -> None:
         control.begin("Searching for patterns", len(tasks))
         shared[NEXT_TASK] = 0
-        arguments = database.bits, ranked, plan, nodes, tasks, descend, shared
+        arguments = bits, ranked, plan, nodes, tasks, descend, shared
         signals = control.stop, control.done
         on_all_threads(control, lambda thread: grow(*arguments, signals, scratch[thread]))
         plan.budget.check(shared)
@@ -313,12 +315,17 @@ def _mask_shape(
     return (blocks, slots - reach + 1, reach) if ordered else (blocks, 1, 1 if anchored else slots)
 
 
-def _scratch(database: EventDatabase, plan: CrispPlan, items: int) -> CrispScratch:
+def _scratch(
+    database: EventDatabase, bits: np.ndarray, plan: CrispPlan, items: int
+) -> CrispScratch:
     _, blocks, slots, _ = database.bits.shape
     shape = _mask_shape(database, plan.ordered, plan.anchored, plan.reach)
-    masks = empty_blocks(plan.max_length + 1, *shape)
-    masks[0] = ~np.uint64(0)
+    masks, ends = (
+        blocks_like(bits, plan.max_length + 1, *shape),
+        blocks_like(bits, 2, blocks, 1, slots),
+    )
+    masks.view(np.uint64)[0] = ~np.uint64(0)
     # The padding keeps different threads' small arrays off each other's cache lines.
     path, positions, own = np.zeros((3, plan.max_length + 16), np.int64)
     children = np.zeros((items * max(2, slots) + 16, 2), np.int32)
-    return CrispScratch(masks, empty_blocks(2, blocks, 1, slots), path, positions, children, own)
+    return CrispScratch(masks, ends, path, positions, children, own)

@@ -44,6 +44,15 @@ def test_order_of_results_depends_on_neither_rows_nor_threads(kind):
     assert results[0] == results[1] == results[2]
 
 
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("patients", [511, 512, 513, 1025])
+def test_the_last_patients_count_in_half_a_block_and_in_whole_ones(kind, patients):
+    flags = np.random.default_rng(patients).random((3, 12, 4)) < 0.5
+    padded = np.pad(flags, ((0, 0), (patients - 12, 0), (0, 0)))
+    base = mine(database_of(padded), 3.5 / patients, Rules(kind=kind, maxspan=2))
+    assert as_dict(base) == twin.maximal(twin.frequent(stays_of(flags), 4, kind, 2, None), kind)
+
+
 def test_a_long_repeat_is_one_order_pattern():
     base = mine(database_of(np.ones((1, 3, 300), bool)), 1, Rules(kind="order"))
     assert as_dict(base) == {tuple((step, 0) for step in range(300)): 3}
