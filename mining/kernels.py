@@ -17,6 +17,7 @@ from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, models, overload, register_model
 
 __all__: list[str] = []
@@ -35,6 +36,12 @@ class _OptionalCache(FunctionCache):
 
     def _guard_against_spurious_io_errors(self) -> Any:
         return suppress(OSError)
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Numba would first import all that it can compile, which compiled code does not need."""
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 def compiled(function: Callable[..., Any], **options: Any) -> Any:
