@@ -5,6 +5,8 @@ from statistics import NormalDist
 
 import numpy as np
 
+from mining.control import current, on_all_threads
+
 Z_95 = NormalDist().inv_cdf(0.975)
 _BATCH_CELLS = 100_000  # patterns × patients: small enough to stay in the processor's cache
 _MAX_PRODUCTS = 10_000_000
@@ -83,9 +85,15 @@ def adjusted_risks(
     if len(usable):
         model = _PoissonModel(event, independent_columns(covariates), len(usable))
         size = max(1, _BATCH_CELLS // len(event))
-        with np.errstate(all="ignore"):
-            for batch in np.split(usable, range(size, len(usable), size)):
+        batches = np.split(usable, range(size, len(usable), size))
+        waiting = iter(batches)
+
+        @np.errstate(all="ignore")
+        def work(_: int) -> None:
+            for batch in waiting:
                 figures[:, batch] = model.estimate(np.array([shown[batch], without[batch]], float))
+
+        on_all_threads(current().with_at_most(len(batches)), work)
     return AdjustedRisks(*figures)
 
 

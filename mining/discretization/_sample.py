@@ -53,6 +53,8 @@ class Sample:
         return values
 
     def varies(self) -> bool:
+        if self.order is not None and len(self.order):
+            return bool(self.values.flat[self.order[0]] < self.values.flat[self.order[-1]])
         lowest = np.fmin.reduce(self.values, axis=None, initial=np.inf)
         return bool(lowest < np.fmax.reduce(self.values, axis=None, initial=-np.inf))
 
@@ -76,10 +78,14 @@ def _usual_value(sample: Sample) -> float:
     """The middle of the clinical normal range, or else the median."""
     clinical = sample.clinical
     if clinical is None or clinical.usual is None:
-        return float(np.median(sample.pooled()))
+        return _median(sample.pooled())
     if 0 < clinical.usual < len(clinical.cuts):
         return (clinical.cuts[clinical.usual - 1] + clinical.cuts[clinical.usual]) / 2
     # A range that is open at one end has no midpoint; the values inside it have a median.
     values = sample.pooled()
     normal = values[replace(clinical, stretches=()).apply(values) == clinical.usual]
-    return float(np.median(normal if len(normal) else values))
+    return _median(normal if len(normal) else values)
+
+
+def _median(ascending: np.ndarray) -> float:
+    return float(ascending[(len(ascending) - 1) // 2 : len(ascending) // 2 + 1].mean())
