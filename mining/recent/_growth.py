@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mining.kernels import count, inlined, kernel, load, peek, store, total, zero
+from mining.kernels import BLOCK_BITS, count, inlined, kernel, load, peek, store, total, zero
 from mining.recent._graph import Graph
-from mining.recent.chains import Family, scan
+from mining.recent.chains import Family, block_of, blocks_in, scan, transpose
 from mining.recent.score import TIE, likelihoods, log_odds, log_odds_bound
 
 # A candidate's columns. From COUNTS on come the records (in the class, outside it) that show each
@@ -21,7 +21,7 @@ FREQUENT, PREDICTIVE = range(2)  # the tally's columns
 
 
 class RecentPlan(NamedTuple):
-    members: np.ndarray  # uint64[target, block, word]
+    targets: np.ndarray  # uint64[word, record]: the set of those that each record belongs to
     min_counts: np.ndarray  # per target, the records that make a pattern frequent
     table: np.ndarray  # of log-factorials
     threshold: float  # as log-odds
@@ -32,7 +32,9 @@ class RecentPlan(NamedTuple):
 
 
 class RecentScratch(NamedTuple):
-    shown: np.ndarray  # uint64[block × step × word], zero between patterns
+    places: np.ndarray  # uint32[record]: its number among those that show the pattern
+    members: np.ndarray  # the places that belong to each target
+    shown: np.ndarray  # the places that show each extension; zero between patterns
     rows: np.ndarray  # int32[candidate, column]
     scores: np.ndarray
     tally: np.ndarray  # int64[target, column]
@@ -53,18 +55,21 @@ def extend(
 
     A row is written for each candidate that passes (a finite score) or is worth extending.
     """
-    steps, blocks = graph.states * family.chains.shape[1], plan.members.shape[1]
+    steps = graph.states * family.chains.shape[1]
     shown, rows, own = scratch.shown, scratch.rows, candidates.shape[1]
     used = 0
     while member < len(family.bounds) - 1 and not peek(scratch.stop, 0):
         low, high = candidate_bounds[member], candidate_bounds[member + 1]
         if used + (high - low) * steps > len(rows):
             break
-        scan(graph, family.chains[family.bounds[member] : family.bounds[member + 1]], shown, blocks)
+        chains = family.chains[family.bounds[member] : family.bounds[member + 1]]
+        size = _number_records(chains, plan.targets, scratch)
+        blocks = blocks_in(size)
+        scan(graph, chains, scratch.places, size, shown)
         for step in range(steps):
             ones = zero()
             for block in range(blocks):
-                ones = ones + count(load(shown, block * steps + step))
+                ones = ones + count(load(shown, block_of(step, block, blocks)))
             records = total(ones)
             if records == 0:
                 continue
@@ -74,8 +79,8 @@ def extend(
                     continue
                 ones = zero()
                 for block in range(blocks):
-                    members = load(plan.members, target * blocks + block)
-                    ones = ones + count(load(shown, block * steps + step) & members)
+                    members = load(scratch.members, block_of(target, block, blocks))
+                    ones = ones + count(load(shown, block_of(step, block, blocks)) & members)
                 hits = total(ones)
                 if hits < plan.min_counts[target]:
                     continue
@@ -85,9 +90,28 @@ def extend(
                 rows[used, own], rows[used, own + 1] = hits, records - hits
                 used += _test_candidate(plan, scratch, used, own)
             for block in range(blocks):
-                store(shown, block * steps + step, zero())
+                store(shown, block_of(step, block, blocks), zero())
         member += 1
     return member, used
+
+
+@kernel
+def _number_records(chains: np.ndarray, targets: np.ndarray, scratch: RecentScratch) -> int:
+    """Fill in the places and members, and count the places. Few records then take few blocks."""
+    size, previous = 0, -1
+    for row in range(len(chains)):
+        record = chains[row, chains.shape[1] - 1]
+        size += record != previous
+        scratch.places[np.uint32(record)], previous = size - 1, record
+    room = blocks_in(size) * BLOCK_BITS
+    for word in range(len(targets)):
+        members = scratch.members[word * room : (word + 1) * room]
+        members[size:] = 0
+        for row in range(len(chains)):
+            record = np.uint32(chains[row, chains.shape[1] - 1])
+            members[scratch.places[record]] = targets[word, record]
+    transpose(scratch.members, len(targets), size)
+    return size
 
 
 @inlined

@@ -8,6 +8,8 @@ import numpy as np
 from mining.kernels import (
     BLOCK_BITS,
     WORDS,
+    assume,
+    blocks_for,
     filled,
     inlined,
     kernel,
@@ -22,7 +24,6 @@ __all__ = ["RecentSearchTooLarge"]
 
 MAX_CHAINS = 50_000_000
 NO_STEP = -1
-_SQUARE = 64 * WORDS  # the words that hold 64 states of one block of records
 
 
 class Family(NamedTuple):
@@ -48,8 +49,7 @@ def follow(graph: Graph, family: Family, member: int, steps: Sequence[int] | np.
     chains = family.chains_of(member)
     child_of = np.full(graph.states * chains.shape[1], NO_STEP)
     child_of[steps] = np.arange(len(steps))
-    most = (graph.stop.take(chains[:, 0]) - graph.first.take(chains[:, 0])).sum(dtype=np.int64)
-    links = np.empty((min(most, MAX_CHAINS), 3), np.int32)
+    links = np.empty((min(_most_links(graph, chains), MAX_CHAINS), 3), np.int32)
     bounds = np.zeros(len(steps) + 1, np.int64)
     if not _find_links(graph, chains, child_of, links, bounds[1:]):
         raise RecentSearchTooLarge
@@ -59,30 +59,38 @@ def follow(graph: Graph, family: Family, member: int, steps: Sequence[int] | np.
     return Family(bounds, longer)
 
 
-@kernel
-def scan(graph: Graph, chains: np.ndarray, shown: np.ndarray, blocks: int) -> None:
-    """Mark the records that show each extension of a pattern, in uint64[block × step × word].
+def own_places(records: int) -> np.ndarray:
+    """The places with which `scan` gives each record the bit of its own number."""
+    places = np.arange(blocks_for(records) * BLOCK_BITS, dtype=np.uint32)
+    return places.reshape(-1, 64, WORDS).swapaxes(1, 2).ravel()
 
-    A chain gives its extensions as sets of states, 64 at a time. They are gathered by record, and
-    then turned into sets of records. `shown` must be all zeros.
+
+@kernel
+def scan(
+    graph: Graph, chains: np.ndarray, places: np.ndarray, size: int, shown: np.ndarray
+) -> None:
+    """Mark the records that show each extension of a pattern. `block_of` finds them in `shown`.
+
+    A chain gives its extensions as sets of states, 64 at a time. They are gathered at its record's
+    place, which is below `size`, and then turned into sets of places. `shown` must be all zeros.
     """
     length, words = chains.shape[1] - 1, graph.states // 64
-    apart = np.uint64(words * _SQUARE)  # from one number of overlaps to the next
-    for row in range(len(chains)):
-        head, record = np.uint32(chains[row, 0]), np.int64(np.uint32(chains[row, length]))
-        place = record // BLOCK_BITS * (length + 1) * words * _SQUARE
-        place += record % 64 * WORDS + record % BLOCK_BITS // 64
-        for word in range(words):
-            at, moment = np.uint64(place + word * _SQUARE), np.uint32(graph.moment[head])
+    assume(length >= 0)
+    room = np.uint64(blocks_in(size) * BLOCK_BITS)
+    apart = np.uint64(words) * room  # from one number of overlaps to the next
+    for word in range(words):
+        for row in range(len(chains)):
+            head, record = np.uint32(chains[row, 0]), np.uint32(chains[row, length])
+            at, moment = np.uint64(word) * room + places[record], np.uint32(graph.moment[head])
             shown[at] |= graph.before[moment, word]
             if length == 0:
                 continue
-            holding = graph.holding[head, word]
+            holding, own_moment = graph.holding[head, word], moment
             for column in range(1, length):
                 later, ended = np.uint32(chains[row, column]), np.uint64(0)
                 reached, state = np.uint32(graph.moment[later]), graph.state[later]
                 # No interval comes twice in a chain.
-                same = (reached == graph.moment[head]) & (state >> 6 == word)
+                same = (reached == own_moment) & (state >> 6 == word)
                 holding &= ~(bit_of(state) * np.uint64(same))
                 for between in range(moment, reached):
                     ended |= graph.ending[between, word]
@@ -90,29 +98,56 @@ def scan(graph: Graph, chains: np.ndarray, shown: np.ndarray, blocks: int) -> No
                 shown[at] |= holding & ended
                 holding &= ~ended
             shown[at + apart] |= holding
-    for start in range(0, blocks * (length + 1) * words * _SQUARE, _SQUARE):
-        _transpose(shown[start : start + _SQUARE])
+    transpose(shown, (length + 1) * words, size)
 
 
 @inlined
-def _transpose(square: np.ndarray) -> None:
-    """In each lane of uint64[64 × lane], bit j of row i changes places with bit i of row j."""
-    _swap(square, 32, 0x00000000FFFFFFFF)
-    _swap(square, 16, 0x0000FFFF0000FFFF)
-    _swap(square, 8, 0x00FF00FF00FF00FF)
-    _swap(square, 4, 0x0F0F0F0F0F0F0F0F)
-    _swap(square, 2, 0x3333333333333333)
-    _swap(square, 1, 0x5555555555555555)
+def blocks_in(size: int) -> int:
+    return -(-size // BLOCK_BITS)
 
 
 @inlined
-def _swap(square: np.ndarray, size: int, low_bits: int) -> None:
-    for start in range(0, 64, 2 * size):
+def block_of(bit: int, block: int, blocks: int) -> int:
+    """Where `transpose` leaves one of the `blocks` of places that have a bit set."""
+    return (bit // 64 * blocks + block) * 64 + bit % 64
+
+
+@kernel
+def transpose(sets: np.ndarray, words: int, size: int) -> None:
+    """Turn uint64[word × place], with `size` places filled up to whole blocks, into sets of places.
+
+    In each lane of a square of 64 rows, bit j of row i changes places with bit i of row j.
+    """
+    blocks = blocks_in(size)
+    for word in range(words):
+        for block in range(blocks):
+            first = (word * blocks + block) * 64
+            stop = first + min(64, -((block * BLOCK_BITS - size) // WORDS))  # the rest are empty
+            _swap(sets, first, stop, 1, 0x5555555555555555)
+            _swap(sets, first, stop, 2, 0x3333333333333333)
+            _swap(sets, first, stop, 4, 0x0F0F0F0F0F0F0F0F)
+            _swap(sets, first, stop, 8, 0x00FF00FF00FF00FF)
+            _swap(sets, first, stop, 16, 0x0000FFFF0000FFFF)
+            _swap(sets, first, stop, 32, 0x00000000FFFFFFFF)
+
+
+@inlined
+def _swap(sets: np.ndarray, first: int, stop: int, size: int, low_bits: int) -> None:
+    for start in range(first, stop, 2 * size):
         for row in range(start, start + size):
-            upper, lower = load(square, row), load(square, row + size)
+            upper, lower = load(sets, row), load(sets, row + size)
             moved = (shifted_down(upper, size) ^ lower) & filled(low_bits)
-            store(square, row, upper ^ shifted(moved, size))
-            store(square, row + size, lower ^ moved)
+            store(sets, row, upper ^ shifted(moved, size))
+            store(sets, row + size, lower ^ moved)
+
+
+@kernel
+def _most_links(graph: Graph, chains: np.ndarray) -> int:
+    most = 0
+    for row in range(len(chains)):
+        head = np.uint32(chains[row, 0])
+        most += graph.stop[head] - graph.first[head]
+    return most
 
 
 @kernel
@@ -121,6 +156,7 @@ def _find_links(
 ) -> bool:
     """List each (child, new interval, chain), and count them by child; False if out of room."""
     used = 0
+    assume(links.shape[1] == 3)
     for row in range(len(chains)):
         head = np.uint32(chains[row, 0])
         head_start = graph.start[head]
@@ -149,6 +185,7 @@ def _lengthen(
     chains: np.ndarray, links: np.ndarray, places: np.ndarray, longer: np.ndarray
 ) -> None:
     """Write each child's chains from its place on."""
+    assume(links.shape[1] == 3)
     for at in range(len(longer)):
         child, row = np.uint32(links[at, 0]), np.uint32(links[at, 2])
         place = np.uint64(places[child])

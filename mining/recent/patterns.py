@@ -11,7 +11,7 @@ import numpy as np
 from mining.control import current
 from mining.kernels import WORDS, blocks_for, empty_blocks
 from mining.recent._graph import Graph, link
-from mining.recent.chains import Family, follow, root, scan
+from mining.recent.chains import Family, follow, own_places, root, scan
 from mining.recent.intervals import Records
 
 BEFORE, CO_OCCURS = "b", "c"
@@ -151,14 +151,15 @@ def matches_as_bits(records: Records, patterns: Sequence[RecentPattern], gap: in
         rows[pattern[1:]].append(row)
     graph, blocks = _graph_for(records, patterns, gap), blocks_for(records.count)
     bits = np.empty((len(patterns), blocks, WORDS), np.uint64)
-    codes = np.array([_code(graph, pattern[0]) for pattern in patterns], int)
+    words_of, bits_of = np.divmod(_codes(graph, [pattern[0] for pattern in patterns]), 64)
     scratch = empty_blocks(blocks * graph.states * max(map(len, patterns), default=0))
+    places = own_places(records.count)
     for suffix, chains in _chains(graph, records.count, rows):
         shown = scratch[: blocks * graph.states * chains.shape[1]]
         shown.fill(0)
-        scan(graph, chains, shown.ravel(), blocks)
+        scan(graph, chains, places, len(places), shown.ravel())
         own = rows[suffix]
-        bits[own] = shown.reshape(blocks, -1, WORDS)[:, codes[own]].swapaxes(0, 1)
+        bits[own] = shown.reshape(-1, blocks, 64, WORDS)[words_of[own], :, bits_of[own]]
     words = bits.reshape(len(patterns), blocks * WORDS)
     return np.ascontiguousarray(words[:, : -(-records.count // 64)])
 
@@ -247,8 +248,9 @@ def _graph_for(records: Records, patterns: Sequence[RecentPattern], gap: int) ->
     return link(records, gap, max(map(len, patterns), default=1), wanted)
 
 
-def _code(graph: Graph, step: Step) -> int:
-    return step.overlaps * graph.states + int(graph.names.searchsorted(step.state))
+def _codes(graph: Graph, steps: Sequence[Step]) -> np.ndarray:
+    states = graph.names.searchsorted([step.state for step in steps])
+    return np.array([step.overlaps for step in steps], int) * graph.states + states
 
 
 def _chains(
@@ -267,5 +269,5 @@ def _chains(
         if pattern in patterns:
             yield pattern, family.chains_of(member)
         if steps := list(extensions.get(pattern, ())):
-            children = follow(graph, family, member, [_code(graph, step) for step in steps])
+            children = follow(graph, family, member, _codes(graph, steps))
             waiting += [((step, *pattern), children, child) for child, step in enumerate(steps)]

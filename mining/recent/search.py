@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mining.control import current, on_all_threads
-from mining.kernels import empty_blocks, pack
+from mining.kernels import blocks_for, empty_blocks, pack
 from mining.patterns import support_count
 from mining.recent._graph import RecentSearchTooLarge, link
 from mining.recent._growth import (
@@ -131,7 +131,7 @@ def mine(
     findings = []
     for batch in search.run("Searching for outcome patterns"):
         for row, score in zip(batch.rows.tolist(), batch.scores.tolist(), strict=True):
-            pattern = (search.step(row[STEP]), *batch.parents[row[PARENT]])
+            pattern = (search.steps[row[STEP]], *batch.parents[row[PARENT]])
             counts = tuple(zip(row[-2 : COUNTS - 1 : -2], row[-1:COUNTS:-2], strict=True))
             findings.append(Finding(pattern, row[TARGET], score, counts))
     findings.sort(key=lambda one: (-one.log_odds, len(one.pattern), one.label, one.pattern))
@@ -177,12 +177,19 @@ def scores(records: Records, labellings: np.ndarray, rules: Rules) -> list[Score
     return [Scores(lengths[part], odds[part]) for part in parts]
 
 
-def _common_states(records: Records, plan: RecentPlan) -> np.ndarray:
+def _common_states(records: Records, members: np.ndarray, min_counts: np.ndarray) -> np.ndarray:
     """bool[state]: enough records of some class have it, or no frequent pattern could."""
     present = np.zeros((records.states, records.count), bool)
     present[records.state, records.record] = True
-    counts = (np.bitwise_count(own & plan.members).sum(axis=(1, 2)) for own in pack(present))
-    return np.array([(own >= plan.min_counts).any() for own in counts], bool)
+    counts = (np.bitwise_count(own & members).sum(axis=(1, 2)) for own in pack(present))
+    return np.array([(own >= min_counts).any() for own in counts], bool)
+
+
+def _sets_of(members: np.ndarray) -> np.ndarray:
+    """bool[target, record] as uint64[word, record]."""
+    padded = np.pad(members.T, ((0, 0), (0, -len(members) % 64)))
+    octets = np.ascontiguousarray(np.packbits(padded, axis=1, bitorder="little"))
+    return np.ascontiguousarray(octets.view(np.uint64).T)
 
 
 class _CandidateBatch(NamedTuple):
@@ -217,19 +224,38 @@ class _RecentSearch:
         threshold = math.log(rules.delta / (1 - rules.delta)) - TIE
         options = rules.max_states, rules.lossless, rules.lossy, keep_all
         self.plan = RecentPlan(
-            pack(members), min_counts, log_factorials(self.count), threshold, *options
+            _sets_of(members), min_counts, log_factorials(self.count), threshold, *options
         )
-        wanted = _common_states(records, self.plan)
+        wanted = _common_states(records, pack(members), min_counts)
         self.graph = link(records, rules.gap, rules.max_states, wanted)
         self.tally = np.zeros((self.control.threads, len(min_counts) + 8, 2), np.int64)
         self.batches: list[_CandidateBatch] = []
         self.found = [0] * self.control.threads
         self.max_found = MAX_FINDINGS * len(labellings)
-
-    def step(self, code: int) -> Step:
-        return Step(int(self.graph.names[code % self.graph.states]), code // self.graph.states)
+        self.steps = {
+            overlaps * self.graph.states + number: Step(state, overlaps)
+            for overlaps in range(rules.max_states)
+            for number, state in enumerate(self.graph.names.tolist())
+        }
 
     def run(self, stage: str) -> list[_CandidateBatch]:
+        """Shorter patterns are far quicker to find, and may pass the limit by themselves.
+
+        So they are counted first, for as long as their growth suggests that they will.
+        """
+        longest, before = self.plan.length, 1
+        for length in range(1, longest if longest > 3 else 0):
+            self._search(length, stage)
+            found = sum(self.found)
+            if length > 1 and found * (found / before) ** (longest - 1 - length) <= self.max_found:
+                break
+            before = max(found, 1)
+        self._search(longest, stage)
+        return self.batches
+
+    def _search(self, length: int, stage: str) -> None:
+        self.plan = self.plan._replace(length=length)
+        self.tally[:], self.batches, self.found = 0, [], [0] * self.control.threads
         scratch = [self._scratch(thread) for thread in range(self.control.threads)]
         candidates = np.zeros((len(self.sizes), COUNTS + 2), np.int32)
         candidates[:, TARGET] = np.arange(len(candidates))
@@ -246,7 +272,6 @@ class _RecentSearch:
                 self.control.advance()
 
         on_all_threads(self.control, work)
-        return self.batches
 
     def _descend(self, branch: _Branch, scratch: RecentScratch, thread: int) -> None:
         for child in self._open(branch, scratch, thread):
@@ -255,14 +280,18 @@ class _RecentSearch:
     def _scratch(self, thread: int) -> RecentScratch:
         steps = self.graph.states * self.plan.length
         room = max(2 * steps * len(self.sizes), 1 << 14)
-        shown = empty_blocks(self.plan.members.shape[1], steps).ravel()
+        sets = 64 * len(self.plan.targets), steps
+        members, shown = (empty_blocks(blocks_for(self.count), own).ravel() for own in sets)
+        places = np.empty(self.count, np.uint32)
         rows = np.empty((room, COUNTS + 2 * self.plan.length + 2), np.int32)
-        return RecentScratch(shown, rows, np.empty(room), self.tally[thread], self.control.stop)
+        return RecentScratch(
+            places, members, shown, rows, np.empty(room), self.tally[thread], self.control.stop
+        )
 
     def _open(self, branch: _Branch, scratch: RecentScratch, thread: int) -> Iterator[_Branch]:
         codes, firsts = np.unique(branch.candidates[:, STEP], return_index=True)
         family = follow(self.graph, branch.family, branch.member, codes)
-        patterns = [(self.step(code), *branch.pattern) for code in codes.tolist()]
+        patterns = [(self.steps[code], *branch.pattern) for code in codes.tolist()]
         bounds = np.append(firsts, len(branch.candidates))
         return self._extend(patterns, family, branch.candidates, bounds, scratch, thread)
 

@@ -47,7 +47,8 @@ def predict(
     second = read_second_cohort(call, test, test_outcomes)
     spec = prediction_spec(study, settings)
     call.state_scope(spec.scope, judged=True)
-    tested, result = validation(study, spec, second), confirmed_patterns(study, settings)
+    # The search on everyone comes first, since it is the quickest to pass a limit.
+    result, tested = confirmed_patterns(study, settings), validation(study, spec, second)
     call.notices += [*band_notices(result.context), who_counts(result.context), *tested.notices]
     call.notices += length_notices(study, spec)
     listed = result.ordered(STRONGEST_FIRST)[:limit]

@@ -214,6 +214,19 @@ def test_one_search_for_many_labellings_equals_a_search_for_each(seed):
         assert list(zip(*together, strict=True)) == sorted(alone)
 
 
+@pytest.mark.parametrize("records", [17, 1024, 1025, 2600])
+def test_the_counts_are_those_of_the_matches_across_blocks_and_words_of_targets(records):
+    values, labels, _ = random_case(3, records)
+    intervals, rules = records_of(values), Rules(support=0.02, delta=0.67)
+    found = mine(intervals, labels, rules, keep_all=True).findings
+    shown = matches(intervals, [one.pattern for one in found], rules.gap)
+    for one, own in zip(found, shown, strict=True):
+        inside = labels == one.label
+        assert one.counts[0] == ((own & inside).sum(), (own & ~inside).sum())
+    last = scores(intervals, np.array([labels[::-1]] * 70 + [labels]), rules)[-1]
+    assert sorted(last.log_odds) == sorted(mine(intervals, labels, rules).scores.log_odds) != []
+
+
 def frequent_patterns(seed, gap):
     values = np.random.default_rng(seed).integers(0, BANDS, (2, 30, 5)).astype(float)
     rules = Rules(gap=gap, support=0.01, lossless=False)
@@ -289,6 +302,28 @@ def test_stops_at_its_limits(monkeypatch, limit):
     monkeypatch.setattr(*limit, 1)
     with pytest.raises(chains.RecentSearchTooLarge):
         mine(records_of(values), labels, Rules())
+
+
+@pytest.mark.parametrize("max_states", [4, 5])
+def test_the_limit_is_exact_though_shorter_patterns_are_counted_first(monkeypatch, max_states):
+    values = np.random.default_rng(0).integers(0, BANDS, (6, 600, 3)) * 1.0
+    records, labels = records_of(values), (values.sum(axis=(0, 2)) > 18) * 1
+    rules = Rules(support=0.02, delta=0.67, max_states=max_states)
+    whole = mine(records, labels, rules)
+    monkeypatch.setattr(search, "MAX_FINDINGS", len(whole.findings))
+    assert mine(records, labels, rules) == whole
+    monkeypatch.setattr(search, "MAX_FINDINGS", len(whole.findings) - 1)
+    with pytest.raises(chains.RecentSearchTooLarge):
+        mine(records, labels, rules)
+
+    lengths, follow, shorter = [], search.follow, max_states - 2
+    monkeypatch.setattr(
+        search, "follow", lambda *a: lengths.append(a[1].chains.shape[1] + 1) or follow(*a)
+    )
+    monkeypatch.setattr(search, "MAX_FINDINGS", (whole.scores.lengths <= shorter).sum() - 1)
+    with pytest.raises(chains.RecentSearchTooLarge):
+        mine(records, labels, rules)
+    assert max(lengths) == shorter
 
 
 def test_can_be_cancelled():
