@@ -1,6 +1,5 @@
 """Whether a variable pools different things, which another column tells apart."""
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -22,6 +21,7 @@ from .rereading import Rereading, with_table
 _ROWS_TRIED = 20_000
 _MIN_READINGS = 5  # on each side of a gap
 _MIN_SHARE = 0.05
+_QUANTILES = (0.5, 0.1, 0.25, 0.75, 0.9)
 
 
 def check_mixtures(plan: ReadPlan, options: ReadOptions) -> Rereading | None:
@@ -108,7 +108,7 @@ def _mixed(
     several, gaps = [], {}
     for name, rows_of, numbers in _variables(table, layout, sample, values):
         kind, numbers = kinds.code[rows_of][known[rows_of]], numbers[known[rows_of]]
-        found = {kinds.texts[code] for code in np.unique(kind)}
+        found = {kinds.texts[code] for code in np.unique(kind).tolist()}
         if len({*map(unit_key, found)} if is_unit else found) > 1:
             several.append(name)
             if gap := _gap(kind, numbers):
@@ -148,17 +148,28 @@ def _gap(kind: np.ndarray, numbers: np.ndarray) -> list[tuple[int, float]]:
 
     Flags such as "high" part the values too, but leave no gap.
     """
-    counts, kinds = np.bincount(kind), []
-    for code in np.flatnonzero(counts >= _MIN_READINGS).tolist():
-        own = numbers[kind == code]
-        if len(np.unique(own)) > 2:
-            kinds.append((*np.quantile(own, (0.5, 0.1, 0.25, 0.75, 0.9)), code))
-    kinds.sort()
-    for at, (low, high) in enumerate(itertools.pairwise(kinds), 1):
-        share = sum(counts[own[-1]] for own in kinds[:at]) / len(kind)
-        between = np.count_nonzero((numbers > low[4]) & (numbers < high[1]))
-        is_wide = high[1] - low[4] > max(low[3] - low[2], high[3] - high[2], 0) * 1.5
-        is_empty = between <= 0.2 * (counts[low[-1]] + counts[high[-1]])
-        if is_wide and is_empty and _MIN_SHARE <= share <= 1 - _MIN_SHARE:
-            return [(low[-1], low[0]), (high[-1], high[0])]
+    codes, counts, quantiles = _spreads(kind, numbers)
+    median, bottom, lower, upper, top = quantiles
+    spread, share = upper - lower, np.cumsum(counts)[:-1] / len(kind)
+    is_wide = bottom[1:] - top[:-1] > np.maximum(spread[:-1], spread[1:]).clip(0) * 1.5
+    for low in np.flatnonzero(is_wide & (share >= _MIN_SHARE) & (share <= 1 - _MIN_SHARE)):
+        between = np.count_nonzero((numbers > top[low]) & (numbers < bottom[low + 1]))
+        if between <= 0.2 * (counts[low] + counts[low + 1]):
+            return [(int(codes[at]), median[at]) for at in (low, low + 1)]
     return []
+
+
+def _spreads(kind: np.ndarray, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The kinds with enough different values, by their median: codes, counts and quantiles."""
+    counts, ordered = np.bincount(kind), numbers[np.lexsort((numbers, kind))]
+    starts, is_varied = np.cumsum(counts) - counts, np.zeros(len(counts), bool)
+    quantiles = np.empty((len(_QUANTILES), len(counts)))
+    # There can be thousands of kinds, so those of one size are taken together.
+    for count in np.unique(counts[counts >= _MIN_READINGS]):
+        codes = np.flatnonzero(counts == count)
+        own = ordered[starts[codes, None] + np.arange(count)]
+        is_varied[codes] = np.count_nonzero(own[:, 1:] != own[:, :-1], axis=1) >= 2
+        quantiles[:, codes] = np.quantile(own, _QUANTILES, axis=1)
+    codes = np.flatnonzero(is_varied)
+    codes = codes[np.lexsort(quantiles[::-1, codes])]
+    return codes, counts[codes], quantiles[:, codes]
