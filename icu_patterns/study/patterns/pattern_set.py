@@ -176,6 +176,11 @@ class PatternSet(ABC):
         found, name = self.adjusted(indices), "adjusted_risk_ratio"
         return {name: found.ratio, f"{name}_low": found.low, f"{name}_high": found.high}
 
+    def columns_by_slice(self, indices: np.ndarray) -> Callable[[slice], dict[str, np.ndarray]]:
+        """The `columns` of any slice of some patterns. Whatever could fail is done at once."""
+        columns = self.columns(indices)
+        return lambda own: {name: column[own] for name, column in columns.items()}
+
     def records(self, indices: ArrayLike, *, parts: bool = False) -> list[dict[str, Any]]:
         """A row for each of some patterns, as a data frame, CSV and JSON hold it."""
         return list(self.each_record(indices, parts=parts))
@@ -183,11 +188,11 @@ class PatternSet(ABC):
     def each_record(self, indices: ArrayLike, *, parts: bool = False) -> Iterator[dict[str, Any]]:
         """The same, made as they are read. Whatever could fail is done before the first."""
         listed = np.asarray(indices, int)
-        figures = self.columns(listed)
+        figures = self.columns_by_slice(listed)
 
         def batch(start: int) -> Iterator[dict[str, Any]]:
             own = slice(start, start + BATCH_RECORDS)
-            columns = {name: column[own].tolist() for name, column in figures.items()}
+            columns = {name: column.tolist() for name, column in figures(own).items()}
             columns["pattern"] = self.spelt_out(listed[own])
             columns |= self.parts(listed[own]) if parts else {}
             rows = zip(*columns.values(), strict=True)

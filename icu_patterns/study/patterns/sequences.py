@@ -1,5 +1,6 @@
 """Crisp and fuzzy patterns: sequences of events in slots."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -147,6 +148,12 @@ class SequencePatterns(PatternSet):
         for name, field in _RISK_COLUMNS.items() if self.risks else ():
             columns[name] = getattr(self.risks, field)[indices]
         return columns | self.adjusted_columns(indices)
+
+    def columns_by_slice(self, indices: np.ndarray) -> Callable[[slice], dict[str, np.ndarray]]:
+        """There can be millions, so only what the set remembers is worked out at once."""
+        self.columns(indices[:0])
+        self.adjusted_columns(indices)
+        return lambda own: self.columns(indices[own])
 
     def parts(self, indices: np.ndarray) -> dict[str, list[Any]]:
         parts: dict[str, list[Any]] = {}
