@@ -78,4 +78,8 @@ else:
     maximal = remembered(switches.toggle, "Maximal only", "fuzzy.maximal", True)
     patterns = level.maximal if maximal else level.large
     wait_for("fuzzy.risks", lambda: patterns.risks)
-    (browser.pattern_list if view == "Patterns" else browser.risk_plot)(patterns, KEY)
+    if view == "Patterns":
+        name = f"{'Maximal' if maximal else 'Large'} fuzzy patterns"
+        browser.pattern_list(patterns, KEY, name, text.level_words(level))
+    else:
+        browser.risk_plot(patterns, KEY)

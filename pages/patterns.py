@@ -52,10 +52,8 @@ if opened := browser.opened(KEY):
     st.stop()
 
 headline, controls, preview = st.container(gap=None), st.container(), st.container()
-views = {"All patterns": browser.pattern_list, "Short list": browser.pattern_short_list}
-views |= (
-    {"Support and risk": browser.risk_plot} if has_outcome(study.cohort, settings.scope) else {}
-)
+views = ["All patterns", "Short list"]
+views += ["Support and risk"] * has_outcome(study.cohort, settings.scope)
 with st.container(horizontal=True, vertical_alignment="center"):
     view = view_switch("patterns.view", [*views, "Build your own"])
     if view.lower() in SUMMARIES:
@@ -87,9 +85,8 @@ wait_for("risks", lambda: patterns.risks)
 with headline:
     giveaway_warnings(settings.scope)
     limits = search.kind, patterns.base.maxspan, search.max_length, patterns.context.table.grid
-    browser.patterns_headline(
-        patterns, patterns_finding(result), limits_sentence(*limits), PATTERN_TERMS
-    )
+    found = patterns_finding(result), limits_sentence(*limits), PATTERN_TERMS
+    browser.patterns_headline(patterns, *found)
     automatic = (
         f"Support starts at the highest of 20% and 10% to give {AUTO_PATTERNS} maximal patterns, "
         "else at 5%."
@@ -97,7 +94,13 @@ with headline:
     notices([support_notice(result) or automatic, *band_notices(patterns.context)])
 
 if len(patterns):
-    views[view](patterns, KEY)
+    words = " ".join(filter(None, found))
+    if view == "All patterns":
+        browser.pattern_list(patterns, KEY, "Maximal patterns", words)
+    elif view == "Short list":
+        browser.pattern_short_list(patterns, KEY, words)
+    else:
+        browser.risk_plot(patterns, KEY)
     scored = wait_for("Q", lambda: evidence_of(study, settings.scope, settings.banding, search))
     note(q_note(scored), MEASURES)
 else:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.downloads import download
+from icu_patterns.dashboard.downloads import download, spreadsheet_download
 from icu_patterns.dashboard.giveaways import giveaway_warnings
 from icu_patterns.dashboard.second_cohort import second_cohort_box
 from icu_patterns.dashboard.waiting import wait_for
@@ -13,7 +13,8 @@ from icu_patterns.features.score.analysis.learning import learnt_score
 from icu_patterns.features.score.analysis.spec import NEEDED_EVENTS, score_spec
 from icu_patterns.features.score.analysis.testing import score_test
 from icu_patterns.features.score.presentation import text
-from icu_patterns.features.score.presentation.card import card_html, printable_card
+from icu_patterns.features.score.presentation.card import card_html, card_notes, printable_card
+from icu_patterns.features.score.presentation.items import item_rows
 from icu_patterns.features.score.view import controls
 from icu_patterns.features.score.view.accuracy import accuracy_view
 from icu_patterns.study.disclosure import disclosure_of
@@ -62,7 +63,10 @@ if not score.items:
     st.stop()
 
 remarks = st.container()
-st.html(card_html(score, outcomes))
+with spreadsheet_download(
+    lambda _: item_rows(score), "Points card", about=lambda _: card_notes(score, outcomes)
+):
+    st.html(card_html(score, outcomes))
 test = wait_for("score.test", lambda: score_test(study, spec, second))
 with headline.container(gap=None):
     finding(text.score_finding(score, test, outcomes))

@@ -11,7 +11,13 @@ from streamlit.delta_generator import DeltaGenerator
 
 from icu_patterns.dashboard import state
 from icu_patterns.display.charts import Figure
-from icu_patterns.display.office.single_files import Drawer, Lister, figure_file, table_file
+from icu_patterns.display.office.single_files import (
+    Drawer,
+    Explainer,
+    Lister,
+    figure_file,
+    table_file,
+)
 
 _LABELS = {"png": "PNG", "svg": "SVG", "xlsx": "Spreadsheet"}
 # The buttons take no room, and show while the pointer or the keyboard is on their chart or table.
@@ -21,7 +27,7 @@ _STYLE = """<style>
   position: absolute; right: 0; z-index: 1002; width: max-content; padding: 0 0.5rem;
   border-radius: 0.5rem; background: light-dark(#ffffff, #262730); box-shadow: 0 1px 4px #0004;
   opacity: 0; pointer-events: none;
-  &[class*="offers-png"] { bottom: -1rem; }
+  &[class*="offers-png"] { bottom: -0.5rem; }
   &[class*="offers-xlsx"] { top: -1rem; right: 6.5rem; } /* clear of a grid's own tools */
   &:focus-within, .stVerticalBlock[class*="st-key-offered-"]:hover & {
     opacity: 1; pointer-events: auto;
@@ -79,9 +85,11 @@ def figure_downloads(draw: Drawer, alt: str, key: str, width: int) -> DeltaGener
     return _offering(alt, key, {form: partial(make, form) for form in ("png", "svg")})
 
 
-def spreadsheet_download(rows: Lister, alt: str, key: str = "") -> DeltaGenerator:
+def spreadsheet_download(
+    rows: Lister, alt: str, key: str = "", about: Explainer | None = None
+) -> DeltaGenerator:
     """The place for a table, which offers it as a workbook. `key` tells apart two of one name."""
-    make = partial(table_file, state.study(), state.settings(), rows, alt)
+    make = partial(table_file, state.study(), state.settings(), rows, alt, about)
     return _offering(alt, f"{key}.{alt}", {"xlsx": make})
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.downloads import spreadsheet_download
@@ -16,11 +17,13 @@ from icu_patterns.dashboard.starring import pattern_star, pattern_summary_star, 
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import chart, finding, note, setting
 from icu_patterns.display.headlines import headline_of
+from icu_patterns.display.office.pattern_sheets import sheet_rows
+from icu_patterns.display.office.single_files import Explainer, Lister
 from icu_patterns.display.pattern_cards import card
 from icu_patterns.display.pattern_figures import RISK_ALT, plotted, support_against_risk
-from icu_patterns.display.pattern_tables import adjusters_note, plain_name, summary_records
-from icu_patterns.display.sentences import risk_terms, who_counts
-from icu_patterns.display.spreadsheets import MAX_ROWS, Rows
+from icu_patterns.display.pattern_tables import adjusters_note, plain_name
+from icu_patterns.display.scope import scope_sentence
+from icu_patterns.display.sentences import KINDS, PICKED, risk_terms, who_counts
 from icu_patterns.display.text import share
 from icu_patterns.study.context import Context
 from icu_patterns.study.disclosure import EXACT, Disclosure
@@ -29,7 +32,18 @@ from icu_patterns.study.patterns.meaning import meaning_of
 from icu_patterns.study.patterns.pattern_set import PatternSet
 from icu_patterns.study.patterns.sequences import SequencePatterns
 from icu_patterns.study.patterns.short_list import short_list
-from icu_patterns.study.units import counted
+from icu_patterns.study.units import counted, listed
+
+_ADDS = "Each adds as many new patients as it can."
+_SIMILAR = "Of the patients who show this pattern or a similar one, at least half show both."
+
+
+class ListTitle(NamedTuple):
+    """What a list's spreadsheet is called, and what it says of the list."""
+
+    name: str
+    words: str
+    terms: str
 
 
 def opened(key: str) -> tuple[Any, int] | None:
@@ -56,7 +70,8 @@ def show_opened(
     card_rows([(card(patterns, index), buttons)], f"{key}.back")
     under_card()
     family, members = patterns.family(index)
-    similar = {"Similar patterns": lambda *_: _family(family, key, members)} if len(members) else {}
+    show = partial(_family, family, key, members, plain_name(patterns, index))
+    similar = {"Similar patterns": lambda *_: show()} if len(members) else {}
     star = partial(_view_star, patterns, index, key)
     pattern_detail(patterns.matches(index), key, star, **similar, **views or {})
 
@@ -73,31 +88,47 @@ def _view_star(patterns: PatternSet, index: int, key: str, view: str) -> None:
         )
 
 
-def _family(patterns: PatternSet, key: str, members: np.ndarray) -> None:
-    note("Of the patients who show this pattern or a similar one, at least half show both.")
+def _family(patterns: PatternSet, key: str, members: np.ndarray, like: str) -> None:
+    note(_SIMILAR)
+    title = ListTitle("Similar patterns", f"They are like “{like}”. {_SIMILAR}", PICKED)
     with page_of(members, f"{key}.family", counted(len(members), "similar pattern")) as shown:
-        pattern_rows(patterns, key, shown, members, "similar")
+        pattern_rows(patterns, key, shown, members, title)
 
 
 def pattern_rows(
-    patterns: PatternSet, key: str, indices: Sequence[int], whole: np.ndarray, tag: str = "open"
+    patterns: PatternSet, key: str, indices: Sequence[int], whole: np.ndarray, title: ListTitle
 ) -> None:
-    """A card for each of `indices`, and the `whole` list as a spreadsheet.
-
-    `tag` tells apart several lists that open into the same place.
-    """
-
-    def records(disclosure: Disclosure) -> Rows:
-        listed = whole[disclosure.listable(patterns)[whole]]
-        return summary_records(patterns, listed[: MAX_ROWS + 1], disclosure)
-
+    """A card for each of `indices`, and the `whole` list as a spreadsheet."""
     patterns.records(indices)  # figures that are worked out on demand come quicker together
     cards = []
     for index in indices:
         show = partial(open_pattern, patterns, key, index)
         cards.append((card(patterns, index), Buttons(Open=show) | pattern_star(patterns, index)))
-    with spreadsheet_download(records, "Patterns", f"{key}.{tag}"):
-        card_rows(cards, f"{key}.{tag}")
+
+    def terms(disclosure: Disclosure) -> list[str]:
+        said = (words(patterns.context, disclosure) for words in (adjusters_note, who_counts))
+        return [title.terms, *said, patterns.caution()]
+
+    with list_download(partial(sheet_rows, patterns, whole), title.name, key, title.words, terms):
+        card_rows(cards, f"{key}.{title.name}")
+
+
+def list_download(
+    rows: Lister, name: str, key: str, words: str, terms: Explainer
+) -> DeltaGenerator:
+    """The file leaves its page behind, so it says how its patterns were found."""
+    study, settings = state.study(), state.settings()
+
+    def about(disclosure: Disclosure) -> list[str]:
+        scope = scope_sentence(study, settings.scope, disclosure)
+        return [words, scope, f"Discretization: {settings.banding.label}.", *terms(disclosure)]
+
+    return spreadsheet_download(rows, name, key, about)
+
+
+def sequence_title(patterns: SequencePatterns, name: str, words: str) -> ListTitle:
+    timing = KINDS[patterns.base.kind].lower()
+    return ListTitle(name, f"{words} Timing: {timing}.", risk_terms(patterns))
 
 
 def search_and_sort(patterns: PatternSet, key: str, width: int = 250) -> np.ndarray:
@@ -111,25 +142,28 @@ def search_and_sort(patterns: PatternSet, key: str, width: int = 250) -> np.ndar
     return order
 
 
-def pattern_pages(patterns: PatternSet, key: str, order: np.ndarray) -> None:
+def pattern_pages(patterns: PatternSet, key: str, order: np.ndarray, title: ListTitle) -> None:
+    if wanted := state.memory().get(f"{key}.search"):
+        title = title._replace(words=f"{title.words} Only those with {listed(wanted)} are listed.")
     with page_of(order, key, f"{counted(len(order), 'pattern')} found.") as shown:
-        pattern_rows(patterns, key, shown, order)
+        pattern_rows(patterns, key, shown, order, title)
 
 
-def pattern_list(patterns: SequencePatterns, key: str) -> None:
+def pattern_list(patterns: SequencePatterns, key: str, name: str, words: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         order = search_and_sort(patterns, key)
-    pattern_pages(patterns, key, order)
+    pattern_pages(patterns, key, order, sequence_title(patterns, name, words))
     outcome_notes(patterns)
 
 
-def pattern_short_list(patterns: SequencePatterns, key: str) -> None:
+def pattern_short_list(patterns: SequencePatterns, key: str, words: str) -> None:
     chosen, covered = short_list(patterns)
     note(
         f"These {len(chosen)} differ from each other, and {share(covered)} of the patients show at "
-        "least one. Each adds as many new patients as it can."
+        f"least one. {_ADDS}"
     )
-    pattern_rows(patterns, key, chosen, np.array(chosen, int))
+    title = sequence_title(patterns, "Short list", f"{words} These few were chosen. {_ADDS}")
+    pattern_rows(patterns, key, chosen, np.array(chosen, int), title)
     outcome_notes(patterns)
 
 

@@ -20,15 +20,27 @@ else:
     Figure = Any  # Plotly is slow to import, and most commands draw nothing
 
 Spec = dict[str, Any]
+PERCENT = ".1~%"  # for ticks: 20%, or 20.5% on a short axis
 
 
-def figure(traces: Sequence[Spec], *, height: int, groups: ArrayLike = (), **layout: Any) -> Figure:
-    """`groups` are the sizes of the groups of people that can be read off it."""
+def figure(
+    traces: Sequence[Spec],
+    *,
+    height: int,
+    groups: ArrayLike = (),
+    min_width: int = 0,
+    **layout: Any,
+) -> Figure:
+    """`groups` are the sizes of the groups of people that can be read off it.
+
+    On a screen with less room than `min_width`, it shrinks as a whole.
+    """
     import plotly.graph_objects as go
 
     sizes = np.ravel(groups)
+    smallest = int(sizes[sizes > 0].min()) if sizes.any() else None
     defaults = {
-        "meta": {"smallest_group": int(sizes[sizes > 0].min()) if sizes.any() else None},
+        "meta": {"smallest_group": smallest, "min_width": min_width},
         "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
         "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
         "font": {"size": 13},

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evaluation.outcomes import Z_95
-from icu_patterns.display.charts import Figure, Spec, axis, figure
+from icu_patterns.display.charts import PERCENT, Figure, Spec, axis, figure
 from icu_patterns.display.colours import SERIES, WITH, WITHOUT, translucent
 from icu_patterns.display.text import chart_text, shortened
 from icu_patterns.study.context import Context
@@ -58,7 +58,7 @@ def incidence_figure(found: Incidence, context: Context) -> Figure:
             automargin=False,
         ),
         yaxis=axis(
-            f"Cumulative share ({context.outcomes.event})", tickformat=".0%", rangemode="tozero"
+            f"Cumulative share ({context.outcomes.event})", tickformat=PERCENT, rangemode="tozero"
         ),
         annotations=labels,
     )

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from icu_patterns.display.charts import (
+    PERCENT,
     Figure,
     Spec,
     axis,
@@ -43,7 +44,7 @@ def base_figure(patterns: SequencePatterns) -> Figure:
     return figure(
         [{"type": "bar", "orientation": "h", "x": support, "y": words, "marker": {"color": WITH}}],
         height=120 + 26 * len(shown),
-        xaxis=axis("Support", tickformat=".0%"),
+        xaxis=axis("Support", tickformat=PERCENT),
         yaxis={"automargin": True},
     )
 
@@ -91,7 +92,7 @@ def support_against_risk(patterns: SequencePatterns, shown: np.ndarray) -> Figur
         height=380,
         groups=patterns.patients[shown],
         showlegend=True,
-        xaxis=axis("Support: the share of patients who show the pattern", tickformat=".0%"),
+        xaxis=axis("Support: the share of patients who show the pattern", tickformat=PERCENT),
         yaxis=axis("Risk ratio (1: no difference)", type="log", tickvals=ticks),
         shapes=[{**even, "line": {"color": WITHOUT, "dash": "dash", "width": 1}}],
     )

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evaluation.prediction import Performance
-from icu_patterns.display.charts import Figure, Spec, axis, figure
+from icu_patterns.display.charts import PERCENT, Figure, Spec, axis, figure
 from icu_patterns.display.colours import FAINT, SERIES
 from icu_patterns.display.text import chart_text
 
@@ -53,7 +53,7 @@ def square_chart(
     traces: list[Spec], across: str, up: str, top: float, groups: ArrayLike = ()
 ) -> Figure:
     """Two axes of shares, with the diagonal."""
-    scale = {"range": [-0.01 * top, 1.01 * top], "tickformat": ".0%"}
+    scale = {"range": [-0.01 * top, 1.01 * top], "tickformat": PERCENT}
     return figure(
         traces,
         height=320,

@@ -26,6 +26,11 @@ PATTERN_TERMS = (
     "support, and maximal if no other frequent pattern contains it. A state is judged once per "
     "slot, and “for” a time means in every slot of it."
 )
+PICKED = (
+    "“Without” means measured at times that could have shown the pattern, and showing neither it "
+    "nor a more severe version. The patterns were picked from these patients, so expect smaller "
+    "differences in others. Even a confirmed one need not cause the outcome."
+)
 FEW = f"Q rewards an almost empty base: it means little below {MIN_RANKED} patterns."
 
 

@@ -1,5 +1,7 @@
 """Charts follow the screen: its place on the page, its width and its theme."""
 
+import re
+
 from playwright.sync_api import expect
 
 
@@ -28,3 +30,19 @@ def test_a_chart_follows_the_width_and_the_theme(visitor):
     visitor.page.emulate_media(color_scheme="dark")
     for part in (visitor.page.get_by_test_id("stApp"), drawing):
         expect(part).to_have_css("background-color", "rgb(23, 22, 20)")
+
+
+def test_charts_with_columns_of_words_shrink_to_a_narrow_screen_and_take_clicks(visitor):
+    visitor.page.set_viewport_size({"width": 1024, "height": 1400})
+    visitor.visit()
+    expect(visitor.page.locator(".js-plotly-plot")).to_have_count(2)
+    for chart in visitor.page.locator(".chart").all():
+        drawing = chart.locator(".main-svg").first
+        assert float(drawing.get_attribute("width")) >= 800
+        assert round(drawing.bounding_box()["width"]) == round(chart.bounding_box()["width"]) < 800
+        assert chart.evaluate("own => own.scrollWidth - own.clientWidth") <= 1
+    worst = re.search("“(.*)”", visitor.finding.inner_text())[1]
+    maps = visitor.page.locator(".chart").first
+    maps.click(position={"x": maps.bounding_box()["width"] - 25, "y": 70})
+    visitor.sees("Close")
+    expect(visitor.finding).to_contain_text(worst)

@@ -147,10 +147,15 @@ def test_a_pages_own_figures_and_tables_download_without_small_groups(visitor):
     assert b"Died (n = 69)" in zipfile.ZipFile(table.path()).read("xl/sharedStrings.xml")
 
 
-def sheet_of(download):
+def spreadsheet(visitor):
+    """The file's name, its rows, and what it says about them."""
+    download = take(visitor.page, "Spreadsheet")
     book = CalamineWorkbook.from_path(download.path())
-    head, *rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
-    return [dict(zip(head, row, strict=True)) for row in rows]
+    (head, *rows), said = (
+        book.get_sheet_by_index(at, load_merged_cells=False).to_python() for at in (0, 1)
+    )
+    about = " ".join(own for (own,) in said)
+    return download.suggested_filename, [dict(zip(head, own, strict=True)) for own in rows], about
 
 
 def test_a_list_of_cards_downloads_whole_as_it_is_searched_and_sorted(visitor):
@@ -158,15 +163,34 @@ def test_a_list_of_cards_downloads_whole_as_it_is_searched_and_sorted(visitor):
     visitor.choose("Sort", "Highest risk ratio")
     visitor.choose("Search", "pH")
     found = visitor.page.get_by_text(re.compile(r"^\d+ patterns found")).inner_text()
-    rows = sheet_of(take(visitor.page, "Spreadsheet"))
-    assert len(rows) == int(found.split()[0]) > 10 and all("pH" in own["pattern"] for own in rows)
+    name, rows, about = spreadsheet(visitor)
+    assert name == "icu-patterns-synthetic-maximal-patterns.xlsx"
+    assert len(rows) == int(found.split()[0]) > 10 and all("pH" in own["Pattern"] for own in rows)
     cards = visitor.page.locator(".card-row").all_inner_texts()
     for card, row in zip(cards, rows[:10], strict=True):
-        assert f"{row['patients']:.0f} patients" in card
+        assert row["Pattern"][1:] in card and f"{row['Patients']:.0f} patients" in card
+        assert f"died: {row['With it: rate (%)']:.0f}% with" in card
+    for words in ("Only those with pH", "Timing: exact gaps", "Clinical ranges", "need not cause"):
+        assert words in about
     visitor.go("Fuzzy patterns")
     visitor.click("Rules")
-    first = sheet_of(take(visitor.page, "Spreadsheet"))[0]
-    expect(visitor.page.locator(".card-row").first).to_contain_text(f"lift {first['lift']:.2f}")
+    first = spreadsheet(visitor)[1][0]
+    expect(visitor.page.locator(".card-row").first).to_contain_text(f"lift {first['Lift']:.2f}")
+
+
+def test_a_spreadsheet_keeps_the_warnings_of_its_page(visitor):
+    visitor.visit("outcome_patterns")
+    visitor.sees("lead a family")
+    for words in ("More", "Confirm by shuffling", "More"):
+        visitor.click(words)
+    visitor.sees("are not findings")
+    name, rows, about = spreadsheet(visitor)
+    assert name.endswith("outcome-patterns-not-checked.xlsx") and "are not findings" in about
+    assert {own["Caveat"] for own in rows} == {"Not checked"}
+    visitor.go("Risk score")
+    _, rows, about = spreadsheet(visitor)
+    expect(visitor.page.locator(".score-card")).to_contain_text(rows[0]["Item"])
+    assert "research" in about and "the risk of death is" in about
 
 
 def test_the_report_opens_offline_and_prints(browser, tmp_path):

@@ -1,4 +1,5 @@
 const NEAR = "200px"; // a chart is drawn when it comes this close to the screen
+const LEAST_SCALE = 0.7; // a chart that would have to shrink more scrolls sideways
 let loading;
 
 const library = (address) =>
@@ -22,6 +23,7 @@ function template(root) {
     ...{ font, paper_bgcolor: paper, plot_bgcolor: paper, margin: { pad: 7 } },
     colorway: theme("chart-categorical-colors").split(","),
     legend: { valign: "top", font: { ...font, color: ink(1) }, title: { side: "top", font } },
+    modebar: { bgcolor: paper, color: ink(0.6), activecolor: ink(1) },
     hoverlabel: { bgcolor: paper, bordercolor: ink(0.2), font },
     xaxis: { ...axis(12), showgrid: false, zeroline: false },
     yaxis: axis(12),
@@ -63,18 +65,22 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (!data.figure) return;
   const root = parentElement.querySelector(".chart");
   const plot = root.firstChild;
-  root.style.height = `${data.height}px`;
+  if (!root.drawn) root.style.minHeight = `${data.height}px`;
   root.ariaLabel = data.alt;
   root.ariaBusy = true;
 
   root.draw = () => {
     if (!root.isNear || !root.clientWidth || !window.Plotly) return;
-    const own = { width: root.clientWidth, template: template(root) };
+    const own = { width: Math.max(root.clientWidth, data.minWidth), template: template(root) };
     const drawing = JSON.stringify(own) + data.figure;
+    const scale = Math.max(root.clientWidth / own.width, LEAST_SCALE);
+    const [width, height] = [own.width, data.height].map((size) => `${size * scale}px`);
+    Object.assign(plot.style, { width, height, transform: scale < 1 ? `scale(${scale})` : "" });
+    root.style.minHeight = height;
     root.ariaBusy = false;
     if (root.drawn == (root.drawn = drawing)) return;
     const { traces, layout } = JSON.parse(data.figure);
-    const tools = { displaylogo: false, modeBarButtons: [["zoom2d", "resetScale2d"]] };
+    const tools = { displaylogo: false, showTips: false, modeBarButtons: [["zoom2d", "resetScale2d"]] };
     Plotly.react(plot, traces, { ...layout, ...own, margin: margins(layout, traces) }, tools);
     plot.removeAllListeners("plotly_click");
     plot.on("plotly_click", ({ points: [{ customdata }] }) => {

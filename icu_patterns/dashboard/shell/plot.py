@@ -15,7 +15,8 @@ _loader = st.components.v2.component("plotly", js=_SCRIPT)
 _component = st.components.v2.component(
     "plot",
     # A style sheet that came and went with each chart would have the whole page styled again.
-    html='<div class="chart" role="figure" style="overflow: hidden"><div></div></div>',
+    html='<div class="chart" role="figure" style="overflow: auto hidden">'
+    '<div style="transform-origin: 0 0"></div></div>',
     js=_SCRIPT,
     isolate_styles=False,
 )
@@ -39,4 +40,5 @@ def plot(figure: Figure, alt: str, key: str, on_click: Callable[[int], object] |
 
     data = {"figure": to_json_plotly({"traces": traces, "layout": layout}), "library": LIBRARY}
     data |= {"alt": alt, "height": layout["height"], "clickable": on_click is not None}
+    data["minWidth"] = layout["meta"]["min_width"]
     _component(key=own, data=data, on_clicked_change=clicked)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from icu_patterns.display.charts import Spec
+from icu_patterns.display.charts import PERCENT, Spec
 
 from .canvas import Canvas, text_size
 
@@ -132,7 +132,9 @@ class PlotAxis:
         canvas.line(*(ends if self.is_x else ends[::-1]), style)
 
     def _label(self, value: float) -> str:
-        text = format(round(value, 12) + 0.0, self.spec.get("tickformat", ",.10g"))
+        value = round(value, 12) + 0.0
+        is_share = self.spec.get("tickformat") == PERCENT
+        text = f"{round(100 * value, 1):g}%" if is_share else f"{value:,.10g}"
         return text.replace("-", "−") + self.spec.get("ticksuffix", "")
 
     def _linear(self, values: np.ndarray) -> np.ndarray:

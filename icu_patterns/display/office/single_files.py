@@ -1,12 +1,12 @@
 """One of a page's figures or tables as a file, under the report's rule on small groups."""
 
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 from icu_patterns.display.charts import Figure, figure, smallest_group
 from icu_patterns.display.spreadsheets import Rows, cut_short, sheet_name, workbook
-from icu_patterns.display.text import chart_text
+from icu_patterns.display.text import WITHHELD, chart_text
 from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.disclosure import EXACT, Disclosure, check_size, disclosure_of
@@ -15,6 +15,12 @@ from icu_patterns.study.settings import Settings
 # A page calls these with EXACT, and a download with the study's disclosure.
 Drawer = Callable[[Disclosure], Figure]
 Lister = Callable[[Disclosure], Rows]
+Explainer = Callable[[Disclosure], Iterable[str]]
+
+_WHY_WITHHELD = (
+    f"A figure is “{WITHHELD}” if it rests on such a group, or would let you work one out from the "
+    "totals."
+)
 
 
 def figure_file(
@@ -34,16 +40,21 @@ def figure_file(
     return picture(drawn, form, width, study.cohort.synthetic, foot)
 
 
-def table_file(study: StudyData, settings: Settings, rows: Lister, name: str) -> bytes:
-    """A workbook, whose second sheet says what is missing from the first."""
+def table_file(
+    study: StudyData, settings: Settings, rows: Lister, name: str, about: Explainer | None = None
+) -> bytes:
+    """A workbook, whose second sheet explains the first, and says what is missing from it."""
     said = [name, *["Synthetic data: no real patients."] * study.cohort.synthetic]
     try:
-        table, more = cut_short(rows(_disclosure(study, settings)))
-        said += [_rule(settings)] * (settings.min_group > 1) + [more] * bool(more)
+        disclosure = _disclosure(study, settings)
+        table, more = cut_short(rows(disclosure))
+        withheld = any(WITHHELD in row.values() for row in table)
+        said += [*(about(disclosure) if about else ()), _rule(settings) * (settings.min_group > 1)]
+        said += [_WHY_WITHHELD * withheld, more]
     except InputError as refusal:
         table, said = [], [*said, refusal.notice.cause]
     filled = {sheet_name(name, ["About"]): table} if table else {}
-    return workbook(filled | {"About": [{"About": own} for own in said]})
+    return workbook(filled | {"About": [{"About": own} for own in said if own]})
 
 
 def _rule(settings: Settings) -> str:

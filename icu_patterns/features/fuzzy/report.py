@@ -1,9 +1,5 @@
 """Fuzzy patterns and rules, for the report and the command."""
 
-from typing import Any
-
-import numpy as np
-
 from icu_patterns.display.blocks import Block, Description, Text, note
 from icu_patterns.display.headlines import headline_of
 from icu_patterns.display.pattern_cards import pattern_cards
@@ -11,12 +7,11 @@ from icu_patterns.display.pattern_tables import summary_records
 from icu_patterns.display.sentences import states_phrase
 from icu_patterns.display.spreadsheets import MAX_ROWS, Rows
 from icu_patterns.features.chapters import Chapter, Cite, Request
-from icu_patterns.study.disclosure import Disclosure
 from icu_patterns.study.outcomes import has_outcome
 from icu_patterns.study.patterns.sequences import HEAVIEST
 from icu_patterns.study.units import counted, percent
 
-from .analysis.results import LevelResult, fuzzy_result
+from .analysis.results import fuzzy_result
 from .presentation import text
 from .settings import Fuzzy
 
@@ -36,7 +31,7 @@ def describe(
     )
     notices = *result.graded.outline.notices, *text.filter_notices(result)
     blocks: list[Block] = [note(text.FUZZY_TERMS, degree, *notices, aside=True)]
-    listable = [_listable_rules(level, disclosure) for level in result.levels]
+    listable = [text.listable_rules(level, disclosure) for level in result.levels]
     for level, own in zip(result.levels, listable, strict=True):
         found = level.large if large else level.maximal
         blocks += [
@@ -50,12 +45,6 @@ def describe(
         return Description(text.fuzzy_finding(result), blocks)
     counts = Text(f"{top.basis} {text.fuzzy_finding(result)}".strip())
     return Description(top.text, [counts, *blocks])
-
-
-def _listable_rules(level: LevelResult, disclosure: Disclosure) -> np.ndarray:
-    if disclosure.min_group == 1:
-        return np.arange(len(level.level.rules))
-    return np.flatnonzero(disclosure.listable(level.large)[level.level.rules.sequence])
 
 
 def _patterns(request: Request) -> Rows:
@@ -72,12 +61,9 @@ def _rules(request: Request) -> Rows:
     return [
         {"level": own.level.number} | record
         for own in fuzzy_result(request.study, request.settings).levels
-        for record in rule_table(own, request.disclosure)
+        for shown in [text.listable_rules(own, request.disclosure)[: MAX_ROWS + 1]]
+        for record in text.rule_records(own, shown)
     ]
-
-
-def rule_table(level: LevelResult, disclosure: Disclosure) -> list[dict[str, Any]]:
-    return list(text.rule_records(level, _listable_rules(level, disclosure)[: MAX_ROWS + 1]))
 
 
 def _methods(request: Request, cite: Cite) -> str:

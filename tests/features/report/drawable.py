@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from icu_patterns.display.charts import specs_of
+from icu_patterns.display.charts import PERCENT, specs_of
 from icu_patterns.display.drawing.canvas import DASHES, MARKERS, TAGS
 
 ANY = ".*"
@@ -42,7 +42,7 @@ LAYOUT = {
     r"[xy]axis\d*\.(range|domain|anchor|visible|showgrid|showline|ticks|tickvals|nticks)": ANY,
     r"[xy]axis\d*\.(ticksuffix|tickfont\.size|automargin)": ANY,
     r"[xy]axis\d*\.(title\.text|ticktext)|annotations\.text": WORDS,
-    r"[xy]axis\d*\.tickformat": FORMAT,
+    r"[xy]axis\d*\.tickformat": re.escape(PERCENT),
     r"[xy]axis\d*\.type": "linear|log",
     r"[xy]axis\d*\.rangemode": "tozero",
     r"[xy]axis\d*\.autorange": "reversed",

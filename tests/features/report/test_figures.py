@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from icu_patterns.display.charts import axis, figure, smallest_group
+from icu_patterns.display.charts import PERCENT, axis, figure, smallest_group
 from icu_patterns.display.drawing.picture import PNG_SCALE, picture
 from icu_patterns.display.text import chart_text
 from tests.features.report.drawable import undrawable
@@ -106,7 +106,13 @@ def test_words_inside_the_plot_are_drawn_at_their_point():
 def test_names_stay_text():
     names = [MARKUP, "$x^2$ <b>&amp;", "乳酸", "a\x01b"]
     traces = [{"name": chart_text(name), "x": [0, 1], "y": [0, 0.5]} for name in names]
-    drawn = figure(traces, height=200, yaxis=axis("Share", tickformat=".0%"))
+    drawn = figure(traces, height=200, yaxis=axis("Share", tickformat=PERCENT))
     found = words(picture(drawn, "svg", 680, True))
     assert {*names[:3], "a b", "50%", "Share", "Synthetic data"} <= set(found)
     assert Image.open(io.BytesIO(picture(drawn, "png", 680, False))).size == (2040, 600)
+
+
+def test_the_ticks_of_a_short_axis_of_shares_differ():
+    drawn = figure([{"x": [0.2, 0.22], "y": [5, 9]}], height=200, xaxis={"tickformat": PERCENT})
+    shares = [own for own in words(picture(drawn, "svg", 680, False)) if "%" in own]
+    assert {"20%", "20.5%", "22%"} <= set(shares) and len(set(shares)) == len(shares)

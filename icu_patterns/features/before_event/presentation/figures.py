@@ -4,7 +4,15 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from icu_patterns.display.charts import Figure, Spec, figure, middles, named_with_unit, time_axis
+from icu_patterns.display.charts import (
+    PERCENT,
+    Figure,
+    Spec,
+    figure,
+    middles,
+    named_with_unit,
+    time_axis,
+)
 from icu_patterns.display.colours import WITH, WITHOUT, translucent
 from icu_patterns.display.text import chart_text, shortened
 from icu_patterns.study.disclosure import EXACT, Disclosure
@@ -35,7 +43,8 @@ def curves_chart(
     across = min(across, len(shown))
     down = -(-len(shown) // across)
     height, gap = down * (_PANEL + _BETWEEN) - _BETWEEN, 0.055
-    traces, labels, sizes, layout = [], [], [], {}
+    layout: Spec = {}
+    traces, labels, sizes = [], [], []
     for at, own in enumerate(shown):
         (row, column), suffix = divmod(at, across), str(at + 1) * bool(at)
         left, top = column * (1 + gap) / across, 1 - row * (_PANEL + _BETWEEN) / height
@@ -44,7 +53,7 @@ def curves_chart(
         x["title"] = x["title"] if at + across >= len(shown) else None
         layout[f"xaxis{suffix}"] = x | {"domain": [left, right], "anchor": f"y{suffix}"}
         y = {"domain": [bottom, top], "anchor": f"x{suffix}", "zeroline": False, "nticks": 5}
-        layout[f"yaxis{suffix}"] = y | ({"tickformat": ".0%"} if own.is_share else {})
+        layout[f"yaxis{suffix}"] = y | ({"tickformat": PERCENT} if own.is_share else {})
         title = chart_text(shortened(capitalised(named_with_unit(own.variable)), 30))
         place = {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
         labels.append(place | {"x": left, "y": top, "text": title, "showarrow": False})

@@ -7,7 +7,7 @@ import numpy as np
 
 from evaluation.evidence import quality
 from evaluation.published import GUIL_2010
-from icu_patterns.display.charts import Figure, Spec, axis, figure
+from icu_patterns.display.charts import PERCENT, Figure, Spec, axis, figure
 from icu_patterns.display.colours import FAINT, SERIES, SYMBOLS, translucent
 from icu_patterns.display.text import number
 from icu_patterns.study.units import counted, percent
@@ -76,7 +76,7 @@ def q_against_support(bases: Sequence[RankedBase]) -> Figure:
         traces,
         height=360 + _legend_room(len(traces)),
         showlegend=True,
-        xaxis=axis("Support", tickformat=".0%", range=_range(traces, "x")),
+        xaxis=axis("Support", tickformat=PERCENT, range=_range(traces, "x")),
         yaxis=axis("Q", range=_range(traces, "y")),
     )
 

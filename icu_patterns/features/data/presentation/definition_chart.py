@@ -26,7 +26,7 @@ def definition_chart(found: DefinitionPreview, patient: int) -> Figure:
         panels.append((cohort.series[name].variable, charted.known[own], charted.values[own]))
     own = series.patient == patient
     panels.append((series.variable, series.hours[own], series.value[own]))
-    traces, titles, axes, shapes = list[Spec](), list[Spec](), dict[str, Spec](), list[Spec]()
+    traces, titles, axes, shapes = list[Spec](), list[Spec](), Spec(), list[Spec]()
     for at, (variable, hours, values) in enumerate(panels):
         y, top = f"y{at + 1 if at else ''}", 1 - at / len(panels)
         title, colour = chart_text(capitalised(named_with_unit(variable))), WITHOUT

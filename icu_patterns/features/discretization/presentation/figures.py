@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from icu_patterns.display.charts import Figure, Spec, axis, figure, named_with_unit
+from icu_patterns.display.charts import PERCENT, Figure, Spec, axis, figure, named_with_unit
 from icu_patterns.display.colours import FAINT, WITHOUT, band_colour, band_mark, ink_on
 from icu_patterns.display.text import chart_text, share
 from icu_patterns.study.states import State
@@ -31,7 +31,7 @@ def marked_name(state: State) -> str:
 def value_histogram(one: Banded, bars: Histogram) -> Figure:
     """One panel for each part of the stay that has its own cuts."""
     parts, (low, high) = one.parts, bars.limits
-    traces, shapes, labels, axes = [], [], [], {}
+    traces, shapes, labels, axes = [], [], [], Spec()
     height = max(_HEIGHT, 110 * len(parts) + 70)
     gap = 26 / (height - 70)  # room for the cuts' labels
     for row, (part, counts) in enumerate(zip(parts, bars.counts, strict=True)):
@@ -103,7 +103,7 @@ def patients_by_band(one: Banded) -> Figure:
         groups=[counts, totals - counts],
         height=max(_HEIGHT, 38 * len(rows) + 60),
         margin={"l": 10, "r": 35 + 14 * len(f"{totals.max():,}"), "t": 5, "b": 10},
-        xaxis=axis(title, tickformat=".0%", rangemode="tozero", showgrid=True, nticks=5),
+        xaxis=axis(title, tickformat=PERCENT, rangemode="tozero", showgrid=True, nticks=5),
         yaxis=axis("", tickvals=rows, ticktext=names, range=[-0.5, len(rows) - 0.5]),
         annotations=[_label(text, y=row, **beside) for row, text in enumerate(texts)],
     )

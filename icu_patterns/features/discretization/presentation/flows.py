@@ -2,7 +2,16 @@
 
 import numpy as np
 
-from icu_patterns.display.charts import Figure, Spec, axis, figure, middles, phase_marks, time_axis
+from icu_patterns.display.charts import (
+    PERCENT,
+    Figure,
+    Spec,
+    axis,
+    figure,
+    middles,
+    phase_marks,
+    time_axis,
+)
 from icu_patterns.display.colours import (
     SERIES,
     WITHOUT,
@@ -130,7 +139,7 @@ def _on_the_stay(one: Banded, traces: list[Spec], slots: range, patients: int) -
         legend={"orientation": "h", "yref": "container", "y": 0, "x": 0, "traceorder": "normal"},
         margin={"l": 10, "r": 15, "t": 25, "b": 100},
         xaxis=hours,
-        yaxis=axis("Share of patients", tickformat=".0%", range=[0, 1], showgrid=False),
+        yaxis=axis("Share of patients", tickformat=PERCENT, range=[0, 1], showgrid=False),
         shapes=lines,
         annotations=[*(label | {"x": start} for label in begun if ongoing), *labels],
     )

@@ -69,6 +69,10 @@ def level_finding(result: LevelResult) -> str:
     )
 
 
+def level_words(result: LevelResult) -> str:
+    return f"{level_finding(result)} {FUZZY_TERMS}"
+
+
 def filter_notices(result: FuzzyResult) -> list[str]:
     """What the filter dropped at each level, apart from the children of what it dropped before."""
     graded, notices = result.graded, []
@@ -126,6 +130,22 @@ def rule_records(
                 "repeats": rule.repeats,
                 "pattern": f"If {words[2 * at]} ⇒ later {words[2 * at + 1]}",
             } | ({"antecedent": events[2 * at], "consequent": events[2 * at + 1]} if parts else {})
+
+
+def rule_sheet(result: LevelResult, places: np.ndarray) -> list[dict[str, Any]]:
+    return [
+        {"Rule": rule_sentence(result, rule), "Lift": round(rule.lift, 2)}
+        | {"Confidence (%)": round(100 * rule.confidence, 1)}
+        | {"Fuzzy support (%)": round(100 * rule.fuzzy_support, 1)}
+        | {"In reverse (%)": round(100 * rule.reverse_support, 1)}
+        for rule in result.level.rules.listed(places)
+    ]
+
+
+def listable_rules(level: LevelResult, disclosure: Disclosure) -> np.ndarray:
+    if disclosure.min_group == 1:
+        return np.arange(len(level.level.rules))
+    return np.flatnonzero(disclosure.listable(level.large)[level.level.rules.sequence])
 
 
 def rules_of_pattern(result: LevelResult, index: int) -> list[str]:

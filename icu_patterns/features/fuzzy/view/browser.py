@@ -7,13 +7,15 @@ import streamlit as st
 
 from icu_patterns.dashboard import pattern_browser as browser
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.downloads import spreadsheet_download
 from icu_patterns.dashboard.listing import Buttons, card_rows, page_of
 from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import finding, note
+from icu_patterns.display.pattern_tables import plain_name
 from icu_patterns.display.sentences import opened_finding, who_counts
+from icu_patterns.display.spreadsheets import MAX_ROWS, Rows
 from icu_patterns.display.text import markdown
+from icu_patterns.study.disclosure import Disclosure
 from icu_patterns.study.units import counted, percent
 from mining.fuzzy.database import min_grade
 from mining.fuzzy.partition import FULL
@@ -24,10 +26,12 @@ from ..presentation.text import (
     LIFT_TERMS,
     RULE_TERMS,
     degree_rows,
+    level_words,
+    listable_rules,
     rule_card,
+    rule_sheet,
     rules_of_pattern,
 )
-from ..report import rule_table
 from ..settings import Fuzzy
 
 RULES = "Rules"
@@ -51,7 +55,8 @@ def show_if_opened(result: FuzzyResult, key: str) -> bool:
 
     def refinements(*_: object) -> None:
         for inner, lower in below.items():
-            _refinements(lower, result.mined.refining(pattern, level.level, lower.level), inner)
+            rows = result.mined.refining(pattern, level.level, lower.level)
+            _refinements(lower, rows, inner, plain_name(patterns, index))
 
     def degrees(*_: object) -> None:
         text_table(partial(degree_rows, level, pattern), "The patients by degree")
@@ -74,7 +79,7 @@ def show_if_opened(result: FuzzyResult, key: str) -> bool:
     return True
 
 
-def _refinements(lower: LevelResult, rows: np.ndarray, key: str) -> None:
+def _refinements(lower: LevelResult, rows: np.ndarray, key: str, refined: str) -> None:
     least, patterns = percent(lower.level.thresholds.fuzzy_support), lower.large
     title = f"{counted(len(rows), 'pattern')} of {lower.name} with at least {least} fuzzy support"
     st.markdown(f"**{markdown(title)}**")
@@ -84,7 +89,9 @@ def _refinements(lower: LevelResult, rows: np.ndarray, key: str) -> None:
     wait_for(key, lambda: patterns.risks)
     rows = rows[np.argsort(-patterns.base.weights[rows], kind="stable")]
     with page_of(rows, key, size=_REFINEMENTS_SHOWN) as shown:
-        browser.pattern_rows(patterns, key, shown, rows)
+        words = f"These refine “{refined}”. {level_words(lower)}"
+        named = browser.sequence_title(patterns, "Refining patterns", words)
+        browser.pattern_rows(patterns, key, shown, rows, named)
 
 
 def rule_list(level: LevelResult, key: str) -> None:
@@ -109,5 +116,10 @@ def rule_list(level: LevelResult, key: str) -> None:
             )
             for rule in rules.listed(slice(shown[0], shown[-1] + 1))
         ]
-        with spreadsheet_download(partial(rule_table, level), "Fuzzy rules", key):
+        rows, words = partial(_rule_rows, level), level_words(level)
+        with browser.list_download(rows, "Fuzzy rules", key, words, lambda _: [RULE_TERMS]):
             card_rows(cards, f"{key}.rules")
+
+
+def _rule_rows(level: LevelResult, disclosure: Disclosure) -> Rows:
+    return rule_sheet(level, listable_rules(level, disclosure)[: MAX_ROWS + 1])

@@ -110,6 +110,7 @@ def forest_plot(rows: ForestRows, width: int = PAGE_WIDTH) -> Figure:
         traces,
         height=int(heights.sum()) + top + 24,
         groups=[(n, size - n) for own in drawn for n, size in (own.shown, own.other)],
+        min_width=int(0.98 * width),
         margin={"l": 2, "r": 2, "t": top, "b": 24},
         xaxis=bare
         | {"type": "log", "range": span, "tickvals": ticks, "ticktext": [f"{t:g}" for t in ticks]}

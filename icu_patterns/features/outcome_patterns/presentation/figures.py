@@ -4,7 +4,7 @@ import textwrap
 
 import numpy as np
 
-from icu_patterns.display.charts import Figure, axis, figure
+from icu_patterns.display.charts import PERCENT, Figure, axis, figure
 from icu_patterns.display.colours import WITH, WITHOUT
 from icu_patterns.display.text import chart_text, share
 
@@ -43,6 +43,6 @@ def parts_chart(found: OutcomePatterns, index: int) -> Figure:
         height=90 + 30 * len(rows),
         groups=[(rate.events, rate.patients - rate.events) for rate in rows.values()],
         margin={"l": 10, "r": 10, "t": 25, "b": 10},
-        xaxis=axis(title, tickformat=".0%", range=[0, 1.2 * shares.max()]),
+        xaxis=axis(title, tickformat=PERCENT, range=[0, 1.2 * shares.max()]),
         yaxis=axis("", autorange="reversed"),
     )

@@ -12,7 +12,7 @@ from icu_patterns.display.pattern_tables import (
     has_small_cell,
     risk_sentence,
 )
-from icu_patterns.display.sentences import who_counts
+from icu_patterns.display.sentences import PICKED, who_counts
 from icu_patterns.display.text import rate
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.outcomes import event_noun
@@ -136,9 +136,7 @@ def minimality_note(found: OutcomePatterns) -> str:
 def reading_notes(result: ConfirmedPatterns, disclosure: Disclosure = EXACT) -> list[str]:
     return [
         minimality_note(result.found),
-        "“Without” means measured at times that could have shown the pattern, and showing neither "
-        "it nor a more severe version. The patterns were picked from these patients, so expect "
-        "smaller differences in others. Even a confirmed one need not cause the outcome.",
+        PICKED,
         adjusters_note(result.context, disclosure),
         who_counts(result.context, disclosure),
     ]

@@ -6,6 +6,7 @@ from icu_patterns.dashboard import pattern_browser as browser
 from icu_patterns.dashboard.listing import choice
 from icu_patterns.dashboard.starring import pattern_summary_star
 from icu_patterns.dashboard.widgets import chart, note
+from icu_patterns.display.sentences import PICKED
 
 from ..analysis.confirmed import ConfirmationStatus, ConfirmedPatterns
 from ..presentation.figures import PARTS_ALT, parts_chart
@@ -30,14 +31,17 @@ def _list(result: ConfirmedPatterns) -> None:
     for own in filter(result.count, ConfirmationStatus):
         lists[f"{own.label} ({result.count(own):,})"] = result.statuses == own, MEANINGS[own]
     with st.container(horizontal=True, vertical_alignment="center"):
-        kept, meaning = lists[choice("Status", f"{KEY}.status", lists, 250)]
+        status = choice("Status", f"{KEY}.status", lists, 250)
+        kept, meaning = lists[status]
         order = browser.search_and_sort(result, KEY)
     if result.statuses[kept][0] == ConfirmationStatus.CONFIRMED:
         note(meaning)
     else:
         st.info(meaning, icon=":material/help:")
-    browser.pattern_pages(result, KEY, order[kept[order]])
     confirmed = MEANINGS[ConfirmationStatus.CONFIRMED] * (meaning == FAMILIES)
+    name = f"Outcome patterns: {status.rpartition(' (')[0].lower()}"
+    title = browser.ListTitle(name, f"{meaning} {confirmed}".strip(), PICKED)
+    browser.pattern_pages(result, KEY, order[kept[order]], title)
     note(BARS_NOTE, confirmed, *reading_notes(result))
 
 

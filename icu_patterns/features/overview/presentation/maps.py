@@ -31,6 +31,7 @@ from .text import outcome_words
 _MAP = 0.92
 _LINE, _NAME_LINE, _GAP, _LEGEND = 14, 16, 6, 22
 _LETTERS = 122  # of the names, over the whole width of the page
+_LEAST_WIDTH = 800  # pixels, for so many letters
 _MARKS = 8  # with more slots, a run of one band gets a single arrow
 _CLEAR = "rgba(0,0,0,0)"
 HATCHED = {"color": _CLEAR, "line": {"width": 0}} | {
@@ -81,6 +82,7 @@ def course_maps(
         height=height + _LEGEND,
         groups=[own.patients or 0 for own in counts]
         + [count for events, of in rates for count in (events, of - events)],
+        min_width=0 if on_paper else _LEAST_WIDTH,
         # Fixed margins, since Plotly draws everything again to fit automatic ones.
         margin={
             "l": max(80, 6 * max(map(len, labels))),

@@ -29,6 +29,13 @@ def card_html(score: LearntScore, outcomes: Outcomes, **page: object) -> str:
     )
 
 
+def card_notes(score: LearntScore, outcomes: Outcomes) -> list[str]:
+    """All that the card says besides its items."""
+    risks = (row.values() for row in risk_rows(score, outcomes.risk_of))
+    totals = [f"Total {total}: the risk of {outcomes.risk_of} is {risk}." for total, risk in risks]
+    return [FOR_RESEARCH, how_to_score(score), *totals]
+
+
 def printable_card(
     score: LearntScore, test: ScoreTest, outcomes: Outcomes, disclosure: Disclosure, synthetic: bool
 ) -> str:

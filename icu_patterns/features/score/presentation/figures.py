@@ -3,7 +3,7 @@
 import numpy as np
 
 from evaluation.outcomes import rate_interval
-from icu_patterns.display.charts import Figure, axis, figure
+from icu_patterns.display.charts import PERCENT, Figure, axis, figure
 from icu_patterns.display.colours import FAINT, SERIES, WITHOUT
 from icu_patterns.display.prediction_figures import series_line, square_chart
 from icu_patterns.study.disclosure import EXACT, Disclosure
@@ -60,6 +60,6 @@ def decision_chart(score: LearntScore, test: ScoreTest, disclosure: Disclosure =
         groups=[disclosure.min_group],
         legend={"x": 1, "xanchor": "right", "y": 1, "bgcolor": "rgba(0,0,0,0)"},
         margin={"l": 10, "r": 10, "t": 10, "b": 10},
-        xaxis=axis("Risk at which to act", tickformat=".0%", range=[0, thresholds[-1]]),
+        xaxis=axis("Risk at which to act", tickformat=PERCENT, range=[0, thresholds[-1]]),
         yaxis=axis("Net benefit per 100 patients", range=[-0.1 * top, 1.1 * top]),
     )
