@@ -97,7 +97,7 @@ def _distinct(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The different rows, and which of them each row is."""
     rows = np.ascontiguousarray(points, np.int8).view(f"V{points.shape[1]}").ravel()
     _, first, kind = np.unique(rows, return_index=True, return_inverse=True)
-    return points[first].astype(np.float32), kind
+    return points[first], kind
 
 
 def _drawn(people: np.ndarray, seed: int, number: int) -> np.ndarray:
@@ -113,10 +113,11 @@ def _mean_jaccard(
 
         def work(thread: int, first: int = first) -> None:
             for number in range(first, first + _BATCH)[thread :: control.threads]:
-                weights, random = drawn[number], np.random.default_rng([seed, k, number + 1])
+                rows, random = drawn[number] > 0, np.random.default_rng([seed, k, number + 1])
+                own, weights = points[rows], drawn[number][rows]
                 with control.for_one_of_many().active():
-                    again = nearest(points, kmeans(points, weights, k, _RESAMPLE_STARTS, random))
-                both = np.bincount(labels * k + again, weights, k * k).reshape(k, k)
+                    again = nearest(own, kmeans(own, weights, k, _RESAMPLE_STARTS, random))
+                both = np.bincount(labels[rows] * k + again, weights, k * k).reshape(k, k)
                 either = both.sum(axis=0) + both.sum(axis=1)[:, None] - both
                 found[number] = (both / np.maximum(either, 1)).max(axis=1)
 

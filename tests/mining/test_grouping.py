@@ -6,7 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 from evaluation import steadiness
 from evaluation.resampling import resample
 from evaluation.steadiness import steady_groups
-from mining.grouping import GRID, _settle, kmeans, nearest
+from mining.grouping import GRID, _rows_of, _settle, kmeans, nearest
 from tests.twins import courses as twin
 
 
@@ -21,12 +21,12 @@ def planted(random, sizes, columns=12, noise=0.2):
 @pytest.mark.parametrize("seed", range(40))
 def test_skipping_rows_ends_where_plain_rounds_do(seed):
     random = np.random.default_rng(seed)
-    rows, columns, k = random.integers((1, 1, 1), (70, 20, 9))
+    rows, columns, k = random.integers((1, 1, 1), (70, 20, 20))
     points = random.integers(-2, 3, (rows, columns)).astype(np.float32)
     weights = random.integers(1, 4, rows).astype(float)
     centres = points[random.integers(rows, size=k)]
     expected = twin.lloyd(points.astype(float), weights, centres.astype(float), GRID)
-    squares = _settle(points, weights, centres)
+    squares = _settle(_rows_of(points, weights), centres)
     assert centres.tolist() == expected.tolist()
     labels = twin.nearest(points, expected)
     assert nearest(points, centres).tolist() == labels.tolist()
