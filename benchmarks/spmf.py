@@ -46,7 +46,7 @@ def database_in(path):
 
 def race(name, plain, timed, kind, support, goal):
     database, rules = database_in(timed), Rules(kind=kind)
-    base, ours = mine(database, support, rules), seconds(lambda: mine(database, support, rules), 9)
+    base, ours = mine(database, support, rules), seconds(lambda: mine(database, support, rules), 51)
     if kind == "timed":
         peer, (theirs, count) = (
             "HirateYamana",
