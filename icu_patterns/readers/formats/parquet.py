@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from uuid import UUID
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -35,7 +36,7 @@ def open_tables(files: Sequence[File], options: ReadOptions) -> list[Table]:
 
 def _is_plain(field: pa.Field) -> bool:
     """Not a list, a blob, or the row numbers that pandas saves."""
-    unusable = pa.types.is_nested(field.type) or pa.types.is_binary(field.type)
+    unusable = pa.types.is_nested(field.type) or "binary" in str(field.type)
     return not unusable and not field.name.startswith("__index_level_")
 
 
@@ -70,7 +71,22 @@ class _Scan:
                 batches = reader(read_dictionary=coded).iter_batches(rows, columns=columns)
                 for parts in _of_size(batches, rows) if coded else zip(batches):
                     batch = as_batch(pa.Table.from_batches(parts), [file.path])
+                    batch = {name: _in_usual_type(column) for name, column in batch.items()}
                     yield batch | {name: _as_encoded(batch[name]) for name in coded}
+
+
+def _in_usual_type(column: pa.Array) -> pa.Array:
+    """Arrow stores its newer types, but cannot yet compute with them."""
+    kind = column.type
+    if kind == pa.uuid():
+        ids = column.storage.dictionary_encode()
+        texts = (str(UUID(bytes=own)) for own in ids.dictionary.to_pylist())
+        return pa.array(texts, pa.string()).take(ids.indices)
+    if isinstance(kind, pa.BaseExtensionType):
+        return _in_usual_type(column.storage)
+    if pa.types.is_decimal(kind) and kind.bit_width < 128:
+        return column.cast(pa.decimal128(kind.precision, kind.scale))
+    return column.cast(pa.string()) if pa.types.is_string_view(kind) else column
 
 
 def _may_code(schema: pa.Schema, column: str) -> bool:

@@ -1,0 +1,35 @@
+"""However a program stores a column in Parquet, it is read as the same cells."""
+
+from uuid import UUID
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import icu_patterns
+
+IDS = [UUID(int=2**127 + number) for number in (1, 1, 2, 2)]
+COLUMNS = {
+    "patient": list(map(str, IDS)),
+    "hours": ["1", "13", "1", "13"],
+    "variable": ["lactate"] * 4,
+    "value": ["1.25", "2.5", "3", "4"],
+    "note": ["1", "2", None, "4"],
+}
+TEXTS = pa.string_view(), pa.json_(), pa.large_string()
+STORED = [(name, kind) for name in COLUMNS for kind in TEXTS]
+STORED += [(name, own(6, 2)) for name in ("hours", "value") for own in (pa.decimal32, pa.decimal64)]
+STORED += [("note", pa.binary_view()), ("note", pa.binary(1)), ("patient", pa.uuid())]
+
+
+def table_of(columns, path):
+    pq.write_table(pa.table(columns), path)
+    return icu_patterns.load(path).table().to_frame()
+
+
+@pytest.mark.parametrize(("name", "kind"), STORED, ids=str)
+def test_a_column_of_another_type_gives_the_same_table(name, kind, tmp_path):
+    cells = [own.bytes for own in IDS] if kind == pa.uuid() else COLUMNS[name]
+    expected = table_of(COLUMNS, tmp_path / "plain.parquet")
+    found = table_of(COLUMNS | {name: pa.array(cells).cast(kind)}, tmp_path / "stored.parquet")
+    assert found.equals(expected) and str(IDS[0]) in found.to_csv() and "1.25" in found.to_csv()
