@@ -17,7 +17,7 @@ from icu_patterns.dashboard.starring import pattern_star, pattern_summary_star, 
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import chart, finding, note, setting
 from icu_patterns.display.headlines import headline_of
-from icu_patterns.display.office.pattern_sheets import sheet_rows
+from icu_patterns.display.office.pattern_sheets import sheet_notes, sheet_rows
 from icu_patterns.display.office.single_files import Explainer, Lister
 from icu_patterns.display.pattern_cards import card
 from icu_patterns.display.pattern_figures import RISK_ALT, plotted, support_against_risk
@@ -107,7 +107,7 @@ def pattern_rows(
 
     def terms(disclosure: Disclosure) -> list[str]:
         said = (words(patterns.context, disclosure) for words in (adjusters_note, who_counts))
-        return [title.terms, *said, patterns.caution()]
+        return [title.terms, *said, patterns.caution(), *sheet_notes(patterns, whole, disclosure)]
 
     with list_download(partial(sheet_rows, patterns, whole), title.name, key, title.words, terms):
         card_rows(cards, f"{key}.{title.name}")

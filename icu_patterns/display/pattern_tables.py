@@ -98,6 +98,15 @@ def has_small_cell(figures: Figures, disclosure: Disclosure) -> np.ndarray:
     return np.any([disclosure.splits(*group) for group in groups], axis=0)
 
 
+def withheld_last(patterns: PatternSet, order: np.ndarray, disclosure: Disclosure) -> np.ndarray:
+    """In a list that is sorted by outcome, a row's neighbours would tell its withheld figures."""
+    if patterns.context.outcomes is None:
+        return order
+    small = has_small_cell(patterns.columns(order), disclosure)
+    by_words = np.argsort(patterns.spelt_out(order[small]))
+    return np.append(order[~small], order[small][by_words])
+
+
 def summary_records(
     patterns: PatternSet, indices: np.ndarray, disclosure: Disclosure
 ) -> list[dict[str, Any]]:
@@ -121,7 +130,7 @@ def summary_records(
             elif name.startswith(_ESTIMATES):
                 record[name] = WITHHELD if small[row] else float(f"{value:.2g}")
             elif name == "score":
-                record[name] = round(value, 2)
+                record[name] = WITHHELD if small[row] else round(value, 2)
     return records
 
 

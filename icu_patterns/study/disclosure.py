@@ -61,12 +61,10 @@ class Disclosure:
         return order[self.listable(patterns)[order]] if self.min_group > 1 else order
 
     def reveals(self, outcomes: Outcomes, events: np.ndarray, patients: np.ndarray) -> np.ndarray:
-        """Whether some counts, taken from the cohort's totals, would leave a small group."""
+        """Whether some counts are a total that is rounded, or a small group short of a total."""
         totals = [(own == outcomes.bad, own >= 0) for own in (outcomes.recorded, outcomes.codes)]
-        return np.any(
-            [self.splits(had.sum() - events, known.sum() - patients) for had, known in totals],
-            axis=0,
-        )
+        rests = [(had.sum() - events, known.sum() - patients) for had, known in totals]
+        return np.any([self.splits(*own) | self.rounded & (own[1] == 0) for own in rests], axis=0)
 
 
 EXACT = Disclosure()

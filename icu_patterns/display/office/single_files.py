@@ -18,8 +18,8 @@ Lister = Callable[[Disclosure], Rows]
 Explainer = Callable[[Disclosure], Iterable[str]]
 
 _WHY_WITHHELD = (
-    f"A figure is “{WITHHELD}” if it rests on such a group, or would let you work one out from the "
-    "totals."
+    f"A figure is “{WITHHELD}” if it rests on such a group, or if subtracting it from a total "
+    "would give one."
 )
 
 

@@ -6,7 +6,7 @@ from evaluation.confirmation import SHUFFLES
 from evaluation.families import SIMILAR
 from icu_patterns.display.blocks import Block, Description, Text, note
 from icu_patterns.display.pattern_cards import pattern_cards
-from icu_patterns.display.pattern_tables import summary_records
+from icu_patterns.display.pattern_tables import summary_records, withheld_last
 from icu_patterns.display.sentences import giveaway_notice, states_phrase
 from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.errors import InputError
@@ -62,7 +62,8 @@ def _describe(request: Request) -> Description:
 
 
 def _records(request: Request) -> Rows:
-    return summary_records(*_confirmed(request), request.disclosure)
+    (result, order), disclosure = _confirmed(request), request.disclosure
+    return summary_records(result, withheld_last(result, order, disclosure), disclosure)
 
 
 def _methods(request: Request, cite: Cite) -> str:

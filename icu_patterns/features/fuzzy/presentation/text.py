@@ -70,7 +70,10 @@ def level_finding(result: LevelResult) -> str:
 
 
 def level_words(result: LevelResult) -> str:
-    return f"{level_finding(result)} {FUZZY_TERMS}"
+    return (
+        f"{level_finding(result)} A pattern is large if it reaches that support, and a rule is "
+        f"strong from {percent(result.level.thresholds.confidence)} confidence. {FUZZY_TERMS}"
+    )
 
 
 def filter_notices(result: FuzzyResult) -> list[str]:

@@ -11,6 +11,7 @@ from icu_patterns.dashboard.listing import Buttons, card_rows, page_of
 from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.waiting import wait_for
 from icu_patterns.dashboard.widgets import finding, note
+from icu_patterns.display.office.pattern_sheets import left_out_note
 from icu_patterns.display.pattern_tables import plain_name
 from icu_patterns.display.sentences import opened_finding, who_counts
 from icu_patterns.display.spreadsheets import MAX_ROWS, Rows
@@ -117,9 +118,14 @@ def rule_list(level: LevelResult, key: str) -> None:
             for rule in rules.listed(slice(shown[0], shown[-1] + 1))
         ]
         rows, words = partial(_rule_rows, level), level_words(level)
-        with browser.list_download(rows, "Fuzzy rules", key, words, lambda _: [RULE_TERMS]):
+        with browser.list_download(rows, "Fuzzy rules", key, words, partial(_rule_notes, level)):
             card_rows(cards, f"{key}.rules")
 
 
 def _rule_rows(level: LevelResult, disclosure: Disclosure) -> Rows:
     return rule_sheet(level, listable_rules(level, disclosure)[: MAX_ROWS + 1])
+
+
+def _rule_notes(level: LevelResult, disclosure: Disclosure) -> list[str]:
+    left_out = len(level.level.rules) - len(listable_rules(level, disclosure))
+    return [RULE_TERMS, left_out_note(left_out, "rule")]
