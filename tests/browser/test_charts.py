@@ -46,3 +46,18 @@ def test_charts_with_columns_of_words_shrink_to_a_narrow_screen_and_take_clicks(
     maps.click(position={"x": maps.bounding_box()["width"] - 25, "y": 70})
     visitor.sees("Close")
     expect(visitor.finding).to_contain_text(worst)
+
+
+def test_a_chart_that_is_come_back_to_is_not_drawn_again_and_still_takes_clicks(visitor):
+    visitor.visit()
+    maps = visitor.page.locator(".chart").first
+    maps.locator(".js-plotly-plot").evaluate("own => own.dataset.seen = 'before'")
+    visitor.go("Patterns")
+    visitor.go("Overview")
+    expect(maps.locator(".js-plotly-plot")).to_have_attribute("data-seen", "before")
+    maps.click(position={"x": 150, "y": 70})
+    visitor.click("Close")
+    drawn = maps.inner_text()
+    visitor.choose("Window", "1 day")
+    expect(maps).not_to_have_text(drawn, use_inner_text=True)
+    expect(maps).to_contain_text("0 → 1 day")

@@ -1,5 +1,8 @@
 const NEAR = "200px"; // a chart is drawn when it comes this close to the screen
 const LEAST_SCALE = 0.7; // a chart that would have to shrink more scrolls sideways
+const KEPT = 12; // charts that have left the page, so that coming back to one draws nothing
+const TOOLS = { displaylogo: false, showTips: false, modeBarButtons: [["zoom2d", "resetScale2d"]] };
+const kept = new Map();
 let loading;
 
 const library = (address) =>
@@ -42,6 +45,12 @@ function margins({ margin, legend, showlegend, xaxis, yaxis }, traces) {
   return margin.autoexpand === false ? margin : room;
 }
 
+function keep(drawing, plot) {
+  if (kept.has(drawing)) Plotly.purge(kept.get(drawing));
+  kept.set(drawing, plot);
+  for (const [oldest, own] of [...kept].slice(0, -KEPT)) kept.delete(oldest), Plotly.purge(own);
+}
+
 function watch(root) {
   const nearby = new IntersectionObserver(
     (seen) => ((root.isNear = seen.at(-1).isIntersecting), root.draw()),
@@ -56,7 +65,7 @@ function watch(root) {
     nearby.disconnect();
     resized.disconnect();
     removeEventListener("beforeprint", print);
-    window.Plotly?.purge(root.firstChild);
+    if (root.drawn) keep(root.drawn, root.firstChild);
   };
 }
 
@@ -64,7 +73,6 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const loaded = library(data.library);
   if (!data.figure) return;
   const root = parentElement.querySelector(".chart");
-  const plot = root.firstChild;
   if (!root.drawn) root.style.minHeight = `${data.height}px`;
   root.ariaLabel = data.alt;
   root.ariaBusy = true;
@@ -73,15 +81,20 @@ export default function ({ data, parentElement, setTriggerValue }) {
     if (!root.isNear || !root.clientWidth || !window.Plotly) return;
     const own = { width: Math.max(root.clientWidth, data.minWidth), template: template(root) };
     const drawing = JSON.stringify(own) + data.figure;
+    const isNew = root.drawn != (root.drawn = drawing);
+    const isKept = isNew && kept.has(drawing);
+    if (isKept) Plotly.purge(root.firstChild), root.replaceChildren(kept.get(drawing));
+    kept.delete(drawing);
+    const plot = root.firstChild;
     const scale = Math.max(root.clientWidth / own.width, LEAST_SCALE);
     const [width, height] = [own.width, data.height].map((size) => `${size * scale}px`);
     Object.assign(plot.style, { width, height, transform: scale < 1 ? `scale(${scale})` : "" });
     root.style.minHeight = height;
     root.ariaBusy = false;
-    if (root.drawn == (root.drawn = drawing)) return;
-    const { traces, layout } = JSON.parse(data.figure);
-    const tools = { displaylogo: false, showTips: false, modeBarButtons: [["zoom2d", "resetScale2d"]] };
-    Plotly.react(plot, traces, { ...layout, ...own, margin: margins(layout, traces) }, tools);
+    if (isNew && !isKept) {
+      const { traces, layout } = JSON.parse(data.figure);
+      Plotly.react(plot, traces, { ...layout, ...own, margin: margins(layout, traces) }, TOOLS);
+    }
     plot.removeAllListeners("plotly_click");
     plot.on("plotly_click", ({ points: [{ customdata }] }) => {
       if (data.clickable && customdata != null) setTriggerValue("clicked", customdata);
