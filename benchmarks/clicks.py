@@ -67,7 +67,6 @@ def actions_on_results(visitor):
 
     def open_first(label):
         box = visitor.page.get_by_role("combobox", name=label)
-        visitor.page.wait_for_timeout(500)  # after Close, the page holds its place for a moment
         box.scroll_into_view_if_needed()  # a scroll that ends later would close the list
         visitor.settle()
         box.click()

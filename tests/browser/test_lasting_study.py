@@ -200,6 +200,24 @@ def test_the_list_keeps_its_page_place_and_search_and_the_builder_its_pattern(vi
     expect(main).to_contain_text("Step 2 does not fall on a slot")
 
 
+def test_scrolling_right_after_close_is_not_undone(visitor):
+    visitor.visit("patterns")
+    visitor.click("Open", nth=9)
+    visitor.page.get_by_text("Close", exact=True).click()
+    place = visitor.page.get_by_test_id("stMain").evaluate("""async main => {
+        const frame = () => new Promise(requestAnimationFrame)
+        for (let still = 0, height; still < 5; await frame()) {
+            const isBack = main.scrollTop && main.querySelectorAll('.pattern').length == 10
+            still = isBack && height == (height = main.scrollHeight) ? still + 1 : 0
+        }
+        const height = main.scrollHeight
+        main.scrollTop = 0
+        await frame(), await frame()
+        return main.scrollHeight == height ? main.scrollTop : 0
+    }""")
+    assert place == 0
+
+
 def test_the_sidebar_shows_what_the_page_uses(visitor):
     visitor.load_set_a()
     slot = visitor.page.get_by_role("combobox", name="Slot")

@@ -18,10 +18,11 @@ _SCRIPT = """
 let turn, clickedAt = 0, listening;
 const places = [], main = () => document.querySelector("[data-testid=stMain]");
 
-function hold(top, frames) { // until the page has been drawn
-  main().scrollTop = top;
+// Until the page has been drawn, but only when it changes, so that the user can scroll meanwhile.
+function hold(top, frames, height) {
+  if (height != (height = main().scrollHeight)) main().scrollTop = top;
   const isRunning = document.querySelector("[data-test-script-state=running]");
-  if (frames) requestAnimationFrame(() => hold(top, isRunning ? frames : frames - 1));
+  if (frames) requestAnimationFrame(() => hold(top, isRunning ? frames : frames - 1, height));
 }
 
 export default function ({ data, setTriggerValue }) {
