@@ -21,11 +21,10 @@ def entropy(sample: Sample) -> Bands:
     assert sample.outcome is not None
     classes = sample.outcome.astype(np.int64)
     sample = replace(sample, order=(cells := sample.ascending()))
-    patient = cells // sample.values.shape[1]
-    weights = _PATIENT // np.maximum(np.bincount(patient), 1)
     distinct = np.empty(len(cells))
     below = np.empty((len(cells) + 1, int(classes.max(initial=0)) + 1), np.int64)
-    count = _accumulate(sample.pooled(), patient, weights, classes, distinct, below)
+    values, weights = np.ascontiguousarray(sample.values), np.empty(len(classes), np.int64)
+    count = _accumulate(values, cells, classes, weights, distinct, below)
     splits, supported = _splits(below[: count + 1])
     cuts = [(distinct[split - 1] + distinct[split]) / 2 for split in splits]
     return uncentred(cuts, sample, "entropy", "" if supported else UNSUPPORTED)
@@ -72,25 +71,32 @@ def _bits(weights: list[float]) -> float:
 @compiled
 def _accumulate(
     values: np.ndarray,
-    patient: np.ndarray,
-    weights: np.ndarray,
+    cells: np.ndarray,
     classes: np.ndarray,
+    weights: np.ndarray,
     distinct: np.ndarray,
     below: np.ndarray,
 ) -> int:
     """Fill in the distinct values, and each class's weight below each; return their number."""
-    count = 0
+    count, slots = 0, np.uint64(values.shape[1])
+    for row in range(len(values)):
+        measured = 0
+        for slot in range(values.shape[1]):
+            measured += not np.isnan(values[row, slot])
+        weights[row] = _PATIENT // max(measured, 1)
     for label in range(below.shape[1]):
         below[0, label] = 0
-    for cell in range(len(values)):
-        if classes[patient[cell]] < 0:
+    for cell in cells:
+        patient = np.uint64(cell) // slots
+        if classes[patient] < 0:
             continue
-        if count == 0 or values[cell] != distinct[count - 1]:
-            distinct[count] = values[cell]
+        value = values[patient, np.uint64(cell) % slots]
+        if count == 0 or value != distinct[count - 1]:
+            distinct[count] = value
             count += 1
             for label in range(below.shape[1]):
                 below[count, label] = below[count - 1, label]
-        below[count, classes[patient[cell]]] += weights[patient[cell]]
+        below[count, classes[patient]] += weights[patient]
     return count
 
 
