@@ -1,8 +1,15 @@
 """`python -m benchmarks [NAME...]` runs the named benchmarks, or all, each in its own process."""
 
+import compileall
+import os
 import subprocess
 import sys
 from pathlib import Path
+
+# As installing does. Where Python may not write bytecode, each command would compile its source.
+for checkout in filter(None, (Path(__file__).parents[1], os.environ.get("BESIDE"))):
+    for package in ("icu_patterns", "mining", "evaluation"):
+        compileall.compile_dir(Path(checkout, package), quiet=1)
 
 modules = sorted(Path(__file__).parent.glob("[a-z]*.py"))
 failed = []
