@@ -4,6 +4,7 @@ import numpy as np
 
 from icu_patterns.cohort.model import Cohort, Outcome, Phase, Series, Trait, Variable
 from icu_patterns.errors import Notice
+from icu_patterns.features.compare.settings import Comparison
 from icu_patterns.features.report.document import ReportSubject
 from icu_patterns.features.report.exports import all_tables
 from icu_patterns.study.cache import StudyData
@@ -11,7 +12,7 @@ from icu_patterns.study.settings import Settings
 
 MARKUP = '</script><img src="x.png" onerror="document.title=1">'
 FORMULA = "=1+1"
-QUICK = Settings(comparison={"resamples": 20})
+QUICK = Settings(comparison=Comparison(resamples=20))
 
 
 def awkward_study():
