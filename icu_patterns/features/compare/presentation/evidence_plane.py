@@ -208,7 +208,7 @@ def _arcs(right: float, bottom: float, top: float) -> tuple[list[Spec], list[Spe
         x, y = e[inside[-1]], j[inside[-1]]
         if (
             labels
-            and labels[-1]["x"] - x < 0.12 * right
+            and labels[-1]["x"] - x < 0.16 * right
             and labels[-1]["y"] - y < (top - bottom) / 9
         ):
             continue
