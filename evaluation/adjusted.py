@@ -1,9 +1,11 @@
 """Adjusted risk ratios and risk differences, for thousands of patterns at once."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, fields
 from statistics import NormalDist
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from mining.control import current, on_all_threads
 
@@ -93,7 +95,10 @@ def adjusted_risks(
             for batch in waiting:
                 figures[:, batch] = model.estimate(np.array([shown[batch], without[batch]], float))
 
-        on_all_threads(current().with_at_most(len(batches)), work)
+        control = current().with_at_most(len(batches))
+        # BLAS's threads on top of ours would only wait for each other.
+        with threadpool_limits(1, "blas") if control.threads > 1 else nullcontext():
+            on_all_threads(control, work)
     return AdjustedRisks(*figures)
 
 

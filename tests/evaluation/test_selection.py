@@ -2,10 +2,13 @@
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
+from evaluation import adjusted
 from evaluation.adjusted import adjusted_risks
 from evaluation.families import fold, packed, unpacked
 from evaluation.selection import pick_forward, score_tests
+from mining.control import Control
 from tests.twins import findings as twin
 
 
@@ -17,6 +20,20 @@ def cohort(seed, patients=500, patterns=12, effects=()):
     shown = random.logistic(size=(patterns, patients)) < 0.5 * frailty - 1
     logits = frailty - 2 + np.dot(effects, shown[: len(effects)])
     return shown, random.logistic(size=patients) < logits, covariates
+
+
+def test_blas_adds_no_threads_to_ours_while_ratios_are_adjusted(monkeypatch):
+    def blas_threads():
+        return {own["num_threads"] for own in threadpool_info() if own["user_api"] == "blas"}
+
+    seen = []
+    monkeypatch.setattr(adjusted, "on_all_threads", lambda *_: seen.append(blas_threads()))
+    shown, event, covariates = cohort(0, patterns=500)
+    with threadpool_limits(2, "blas"), Control(threads=2).active():
+        before = blas_threads()
+        adjusted_risks(shown, ~shown, event, covariates)
+        assert seen == [{1}]
+        assert blas_threads() == before
 
 
 def picked(shown, event, covariates, **given):
