@@ -7,6 +7,7 @@ from icu_patterns.dashboard.shell.clickable import style_clickables
 from icu_patterns.dashboard.shell.contrast import raise_contrast
 from icu_patterns.dashboard.shell.frame import show
 from icu_patterns.dashboard.shell.tabs import this_tab
+from icu_patterns.dashboard.text_table import style_tables
 from icu_patterns.features.registry import PAGES, parts, scope_used
 from icu_patterns.features.saved.view.menu import study_menu
 from icu_patterns.features.tour.view import tour, tour_button
@@ -26,6 +27,7 @@ def main() -> None:
     raise_contrast()
     style_downloads()
     style_clickables()
+    style_tables()
     tidy_session()
     is_admitted = this_tab().owner is not None
     # A default page has no address of its own, so an unlisted one leads on to the first.

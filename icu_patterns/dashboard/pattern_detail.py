@@ -9,12 +9,14 @@ import streamlit as st
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.downloads import with_min_group
 from icu_patterns.dashboard.incidence import pattern_incidence
+from icu_patterns.dashboard.patient_list import patient_list
 from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.widgets import chart, note, remembered, view_switch
 from icu_patterns.display.charts import Figure
 from icu_patterns.display.office.single_files import Drawer
 from icu_patterns.display.patients.chart import VOLUMES_KEY, patient_curve
-from icu_patterns.display.patients.listing import patient_columns, patient_story, who_shows
+from icu_patterns.display.patients.columns import pattern_columns
+from icu_patterns.display.patients.listing import patient_story, who_shows
 from icu_patterns.display.pattern_figures import group_curves, onset_bars
 from icu_patterns.display.pattern_tables import adjusters_note, comparison_sentence, group_rows
 from icu_patterns.display.sentences import who_counts
@@ -23,9 +25,7 @@ from icu_patterns.study.patterns.adjusted import estimate
 from icu_patterns.study.patterns.comparison import WITHOUT, comparison_groups
 from icu_patterns.study.patterns.drill_down import variables_in
 from icu_patterns.study.patterns.pattern_set import Matches
-from icu_patterns.study.units import counted
 
-MAX_LISTED = 5000
 View = Callable[[Matches, str], None]
 
 
@@ -67,47 +67,25 @@ def _curves(matches: Matches, key: str) -> None:
 
 
 def _patients(matches: Matches, key: str) -> None:
-    cohort, table = state.study().cohort, matches.context.table
-    rows = np.flatnonzero(matches.groups.shown)
-    listed = rows[:MAX_LISTED]
-    chooser, story = st.columns([1, 3], vertical_alignment="bottom")
-    row = remembered(
-        chooser.selectbox,
-        f"Open one of its {counted(len(rows), 'patient')}",
-        f"{key}.patient",
-        int(listed[0]),
-        options=listed.tolist(),
-        format_func=lambda row: cohort.ids[table.patients[row]],
-    )
-    story.markdown(markdown(patient_story(cohort, matches, row)))
+    above, rows = st.container(), np.flatnonzero(matches.groups.shown)
+    row = patient_list(pattern_columns(matches), rows, key, "The patients who show the pattern")
+    if row is None:
+        return
+    with above:
+        st.markdown(markdown(patient_story(state.study().cohort, matches, row)))
+        patient_charts(matches, row, variables_in(matches), key)
+        if any(len(one.sources) > 1 for one in matches.states):
+            note("A system or group matches as a whole, so a marked variable may itself be normal.")
+
+
+def patient_charts(matches: Matches, row: int, chosen: Sequence[int], key: str) -> None:
+    variables = matches.context.table.variables
     figures = [
-        (patient_curve(matches, row, v), f"This patient's {table.variables[v].label}")
-        for v in variables_in(matches)
+        (patient_curve(matches, row, at), f"This patient's {variables[at].label}") for at in chosen
     ]
-    side_by_side(figures, f"{key}.reading")
-    note(VOLUMES_KEY * any(table.variables[v].kind == "amount" for v in variables_in(matches)))
-    if any(len(one.sources) > 1 for one in matches.states):
-        note("A system or group matches as a whole, so a marked variable may itself be normal.")
-    cells = f"{key}.patients"
-
-    def open_clicked() -> None:
-        for place, _ in st.session_state[cells].selection.cells:
-            state.memory()[f"{key}.patient"] = int(listed[place])
-
-    st.dataframe(
-        patient_columns(cohort, matches, listed),
-        key=cells,
-        on_select=open_clicked,
-        selection_mode="single-cell",
-        height=250,
-        hide_index=True,
-        placeholder="",
-        alt="The patients who show the pattern",
-    )
-    note(
-        "Click a row to open that patient.",
-        f"The first {MAX_LISTED:,} are listed." if len(rows) > MAX_LISTED else "",
-    )
+    if figures:
+        side_by_side(figures, f"{key}.reading")
+    note(VOLUMES_KEY * any(variables[at].kind == "amount" for at in chosen))
 
 
 def _outcome(matches: Matches, key: str) -> None:

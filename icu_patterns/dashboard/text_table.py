@@ -1,6 +1,7 @@
 """A table whose cells wrap, and are shown as written."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from html import escape
 
 import numpy as np
 import streamlit as st
@@ -9,8 +10,25 @@ from icu_patterns.dashboard.downloads import spreadsheet_download
 from icu_patterns.dashboard.listing import page_of
 from icu_patterns.display.office.single_files import Lister
 from icu_patterns.display.spreadsheets import Rows
-from icu_patterns.display.text import markdown
 from icu_patterns.study.disclosure import EXACT, Disclosure
+
+_STYLE = """<style>
+.rows {
+  overflow-x: auto;
+  table { width: 100%; border-collapse: collapse; font-size: 0.87rem; }
+  th, td {
+    padding: 0.2rem 0.4rem; text-align: left; vertical-align: top;
+    border-bottom: 1px solid color-mix(in srgb, currentColor 20%, transparent);
+  }
+  th { font-weight: 600; vertical-align: bottom; }
+  [aria-sort="ascending"] button::after { content: "\\a0▲" / ""; }
+  [aria-sort="descending"] button::after { content: "\\a0▼" / ""; }
+  [data-action]:hover, [aria-current="true"] {
+    background: color-mix(in srgb, currentColor 9%, transparent);
+  }
+  [aria-current="true"] { font-weight: 600; }
+}
+</style>"""
 
 
 def text_table(rows: Rows | Lister, alt: str, key: str = "") -> None:
@@ -21,9 +39,11 @@ def text_table(rows: Rows | Lister, alt: str, key: str = "") -> None:
 
 
 def screen_table(rows: Rows, alt: str) -> None:
-    """Without a download."""
-    cells = [{markdown(name): markdown(str(text)) for name, text in row.items()} for row in rows]
-    st.table(cells, border="horizontal", hide_index=True, hide_header=False, alt=alt)
+    """Without a download. `st.table` would have the browser parse each cell as Markdown."""
+    if rows:
+        names = list(dict.fromkeys(name for row in rows for name in row))
+        body = (row_html(str(row.get(name, "")) for name in names) for row in rows)
+        st.html(table_html(head_html(names), body, alt))
 
 
 def paged_table(
@@ -34,3 +54,28 @@ def paged_table(
         if shown:
             with spreadsheet_download(lambda own: list(map(row, indices(own).tolist())), alt):
                 screen_table([row(at) for at in shown], alt)
+
+
+def table_html(head: Iterable[str], body: Iterable[str], alt: str) -> str:
+    """From the HTML of its headings and its rows."""
+    return (
+        f'<div class="rows"><table aria-label="{escape(alt)}">'
+        f"<thead><tr>{''.join(head)}</tr></thead><tbody>{''.join(body)}</tbody></table></div>"
+    )
+
+
+def head_html(titles: Iterable[str]) -> list[str]:
+    return [f'<th scope="col">{escape(title)}</th>' for title in titles]
+
+
+def row_html(texts: Iterable[str], action: str = "", button: int = 0, is_open: bool = False) -> str:
+    """With an `action` for `clickable`, one cell is a button, so that the keyboard works too."""
+    cells, start = list(map(escape, texts)), "<tr>"
+    if action:
+        cells[button] = f"<button>{cells[button]}</button>"
+        start = f'<tr data-action="{action}" aria-current="{str(is_open).lower()}">'
+    return f"{start}{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>"
+
+
+def style_tables() -> None:
+    st.html(_STYLE)

@@ -28,7 +28,7 @@ def test_drilling_from_an_organ_system_down_to_a_patient(visitor):
     expect(cards).to_contain_text(variables.large.sentence(strongest))
     visitor.click("Patients")
     visitor.sees(
-        f"Open one of its {variables.large.matches(strongest).groups.shown.sum()} patients"
+        f"Find one of its {variables.large.matches(strongest).groups.shown.sum()} patients"
     )
     visitor.sees(re.compile(r"Patient S.*Degree: \d+%"))
     visitor.click("Degrees")

@@ -7,7 +7,8 @@ import pytest
 
 from icu_patterns.cohort.demo import demo_cohort
 from icu_patterns.display.patients.chart import patient_curve
-from icu_patterns.display.patients.listing import patient_columns, patient_story, who_shows
+from icu_patterns.display.patients.columns import pattern_columns
+from icu_patterns.display.patients.listing import patient_story, who_shows
 from icu_patterns.display.sentences import opened_finding
 from icu_patterns.features.fuzzy.analysis.results import fuzzy_result
 from icu_patterns.features.fuzzy.presentation.text import rules_of_pattern
@@ -90,7 +91,8 @@ def test_patients_who_show_a_pattern_but_do_not_count_are_accounted_for():
         "Of the 5 patients with it, outcome figures take 2 and leave out 3 (left the unit or had "
         "the outcome by the window's end: 2; no recorded outcome: 1)."
     )
-    columns = patient_columns(study.cohort, matches, np.arange(5))
+    columns = {own.title: list(map(own.text, range(5))) for own in pattern_columns(matches)}
+    assert columns["Outcome"] == ["died", "survived", "survived", "survived", "–"]
     assert columns["In outcome figures"] == ["no", "no", "yes", "yes", "no"]
 
 

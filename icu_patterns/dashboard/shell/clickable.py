@@ -32,11 +32,6 @@ _STYLE = """<style>
 .clickable .card-row > :first-child { flex: 1; min-width: 0; }
 .clickable .buttons { display: grid; flex: 0 0 4.5rem; }
 .clickable .buttons button { padding: 0.45rem 0; text-align: center; font-size: 0.9rem; }
-.clickable table { border-collapse: collapse; font-size: 0.87rem; }
-.clickable th, .clickable td {
-  padding: 0.2rem 0.4rem; text-align: left; border-bottom: 1px solid var(--st-border-color);
-}
-.clickable tbody tr:hover { background: var(--st-secondary-background-color); }
 </style>"""
 _component = st.components.v2.component(
     "clickable", html='<div class="clickable"></div>', js=_SCRIPT, isolate_styles=False

@@ -1,34 +1,9 @@
-"""A pattern's patients as rows and sentences."""
+"""A pattern's patients in sentences."""
 
-import math
-from typing import Any
-
-import numpy as np
-
-from icu_patterns.cohort.model import Cohort, Trait
+from icu_patterns.cohort.model import Cohort
 from icu_patterns.study.event_logs import whereabouts
 from icu_patterns.study.patterns.pattern_set import Matches
 from icu_patterns.study.units import counted, listed, slot_name
-
-
-def patient_columns(cohort: Cohort, matches: Matches, rows: np.ndarray) -> dict[str, list[Any]]:
-    table, outcomes = matches.context.table, matches.context.outcomes
-    patients = table.patients[rows]
-    slots = [slot_name(table.grid, slot) for slot in range(table.grid.slots)]
-    columns: dict[str, list[Any]] = {
-        "Patient": [cohort.ids[patient] for patient in patients],
-        "Pattern starts": [slots[slot] for slot in matches.slots[rows, :, 0].min(axis=1)],
-    }
-    if matches.degrees is not None:
-        columns["Degree (%)"] = matches.degrees[rows].tolist()
-    if outcomes:
-        columns["Outcome"] = [(*outcomes.classes, "–")[code] for code in outcomes.recorded[rows]]
-        if not outcomes.counted[matches.groups.shown].all():
-            columns["In outcome figures"] = ["yes" if n else "no" for n in outcomes.counted[rows]]
-    for trait in cohort.traits.values():
-        values = trait.values[patients].round(2).tolist()
-        columns[trait.label] = [_trait(trait, v) for v in values] if trait.categories else values
-    return columns
 
 
 def patient_story(cohort: Cohort, matches: Matches, row: int) -> str:
@@ -70,7 +45,3 @@ def who_shows(matches: Matches) -> str:
             f"and leave out {everyone - compared:,} ({'; '.join(why)})."
         )
     return " ".join(parts)
-
-
-def _trait(trait: Trait, value: float) -> str:
-    return "–" if math.isnan(value) else trait.categories[int(value)]

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from functools import partial
-from html import escape
 
 import streamlit as st
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.downloads import spreadsheet_download
 from icu_patterns.dashboard.shell.clickable import clickable
+from icu_patterns.dashboard.text_table import head_html, row_html, table_html
 from icu_patterns.dashboard.widgets import chart
 from icu_patterns.display.charts import Figure
 from icu_patterns.display.text import markdown
@@ -22,22 +22,11 @@ from ..presentation.ranking import base_name, rank_row, ranking_rows
 def ranking_table(bases: Sequence[RankedBase], sure: Bootstrap | None) -> None:
     ranked = {str(hash(base.key)): base for base in by_rank(bases)}
     rows = {name: rank_row(base, sure) for name, base in ranked.items()}
-    head = "".join(f'<th scope="col">{escape(own)}</th>' for own in next(iter(rows.values())))
-    body = "".join(f'<tr data-action="{name}">{_cells(row)}</tr>' for name, row in rows.items())
-    table = f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody>"
-    with spreadsheet_download(partial(ranking_rows, bases, sure), "Ranking by Q"):
-        clickable(
-            f'<table aria-label="Ranking by Q">{table}</table>',
-            "compare.ranking",
-            {name: partial(_browse, base) for name, base in ranked.items()},
-        )
-
-
-def _cells(row: dict[str, str]) -> str:
-    """The name is a button, so that the keyboard can open a base too."""
-    cells = {name: escape(text) for name, text in row.items()}
-    cells["Base"] = f"<button>{cells['Base']}</button>"
-    return "".join(f"<td>{text}</td>" for text in cells.values())
+    titles, alt = list(next(iter(rows.values()))), "Ranking by Q"
+    body = (row_html(row.values(), name, titles.index("Base")) for name, row in rows.items())
+    with spreadsheet_download(partial(ranking_rows, bases, sure), alt):
+        actions = {name: partial(_browse, base) for name, base in ranked.items()}
+        clickable(table_html(head_html(titles), body, alt), "compare.ranking", actions)
 
 
 def base_chart(figure: Figure, alt: str, key: str, bases: Sequence[RankedBase]) -> None:

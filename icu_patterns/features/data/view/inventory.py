@@ -8,7 +8,7 @@ import streamlit as st
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.downloads import spreadsheet_download
-from icu_patterns.dashboard.text_table import screen_table
+from icu_patterns.dashboard.text_table import screen_table, text_table
 from icu_patterns.dashboard.widgets import chart, note, remembered
 from icu_patterns.display.blocks import Text
 from icu_patterns.display.office.single_files import Lister
@@ -43,10 +43,7 @@ def _lister(rows: Callable[[Request], Rows]) -> Lister:
 
 
 def variables_view() -> None:
-    with spreadsheet_download(_lister(variable_table), "The variables"):
-        st.dataframe(
-            variable_table(_request()), hide_index=True, row_height=28, alt="The variables"
-        )
+    text_table(_lister(variable_table), "The variables")
     note(VARIABLE_TERMS, "Choose the mined variables in the sidebar.")
 
 

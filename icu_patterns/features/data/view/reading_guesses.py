@@ -78,7 +78,10 @@ def guesses_panel(survey: Survey, files: FileSet) -> None:
     elif survey.format:
         parts = [variables_panel]
     title = f"Read as {survey.format}" if survey.format else "Check how your files were read"
-    with st.expander(title, expanded=bool(survey.problem or not (survey.format or confirmed))):
+    is_due = bool(survey.problem or not (survey.format or confirmed))
+    if not (panel := st.expander(title, is_due, on_change="rerun")).open:
+        return
+    with panel:
         for part in parts:
             part(survey, reading)
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -6,7 +6,8 @@ import streamlit as st
 
 from icu_patterns.cohort.grid import Grid
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.downloads import spreadsheet_download, with_min_group
+from icu_patterns.dashboard.downloads import with_min_group
+from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.widgets import chart, note, remembered
 from icu_patterns.display.sentences import who_counts
 from icu_patterns.display.text import markdown
@@ -125,8 +126,7 @@ def slot_to_slot(one: Banded) -> None:
 
 def all_variables(_: Banded) -> None:
     request, alt = partial(Request, state.study(), state.settings()), "The cuts of every variable"
-    with spreadsheet_download(lambda own: cut_table(request(own)), alt):
-        st.dataframe(cut_table(request()), hide_index=True, height="content", alt=alt)
+    text_table(lambda own: cut_table(request(own)), alt)
     note(
         "Normal or typical: the share of measured slots in the band that “Hide normal states” "
         "leaves out. Only a clinical band is called normal."

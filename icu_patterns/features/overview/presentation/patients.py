@@ -1,14 +1,12 @@
 """A course with one row per patient."""
 
-from typing import Any
-
 import numpy as np
 
 from icu_patterns.cohort.model import Cohort
 from icu_patterns.display.charts import Figure, Spec, figure
 from icu_patterns.display.text import chart_text
 from icu_patterns.study.courses.typical import TypicalCourses
-from icu_patterns.study.units import capitalised, duration
+from icu_patterns.study.units import duration
 
 from .maps import HEAT, LEGEND, band_legend
 
@@ -49,16 +47,3 @@ def patient_map(cohort: Cohort, found: TypicalCourses, rows: np.ndarray) -> Figu
         yaxis={"type": "category", "range": [len(rows) - 0.5, -0.5], "title": title}
         | {"showticklabels": len(rows) <= 15, "showgrid": False, "automargin": True},
     )
-
-
-def patient_table(cohort: Cohort, found: TypicalCourses, rows: np.ndarray) -> dict[str, Any]:
-    patients, outcomes = found.context.table.patients[rows], found.context.outcomes
-    columns: dict[str, Any] = {"Patient": [cohort.ids[patient] for patient in patients]}
-    if outcomes:
-        columns["Outcome"] = np.array([*outcomes.classes, "unknown"])[outcomes.recorded[rows]]
-    for trait in cohort.traits.values():
-        values = trait.values[patients]
-        if trait.categories:
-            values = np.array([*trait.categories, ""])[np.nan_to_num(values, nan=-1).astype(int)]
-        columns.setdefault(capitalised(trait.label), values)
-    return columns

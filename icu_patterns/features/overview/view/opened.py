@@ -8,11 +8,12 @@ import streamlit as st
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.downloads import with_min_group
 from icu_patterns.dashboard.incidence import incidence_view
-from icu_patterns.dashboard.pattern_detail import MAX_LISTED, side_by_side
+from icu_patterns.dashboard.patient_list import patient_list
+from icu_patterns.dashboard.pattern_detail import patient_charts, side_by_side
 from icu_patterns.dashboard.starring import summary_star
 from icu_patterns.dashboard.text_table import text_table
 from icu_patterns.dashboard.widgets import chart, finding, note, remembered, view_switch
-from icu_patterns.display.patients.chart import VOLUMES_KEY, patient_curve
+from icu_patterns.display.patients.columns import patient_columns
 from icu_patterns.display.pattern_figures import CURVES_KEY, group_curves
 from icu_patterns.display.sentences import who_counts
 from icu_patterns.display.text import markdown, number
@@ -21,11 +22,10 @@ from icu_patterns.features.discretization.presentation.flows import flow
 from icu_patterns.features.discretization.view.bands import flow_slots
 from icu_patterns.study.courses.typical import TypicalCourse, TypicalCourses
 from icu_patterns.study.courses.variables import course_banding
-from icu_patterns.study.units import counted
 
 from ..analysis import adjusted_risk, as_matches, by_likeness, telling_variables
 from ..presentation import text as words
-from ..presentation.patients import drawn_rows, patient_map, patient_table
+from ..presentation.patients import drawn_rows, patient_map
 from ..summary import course_table
 
 _OPENED = "overview.opened"
@@ -118,34 +118,19 @@ def _table_one(found: TypicalCourses, course: TypicalCourse) -> None:
 
 
 def _patients(found: TypicalCourses, course: TypicalCourse) -> None:
-    cohort, table, rows = state.study().cohort, found.context.table, by_likeness(found, course)
-    drawn, listed = drawn_rows(rows), rows[:MAX_LISTED]
+    cohort, rows = state.study().cohort, by_likeness(found, course)
+    drawn = drawn_rows(rows)
     chart(patient_map(cohort, found, drawn), "A row per patient", "overview.patient_map")
     note(
         "Each row is a patient, from the most typical at the top to the least. An empty cell was "
         "not measured.",
         f"An even sample of {len(drawn):,} is drawn." * (len(drawn) < len(rows)),
-        f"The first {len(listed):,} are listed." * (len(listed) < len(rows)),
     )
-    columns = patient_table(cohort, found, listed)
-    st.dataframe(
-        columns, height=215, hide_index=True, placeholder="–", alt="The patients of this course"
-    )
-    by_id = dict(zip(columns["Patient"], listed.tolist(), strict=True))
-    label = f"Open one of its {counted(len(rows), 'patient')}"
-    options = {"options": list(by_id), "width": 260}
-    patient = remembered(st.selectbox, label, "overview.patient", next(iter(by_id)), **options)
-    matches, chosen = as_matches(found, course), _variables(found, course, 2)
-    figures = [
-        (
-            patient_curve(matches, by_id[patient], at),
-            f"This patient's {table.variables[at].label}",
-        )
-        for at in chosen
-    ]
-    if figures:
-        side_by_side(figures, "overview.reading")
-    note(VOLUMES_KEY * any(table.variables[at].kind == "amount" for at in chosen))
+    columns = patient_columns(found.context)
+    row = patient_list(columns, rows, "overview", "The patients of this course")
+    if row is not None:
+        st.markdown(markdown(f"Patient {columns[0].text(row)}:"))
+        patient_charts(as_matches(found, course), row, _variables(found, course, 2), "overview")
 
 
 def _flow(found: TypicalCourses, course: TypicalCourse) -> None:
