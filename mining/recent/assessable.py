@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from mining.kernels import inlined, kernel
+from mining.kernels import assume, inlined, kernel
 from mining.recent.intervals import Track
 from mining.recent.patterns import RecentPattern
 
-# The columns of a pattern's plan. The last four are working space, for places in the times.
-_VARIABLE, _OVERLAPS, _REPEAT, _START, _END, _FIRST, _LATEST_START = range(7)
+# The columns of a pattern's plan. The last five are working space, for places in the times.
+_COLUMNS = 8
+_VARIABLE, _OVERLAPS, _REPEAT, _START, _END, _FIRST, _LAST, _LATEST_START = range(_COLUMNS)
+_NEVER = 2**63 - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +103,7 @@ class Schedule:
         -------
         bool[record]
         """
-        plan = np.zeros((len(pattern), _LATEST_START + 1), np.int64)
+        plan = np.zeros((len(pattern), _COLUMNS), np.int64)
         plan[:, :_START] = self.needs(pattern)
         flags = np.empty(self.bounds.shape[1] - 1, bool)
         _place_all(self.times, self.bounds, plan, gap, flags)
@@ -111,55 +114,69 @@ class Schedule:
 def _place_all(
     times: np.ndarray, bounds: np.ndarray, plan: np.ndarray, gap: int, flags: np.ndarray
 ) -> None:
+    assume(plan.shape[1] == _COLUMNS)
     for record in range(len(flags)):
-        spans = bounds[:, record : record + 2]
-        flags[record] = _bound_starts(times, spans, plan) and _place(times, spans, plan, gap)
+        for own in plan:
+            variable = np.uint64(own[_VARIABLE])
+            own[_FIRST], own[_LAST] = bounds[variable, record], bounds[variable, record + 1] - 1
+        flags[record] = _bound_starts(times, plan) and _place(times, plan, gap)
 
 
 @inlined
-def _bound_starts(times: np.ndarray, spans: np.ndarray, plan: np.ndarray) -> bool:
+def _at(array: np.ndarray, index: int) -> Any:
+    """Without the test for an index from the end."""
+    return array[np.uint64(index)]
+
+
+@inlined
+def _bound_starts(times: np.ndarray, plan: np.ndarray) -> bool:
     """A state must start by the last reading of each that overlaps it. False if one cannot."""
     for at in range(len(plan)):
-        first, latest = spans[plan[at, _VARIABLE], 0], spans[plan[at, _VARIABLE], 1] - 1
+        first, latest = plan[at, _FIRST], plan[at, _LAST]
         for earlier in range(at):
             if earlier + plan[earlier, _OVERLAPS] >= at:
-                limit = times[spans[plan[earlier, _VARIABLE], 1] - 1]
-                while latest >= first and times[latest] > limit:
+                limit = _at(times, plan[earlier, _LAST])
+                while latest >= first and _at(times, latest) > limit:
                     latest -= 1
         if latest < first:
             return False
-        plan[at, _FIRST], plan[at, _LATEST_START] = first, latest
+        plan[at, _LATEST_START] = latest
     return True
 
 
 @inlined
-def _place(times: np.ndarray, spans: np.ndarray, plan: np.ndarray, gap: int) -> bool:
+def _place(times: np.ndarray, plan: np.ndarray, gap: int) -> bool:
     """Try the starts of the states from the last one back. The latest end is always the best."""
     last = at = len(plan) - 1
-    plan[at, _START] = plan[at, _LATEST_START] + 1
-    while at <= last:
-        plan[at, _START] -= 1
-        start, end = plan[at, _START], spans[plan[at, _VARIABLE], 1] - 1
-        if start < plan[at, _FIRST]:
+    start = plan[np.uint64(at)][_LATEST_START] + 1
+    while True:
+        own, start = plan[np.uint64(at)], start - 1
+        end = own[_LAST]
+        if start < own[_FIRST]:
+            if at == last:
+                return False
             at += 1
+            start = plan[np.uint64(at)][_START]
             continue
         if at < last:
-            following, overlapped = times[plan[at + 1, _START]], at + plan[at, _OVERLAPS]
-            if times[start] > following:
+            after, overlapped = plan[np.uint64(at + 1)], at + own[_OVERLAPS]
+            following = _at(times, after[_START])
+            if _at(times, start) > following:
                 continue
-            if plan[at, _REPEAT]:  # another state has to come between two equal ones
-                end = plan[plan[at, _REPEAT], _START] - 2
-            while end >= start and (
-                (overlapped < last and times[end] >= times[plan[overlapped + 1, _START]])
-                or (times[start] == following and times[end] > times[plan[at + 1, _END]])
-            ):
+            if own[_REPEAT]:  # another state has to come between two equal ones
+                end = plan[np.uint64(own[_REPEAT])][_START] - 2
+            limit = _at(times, after[_END]) if _at(times, start) == following else _NEVER
+            if overlapped < last:
+                limit = min(limit, _at(times, plan[np.uint64(overlapped + 1)][_START]) - 1)
+            while end >= start and _at(times, end) > limit:
                 end -= 1
-            earliest = times[plan[overlapped, _START]] if overlapped > at else following - gap
-            if end < start or times[end] < earliest:
+            earliest = following - gap
+            if overlapped > at:
+                earliest = _at(times, plan[np.uint64(overlapped)][_START])
+            if end < start or _at(times, end) < earliest:
                 continue
         if at == 0:
             return True
-        plan[at, _END] = end
+        own[_START], own[_END] = start, end
         at -= 1
-        plan[at, _START] = plan[at, _LATEST_START] + 1
-    return False
+        start = plan[np.uint64(at)][_LATEST_START] + 1
