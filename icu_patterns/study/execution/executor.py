@@ -44,14 +44,18 @@ def map_runs(
 
         return map_on_cluster(_scheduler, partial(function, shared), tasks, control)
 
-    def run(task: Task) -> Output:
-        with control.for_one_of_many().active():
+    # The runs of a last round that does not fill the cores share those among them.
+    last = len(tasks) % control.threads
+    threads = [1] * (len(tasks) - last) + [control.threads // max(last, 1)] * last
+
+    def run(task: Task, own: int) -> Output:
+        with control.with_at_most(own).active():
             return function(shared, task)
 
     results = []
     # The runs fill the cores already. BLAS threads on top of them only wait for each other.
     with threadpool_limits(1), ThreadPoolExecutor(control.threads, "run") as pool:
-        for result in pool.map(run, tasks):
+        for result in pool.map(run, tasks, threads):
             results.append(result)
             control.advance()
     return results
