@@ -41,6 +41,11 @@ def nudge(visitor, label, key):
     visitor.settle()
 
 
+def press(visitor, selector):
+    visitor.page.get_by_test_id("stMain").locator(selector).last.click()
+    visitor.settle()
+
+
 def actions(visitor):
     """Each action is one that this browser has not done before, so nothing is remembered."""
     yield "page: Patterns", lambda: visitor.go("Patterns")
@@ -52,12 +57,19 @@ def actions(visitor):
     yield "search", lambda: visitor.choose("Search", "pH")
     for text in ("Open", "Patients", "Outcome", "Other discretizations", "Close", "Short list"):
         yield f"click: {text}", lambda t=text: visitor.click(t)
+        if text == "Patients":
+            yield "patients sorted", lambda: press(visitor, "th button")
+            yield "a patient opened", lambda: press(visitor, "td button")
     yield "normal states hidden", lambda: visitor.click("Hide normal states")
     yield "support lowered", lambda: nudge(visitor, "Support", "ArrowLeft")
     yield "a pattern saved", lambda: visitor.click("☆ Save")
     yield "undo", lambda: visitor.click("Undo")
     for page in PAGES:
         yield f"page: {page}", lambda p=page: visitor.go(p)
+        if page == "Data":
+            visitor.page.locator("details[open] summary").evaluate_all("all => all[0]?.click()")
+            visitor.settle()
+            yield "how the files were read", lambda: press(visitor, "summary")
         if page == "Fuzzy patterns":
             yield "fuzziness moved", lambda: nudge(visitor, "Fuzziness", "ArrowRight")
 

@@ -23,7 +23,7 @@ from mining.crisp.search import Rules, mine
 FILES = {"six-12h-clinical": 0.2, "six-8h-sd": 0.35, "twelve-12h-clinical": 0.5}
 OTHERS = ("GCS", "temperature", "glucose", "creatinine", "sodium", "platelets", "HR", "SysABP")
 JAR = Path(__file__).parents[1] / ".venv/peer/spmf/binaries/spmf.jar"
-_JVM_START = 1.0
+_JVM_START, _SHORT = 1.0, 5.0  # seconds
 
 
 def spmf(algorithm, path, support, *options, patience=None):
@@ -40,6 +40,13 @@ def spmf(algorithm, path, support, *options, patience=None):
     return int(re.search(rb"~ (\d+) ms", done.stdout)[1]) / 1000, len(patterns)
 
 
+def steadily(*arguments):
+    """A short run of SPMF varies by half from one time to the next, so it is the median of five."""
+    runs = [spmf(*arguments)]
+    runs += [spmf(*arguments) for _ in range(4 * (runs[0][0] < _SHORT))]
+    return statistics.median_low(runs)
+
+
 def database_in(path):
     return coded(StudyData(loaded(path)), Scope(), Banding(), Search()).database
 
@@ -50,10 +57,10 @@ def race(name, plain, timed, kind, support, goal):
     if kind == "timed":
         peer, (theirs, count) = (
             "HirateYamana",
-            spmf("HirateYamana", timed, support, *["0", "100", "0", "100"]),
+            steadily("HirateYamana", timed, support, *["0", "100", "0", "100"]),
         )
     else:
-        peer, (theirs, count) = "CM-SPADE", spmf("CM-SPADE", plain, support)
+        peer, (theirs, count) = "CM-SPADE", steadily("CM-SPADE", plain, support)
         if vmsp := spmf("VMSP", plain, support, patience=theirs + _JVM_START):
             assert vmsp[1] == len(base), f"VMSP finds {vmsp[1]} maximal patterns, not {len(base)}"
             theirs, peer = min((theirs, peer), (vmsp[0], "VMSP"))
