@@ -12,6 +12,7 @@ from icu_patterns.display.office.single_files import Lister
 from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.study.disclosure import EXACT, Disclosure
 
+_BOXED_ROWS = 100
 _STYLE = """<style>
 .rows {
   overflow-x: auto;
@@ -27,6 +28,11 @@ _STYLE = """<style>
     background: color-mix(in srgb, currentColor 9%, transparent);
   }
   [aria-current="true"] { font-weight: 600; }
+}
+[class*="st-key-boxed-"] .rows {
+  max-height: 16.4rem; /* half a row shows that there are more */
+  th { position: sticky; top: 0; background: light-dark(#f0f0ee, #262730); }
+  th, td { max-width: 30rem; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 }
 </style>"""
 
@@ -44,6 +50,15 @@ def screen_table(rows: Rows, alt: str) -> None:
         names = list(dict.fromkeys(name for row in rows for name in row))
         body = (row_html(str(row.get(name, "")) for name in names) for row in rows)
         st.html(table_html(head_html(names), body, alt))
+
+
+def boxed_table(rows: Rows, alt: str) -> None:
+    """Without a download, in a box of its own that scrolls, with one line to a row."""
+    with (
+        page_of(np.arange(len(rows)), alt, size=_BOXED_ROWS) as shown,
+        st.container(key=f"boxed {alt}"),
+    ):
+        screen_table([rows[at] for at in shown], alt)
 
 
 def paged_table(

@@ -51,6 +51,19 @@ def show(
         page.run()
     with below:
         load_library()
+        _load_widgets()
+
+
+def _load_widgets() -> None:
+    """A widget's code is fetched when one is first drawn, so let that be while the user reads."""
+    if not st.session_state.get("widgets loaded"):
+        st.html("<style>.st-key-unseen { display: none; }</style>")
+        with st.container(key="unseen"):
+            st.toggle("Unseen")
+            st.slider("Unseen")
+            st.pagination(2)
+            st.text_input("Unseen")
+        st.session_state["widgets loaded"] = True
 
 
 def _keep_watch() -> None:

@@ -83,14 +83,14 @@ def cell_rows(ledger: Ledger) -> Rows:
     return rows
 
 
-def column_rows(ledger: Ledger) -> list[dict[str, Any]]:
+def column_rows(ledger: Ledger) -> list[dict[str, str]]:
     return [
         {
             "File or sheet": table.name,
             "Column": column.name,
             "Read as": column.use or f"not used: {column.reason}",
-            "Filled cells": column.filled,
-            "Used": None if column.filled is None else column.used,
+            "Filled cells": _count(column.filled),
+            "Used": _count(None if column.filled is None else column.used),
         }
         for table in ledger.tables
         for column in table.columns

@@ -8,7 +8,7 @@ import streamlit as st
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.downloads import spreadsheet_download
-from icu_patterns.dashboard.text_table import screen_table, text_table
+from icu_patterns.dashboard.text_table import boxed_table, screen_table, text_table
 from icu_patterns.dashboard.widgets import chart, note, remembered
 from icu_patterns.display.blocks import Text
 from icu_patterns.display.office.single_files import Lister
@@ -71,7 +71,7 @@ def left_out_view() -> None:
             note(f"The first {_MAX_ROWS} of {len(block.rows):,}." * (len(block.rows) > _MAX_ROWS))
     if rows := column_rows(state.study().cohort.ledger):
         st.markdown("**Every column**")
-        st.dataframe(rows, hide_index=True, row_height=28, placeholder="–", alt="Every column")
+        boxed_table(rows, "Every column")
 
 
 def table_one_view() -> None:

@@ -8,6 +8,7 @@ from typing import get_args
 import streamlit as st
 
 from icu_patterns.dashboard import state
+from icu_patterns.dashboard.text_table import boxed_table
 from icu_patterns.dashboard.widgets import bound, note, remembered
 from icu_patterns.display.text import markdown
 from icu_patterns.features.changes import revise
@@ -100,12 +101,9 @@ def _preview(survey: Survey) -> None:
     if len(previews) > 1:
         name = remembered(st.selectbox, "Table", "previewed table", name, options=list(previews))
     cells, uses = previews[name].cells, previews[name].uses
-    st.dataframe(
-        {column: [f"▸ {uses[column]}", *rows] if uses else rows for column, rows in cells.items()},
-        hide_index=True,
-        row_height=26,
-        alt="The first rows of the table, under what each column is read as",
-    )
+    rows = [{column: f"▸ {use}" for column, use in uses.items()}] if uses else []
+    rows += [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
+    boxed_table(rows, "The first rows of the table, under what each column is read as")
 
 
 def _choice(

@@ -10,6 +10,7 @@ import streamlit as st
 from icu_patterns.cohort.catalogue import ENTRIES, FLAG_STATES
 from icu_patterns.cohort.model import Cohort, Series, Trait, Variable, VariableKind
 from icu_patterns.dashboard import state
+from icu_patterns.dashboard.text_table import boxed_table
 from icu_patterns.dashboard.widgets import bound, remembered
 from icu_patterns.display.text import markdown
 from icu_patterns.readers.options import OWN_VARIABLE, ReadOptions, Role
@@ -18,6 +19,7 @@ from icu_patterns.readers.parsing.trait_entries import TRAIT_ENTRIES
 from icu_patterns.readers.parsing.units import units_of
 from icu_patterns.readers.parsing.variable_mapping import correction, guess_mapping, mapping_of
 from icu_patterns.readers.survey import Survey
+from icu_patterns.study.units import in_full
 
 _ROLES = {
     "auto": "automatic",
@@ -85,14 +87,7 @@ def variables_panel(survey: Survey, reading: Corrections) -> None:
         _row(name, use, series.get(name), survey, reading.options)
         for name, use in survey.variables.items()
     ]
-    st.dataframe(
-        rows,
-        hide_index=True,
-        row_height=26,
-        height=min(26 * len(rows) + 38, 250),
-        placeholder="",
-        alt="Each variable of the files, what it is read as, and its extreme values",
-    )
+    boxed_table(rows, "Each variable of the files, what it is read as, and its extreme values")
     names = list(survey.variables)
     memory, problem = state.memory(), str(survey.problem)
     chosen = memory.get("corrected variable")
@@ -113,18 +108,18 @@ def variables_panel(survey: Survey, reading: Corrections) -> None:
 
 def _row(
     name: str, use: str, series: Series | None, survey: Survey, options: ReadOptions
-) -> dict[str, Any]:
+) -> dict[str, str]:
     chosen, guess = correction(name, options), guess_mapping(name)
     found = survey.cohort.found_units.get(name) if survey.cohort else None
-    row: dict[str, Any] = {
+    row = {
         "In the file": name,
         "Unit in the file": chosen.unit
         or guess.unit
         or (f"{found} (from its values)" if found else ""),
         "Read as": "not used" if use == "variable" and survey.cohort else use,
         "Unit now": "",
-        "Lowest": None,
-        "Highest": None,
+        "Lowest": "",
+        "Highest": "",
     }
     usual = "weight" if guess.is_weight else trait_name(name) or name
     trait = survey.cohort.traits.get(usual) if survey.cohort and use != "not used" else None
@@ -137,7 +132,8 @@ def _row(
             variable.unit.removesuffix("/h") if variable.kind == "amount" else variable.unit
         )
         if not variable.categories:
-            row |= {"Lowest": round(values.min(), 2), "Highest": round(values.max(), 2)}
+            extremes = [round(float(value), 2) for value in (values.min(), values.max())]
+            row["Lowest"], row["Highest"] = in_full(extremes)
     elif survey.cohort:
         prefixes = (f"{name}: ", f"{unnumbered(name)}: ")
         if flags := sum(each.startswith(prefixes) for each in survey.cohort.series):
