@@ -172,6 +172,22 @@ def assume(_: Any, fact: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, row: Any) -> Any:
+    """Start to bring a row of a contiguous array into the cache. Any row number is harmless."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        own, octet = context.make_array(array)(context, builder, args[0]), ir.IntType(8)
+        offset = builder.mul(args[1], builder.extract_value(own.strides, 0))
+        address = builder.gep(builder.bitcast(own.data, octet.as_pointer()), [offset])
+        options = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # to read, to keep, and as data
+        kind = ir.FunctionType(ir.VoidType(), [own.type for own in (address, *options)])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *options])
+
+    return types.none(array, types.intp), build
+
+
+@intrinsic
 def zero(_: Any) -> Any:
     """An empty block."""
     return _block(), lambda *_: ir.Constant(_VECTOR, None)

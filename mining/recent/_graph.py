@@ -126,12 +126,13 @@ def _link(
 def _share(graph: Graph, first: int, stop: int, together: int, after: int) -> None:
     """Give a moment's list, which ends with its own intervals, to each of them."""
     holding, own = graph.holding, stop - (after - together)
-    for at in range(first, own):
-        interval = graph.earlier[at]
-        if graph.end[interval] < graph.start[together]:
-            _add(graph.before, graph.moment[together], graph.state[interval])
-        else:
-            _add(holding, together, graph.state[interval])
+    moment, begins = np.uint32(graph.moment[together]), graph.start[together]
+    for at in range(np.uint32(first), np.uint32(own)):
+        earlier = np.uint32(graph.earlier[at])
+        part, bit = np.uint32(graph.state[earlier] >> 6), bit_of(graph.state[earlier])
+        ended = bit * np.uint64(graph.end[earlier] < begins)  # a branch could not be predicted
+        graph.before[moment, part] |= ended
+        holding[np.uint32(together), part] |= bit ^ ended
     reached = together
     for interval in range(together, after):
         # Intervals with equal start and end precede each other.

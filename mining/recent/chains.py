@@ -14,6 +14,7 @@ from mining.kernels import (
     inlined,
     kernel,
     load,
+    prefetch,
     shifted,
     shifted_down,
     store,
@@ -24,6 +25,8 @@ __all__ = ["RecentSearchTooLarge"]
 
 MAX_CHAINS = 50_000_000
 NO_STEP = -1
+_AHEAD = 8  # chains. Each lies in another record, so its intervals are seldom in the cache
+_LINE = 16  # numbers in a line of the cache
 
 
 class Family(NamedTuple):
@@ -78,10 +81,16 @@ def scan(
     assume(length >= 0)
     room = np.uint64(blocks_in(size) * BLOCK_BITS)
     apart = np.uint64(words) * room  # from one number of overlaps to the next
-    for word in range(words):
-        for row in range(len(chains)):
-            head, record = np.uint32(chains[row, 0]), np.uint32(chains[row, length])
-            at, moment = np.uint64(word) * room + places[record], np.uint32(graph.moment[head])
+    for row in range(len(chains)):
+        far, near = _head(chains, row + 2 * _AHEAD), _head(chains, row + _AHEAD)
+        prefetch(graph.moment, far)
+        prefetch(graph.holding, far)
+        prefetch(graph.state, far)
+        prefetch(graph.before, graph.moment[near])
+        prefetch(graph.ending, graph.moment[near])
+        head, place = np.uint32(chains[row, 0]), places[np.uint32(chains[row, length])]
+        for word in range(words):
+            at, moment = np.uint64(word) * room + place, np.uint32(graph.moment[head])
             shown[at] |= graph.before[moment, word]
             if length == 0:
                 continue
@@ -99,6 +108,11 @@ def scan(
                 holding &= ~ended
             shown[at + apart] |= holding
     transpose(shown, (length + 1) * words, size)
+
+
+@inlined
+def _head(chains: np.ndarray, row: int) -> np.uint32:
+    return np.uint32(chains[np.uint64(min(row, len(chains) - 1)), 0])
 
 
 @inlined
@@ -158,6 +172,13 @@ def _find_links(
     used = 0
     assume(links.shape[1] == 3)
     for row in range(len(chains)):
+        far, near = _head(chains, row + 2 * _AHEAD), _head(chains, row + _AHEAD)
+        for own in (graph.first, graph.stop, graph.start):
+            prefetch(own, far)
+        for line in (0, _LINE):
+            prefetch(graph.end, far - line)
+            prefetch(graph.state, far - line)
+            prefetch(graph.earlier, graph.first[near] + line)
         head = np.uint32(chains[row, 0])
         head_start = graph.start[head]
         if used + graph.stop[head] - graph.first[head] > len(links):
