@@ -146,8 +146,9 @@ class _PoissonModel:
             )
             self.places[first, second] = self.places[second, first] = np.arange(len(first))
         self.start = np.zeros(width - 1)
-        with np.errstate(all="ignore"):  # every pattern's slopes are near those of everyone
-            self.start = np.nan_to_num(self._slopes(np.ones((1, 1, len(design))))[0])
+        if patterns > 1:  # every pattern's slopes are near those of everyone
+            with np.errstate(all="ignore"):
+                self.start = np.nan_to_num(self._slopes(np.ones((1, 1, len(design))))[0])
 
     def estimate(self, groups: np.ndarray) -> np.ndarray:
         slopes = self._slopes(groups)
