@@ -28,7 +28,7 @@ _STYLE = """<style>
   border-radius: 0.5rem; background: light-dark(#ffffff, #262730); box-shadow: 0 1px 4px #0004;
   opacity: 0; pointer-events: none;
   &[class*="offers-png"] { bottom: -0.5rem; }
-  &[class*="offers-xlsx"] { top: -1rem; }
+  &[class*="offers-xlsx"] { top: -1.3rem; }
   &:focus-within, .stVerticalBlock[class*="st-key-offered-"]:hover & {
     opacity: 1; pointer-events: auto;
   }

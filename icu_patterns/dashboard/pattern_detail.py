@@ -69,8 +69,6 @@ def _curves(matches: Matches, key: str) -> None:
 def _patients(matches: Matches, key: str) -> None:
     above, rows = st.container(), np.flatnonzero(matches.groups.shown)
     row = patient_list(pattern_columns(matches), rows, key, "The patients who show the pattern")
-    if row is None:
-        return
     with above:
         st.markdown(markdown(patient_story(state.study().cohort, matches, row)))
         patient_charts(matches, row, variables_in(matches), key)

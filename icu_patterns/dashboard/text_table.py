@@ -12,7 +12,7 @@ from icu_patterns.display.office.single_files import Lister
 from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.study.disclosure import EXACT, Disclosure
 
-_BOXED_ROWS = 100
+_LONG_PAGE = 50
 _STYLE = """<style>
 .rows {
   overflow-x: auto;
@@ -30,7 +30,7 @@ _STYLE = """<style>
   [aria-current="true"] { font-weight: 600; }
 }
 [class*="st-key-boxed-"] .rows {
-  max-height: 16.4rem; /* half a row shows that there are more */
+  max-height: 15.8rem; /* half a row shows that there are more */
   th { position: sticky; top: 0; background: light-dark(#f0f0ee, #262730); }
   th, td { max-width: 30rem; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 }
@@ -52,13 +52,16 @@ def screen_table(rows: Rows, alt: str) -> None:
         st.html(table_html(head_html(names), body, alt))
 
 
-def boxed_table(rows: Rows, alt: str) -> None:
-    """Without a download, in a box of its own that scrolls, with one line to a row."""
-    with (
-        page_of(np.arange(len(rows)), alt, size=_BOXED_ROWS) as shown,
-        st.container(key=f"boxed {alt}"),
-    ):
+def long_table(rows: Rows, alt: str) -> None:
+    """Without a download, and in pages if it has very many rows."""
+    with page_of(np.arange(len(rows)), alt, size=_LONG_PAGE) as shown:
         screen_table([rows[at] for at in shown], alt)
+
+
+def boxed_table(rows: Rows, alt: str) -> None:
+    """A long table in a box of its own that scrolls, with one line to a row."""
+    with st.container(key=f"boxed {alt}"):
+        long_table(rows, alt)
 
 
 def paged_table(

@@ -11,11 +11,12 @@ from icu_patterns.display.text import WITHHELD, rate, ratio, share
 from icu_patterns.study.context import Context
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.outcomes import Outcomes, event_noun
-from icu_patterns.study.patterns.adjusted import RiskEstimate
+from icu_patterns.study.patterns.adjusted import RiskEstimate, under
 from icu_patterns.study.patterns.pattern_set import Matches, PatternSet
 from icu_patterns.study.units import listed
 
 Figures = Mapping[str, Any]  # one pattern's record, or the columns of many
+WITHHELD_LAST = "Patterns whose rates are withheld come last, in alphabetical order."
 _EXACT_FIGURES = ("events_", "patients_", "log_odds")  # how their names start
 _ESTIMATES = ("risk_ratio", "adjusted_")
 
@@ -100,9 +101,9 @@ def has_small_cell(figures: Figures, disclosure: Disclosure) -> np.ndarray:
 
 def withheld_last(patterns: PatternSet, order: np.ndarray, disclosure: Disclosure) -> np.ndarray:
     """In a list that is sorted by outcome, a row's neighbours would tell its withheld figures."""
-    if patterns.context.outcomes is None:
+    if patterns.context.outcomes is None or disclosure.min_group == 1:
         return order
-    small = has_small_cell(patterns.columns(order), disclosure)
+    small = has_small_cell(under(patterns, None).columns(order), disclosure)  # no ratio is fitted
     by_words = np.argsort(patterns.spelt_out(order[small]))
     return np.append(order[~small], order[small][by_words])
 

@@ -178,6 +178,11 @@ def figures(values: Sequence[float]) -> list[str]:
     return texts
 
 
+def measurement(value: float) -> str:
+    """With two decimals, or more where it takes them to show three significant figures."""
+    return _figure(value, max(3, len(f"{abs(value):.0f}") + 2))
+
+
 def in_full(values: Sequence[float]) -> list[str]:
     """Cuts and bounds, which are true only as they are."""
     return [_figure(value, 15) for value in values]

@@ -27,9 +27,7 @@ def test_drilling_from_an_organ_system_down_to_a_patient(visitor):
     expect(cards).to_have_count(1)
     expect(cards).to_contain_text(variables.large.sentence(strongest))
     visitor.click("Patients")
-    visitor.sees(
-        f"Find one of its {variables.large.matches(strongest).groups.shown.sum()} patients"
-    )
+    visitor.sees(f"Find a patient among {variables.large.matches(strongest).groups.shown.sum()}")
     visitor.sees(re.compile(r"Patient S.*Degree: \d+%"))
     visitor.click("Degrees")
     visitor.sees("weakest event")

@@ -97,3 +97,13 @@ def test_a_question_is_answered_by_a_click_and_every_page_tells_what_was_lost(vi
     visitor.sees("“735” in twice.csv, “HR”, patient “1/2”, hour 24")
     visitor.go("Patterns")
     visitor.sees("Lost in reading: 1 patient, 25% of heart rate.")
+
+
+def test_a_problem_opens_the_panel_that_the_user_folded(on_data_page, tmp_path):
+    visitor = on_data_page
+    visitor.upload(write_workbook(tmp_path / "audit.xlsx", first_day=20))
+    visitor.click("Check how your files were read")
+    dates = visitor.page.get_by_role("combobox", name="Date order")
+    expect(dates).to_have_count(0)
+    visitor.upload(write_workbook(tmp_path / "audit.xlsx", first_day=4))
+    expect(dates).to_be_visible()

@@ -20,7 +20,7 @@ def test_from_a_confirmed_pattern_to_a_patient(visitor):
     expect(cards).to_have_text([first], use_inner_text=True)
     visitor.sees("The whole pattern")
     visitor.page.get_by_role("radio", name="Patients", exact=True).click()
-    visitor.sees("Find one of its")
+    visitor.sees("Find a patient among")
     visitor.page.get_by_role("radio", name="Outcome", exact=True).click()
     visitor.sees("Adjusted ratios hold Age and Revised Baux score equal")
     visitor.choose("Compare with", "Everyone else, measured or not")

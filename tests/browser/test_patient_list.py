@@ -30,11 +30,26 @@ def test_patients_are_sorted_found_and_opened(visitor, tmp_path):
     expect(opened).to_have_text("17")
     expect(opened).to_be_focused()
 
-    box = visitor.page.get_by_role("searchbox", name="Find one of its 20 patients")
+    box = visitor.page.get_by_role("searchbox", name="Find a patient among 20")
     box.fill("2")
     expect(ids).to_have_text(["2", "20", "12"])
     visitor.sees("Patient 2: pH low")
+    place = box.bounding_box()
     box.fill("nobody")
     visitor.sees("None of them has an id with “nobody” in it.")
+    visitor.settle()
+    visitor.sees("Patient 2: pH low")
+    assert box.bounding_box() == place
     box.fill("")
     visitor.sees("Patient 17: pH low")
+
+
+def test_a_wide_list_stays_where_it_was_scrolled_to(visitor):
+    visitor.visit("patterns")
+    visitor.click("Open")
+    visitor.click("Patients")
+    visitor.page.add_style_tag(content=".rows table { min-width: 3000px }")
+    heading = visitor.page.get_by_role("columnheader").last
+    heading.get_by_role("button").click()
+    expect(heading).to_have_attribute("aria-sort", "ascending")
+    expect(heading).to_be_in_viewport()

@@ -32,8 +32,8 @@ def test_an_id_typed_in_full_comes_before_those_that_hold_it():
 
 
 def test_numbers_are_written_out():
-    column = Column("Count", np.array([1234567.0, 0.456, 70.0, np.nan]))
-    assert list(map(column.text, range(4))) == ["1234567", "0.46", "70", "–"]
+    column = Column("Count", np.array([1234567.0, 7.284, 0.00123456, 70.0, np.nan]))
+    assert list(map(column.text, range(5))) == ["1234567", "7.28", "0.00123", "70", "–"]
 
 
 def test_a_trait_does_not_take_the_place_of_a_column_of_the_same_name():

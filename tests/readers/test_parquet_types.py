@@ -2,11 +2,13 @@
 
 from uuid import UUID
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 import icu_patterns
+from icu_patterns.errors import InputError
 
 IDS = [UUID(int=2**127 + number) for number in (1, 1, 2, 2)]
 COLUMNS = {
@@ -33,3 +35,15 @@ def test_a_column_of_another_type_gives_the_same_table(name, kind, tmp_path):
     expected = table_of(COLUMNS, tmp_path / "plain.parquet")
     found = table_of(COLUMNS | {name: pa.array(cells).cast(kind)}, tmp_path / "stored.parquet")
     assert found.equals(expected) and str(IDS[0]) in found.to_csv() and "1.25" in found.to_csv()
+
+
+def test_lists_are_passed_over_whatever_type_wraps_them(tmp_path):
+    waves = pa.FixedShapeTensorArray.from_numpy_ndarray(np.ones((4, 3)))
+    found = table_of(COLUMNS | {"wave": waves}, tmp_path / "waves.parquet")
+    assert found.equals(table_of(COLUMNS, tmp_path / "plain.parquet"))
+
+
+def test_ids_of_raw_bytes_are_named_as_the_cause(tmp_path):
+    ids = pa.array([own.bytes for own in IDS], pa.binary(16))
+    with pytest.raises(InputError, match="raw bytes, which are not read: patient"):
+        table_of(COLUMNS | {"patient": ids}, tmp_path / "bytes.parquet")

@@ -14,7 +14,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (root.drawn == data) return;
   const buttons = () => [...root.querySelectorAll("button")];
   const focused = buttons().indexOf(document.activeElement);
+  const left = root.querySelector(".rows")?.scrollLeft;
   root.innerHTML = root.drawn = data;
+  root.querySelector(".rows")?.scrollTo({ left });
   buttons()[focused]?.focus({ preventScroll: true });
 }
 """

@@ -7,7 +7,7 @@ import numpy as np
 
 from icu_patterns.study.context import Context
 from icu_patterns.study.patterns.pattern_set import Matches
-from icu_patterns.study.units import capitalised, slot_name
+from icu_patterns.study.units import capitalised, measurement, slot_name
 
 
 class Column(NamedTuple):
@@ -18,9 +18,7 @@ class Column(NamedTuple):
     def text(self, row: int) -> str:
         if np.isnan(value := float(self.values[row])):
             return "–"
-        return (
-            self.names[int(value)] if self.names else np.format_float_positional(value, 2, trim="-")
-        )
+        return self.names[int(value)] if self.names else measurement(value)
 
     def sorted(self, rows: np.ndarray, falling: bool) -> np.ndarray:
         """Ties keep their order, and unknown values come last."""

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from evaluation.selection import DRAWS, LEVEL
 from icu_patterns.display.blocks import (
     Block,
@@ -31,7 +29,7 @@ from .analysis.replication import Retest, own_estimates, replication
 from .analysis.search import HANDICAP, MAX_FINDINGS, key_findings, obstacle
 from .presentation import text
 from .presentation.forest import forest_blocks
-from .presentation.rows import finding_rows, replication_rows
+from .presentation.rows import finding_rows, in_report_order, replication_rows
 
 _ZOU = (
     "Zou G. A modified Poisson regression approach to prospective studies with binary data. "
@@ -206,8 +204,7 @@ def _replication_methods(request: Request, found: KeyFindings) -> str:
 def _records(request: Request) -> Rows:
     if not (found := _found(request.study, request.settings)):
         return []
-    indices = np.flatnonzero(request.disclosure.listable(found))
-    return summary_records(found, indices, request.disclosure)
+    return summary_records(found, in_report_order(found, request.disclosure), request.disclosure)
 
 
 FINDINGS_TABLES = {"Key findings": _records}

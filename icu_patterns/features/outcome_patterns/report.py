@@ -38,7 +38,11 @@ def _confirmed(request: Request) -> tuple[ConfirmedPatterns, np.ndarray]:
             )
     result = confirmed_patterns(study, settings.changed("prediction", confirm=True))
     order = disclosure.listed(result)
-    return result, order[result.statuses[order] == ConfirmationStatus.CONFIRMED]
+    order = order[result.statuses[order] == ConfirmationStatus.CONFIRMED]
+    order = withheld_last(result, order, disclosure)
+    # A card tells which outcome it goes with anyway, so the harmful ones can stay first.
+    is_harmless = result.labels[order] != result.found.outcomes.bad
+    return result, order[np.argsort(is_harmless, kind="stable")]
 
 
 def _describe(request: Request) -> Description:
@@ -63,7 +67,7 @@ def _describe(request: Request) -> Description:
 
 def _records(request: Request) -> Rows:
     (result, order), disclosure = _confirmed(request), request.disclosure
-    return summary_records(result, withheld_last(result, order, disclosure), disclosure)
+    return summary_records(result, order, disclosure)
 
 
 def _methods(request: Request, cite: Cite) -> str:

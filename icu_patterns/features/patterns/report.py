@@ -4,10 +4,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from icu_patterns.cohort.grid import Grid
-from icu_patterns.display.blocks import Block, Description, Slide, Text, note
+from icu_patterns.display.blocks import Block, Cards, Description, Slide, Text, note
 from icu_patterns.display.headlines import headline_of
 from icu_patterns.display.pattern_cards import pattern_cards
-from icu_patterns.display.pattern_tables import adjusters_note, summary_records
+from icu_patterns.display.pattern_tables import (
+    WITHHELD_LAST,
+    adjusters_note,
+    summary_records,
+    withheld_last,
+)
 from icu_patterns.display.sentences import (
     KINDS,
     limits_sentence,
@@ -21,8 +26,9 @@ from icu_patterns.display.spreadsheets import MAX_ROWS, Rows
 from icu_patterns.display.text import number
 from icu_patterns.errors import InputError
 from icu_patterns.features.chapters import Chapter, Cite, Request
+from icu_patterns.study.disclosure import Disclosure
 from icu_patterns.study.patterns.crisp import PREVIEW_LIMIT, as_reported, evidence_of, mined, within
-from icu_patterns.study.patterns.pattern_set import ABNORMAL_FIRST
+from icu_patterns.study.patterns.pattern_set import ABNORMAL_FIRST, PatternSet
 from icu_patterns.study.patterns.sequences import SMALLEST_P
 from icu_patterns.study.settings import Search
 from icu_patterns.study.slotting import slot_table
@@ -66,8 +72,9 @@ def describe(request: Request, lists: Mapping[str, tuple[str, int]]) -> Descript
         )
     ]
     for heading, (by, limit) in lists.items():
-        cards = pattern_cards(patterns, disclosure.listed(patterns, by), limit, disclosure)
-        blocks += [Text(heading, "heading"), cards]
+        blocks += [Text(heading, "heading"), _cards(patterns, by, limit, disclosure)]
+        if by == SMALLEST_P and disclosure.min_group > 1:
+            blocks.append(note(WITHHELD_LAST))
     terms = (words(patterns.context, disclosure) for words in (adjusters_note, who_counts))
     blocks.append(note(risk_terms(patterns), *terms, aside=True))
     if (top := headline_of(patterns, disclosure)) is None:
@@ -76,6 +83,12 @@ def describe(request: Request, lists: Mapping[str, tuple[str, int]]) -> Descript
     limits = limits_sentence(search.kind, patterns.base.maxspan, search.max_length, grid)
     counts = " ".join(filter(None, [top.basis, patterns_finding(result), limits]))
     return Description(top.text, [Text(counts), *blocks])
+
+
+def _cards(patterns: PatternSet, by: str, limit: int, disclosure: Disclosure) -> Cards:
+    order = disclosure.listed(patterns, by)
+    order = withheld_last(patterns, order, disclosure) if by == SMALLEST_P else order
+    return pattern_cards(patterns, order, limit, disclosure)
 
 
 def _chosen_kind(request: Request) -> Description:
@@ -92,9 +105,10 @@ def _chosen_kind(request: Request) -> Description:
         lists["With the smallest corrected p"] = SMALLEST_P, _FEW
     finding, blocks = describe(request, lists)
     heading, (by, _) = list(lists.items())[-1]
-    few = pattern_cards(patterns, request.disclosure.listed(patterns, by), _FEW, request.disclosure)
+    few = _cards(patterns, by, _FEW, request.disclosure)
     caption = patterns_finding(mined(request.study, request.settings))
     caption += f" These are the ones {heading.lower()}."
+    caption += f" {WITHHELD_LAST}" * (by == SMALLEST_P and request.disclosure.min_group > 1)
     slides = [Slide("What keeps happening to these patients", [few], caption)] * bool(few.total)
     return Description(finding, [*blocks, *slides])
 

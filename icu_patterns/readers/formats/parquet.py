@@ -22,22 +22,28 @@ _MIN_BATCH_ROWS = 2**16
 
 def open_tables(files: Sequence[File], options: ReadOptions) -> list[Table]:
     groups: dict[tuple[str, ...], list[File]] = {}
+    unread: dict[tuple[str, ...], tuple[str, ...]] = {}
     for file in files:
         with _open(file) as reader:
             parquet = reader()
-            columns = tuple(field.name for field in parquet.schema_arrow if _is_plain(field))
+            # Without the row numbers that pandas saves.
+            fields = [f for f in parquet.schema_arrow if not f.name.startswith("__index_level_")]
+            columns = tuple(field.name for field in fields if _is_plain(field.type))
             if not file.streamed:
                 check_unpacked(file.name, parquet.metadata.num_rows * len(columns) * 4)
         groups.setdefault(columns, []).append(file)
+        unread[columns] = tuple(field.name for field in fields if field.name not in columns)
     return [
-        of_files(group, columns, _Scan(group), options.decimal) for columns, group in groups.items()
+        replace(of_files(group, columns, _Scan(group), options.decimal), unread=unread[columns])
+        for columns, group in groups.items()
     ]
 
 
-def _is_plain(field: pa.Field) -> bool:
-    """Not a list, a blob, or the row numbers that pandas saves."""
-    unusable = pa.types.is_nested(field.type) or "binary" in str(field.type)
-    return not unusable and not field.name.startswith("__index_level_")
+def _is_plain(kind: pa.DataType) -> bool:
+    """Not a list or a blob."""
+    if isinstance(kind, pa.BaseExtensionType):
+        return kind == pa.uuid() or _is_plain(kind.storage_type)
+    return not pa.types.is_nested(kind) and "binary" not in str(kind)
 
 
 @contextmanager

@@ -52,6 +52,7 @@ class Table:
     naming: slice = field(default_factory=lambda: NAMINGS[0])  # the parts of a path that name it
     skipped: str = ""  # why a file or sheet is not read; it then has no columns
     notices: tuple[Notice, ...] = ()  # what its format showed, such as hidden rows
+    unread: tuple[str, ...] = ()  # further columns, which hold lists or raw bytes
 
     def __post_init__(self) -> None:
         check_width(self.name, len(self.columns))

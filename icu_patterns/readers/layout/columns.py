@@ -75,9 +75,11 @@ class Columns:
     def lacks(self, what: str, option: str) -> NotUnderstood:
         columns = self.table.columns
         likely = {"patient": self._likely_ids, "time": self._likely_times}.get(option, list)()
+        unread = ", ".join(self.table.unread[:12])
+        unread = f" These hold lists or raw bytes, which are not read: {unread}." * bool(unread)
         return NotUnderstood(
             f"{self.table.name} has no column {what} that could be recognised. Its columns are: "
-            f"{', '.join(columns[:12])}{', …' * (len(columns) > 12)}.",
+            f"{', '.join(columns[:12])}{', …' * (len(columns) > 12)}.{unread}",
             choice(
                 f"Add one, or set the {option} column",
                 f"{option}_column",

@@ -130,3 +130,18 @@ def test_no_share_gives_away_the_one_patient_who_differs():
     assert "Survived or unknown (n = 21)" in tables["Table 1"][0]
     heat = measured_map(study, settings.scope, ["ph"], disclosure_of(study, settings)).data[0]
     assert set(heat.text[0]) == {"nearly all"} and (heat.z == 1).all()
+
+
+@pytest.mark.slow
+def test_the_place_of_a_withheld_card_says_nothing_of_its_outcome():
+    study = StudyData(demo_cohort(120))
+    blocks = [b for own in report_of(study, QUICK, True).sections for b in own.description.blocks]
+    by_p = blocks[
+        [getattr(b, "text", "") for b in blocks].index("With the smallest corrected p") + 1
+    ]
+    assert not any("withheld" in row["Outcome"] for row in by_p.on_paper())
+    rows = tables_of(study, QUICK)["Confirmed outcome patterns"]
+    places = [
+        (row["class"] != "died", row["log_odds"] == row["score"] == "withheld") for row in rows
+    ]
+    assert places == sorted(places) and len(set(places)) > 2

@@ -8,7 +8,7 @@ import streamlit as st
 
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.downloads import spreadsheet_download
-from icu_patterns.dashboard.text_table import boxed_table, screen_table, text_table
+from icu_patterns.dashboard.text_table import boxed_table, long_table, screen_table
 from icu_patterns.dashboard.widgets import chart, note, remembered
 from icu_patterns.display.blocks import Text
 from icu_patterns.display.office.single_files import Lister
@@ -43,7 +43,8 @@ def _lister(rows: Callable[[Request], Rows]) -> Lister:
 
 
 def variables_view() -> None:
-    text_table(_lister(variable_table), "The variables")
+    with spreadsheet_download(_lister(variable_table), "The variables"):
+        long_table(variable_table(_request()), "The variables")
     note(VARIABLE_TERMS, "Choose the mined variables in the sidebar.")
 
 

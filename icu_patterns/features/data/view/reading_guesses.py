@@ -80,7 +80,8 @@ def guesses_panel(survey: Survey, files: FileSet) -> None:
         parts = [variables_panel]
     title = f"Read as {survey.format}" if survey.format else "Check how your files were read"
     is_due = bool(survey.problem or not (survey.format or confirmed))
-    if not (panel := st.expander(title, is_due, on_change="rerun")).open:
+    key = f"guesses.{hash((*files.names, str(survey.problem)))}"  # news opens it again
+    if not (panel := st.expander(title, is_due, key=key, on_change="rerun")).open:
         return
     with panel:
         for part in parts:

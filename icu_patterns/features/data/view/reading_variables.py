@@ -19,7 +19,7 @@ from icu_patterns.readers.parsing.trait_entries import TRAIT_ENTRIES
 from icu_patterns.readers.parsing.units import units_of
 from icu_patterns.readers.parsing.variable_mapping import correction, guess_mapping, mapping_of
 from icu_patterns.readers.survey import Survey
-from icu_patterns.study.units import in_full
+from icu_patterns.study.units import measurement
 
 _ROLES = {
     "auto": "automatic",
@@ -132,8 +132,7 @@ def _row(
             variable.unit.removesuffix("/h") if variable.kind == "amount" else variable.unit
         )
         if not variable.categories:
-            extremes = [round(float(value), 2) for value in (values.min(), values.max())]
-            row["Lowest"], row["Highest"] = in_full(extremes)
+            row |= {"Lowest": measurement(values.min()), "Highest": measurement(values.max())}
     elif survey.cohort:
         prefixes = (f"{name}: ", f"{unnumbered(name)}: ")
         if flags := sum(each.startswith(prefixes) for each in survey.cohort.series):

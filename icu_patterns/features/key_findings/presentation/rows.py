@@ -3,7 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from icu_patterns.display.pattern_tables import similar_words
+import numpy as np
+
+from icu_patterns.display.pattern_tables import similar_words, withheld_last
 from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.text import WITHHELD, p_value, rate, share
 from icu_patterns.study.disclosure import EXACT, Disclosure
@@ -106,8 +108,12 @@ def _difference(own: RiskEstimate) -> str:
     return f"{100 * own.difference:+.{int(abs(own.difference) < 0.01)}f} per 100".replace("-", "−")
 
 
+def in_report_order(findings: PatternSet, disclosure: Disclosure) -> np.ndarray:
+    return withheld_last(findings, np.flatnonzero(disclosure.listable(findings)), disclosure)
+
+
 def _listable(rows: ForestRows, findings: PatternSet, disclosure: Disclosure) -> ForestRows:
-    kept = disclosure.listable(findings).nonzero()[0].tolist()
+    kept = in_report_order(findings, disclosure).tolist()
     return ForestRows(
         [rows.sentences[at] for at in kept],
         {name: [own[at] for at in kept] for name, own in rows.series.items()},

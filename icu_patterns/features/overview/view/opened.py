@@ -128,9 +128,8 @@ def _patients(found: TypicalCourses, course: TypicalCourse) -> None:
     )
     columns = patient_columns(found.context)
     row = patient_list(columns, rows, "overview", "The patients of this course")
-    if row is not None:
-        st.markdown(markdown(f"Patient {columns[0].text(row)}:"))
-        patient_charts(as_matches(found, course), row, _variables(found, course, 2), "overview")
+    st.markdown(markdown(f"Patient {columns[0].text(row)}:"))
+    patient_charts(as_matches(found, course), row, _variables(found, course, 2), "overview")
 
 
 def _flow(found: TypicalCourses, course: TypicalCourse) -> None:
