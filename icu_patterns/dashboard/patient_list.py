@@ -13,7 +13,6 @@ from icu_patterns.dashboard.shell.clickable import clickable
 from icu_patterns.dashboard.text_table import row_html, table_html
 from icu_patterns.dashboard.widgets import remembered
 from icu_patterns.display.patients.columns import Column
-from icu_patterns.display.text import markdown
 
 _PAGE_SIZE = 8
 _HINT = "Click a row to open that patient, or a heading to sort."
@@ -31,19 +30,19 @@ def patient_list(columns: Sequence[Column], rows: np.ndarray, key: str, alt: str
     # After a typo the chart stays, or the page would jump under the user's hands.
     opened: int = int(found[0]) if len(found) else memory.get(f"{key}.opened", int(rows[0]))
     opened = memory[f"{key}.opened"] = memory.get(clicked, opened)
-    hint = _HINT if len(found) else markdown(f"None of them has an id with “{typed}” in it.")
     head, body, actions = [], [], Buttons()
     for at, column in enumerate(columns):
         order = ("descending" if falling else "ascending") if at == by else "none"
         button = f'<button data-action="sort {at}">{escape(column.title)}</button>'
         head.append(f'<th scope="col" aria-sort="{order}">{button}</th>')
         actions[f"sort {at}"] = partial(memory.update, {f"{key}.order": (at, order == "ascending")})
-    with page_of(found, key, hint, _PAGE_SIZE) as shown:
+    with page_of(found, key, _HINT, _PAGE_SIZE) as shown:
         for row in shown:
             texts = [own.text(row) for own in columns]
             body.append(row_html(texts, f"open {row}", is_open=row == opened))
             actions[f"open {row}"] = partial(memory.update, {clicked: row})
         table = table_html(head, body, alt)
+        table += "" if shown else f"<p>None of them has an id with “{escape(typed)}” in it.</p>"
         height = 1.9 * (min(len(rows), _PAGE_SIZE) + 1)  # as for all, so that typing moves nothing
         clickable(f'<div style="min-height: {height}rem">{table}</div>', f"{key}.list", actions)
     return opened

@@ -16,7 +16,6 @@ from icu_patterns.study.patterns.pattern_set import Matches, PatternSet
 from icu_patterns.study.units import listed
 
 Figures = Mapping[str, Any]  # one pattern's record, or the columns of many
-WITHHELD_LAST = "Patterns whose rates are withheld come last, in alphabetical order."
 _EXACT_FIGURES = ("events_", "patients_", "log_odds")  # how their names start
 _ESTIMATES = ("risk_ratio", "adjusted_")
 

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from icu_patterns.display.pattern_tables import (
-    WITHHELD_LAST,
     Figures,
     counts,
     has_small_cell,
@@ -39,7 +38,8 @@ def sheet_notes(patterns: PatternSet, order: np.ndarray, disclosure: Disclosure)
         "“Ignoring its first state” counts everyone who shows the rest of the pattern. A pattern "
         "is kept only if its first state adds something to that." * is_refinement,
         left_out_note(int((~disclosure.listable(patterns)[order]).sum()), "pattern"),
-        WITHHELD_LAST * bool(patterns.context.outcomes and disclosure.min_group > 1),
+        "Patterns whose rates are withheld come last, in alphabetical order."
+        * bool(patterns.context.outcomes and disclosure.min_group > 1),
     ]
 
 

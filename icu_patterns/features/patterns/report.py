@@ -8,7 +8,6 @@ from icu_patterns.display.blocks import Block, Cards, Description, Slide, Text, 
 from icu_patterns.display.headlines import headline_of
 from icu_patterns.display.pattern_cards import pattern_cards
 from icu_patterns.display.pattern_tables import (
-    WITHHELD_LAST,
     adjusters_note,
     summary_records,
     withheld_last,
@@ -47,6 +46,7 @@ _BENJAMINI = (
     "Benjamini Y, Hochberg Y. Controlling the false discovery rate: a practical and powerful "
     "approach to multiple testing. J R Stat Soc B 1995;57:289-300."
 )
+_UNRANKED = "Patterns whose rates rest on too few patients are not ranked."
 _TIMINGS = {
     "timed": ("at exact gaps from each other, starting in any slot", (_TSET,)),
     "order": ("in a given order, with any gaps", (_SRIKANT,)),
@@ -74,7 +74,7 @@ def describe(request: Request, lists: Mapping[str, tuple[str, int]]) -> Descript
     for heading, (by, limit) in lists.items():
         blocks += [Text(heading, "heading"), _cards(patterns, by, limit, disclosure)]
         if by == SMALLEST_P and disclosure.min_group > 1:
-            blocks.append(note(WITHHELD_LAST))
+            blocks.append(note(_UNRANKED))
     terms = (words(patterns.context, disclosure) for words in (adjusters_note, who_counts))
     blocks.append(note(risk_terms(patterns), *terms, aside=True))
     if (top := headline_of(patterns, disclosure)) is None:
@@ -108,7 +108,7 @@ def _chosen_kind(request: Request) -> Description:
     few = _cards(patterns, by, _FEW, request.disclosure)
     caption = patterns_finding(mined(request.study, request.settings))
     caption += f" These are the ones {heading.lower()}."
-    caption += f" {WITHHELD_LAST}" * (by == SMALLEST_P and request.disclosure.min_group > 1)
+    caption += f" {_UNRANKED}" * (by == SMALLEST_P and request.disclosure.min_group > 1)
     slides = [Slide("What keeps happening to these patients", [few], caption)] * bool(few.total)
     return Description(finding, [*blocks, *slides])
 
