@@ -38,7 +38,7 @@ def _app() -> typer.Typer:
     # Importing every command would take longer than running most of them.
     asked = [name for name in COMMANDS if name in sys.argv[1:2]]
     if asked:  # a command makes many objects that last, and the search for cycles finds few
-        gc.set_threshold(50_000)
+        gc.set_threshold(500_000)
     for name in asked or (COMMANDS if _names_a_command(sys.argv[1:]) else ()):
         from icu_patterns.cli.commands import for_typer
 
