@@ -14,8 +14,7 @@ from benchmarks.timing import OUTCOMES_A, OUTCOMES_B, SET_A, SET_B, SHARED, repo
 from tests.browser.driving import Visitor, chromium, dashboard
 
 # Notes when the user last acted, the frame after the page last changed, and the first such frame
-# that lists patterns. A grid is painted on a canvas. What lies inside that is never shown: it is a
-# copy for screen readers, which the grid writes after a pause.
+# that lists patterns.
 STOPWATCH = """() => {
     for (const type of ['click', 'keydown'])
         addEventListener(type, e => { if (e.key != 'Escape') window.acted = e.timeStamp }, true)
@@ -25,12 +24,8 @@ STOPWATCH = """() => {
         if (!(window.listed > window.acted) && main().querySelector('.pattern'))
             window.listed = window.drawn
     })
-    const shown = node => main().contains(node) && !(node.closest ? node : node.parentNode)
-        .closest('canvas')
-    new MutationObserver(changes => changes.some(change => shown(change.target)) && changed())
+    new MutationObserver(all => all.some(change => main().contains(change.target)) && changed())
         .observe(document.body, {childList: true, characterData: true, subtree: true})
-    const canvas = CanvasRenderingContext2D.prototype, write = canvas.fillText
-    canvas.fillText = function (...text) { changed(); write.apply(this, text) }
 }"""
 PAGES = ("Discretization", "Compare", "Fuzzy patterns", "What if", "Data", "Outcome patterns")
 GOAL = 0.3  # seconds, on up to 4,000 patients
