@@ -12,13 +12,13 @@ from icu_patterns.dashboard.listing import Buttons, page_of
 from icu_patterns.dashboard.shell.clickable import clickable
 from icu_patterns.dashboard.text_table import row_html, table_html
 from icu_patterns.dashboard.widgets import remembered
-from icu_patterns.display.patients.columns import Column
+from icu_patterns.display.patients.columns import PatientColumn
 
 _PAGE_SIZE = 8
 _HINT = "Click a row to open that patient, or a heading to sort."
 
 
-def patient_list(columns: Sequence[Column], rows: np.ndarray, key: str, alt: str) -> int:
+def patient_list(columns: Sequence[PatientColumn], rows: np.ndarray, key: str, alt: str) -> int:
     """Gives the row that is open: the one that was clicked, or else the first."""
     memory, label = state.memory(), f"Find a patient among {len(rows):,}"
     key = f"{key}.{hash((rows.tobytes(), *(own.title for own in columns)))}"  # others start afresh

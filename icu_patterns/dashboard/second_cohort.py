@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.uploads import drop_box
+from icu_patterns.dashboard.shell.uploads import drop_box
 from icu_patterns.display.text import markdown
 from icu_patterns.readers.formats.sources import Source
 from icu_patterns.study.cache import StudyData

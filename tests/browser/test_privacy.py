@@ -28,6 +28,7 @@ def guest(browser, server, tmp_path):
     own.visit("data")
     own.upload(write_cohort(tmp_path / "Confidential.csv", 80))
     expect(own.finding).to_contain_text("80")
+    own.click("This is right")  # which folds away the first rows of the file
     own.settle()
     yield own
     own.page.context.close()

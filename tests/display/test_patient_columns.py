@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from icu_patterns.cohort.model import Trait
-from icu_patterns.display.patients.columns import Column, pattern_columns
+from icu_patterns.display.patients.columns import PatientColumn, pattern_columns
 from icu_patterns.study.patterns.crisp import mined
 from tests.display.test_headlines import SETTINGS
 from tests.making import study_of
@@ -20,11 +20,11 @@ def test_ties_keep_their_order_and_unknown_values_come_last(seed, falling):
     known = [row for row in rows if not math.isnan(values[row])]
     expected = sorted(known, key=values.__getitem__, reverse=falling)
     expected += [row for row in rows if row not in known]
-    assert Column("Age", values).sorted(rows, falling).tolist() == expected
+    assert PatientColumn("Age", values).sorted(rows, falling).tolist() == expected
 
 
 def test_an_id_typed_in_full_comes_before_those_that_hold_it():
-    ids, rows = Column("Patient", np.arange(4), ("A112", "A7", "a12b", "A12")), np.arange(4)
+    ids, rows = PatientColumn("Patient", np.arange(4), ("A112", "A7", "a12b", "A12")), np.arange(4)
     assert ids.holding(rows, " a12 ").tolist() == [3, 2]
     assert ids.holding(rows, "12").tolist() == [0, 2, 3]
     assert ids.holding(rows, ".*").tolist() == []
@@ -32,7 +32,7 @@ def test_an_id_typed_in_full_comes_before_those_that_hold_it():
 
 
 def test_numbers_are_written_out():
-    column = Column("Count", np.array([1234567.0, 7.284, 0.00123456, 70.0, np.nan]))
+    column = PatientColumn("Count", np.array([1234567.0, 7.284, 0.00123456, 70.0, np.nan]))
     assert list(map(column.text, range(5))) == ["1234567", "7.28", "0.00123", "70", "–"]
 
 

@@ -10,7 +10,7 @@ from icu_patterns.study.patterns.pattern_set import Matches
 from icu_patterns.study.units import capitalised, measurement, slot_name
 
 
-class Column(NamedTuple):
+class PatientColumn(NamedTuple):
     title: str
     values: np.ndarray  # per row of the slot table; NaN where unknown
     names: Sequence[str] = ()  # of the values, if they are codes
@@ -33,26 +33,26 @@ class Column(NamedTuple):
         return rows[found][np.argsort(names[found] != typed, kind="stable")]
 
 
-def patient_columns(context: Context, *own: Column) -> list[Column]:
+def patient_columns(context: Context, *own: PatientColumn) -> list[PatientColumn]:
     """The ids, some columns of the caller's own, the outcome and the traits."""
     cohort, patients = context.table.cohort, context.table.patients
-    columns = [Column("Patient", patients, cohort.ids), *own]
+    columns = [PatientColumn("Patient", patients, cohort.ids), *own]
     if outcomes := context.outcomes:
         recorded = np.where(outcomes.recorded < 0, np.nan, outcomes.recorded)
-        columns.append(Column("Outcome", recorded, outcomes.classes))
+        columns.append(PatientColumn("Outcome", recorded, outcomes.classes))
     return columns + [
-        Column(capitalised(trait.label), trait.values[patients], trait.categories)
+        PatientColumn(capitalised(trait.label), trait.values[patients], trait.categories)
         for trait in cohort.traits.values()
     ]
 
 
-def pattern_columns(matches: Matches) -> list[Column]:
+def pattern_columns(matches: Matches) -> list[PatientColumn]:
     """For the patients who show a pattern."""
     grid, outcomes = matches.context.table.grid, matches.context.outcomes
     slots = [slot_name(grid, slot) for slot in range(grid.slots)]
-    own = [Column("Pattern starts", matches.slots[:, :, 0].min(axis=1), slots)]
+    own = [PatientColumn("Pattern starts", matches.slots[:, :, 0].min(axis=1), slots)]
     if matches.degrees is not None:
-        own.append(Column("Degree (%)", matches.degrees))
+        own.append(PatientColumn("Degree (%)", matches.degrees))
     if outcomes and not outcomes.counted[matches.groups.shown].all():
-        own.append(Column("In outcome figures", outcomes.counted, ("no", "yes")))
+        own.append(PatientColumn("In outcome figures", outcomes.counted, ("no", "yes")))
     return patient_columns(matches.context, *own)

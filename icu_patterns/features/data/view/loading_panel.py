@@ -8,7 +8,7 @@ import streamlit as st
 from icu_patterns.dashboard import state
 from icu_patterns.dashboard.downloads import download
 from icu_patterns.dashboard.shell.messages import cancel_files, unread_words
-from icu_patterns.dashboard.uploads import drop_box
+from icu_patterns.dashboard.shell.uploads import drop_box
 from icu_patterns.display.text import markdown
 from icu_patterns.features.changes import revise, take, use_demo
 from icu_patterns.readers.formats.sources import Source

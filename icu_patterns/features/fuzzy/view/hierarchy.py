@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from icu_patterns.dashboard import state
-from icu_patterns.dashboard.uploads import drop_box
+from icu_patterns.dashboard.shell.uploads import drop_box
 from icu_patterns.dashboard.widgets import chart, note, on_screen, setting
 from icu_patterns.errors import Cure, InputError, Notice
 from icu_patterns.readers.formats.sources import Source

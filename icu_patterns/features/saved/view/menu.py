@@ -8,7 +8,7 @@ from icu_patterns.dashboard import state
 from icu_patterns.dashboard.downloads import download
 from icu_patterns.dashboard.shell.deployment import deployment
 from icu_patterns.dashboard.shell.gone import other_studies
-from icu_patterns.dashboard.uploads import drop_box
+from icu_patterns.dashboard.shell.uploads import drop_box
 from icu_patterns.dashboard.widgets import note
 from icu_patterns.display.text import markdown
 from icu_patterns.features.changes import open_file
