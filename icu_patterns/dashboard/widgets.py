@@ -30,11 +30,23 @@ def bound(
     **options: Any,
 ) -> Any:
     """A widget that shows `value`, and hands what the user enters to `adopt`."""
+    # A browser sends every widget's value with every click. If it has not yet heard of a new value,
+    # its old one would pass for the user's choice. So a value from elsewhere gets a new widget.
+    session, drawn = st.session_state, f"{key}.drawn"
+    turn, before = session.get(drawn, (0, _UNSET))
+    turn += before is not _UNSET and before != value
+    session[drawn], own = (turn, value), f"{key}.{turn}"
+
+    def entered() -> None:
+        if session.get(drawn, (None,))[0] == turn:
+            session[drawn] = turn, _UNSET
+            adopt(session[own])
+
     # Set on every run: a widget that was off screen would otherwise come back with its default.
     # But that would wipe text that is being typed, whenever work in the background ends.
-    if not (widget.__name__.startswith("text_") and st.session_state.get(key) == value):
-        st.session_state[key] = value
-    return widget(label, key=key, on_change=lambda: adopt(st.session_state[key]), **options)
+    if not (widget.__name__.startswith("text_") and session.get(own) == value):
+        session[own] = value
+    return widget(label, key=own, on_change=entered, **options)
 
 
 def setting(widget: Widget, label: str, path: str, shown: Any = _UNSET, **options: Any) -> Any:

@@ -265,3 +265,28 @@ def test_a_tab_that_is_out_of_date_does_not_act_on_what_it_shows(visitor, addres
     visitor.settle()
     visitor.choose("Add a filter", "Age")
     expect(visitor.page.get_by_role("spinbutton", name="at least")).to_be_empty()
+
+
+def test_a_click_on_a_page_that_lags_does_not_bring_back_an_old_setting(visitor, tmp_path):
+    held, is_lagging = [], False
+
+    def connect(socket):
+        def pass_on(message):
+            held.append(lambda: socket.send(message)) if is_lagging else socket.send(message)
+
+        socket.connect_to_server().on_message(pass_on)
+
+    visitor.page.route_web_socket("**/_stcore/stream", connect)
+    work(visitor, tmp_path)
+    visitor.choose("Discretization", "Mean ± SD")
+    is_lagging = True
+    for button in (("button", "Undo"), ("radio", "Table 1")):
+        before = len(held)
+        visitor.page.get_by_role(button[0], name=button[1]).click()
+        while len(held) < before + 30:  # a page is far more, and has the sidebar first
+            visitor.page.wait_for_timeout(50)
+    is_lagging = False
+    for send in held:
+        send()
+    expect(visitor.page.get_by_role("table", name="Table 1")).to_be_visible()
+    has_the_work(visitor)
