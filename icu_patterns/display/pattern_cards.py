@@ -9,8 +9,6 @@ import numpy as np
 from icu_patterns.display.blocks import Cards
 from icu_patterns.display.colours import FAINT, band_colour, band_mark, ink_on
 from icu_patterns.display.pattern_tables import (
-    counts,
-    has_small_cell,
     pattern_row,
     ratio_of,
     similar_words,
@@ -18,7 +16,7 @@ from icu_patterns.display.pattern_tables import (
 from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.text import p_value, rate, share
 from icu_patterns.study.disclosure import EXACT, Disclosure
-from icu_patterns.study.patterns.pattern_set import PatternSet, SpanTimeline, StepTimeline
+from icu_patterns.study.patterns.pattern_set import PatternSet, SpanTimeline, StepTimeline, counts
 from icu_patterns.study.states import State
 from icu_patterns.study.units import counted
 
@@ -91,7 +89,7 @@ def _outcome_lines(
     patterns: PatternSet, index: int, record: dict[str, Any], disclosure: Disclosure
 ) -> list[str]:
     assert patterns.context.outcomes is not None
-    if has_small_cell(record, disclosure):
+    if disclosure.has_small_cell(record):
         side = [f"more often “{record['class']}”"] if "class" in record else []
         return [*side, f"outcome figures withheld: a count is under {disclosure.min_group}"]
     event = record.get("event", patterns.context.outcomes.event)

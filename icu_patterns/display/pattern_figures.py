@@ -17,7 +17,6 @@ from icu_patterns.display.charts import (
     time_axis,
 )
 from icu_patterns.display.colours import WITH, WITHOUT, translucent
-from icu_patterns.display.pattern_tables import has_small_cell
 from icu_patterns.display.text import chart_text
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.patterns.drill_down import onsets, quartiles
@@ -59,7 +58,7 @@ def plotted(patterns: SequencePatterns, disclosure: Disclosure = EXACT) -> np.nd
     shown = shown[places.round().astype(int)]
     if disclosure.min_group == 1:
         return shown
-    small = has_small_cell(patterns.columns(shown), disclosure)
+    small = disclosure.has_small_cell(patterns.columns(shown))
     return shown[disclosure.listable(patterns)[shown] & ~small]
 
 

@@ -1,7 +1,6 @@
 """Patterns and their patients as rows."""
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,11 +10,10 @@ from icu_patterns.display.text import WITHHELD, rate, ratio, share
 from icu_patterns.study.context import Context
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.outcomes import Outcomes, event_noun
-from icu_patterns.study.patterns.adjusted import RiskEstimate, under
-from icu_patterns.study.patterns.pattern_set import Matches, PatternSet
+from icu_patterns.study.patterns.adjusted import RiskEstimate
+from icu_patterns.study.patterns.pattern_set import Figures, Matches, PatternSet, counts
 from icu_patterns.study.units import listed
 
-Figures = Mapping[str, Any]  # one pattern's record, or the columns of many
 _EXACT_FIGURES = ("events_", "patients_", "log_odds")  # how their names start
 _ESTIMATES = ("risk_ratio", "adjusted_")
 
@@ -58,11 +56,7 @@ def risk_sentence(
     """A headline with the adjusted ratio and no full stop. Empty without a clear one."""
     outcomes, found = patterns.context.outcomes, patterns.adjusted([index])
     value = math.nan if found.low[0] <= 1 <= found.high[0] else found.ratio[0]
-    if (
-        not outcomes
-        or math.isnan(value)
-        or has_small_cell(patterns.records([index])[0], disclosure)
-    ):
+    if not outcomes or math.isnan(value) or disclosure.has_small_cell(patterns.records([index])[0]):
         return ""
     event = event_noun(outcomes.classes[patterns.rated_class(index)])
     words = plain_name(patterns, index) + when
@@ -85,28 +79,6 @@ def adjusters_note(context: Context, disclosure: Disclosure = EXACT) -> str:
     return text
 
 
-def counts(figures: Figures, group: str) -> tuple[Any, Any]:
-    """(events, patients) of the group "with", "without" or "with_suffix"."""
-    return figures[f"events_{group}"], figures[f"patients_{group}"]
-
-
-def has_small_cell(figures: Figures, disclosure: Disclosure) -> np.ndarray:
-    """Whether outcome figures rest on a small group, or differ from each other by one."""
-    groups = [counts(figures, "with"), counts(figures, "without")]
-    if "patients_with_suffix" in figures:
-        groups.append(tuple(np.subtract(counts(figures, "with_suffix"), groups[0])))
-    return np.any([disclosure.splits(*group) for group in groups], axis=0)
-
-
-def withheld_last(patterns: PatternSet, order: np.ndarray, disclosure: Disclosure) -> np.ndarray:
-    """In a list that is sorted by outcome, a row's neighbours would tell its withheld figures."""
-    if patterns.context.outcomes is None or disclosure.min_group == 1:
-        return order
-    small = has_small_cell(under(patterns, None).columns(order), disclosure)  # no ratio is fitted
-    by_words = np.argsort(patterns.spelt_out(order[small]))
-    return np.append(order[~small], order[small][by_words])
-
-
 def summary_records(
     patterns: PatternSet, indices: np.ndarray, disclosure: Disclosure
 ) -> list[dict[str, Any]]:
@@ -115,7 +87,7 @@ def summary_records(
     if outcomes is None:
         return records
     columns = patterns.columns(indices)
-    small = has_small_cell(columns, disclosure)
+    small = disclosure.has_small_cell(columns)
     hidden = small | disclosure.is_small(patterns.patients[indices] - columns["patients_with"])
     compared = np.add(counts(columns, "with"), counts(columns, "without"))
     for group in [

@@ -7,7 +7,8 @@ import numpy as np
 from icu_patterns.errors import InputError
 from icu_patterns.study.cache import StudyData, step
 from icu_patterns.study.outcomes import Outcomes, first_stays, outcomes_of, people_of
-from icu_patterns.study.patterns.pattern_set import PatternSet
+from icu_patterns.study.patterns.adjusted import under
+from icu_patterns.study.patterns.pattern_set import Figures, PatternSet, counts
 from icu_patterns.study.selection import select
 from icu_patterns.study.settings import Settings
 from icu_patterns.study.units import counted
@@ -22,9 +23,9 @@ class Disclosure:
     rounded: bool = False  # the other totals are not, since a small group lies between two of them
     first_stays: np.ndarray | None = None  # bool per row, where some people have several
 
-    def is_small(self, *counts: np.ndarray | int) -> np.ndarray:
+    def is_small(self, *sizes: np.ndarray | int) -> np.ndarray:
         """Whether any of some counts is small; per entry, if they are arrays."""
-        return np.any([(np.asarray(n) > 0) & (n < self.min_group) for n in counts], axis=0)
+        return np.any([(np.asarray(n) > 0) & (n < self.min_group) for n in sizes], axis=0)
 
     def splits(self, part: np.ndarray | int, whole: np.ndarray | int) -> np.ndarray:
         """Whether a part, or the rest of its whole, is small."""
@@ -56,9 +57,27 @@ class Disclosure:
         lacking = len(patterns.context.table) - patterns.patients
         return (people >= self.min_group) & ~self.is_small(lacking)
 
+    def has_small_cell(self, figures: Figures) -> np.ndarray:
+        """Whether outcome figures rest on a small group, or differ from each other by one."""
+        groups = [counts(figures, "with"), counts(figures, "without")]
+        if "patients_with_suffix" in figures:
+            groups.append(tuple(np.subtract(counts(figures, "with_suffix"), groups[0])))
+        return np.any([self.splits(*group) for group in groups], axis=0)
+
     def listed(self, patterns: PatternSet, by: str | None = None) -> np.ndarray:
         order = patterns.ordered(by)
-        return order[self.listable(patterns)[order]] if self.min_group > 1 else order
+        if self.min_group == 1:
+            return order
+        order = order[self.listable(patterns)[order]]
+        return self.withheld_last(patterns, order) if patterns.sorts_by_outcome(by) else order
+
+    def withheld_last(self, patterns: PatternSet, order: np.ndarray) -> np.ndarray:
+        """In a list that is sorted by outcome, a row's neighbours would tell what is withheld."""
+        if patterns.context.outcomes is None or self.min_group == 1:
+            return order
+        small = self.has_small_cell(under(patterns, None).columns(order))  # no ratio is fitted
+        by_words = np.argsort(patterns.spelt_out(order[small]))
+        return np.append(order[~small], order[small][by_words])
 
     def reveals(self, outcomes: Outcomes, events: np.ndarray, patients: np.ndarray) -> np.ndarray:
         """Whether some counts are a total that is rounded, or a small group short of a total."""

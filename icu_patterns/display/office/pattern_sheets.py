@@ -5,17 +5,13 @@ from typing import Any
 import numpy as np
 
 from icu_patterns.display.pattern_tables import (
-    Figures,
-    counts,
-    has_small_cell,
     summary_records,
-    withheld_last,
 )
 from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.spreadsheets import MAX_ROWS, Rows
 from icu_patterns.display.text import WITHHELD
 from icu_patterns.study.disclosure import Disclosure
-from icu_patterns.study.patterns.pattern_set import PatternSet
+from icu_patterns.study.patterns.pattern_set import Figures, PatternSet, counts
 from icu_patterns.study.units import counted
 
 _SHARES = {"support": "Support (%)", "fuzzy_support": "Fuzzy support (%)"}
@@ -51,9 +47,9 @@ def left_out_note(count: int, noun: str) -> str:
 
 def sheet_rows(patterns: PatternSet, order: np.ndarray, disclosure: Disclosure) -> Rows:
     listed = order[disclosure.listable(patterns)[order]][: MAX_ROWS + 1]
-    listed = withheld_last(patterns, listed, disclosure)
+    listed = disclosure.withheld_last(patterns, listed)
     columns, rows = patterns.columns(listed), []
-    small = has_small_cell(columns, disclosure) if patterns.context.outcomes else None
+    small = disclosure.has_small_cell(columns) if patterns.context.outcomes else None
     for at, record in enumerate(summary_records(patterns, listed, disclosure)):
         index = int(listed[at])
         row: dict[str, Any] = {"Pattern": capitalised(patterns.sentence(index))}

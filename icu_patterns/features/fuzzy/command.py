@@ -20,7 +20,7 @@ from icu_patterns.features.options import (
 from icu_patterns.features.results import Result
 from icu_patterns.readers.inputs import source_of
 from icu_patterns.study.patterns.crisp import band_notices
-from icu_patterns.study.patterns.sequences import HEAVIEST
+from icu_patterns.study.patterns.pattern_set import HEAVIEST
 
 from . import report
 from .analysis.link_file import read_links

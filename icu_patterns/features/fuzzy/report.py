@@ -8,7 +8,7 @@ from icu_patterns.display.sentences import states_phrase
 from icu_patterns.display.spreadsheets import MAX_ROWS, Rows
 from icu_patterns.features.chapters import Chapter, Cite, Request
 from icu_patterns.study.outcomes import has_outcome
-from icu_patterns.study.patterns.sequences import HEAVIEST
+from icu_patterns.study.patterns.pattern_set import HEAVIEST
 from icu_patterns.study.units import counted, percent
 
 from .analysis.results import fuzzy_result

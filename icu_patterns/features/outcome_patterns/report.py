@@ -6,7 +6,7 @@ from evaluation.confirmation import SHUFFLES
 from evaluation.families import SIMILAR
 from icu_patterns.display.blocks import Block, Description, Text, note
 from icu_patterns.display.pattern_cards import pattern_cards
-from icu_patterns.display.pattern_tables import summary_records, withheld_last
+from icu_patterns.display.pattern_tables import summary_records
 from icu_patterns.display.sentences import giveaway_notice, states_phrase
 from icu_patterns.display.spreadsheets import Rows
 from icu_patterns.errors import InputError
@@ -39,7 +39,6 @@ def _confirmed(request: Request) -> tuple[ConfirmedPatterns, np.ndarray]:
     result = confirmed_patterns(study, settings.changed("prediction", confirm=True))
     order = disclosure.listed(result)
     order = order[result.statuses[order] == ConfirmationStatus.CONFIRMED]
-    order = withheld_last(result, order, disclosure)
     # A card tells which outcome it goes with anyway, so the harmful ones can stay first.
     is_harmless = result.labels[order] != result.found.outcomes.bad
     return result, order[np.argsort(is_harmless, kind="stable")]

@@ -10,7 +10,6 @@ from icu_patterns.display.pattern_cards import pattern_cards
 from icu_patterns.display.pattern_tables import (
     adjusters_note,
     summary_records,
-    withheld_last,
 )
 from icu_patterns.display.sentences import (
     KINDS,
@@ -46,7 +45,6 @@ _BENJAMINI = (
     "Benjamini Y, Hochberg Y. Controlling the false discovery rate: a practical and powerful "
     "approach to multiple testing. J R Stat Soc B 1995;57:289-300."
 )
-_UNRANKED = "Patterns whose rates rest on too few patients are not ranked."
 _TIMINGS = {
     "timed": ("at exact gaps from each other, starting in any slot", (_TSET,)),
     "order": ("in a given order, with any gaps", (_SRIKANT,)),
@@ -73,8 +71,7 @@ def describe(request: Request, lists: Mapping[str, tuple[str, int]]) -> Descript
     ]
     for heading, (by, limit) in lists.items():
         blocks += [Text(heading, "heading"), _cards(patterns, by, limit, disclosure)]
-        if by == SMALLEST_P and disclosure.min_group > 1:
-            blocks.append(note(_UNRANKED))
+        blocks += [note(words) for words in _unranked(by, disclosure)]
     terms = (words(patterns.context, disclosure) for words in (adjusters_note, who_counts))
     blocks.append(note(risk_terms(patterns), *terms, aside=True))
     if (top := headline_of(patterns, disclosure)) is None:
@@ -85,15 +82,18 @@ def describe(request: Request, lists: Mapping[str, tuple[str, int]]) -> Descript
     return Description(top.text, [Text(counts), *blocks])
 
 
-def _cards(patterns: PatternSet, by: str, limit: int, disclosure: Disclosure) -> Cards:
-    order = disclosure.listed(patterns, by)
-    order = withheld_last(patterns, order, disclosure) if by == SMALLEST_P else order
-    return pattern_cards(patterns, order, limit, disclosure)
+def _cards(patterns: PatternSet, by: str | None, limit: int, disclosure: Disclosure) -> Cards:
+    return pattern_cards(patterns, disclosure.listed(patterns, by), limit, disclosure)
+
+
+def _unranked(by: str, disclosure: Disclosure) -> list[str]:
+    words = "Patterns whose rates rest on too few patients are not ranked."
+    return [words] * (by == SMALLEST_P and disclosure.min_group > 1)
 
 
 def _chosen_kind(request: Request) -> Description:
     request = replace(request, settings=as_reported(request.settings))
-    patterns = mined(request.study, request.settings).patterns
+    patterns = (result := mined(request.study, request.settings)).patterns
     first = "With the greatest share of abnormal states"
     lists = {
         "At the top of the list" if request.study.cohort.preslotted else first: (
@@ -106,9 +106,8 @@ def _chosen_kind(request: Request) -> Description:
     finding, blocks = describe(request, lists)
     heading, (by, _) = list(lists.items())[-1]
     few = _cards(patterns, by, _FEW, request.disclosure)
-    caption = patterns_finding(mined(request.study, request.settings))
-    caption += f" These are the ones {heading.lower()}."
-    caption += f" {_UNRANKED}" * (by == SMALLEST_P and request.disclosure.min_group > 1)
+    which = f"These are the ones {heading.lower()}."
+    caption = " ".join([patterns_finding(result), which, *_unranked(by, request.disclosure)])
     slides = [Slide("What keeps happening to these patients", [few], caption)] * bool(few.total)
     return Description(finding, [*blocks, *slides])
 
@@ -123,9 +122,7 @@ def _other_kinds(request: Request) -> Description:
         except InputError as refusal:
             blocks.append(note(refusal.notice.words()))
         else:
-            cards = pattern_cards(
-                result.patterns, disclosure.listed(result.patterns), _FEW, disclosure
-            )
+            cards = _cards(result.patterns, None, _FEW, disclosure)
             blocks += [note(patterns_finding(result)), cards]
     return Description("", blocks)
 

@@ -1,7 +1,7 @@
 """What crisp, fuzzy and outcome patterns all are to the rest of the program."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import astuple, dataclass, fields
 from functools import cached_property
 from itertools import chain
@@ -18,12 +18,19 @@ from icu_patterns.study.states import State, StateWords, with_range
 from mining.control import current
 
 ABNORMAL_FIRST, MOST_PATIENTS, LONGEST = "Abnormal states first", "Most patients", "Longest"
+HEAVIEST = "Highest fuzzy support"
 HIGHEST_RATE, LOWEST_RATE = "Highest outcome rate", "Lowest outcome rate"
 HIGHEST_ADJUSTED, LOWEST_ADJUSTED = "Highest adjusted ratio", "Lowest adjusted ratio"
 _BATCH_CELLS = 2_000_000  # patterns × patients that are matched at once
 BATCH_RECORDS = 2000  # rows that are put into words at once
 
 SortKeys = dict[str, Callable[[], np.ndarray]]  # the lowest comes first
+Figures = Mapping[str, Any]  # one pattern's record, or the columns of many
+
+
+def counts(figures: Figures, group: str) -> tuple[Any, Any]:
+    """(events, patients) of the group "with", "without" or "with_suffix"."""
+    return figures[f"events_{group}"], figures[f"patients_{group}"]
 
 
 class Rate(NamedTuple):
@@ -217,6 +224,10 @@ class PatternSet(ABC):
         """All patterns. Ties keep the set's own order, and undefined figures come last."""
         keys = self.sort_keys()
         return np.lexsort((self.tie_breaks(), keys[by or next(iter(keys))]()))
+
+    def sorts_by_outcome(self, by: str | None = None) -> bool:
+        blind = ABNORMAL_FIRST, MOST_PATIENTS, LONGEST, HEAVIEST
+        return (by or next(iter(self.sort_keys()))) not in blind
 
     def tie_breaks(self) -> np.ndarray:
         return np.arange(len(self))

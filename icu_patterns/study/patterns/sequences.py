@@ -15,11 +15,11 @@ from mining.crisp.matching import count_by_group, first_occurrence, patients_of
 from mining.events import EventDatabase
 from mining.patterns import PatternBase
 
-from .pattern_set import Matches, PatternSet, SortKeys, StepTimeline
+from .pattern_set import HEAVIEST, Matches, PatternSet, SortKeys, StepTimeline
 from .spelling import event_records, spelt_out
 from .wording import Wording
 
-HEAVIEST, SMALLEST_P = "Highest fuzzy support", "Smallest corrected p"
+SMALLEST_P = "Smallest corrected p"
 HIGHEST_RATIO, LOWEST_RATIO = "Highest risk ratio", "Lowest risk ratio"
 _RISK_COLUMNS = {
     **{f"{n}_{who}": f"{n}_{who}" for who in ("with", "without") for n in ("events", "patients")},

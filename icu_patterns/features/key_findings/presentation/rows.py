@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from icu_patterns.display.pattern_tables import similar_words, withheld_last
+from icu_patterns.display.pattern_tables import similar_words
 from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.text import WITHHELD, p_value, rate, share
 from icu_patterns.study.disclosure import EXACT, Disclosure
@@ -109,7 +109,7 @@ def _difference(own: RiskEstimate) -> str:
 
 
 def in_report_order(findings: PatternSet, disclosure: Disclosure) -> np.ndarray:
-    return withheld_last(findings, np.flatnonzero(disclosure.listable(findings)), disclosure)
+    return disclosure.withheld_last(findings, np.flatnonzero(disclosure.listable(findings)))
 
 
 def _listable(rows: ForestRows, findings: PatternSet, disclosure: Disclosure) -> ForestRows:

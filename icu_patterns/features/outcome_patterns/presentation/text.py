@@ -8,14 +8,13 @@ from evaluation.confirmation import SHUFFLES
 from evaluation.prediction import MIN_EVENTS, Performance
 from icu_patterns.display.pattern_tables import (
     adjusters_note,
-    counts,
-    has_small_cell,
     risk_sentence,
 )
 from icu_patterns.display.sentences import PICKED, who_counts
 from icu_patterns.display.text import rate
 from icu_patterns.study.disclosure import EXACT, Disclosure
 from icu_patterns.study.outcomes import event_noun
+from icu_patterns.study.patterns.pattern_set import counts
 from icu_patterns.study.units import counted, duration, end_name, listed, percent
 
 from ..analysis.confirmed import ConfirmationStatus, ConfirmedPatterns
@@ -70,7 +69,7 @@ def _leading_sentence(result: ConfirmedPatterns, disclosure: Disclosure) -> str:
         if sentence := risk_sentence(result, index, disclosure, when):
             return f"{sentence}."
     for index, record in zip(leaders[:1].tolist(), result.records(leaders[:1]), strict=True):
-        if not has_small_cell(record, disclosure):
+        if not disclosure.has_small_cell(record):
             words = result.sentence(index, lambda state, _: state.text)
             with_, without = (rate(*counts(record, group)) for group in ("with", "without"))
             noun = event_noun(record["event"])
