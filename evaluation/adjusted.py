@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from mining.control import current, on_all_threads
 
 Z_95 = NormalDist().inv_cdf(0.975)
-_BATCH_CELLS = 100_000  # patterns × patients: small enough to stay in the processor's cache
+_BATCH_CELLS = 250_000  # patterns × patients: small enough to stay in the processor's cache
 _MAX_PRODUCTS = 10_000_000
 _MAX_STEPS = 100
 _SETTLED = 1e-11  # what another Newton step would add to the log likelihood
@@ -102,6 +102,50 @@ def adjusted_risks(
     return AdjustedRisks(*figures)
 
 
+@np.errstate(all="ignore")
+def joint_risks(shown: np.ndarray, event: np.ndarray, covariates: np.ndarray) -> AdjustedRisks:
+    """Fit one such regression with all the patterns in it.
+
+    Parameters
+    ----------
+    shown : bool[pattern, patient]
+        Each pattern's patients, who are compared with all the others.
+    event : bool[patient]
+        Who had the outcome.
+    covariates : float[patient, covariate]
+        What to hold equal besides the other patterns.
+
+    Returns
+    -------
+    AdjustedRisks
+        As `adjusted_risks` gives them with the other patterns among the covariates.
+
+    Examples
+    --------
+    Shock doubles the risk. Fever comes with shock, but adds nothing to it.
+
+    >>> cells = [(1, 1, 1), (1, 1, 0), (1, 0, 1), (1, 0, 0)]  # shock, fever, died
+    >>> cells += [(0, 1, 1), (0, 1, 0), (0, 0, 1), (0, 0, 0)]
+    >>> flags = np.repeat(cells, [32, 48, 8, 12, 4, 16, 16, 64], axis=0).T > 0
+    >>> joint_risks(flags[:2], flags[2], np.empty((200, 0))).ratio.round(2)
+    array([2., 1.])
+    """
+    usable = shown[:, event].any(axis=1) & ~shown[:, event].all(axis=1)
+    if not usable.any():
+        return AdjustedRisks(*np.full((len(fields(AdjustedRisks)), len(shown)), np.nan))
+    design = np.c_[shown.T, independent_columns(covariates)]
+    risks = _PoissonModel(event, independent_columns(design), 1).risks()
+    weighted, residuals = design * risks[:, None], event - risks
+    inverse = _solve(weighted.T @ design, np.eye(len(shown), design.shape[1]))
+    ratio, on_ratio = np.exp(inverse @ (np.log(risks) @ weighted)), inverse @ design.T * residuals
+    patients = shown.sum(axis=1)
+    risk = shown[:, event].sum(axis=1) / patients
+    on_difference = on_ratio * (risk / ratio)[:, None]
+    on_difference += shown * residuals * ((1 - 1 / ratio) / patients)[:, None]
+    figures = _figures(ratio, risk, *np.linalg.norm([on_ratio, on_difference], axis=-1))
+    return AdjustedRisks(*np.where(usable & (np.diag(inverse) < _MAX_VARIANCE), figures, np.nan))
+
+
 def independent_columns(covariates: np.ndarray) -> np.ndarray:
     """Give a design that fits as an intercept and some covariates do, but is never singular.
 
@@ -150,6 +194,11 @@ class _PoissonModel:
             with np.errstate(all="ignore"):
                 self.start = np.nan_to_num(self._slopes(np.ones((1, 1, len(design))))[0])
 
+    def risks(self) -> np.ndarray:
+        """Of each patient, from the covariates alone."""
+        (relative,) = self._relative(self._slopes(np.ones((1, 1, len(self.event)))))
+        return relative * self.event.sum() / relative.sum()
+
     def estimate(self, groups: np.ndarray) -> np.ndarray:
         slopes = self._slopes(groups)
         settled, relative = ~np.isnan(slopes).any(axis=1), self._relative(np.nan_to_num(slopes))
@@ -170,9 +219,7 @@ class _PoissonModel:
             np.sqrt(np.abs(np.einsum("gpi,gpij,gpj->p", own, squares, own)))
             for own in (on_ratio, on_difference)
         )
-        difference, width = risk * (1 - 1 / ratio), np.exp(Z_95 * error)
-        figures = [ratio, ratio / width, ratio * width, error]
-        figures += [difference, difference - Z_95 * spread, difference + Z_95 * spread]
+        figures = _figures(ratio, risk, error, spread)
         return np.where(settled & ((apart * pull).sum(axis=1) < _MAX_VARIANCE), figures, np.nan)
 
     def _slopes(self, groups: np.ndarray) -> np.ndarray:
@@ -217,6 +264,15 @@ class _PoissonModel:
             return (weights[..., None, :] * self.design.T) @ self.design
         sums = weights.reshape(-1, len(self.design)) @ self.products
         return sums.reshape(*weights.shape[:-1], -1)[..., self.places]
+
+
+def _figures(
+    ratio: np.ndarray, risk: np.ndarray, error: np.ndarray, spread: np.ndarray
+) -> list[np.ndarray]:
+    """The fields of `AdjustedRisks`. `spread` is the standard error of the difference."""
+    difference, width = risk * (1 - 1 / ratio), np.exp(Z_95 * error)
+    of_ratio = [ratio, ratio / width, ratio * width, error]
+    return [*of_ratio, difference, difference - Z_95 * spread, difference + Z_95 * spread]
 
 
 def _solve(information: np.ndarray, right: np.ndarray) -> np.ndarray:

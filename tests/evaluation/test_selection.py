@@ -1,11 +1,13 @@
 """Adjusted risks, score tests, forward selection and families, against their twins."""
 
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from evaluation import adjusted
-from evaluation.adjusted import adjusted_risks
+from evaluation.adjusted import adjusted_risks, joint_risks
 from evaluation.families import fold, packed, unpacked
 from evaluation.selection import pick_forward, score_tests
 from mining.control import Control
@@ -28,7 +30,7 @@ def test_blas_adds_no_threads_to_ours_while_ratios_are_adjusted(monkeypatch):
 
     seen = []
     monkeypatch.setattr(adjusted, "on_all_threads", lambda *_: seen.append(blas_threads()))
-    shown, event, covariates = cohort(0, patterns=500)
+    shown, event, covariates = cohort(0, patterns=1000)
     with threadpool_limits(2, "blas"), Control(threads=2).active():
         before = blas_threads()
         adjusted_risks(shown, ~shown, event, covariates)
@@ -56,6 +58,31 @@ def test_adjusted_ratios_and_differences_are_those_of_statsmodels(seed, patterns
     for at, rows in enumerate(compared):
         expected = twin.poisson(shown[at, rows], event[rows], covariates[rows])
         assert [getattr(found, name)[at] for name in names] == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_patterns_in_one_model_are_those_of_statsmodels(seed):
+    shown, event, covariates = cohort(seed, patterns=1 + 2 * seed, effects=[1.5])
+    found = joint_risks(shown, event, covariates)
+    names = "ratio", "low", "high", "difference", "difference_low", "difference_high"
+    for at, own in enumerate(shown):
+        expected = twin.poisson(own, event, np.c_[covariates, np.delete(shown, at, axis=0).T])
+        assert [getattr(found, name)[at] for name in names] == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_one_model_equals_a_fit_for_each_pattern_also_where_some_cannot_be_fitted(seed):
+    shown, event, covariates = cohort(seed, patients=60 + 40 * seed, patterns=5, effects=[1.5])
+    odd = np.zeros_like(event), np.ones_like(event), shown[1] & ~event, covariates[:, 1] > 0
+    shown[0] = (*odd, shown[1])[seed % 5]
+    covariates = np.c_[covariates, covariates[:, 0], (np.arange(len(event)) < 9) & ~event]
+    found = np.transpose(astuple(joint_risks(shown, event, covariates)))
+    for at, own in enumerate(shown[:, None]):
+        others = np.c_[covariates, np.delete(shown, at, axis=0).T]
+        alone = np.ravel(astuple(adjusted_risks(own, ~own, event, others)))
+        assert found[at] == pytest.approx(alone, rel=1e-5, abs=1e-7, nan_ok=True)
+    assert np.isnan(found[0]).all()
+    assert np.isfinite(found[2:]).all()
 
 
 def test_a_pattern_that_cannot_be_fitted_spoils_no_other():

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from evaluation.adjusted import adjusted_risks
+from evaluation.adjusted import adjusted_risks, joint_risks
 from icu_patterns.study.adjusters import Adjusters, adjusters_of
 from icu_patterns.study.cache import StudyData
 from icu_patterns.study.context import Context
@@ -64,7 +64,7 @@ def estimate(
     held = (context.covariates if covariates is None else covariates)[rows]
     found = adjusted_risks(shown[None], ~shown[None], event, held)
     figures = astuple(found.without_intervals() if context.in_sample else found)
-    with_, without = (Rate(int((side & event).sum()), int(side.sum())) for side in (shown, ~shown))
+    with_, without = _rate(shown, event), _rate(~shown, event)
     return RiskEstimate(with_, without, *(float(own[0]) for own in figures))
 
 
@@ -76,18 +76,21 @@ def in_one_model(chosen: Sequence[ChosenPattern]) -> list[RiskEstimate]:
     """
     contexts = [patterns.context for patterns, _ in chosen]
     outcomes = [own.outcomes for own in contexts if own.outcomes]
-    counted = np.all([own.counted for own in outcomes], axis=0)
-    context = replace(
-        contexts[0],
-        outcomes=replace(outcomes[0], codes=np.where(counted, outcomes[0].codes, -1)),
-        in_sample=any(own.in_sample for own in contexts),
-    )
+    rows = np.all([own.counted for own in outcomes], axis=0)
     groups = [patterns.groups(np.array([index])) for patterns, index in chosen]
-    terms = np.concatenate([side for g in groups for side in (g.shown, g.worse, ~g.assessable)])
-    found = []
-    for at, own in enumerate(groups):
-        others = np.c_[context.covariates, np.delete(terms, 3 * at, axis=0).T]
-        without, event = own.without[0] & counted, outcomes[0].had_event
-        fitted = estimate(context, own.shown[0], ~own.shown[0], others)
-        found.append(fitted._replace(other=Rate(int((without & event).sum()), int(without.sum()))))
-    return found
+    shown, event = (
+        np.concatenate([own.shown for own in groups])[:, rows],
+        outcomes[0].had_event[rows],
+    )
+    neither = np.concatenate([side for own in groups for side in (own.worse, ~own.assessable)])
+    found = joint_risks(shown, event, np.c_[contexts[0].covariates, neither.T][rows])
+    if any(own.in_sample for own in contexts):
+        found = found.without_intervals()
+    return [
+        RiskEstimate(_rate(shown[at], event), _rate(groups[at].without[0, rows], event), *figures)
+        for at, figures in enumerate(np.transpose(astuple(found)).tolist())
+    ]
+
+
+def _rate(who: np.ndarray, event: np.ndarray) -> Rate:
+    return Rate(int((who & event).sum()), int(who.sum()))
