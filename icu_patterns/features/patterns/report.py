@@ -7,10 +7,7 @@ from icu_patterns.cohort.grid import Grid
 from icu_patterns.display.blocks import Block, Cards, Description, Slide, Text, note
 from icu_patterns.display.headlines import headline_of
 from icu_patterns.display.pattern_cards import pattern_cards
-from icu_patterns.display.pattern_tables import (
-    adjusters_note,
-    summary_records,
-)
+from icu_patterns.display.pattern_tables import adjusters_note, summary_records
 from icu_patterns.display.sentences import (
     KINDS,
     limits_sentence,

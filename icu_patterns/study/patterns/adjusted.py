@@ -78,10 +78,8 @@ def in_one_model(chosen: Sequence[ChosenPattern]) -> list[RiskEstimate]:
     outcomes = [own.outcomes for own in contexts if own.outcomes]
     rows = np.all([own.counted for own in outcomes], axis=0)
     groups = [patterns.groups(np.array([index])) for patterns, index in chosen]
-    shown, event = (
-        np.concatenate([own.shown for own in groups])[:, rows],
-        outcomes[0].had_event[rows],
-    )
+    shown = np.concatenate([own.shown for own in groups])[:, rows]
+    event = outcomes[0].had_event[rows]
     neither = np.concatenate([side for own in groups for side in (own.worse, ~own.assessable)])
     found = joint_risks(shown, event, np.c_[contexts[0].covariates, neither.T][rows])
     if any(own.in_sample for own in contexts):
