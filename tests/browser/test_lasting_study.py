@@ -290,3 +290,15 @@ def test_a_click_on_a_page_that_lags_does_not_bring_back_an_old_setting(visitor,
         send()
     expect(visitor.page.get_by_role("table", name="Table 1")).to_be_visible()
     has_the_work(visitor)
+
+
+def test_a_control_keeps_the_focus_when_its_value_changes_from_elsewhere(visitor):
+    visitor.visit("patterns")
+    support = visitor.page.get_by_role("slider", name="Support")
+    before = support.input_value()
+    support.press("ArrowRight")
+    visitor.settle()
+    expect(support).not_to_have_value(before)
+    visitor.page.get_by_role("button", name="Undo").dispatch_event("click")
+    expect(support).to_have_value(before)
+    expect(support).to_be_focused()

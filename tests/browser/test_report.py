@@ -239,3 +239,24 @@ def test_a_saved_figure_reaches_the_word_file_and_the_slides(visitor):
     visitor.click("More files")
     names = zipfile.ZipFile(save(visitor.page, "Figures (SVG").path()).namelist()
     assert {"03-bands-over-time.svg", "03-bands-over-time.png"} <= set(names)
+
+
+def test_a_download_holds_what_was_typed_just_before_however_long_the_press(visitor):
+    page, downloads = visitor.page, []
+    page.on("download", lambda own: downloads.append(own))
+    visitor.visit("discretization")
+    visitor.click("☆ Save")
+    visitor.go("Report")
+    visitor.click(QUICKLY)
+    slides = page.get_by_role("button", name="Slides")
+    for held in (0, 90, 1500):
+        expect(slides).to_be_enabled()
+        page.get_by_placeholder("Your note").fill(note := f"Pressed for {held} ms")
+        with page.expect_download() as started:
+            slides.click(delay=held)
+        deck = zipfile.ZipFile(started.value.path())
+        assert any(note.encode() in deck.read(name) for name in deck.namelist())
+        visitor.settle()
+    page.get_by_role("spinbutton", name="Smallest group to describe").fill("11")
+    assert "min_group = 11" in Path(save(page, "Save settings").path()).read_text()
+    assert len(downloads) == 4

@@ -66,8 +66,6 @@ def follow(visitor, folder, picture=lambda name, height=720: None):
     visitor.go("Report")
     note = page.get_by_placeholder("Your note").first
     note.fill(NOTE)
-    note.blur()
-    visitor.settle()
     download("Slides", "slides.pptx")
     picture("report", 720)
     click("Save study")

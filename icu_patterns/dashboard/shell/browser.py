@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from pathlib import Path
 from typing import Literal
 
 import streamlit as st
@@ -12,46 +13,9 @@ from icu_patterns.study.work.open_study import OpenStudy
 
 LARGEST_FILES = 2  # one drop may hold as much as this many files of the largest size
 
-# `st.query_params` would add an entry to the history on every page, and so trap the Back button.
-# Streamlit sends on the rest of a drop when one file is too large, and the server is not told.
-_SCRIPT = """
-let turn, clickedAt = 0, listening;
-const places = [], main = () => document.querySelector("[data-testid=stMain]");
-
-// Until the page has been drawn, but only when it changes, so that the user can scroll meanwhile.
-function hold(top, frames, height) {
-  if (height != (height = main().scrollHeight)) main().scrollTop = top;
-  const isRunning = document.querySelector("[data-test-script-state=running]");
-  if (frames) requestAnimationFrame(() => hold(top, isRunning ? frames : frames - 1, height));
-}
-
-export default function ({ data, setTriggerValue }) {
-  if (data.go) return location.assign(data.go);
-  const address = new URL(location);
-  address.searchParams.set("study", data.study);
-  history.replaceState(history.state, "", address);
-
-  if (turn != (turn = data.scroll[0]) && turn) {
-    if (data.scroll[1] == "top") places.push(clickedAt), (main().scrollTop = 0);
-    else hold(places.pop() ?? 0, 10);
-  }
-
-  function check(event) {
-    const files = [...(event.dataTransfer?.files ?? event.target.files ?? [])];
-    const large = files.filter((file) => file.size > data.largest);
-    if (!large.length && files.reduce((sum, file) => sum + file.size, 0) <= data.together) return;
-    event.stopPropagation();
-    event.preventDefault();
-    setTriggerValue("refused", (large.length ? large : files).map((file) => file.name));
-    if (event.type == "change") event.target.value = "";
-  }
-  listening?.abort();
-  const options = { capture: true, signal: (listening = new AbortController()).signal };
-  for (const type of ["change", "drop"]) addEventListener(type, check, options);
-  addEventListener("click", () => (clickedAt = main().scrollTop), options);
-}
-"""
-_script = st.components.v2.component("browser", js=_SCRIPT)
+_script = st.components.v2.component(
+    "browser", js=Path(__file__).with_suffix(".js").read_text("utf-8")
+)
 
 
 def largest_upload() -> int:
@@ -87,5 +51,8 @@ def attend(id: str, study: OpenStudy) -> None:
         "study": id,
         "time": time.monotonic(),
         "scroll": st.session_state.get("scroll", ("", "back")),
+        "heard": st.session_state.get("browser", {}).get("asked"),
     }
-    _script(key="browser", data=data | limits, on_refused_change=refuse)
+    _script(
+        key="browser", data=data | limits, on_refused_change=refuse, on_asked_change=lambda: None
+    )

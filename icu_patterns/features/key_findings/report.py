@@ -29,7 +29,7 @@ from .analysis.replication import Retest, own_estimates, replication
 from .analysis.search import HANDICAP, MAX_FINDINGS, key_findings, obstacle
 from .presentation import text
 from .presentation.forest import forest_blocks
-from .presentation.rows import finding_rows, in_report_order, replication_rows
+from .presentation.rows import finding_rows, replication_rows
 
 _ZOU = (
     "Zou G. A modified Poisson regression approach to prospective studies with binary data. "
@@ -128,7 +128,8 @@ def describe_findings(request: Request) -> Description:
     suspects = giveaways(study, found.context.table.scope)
     blocks: list[Block] = [Text(giveaway_notice(own), aside=True) for own in suspects]
     headline, rows = text.headline(found, disclosure), finding_rows(found, disclosure, rates=True)
-    withheld = rows.withheld_note(disclosure.min_group)
+    if withheld := rows.withheld_note(disclosure.min_group):
+        withheld += " Such findings come last, whenever they were picked."
     if rows.sentences:
         alt = "Each key finding's risk ratio with its 95% interval"
         plot, wide = forest_blocks(rows, "key-findings", alt, *list(rows.columns)[1:3])
@@ -204,7 +205,9 @@ def _replication_methods(request: Request, found: KeyFindings) -> str:
 def _records(request: Request) -> Rows:
     if not (found := _found(request.study, request.settings)):
         return []
-    return summary_records(found, in_report_order(found, request.disclosure), request.disclosure)
+    return summary_records(
+        found, text.in_report_order(found, request.disclosure), request.disclosure
+    )
 
 
 FINDINGS_TABLES = {"Key findings": _records}

@@ -31,6 +31,7 @@ def shown_courses(study: StudyData, settings: Settings) -> TypicalCourses:
 
 
 def course_counts(found: TypicalCourses, disclosure: Disclosure = EXACT) -> list[CourseCounts]:
+    """In the courses' order, but those whose rate is withheld follow the others."""
     sizes = np.array([own.patients for own in found.courses])
     people = sizes
     if disclosure.first_stays is not None:
@@ -50,10 +51,14 @@ def course_counts(found: TypicalCourses, disclosure: Disclosure = EXACT) -> list
             None if hidden else Rate(int(had), int(of))
             for had, of, hidden in zip(events, counted, unrated, strict=True)
         ]
-    return [
+    counts = [
         CourseCounts(course, name, None if hidden else course.patients, rate)
         for course, name, hidden, rate in zip(found.courses, names, unsized, rates, strict=True)
     ]
+    # Between two rates, a withheld one could be guessed. A course's number ignores the outcome.
+    ranked = counts[: len(found.found)]
+    ranked.sort(key=lambda own: -1 if own.outcome else own.course.number)
+    return ranked + counts[len(ranked) :]
 
 
 def _withheld(

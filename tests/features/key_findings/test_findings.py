@@ -212,7 +212,8 @@ def test_a_report_withholds_a_ratio_that_rests_on_a_small_group():
     settings = SETTINGS.but(min_group=coma["patients"] - coma["events"] + 1)
     finding, blocks = describe_findings(Request(STUDY, settings, disclosure_of(STUDY, settings)))
     text = blocks_text(blocks, "")
-    assert finding.startswith("Coma at 36–48 h goes with a higher risk") and "withheld" in text
+    assert f"{fever['adjusted_risk_ratio']:.1f} times" in finding and "Coma" not in finding
+    assert "Coma" in blocks[1].rows[-1]["Finding"] and "Such findings come last" in text
     assert f"{fever['low']:.2f}" in text and f"{coma['adjusted_risk_ratio']:.2f}" not in text
     assert blocks[0].figure.layout.meta["smallest_group"] >= settings.min_group
 

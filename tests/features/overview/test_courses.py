@@ -191,12 +191,25 @@ def test_a_small_count_cannot_be_had_by_subtraction():
     settings = TWO_DAYS.changed("overview", courses_of="lactate")
     found, disclosure = typical_courses(study, settings, "lactate"), disclosure_of(study, settings)
     counts = [(own.patients, own.outcome) for own in course_counts(found, disclosure)]
-    assert counts == [(40, None), (30, (10, 30)), (None, None), (None, None)]
+    assert counts == [(30, (10, 30)), (40, None), (None, None), (None, None)]
     request = Request(study, settings, disclosure)
-    assert [row["outcome_rate"] for row in report.records(request)] == [None, 0.33, None, None]
+    assert [row["outcome_rate"] for row in report.records(request)] == [0.33, None, None, None]
     drawn = " ".join(own.text for own in course_maps(found, disclosure).layout.annotations)
     assert "<b>33%</b> died" in drawn and "5%" not in drawn and "3 patients" not in drawn
     assert "not measured" not in drawn + str(report.records(request))
+
+
+def test_neither_the_order_nor_the_headline_tells_which_course_had_a_withheld_rate():
+    stays = [stay(lactate=[own] * 4) for own in (1, 3, 6) for _ in range(40)]
+    told = []
+    for deaths in ((2, 34, 38), (38, 34, 2)):
+        study = study_of(stays, [at < had for had in deaths for at in range(40)])
+        found, disclosure = typical_courses(study, TWO_DAYS), disclosure_of(study, TWO_DAYS)
+        names = [own.name for own in course_counts(found, disclosure)]
+        told.append((names, courses_finding(found, disclosure)))
+    assert told[0] == told[1]
+    names, headline = told[0]
+    assert headline.endswith(f"the worst whose outcome can be given is “{names[0]}”: 85% died.")
 
 
 def test_a_rate_says_how_many_it_rests_on_where_some_left_early():

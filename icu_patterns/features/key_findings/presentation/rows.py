@@ -3,8 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
 from icu_patterns.display.pattern_tables import similar_words
 from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.text import WITHHELD, p_value, rate, share
@@ -14,7 +12,7 @@ from icu_patterns.study.patterns.pattern_set import PatternSet, Rate
 
 from ..analysis.replication import RatiosByGroup, Replication, Verdict, own_estimate, own_estimates
 from .forest import ForestRows
-from .text import slot_values
+from .text import in_report_order, slot_values
 
 _MARKS = {Verdict.REPLICATED: "✓", Verdict.NOT_REPLICATED: "✗"}
 _NOBODY = RiskEstimate(Rate(0, 0), Rate(0, 0), *[math.nan] * (len(RiskEstimate._fields) - 2))
@@ -106,10 +104,6 @@ def _difference(own: RiskEstimate) -> str:
     if math.isnan(own.difference):
         return "–"
     return f"{100 * own.difference:+.{int(abs(own.difference) < 0.01)}f} per 100".replace("-", "−")
-
-
-def in_report_order(findings: PatternSet, disclosure: Disclosure) -> np.ndarray:
-    return disclosure.withheld_last(findings, np.flatnonzero(disclosure.listable(findings)))
 
 
 def _listable(rows: ForestRows, findings: PatternSet, disclosure: Disclosure) -> ForestRows:

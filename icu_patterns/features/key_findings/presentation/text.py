@@ -42,12 +42,16 @@ JOINT = (
 )
 
 
+def in_report_order(findings: PatternSet, disclosure: Disclosure) -> np.ndarray:
+    return disclosure.withheld_last(findings, np.flatnonzero(disclosure.listable(findings)))
+
+
 def headline(findings: KeyFindings, disclosure: Disclosure = EXACT) -> str:
     outcomes, held = findings.context.outcomes, beyond(findings.context)
     assert outcomes is not None
     if not len(findings):
         return f"No pattern clearly goes with {outcomes.risk_of}{held}."
-    for index in np.flatnonzero(disclosure.listable(findings))[:1].tolist():
+    for index in in_report_order(findings, disclosure)[:1].tolist():
         if sentence := risk_sentence(findings, index, disclosure):
             return f"{sentence}."
         own, words = own_estimate(findings, index), findings.sentence(index, _without_range)
@@ -102,7 +106,8 @@ def search_notes(findings: KeyFindings, disclosure: Disclosure = EXACT) -> list[
     notes = [f"{counted(findings.searched, 'short pattern')} of {variables} were tried."]
     if len(findings):
         notes.append(
-            "Each finding adds more to those above it than chance would in so wide a search."
+            "The findings were picked one by one, and each adds more to the earlier ones than "
+            "chance would in so wide a search."
         )
     else:
         notes.append("None stood out from what chance gives in so wide a search.")

@@ -42,10 +42,10 @@ def courses_finding(found: TypicalCourses, disclosure: Disclosure = EXACT) -> st
         return f"No steady courses{of} were found in these {counted(len(table), 'patient')}."
     counts = course_counts(found, disclosure)[: len(found.found)]
     lead = f"Of {len(counts)} typical courses{of}"
-    worst = counts[-1]
-    if outcomes and worst.outcome and _stands_out(found, len(counts) - 1):
-        had = _had(outcomes, worst, disclosure)
-        return f"{lead}, the worst is “{worst.name}”: {had}."
+    rated = [own for own in counts if own.outcome]
+    if outcomes and rated and _stands_out(found, (worst := rated[-1]).course):
+        which = "worst" if rated == counts else "worst whose outcome can be given"
+        return f"{lead}, the {which} is “{worst.name}”: {_had(outcomes, worst, disclosure)}."
     largest = max(counts, key=lambda own: own.course.patients)
     size = f": {rate(largest.patients, len(table))} of the patients" if largest.patients else ""
     return f"{lead}, the commonest is “{largest.name}”{size}."
@@ -64,8 +64,8 @@ def _rate(counts: CourseCounts, disclosure: Disclosure) -> str:
     return share(counts.outcome.share) + f" of {among:,}" * fewer
 
 
-def _stands_out(found: TypicalCourses, at: int) -> bool:
-    risks = found.risks
+def _stands_out(found: TypicalCourses, course: TypicalCourse) -> bool:
+    at, risks = found.courses.index(course), found.risks
     return bool(risks and risks.adjusted_p[at] < SIGNIFICANT and risks.ratio[at] > 1)
 
 
@@ -107,7 +107,7 @@ def withheld_note(found: TypicalCourses, disclosure: Disclosure) -> str:
     counts = course_counts(found, disclosure)
     return any(not own.patients or (found.risks and not own.outcome) for own in counts) * (
         f"A figure is withheld if it rests on fewer than {disclosure.min_group} people, or would "
-        "reveal one that does."
+        "reveal one that does. Such courses come last, whatever their outcome."
     )
 
 
@@ -162,7 +162,8 @@ def opened_course_finding(
     risks, outcomes = found.risks, found.context.outcomes
     if not (risks and outcomes and risks.patients_with[at] and risks.patients_without[at]):
         return f"{text}."
-    if (counts := course_counts(found, disclosure)[at]).outcome is None:
+    (counts,) = (own for own in course_counts(found, disclosure) if own.course is course)
+    if counts.outcome is None:
         return f"{text}. Its outcome is {WITHHELD}, since it rests on a small group."
     others = rate(risks.events_without[at], risks.patients_without[at])
     own = _had(outcomes, counts, disclosure)
