@@ -300,5 +300,6 @@ def test_a_control_keeps_the_focus_when_its_value_changes_from_elsewhere(visitor
     visitor.settle()
     expect(support).not_to_have_value(before)
     visitor.page.get_by_role("button", name="Undo").dispatch_event("click")
+    visitor.settle()
     expect(support).to_have_value(before)
     expect(support).to_be_focused()
