@@ -268,7 +268,8 @@ def finish_tree(
 
     def work(_: int) -> np.ndarray:
         # Each thread has its own, since any pattern can be offered to from any branch.
-        best, path = np.zeros(len(nodes), np.int32), np.zeros(longest + 2, np.uint32)
+        # A page of `np.zeros` that is read before it is written would cost two faults.
+        best, path = np.full(len(nodes), 0, np.int32), np.zeros(longest + 2, np.uint32)
         shorter, milder = np.zeros((2, longest + 2, longest + 2), np.uint32)
         scratch = path, shorter, milder
         _credit_sub_patterns(nodes, best, shape, has_milder, shared, control.stop, scratch)
