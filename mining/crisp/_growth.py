@@ -185,9 +185,15 @@ def grow(
                 return
             first = nodes[parent, FIRST_CHILD]
             end = first + nodes[parent, CHILDREN]
+            # The last sibling has none left to try, unless it starts a step and so may repeat.
+            if depth > top and node + 1 == end and not (plan.ordered and own_gap):
+                depth = next_node(nodes, path, depth, top, False)
+                if depth == top:
+                    break
+                continue
             if plan.ordered:
                 _enter_order(bits, own_item, own_gap, depth, scratch)
-            elif depth <= top or node + 1 < end:
+            else:
                 _enter_timed(bits, own_item, depth, scratch)
             if depth < top:
                 depth += 1
