@@ -14,7 +14,11 @@ from icu_patterns.features.chapters import Request
 from icu_patterns.features.overview import report
 from icu_patterns.features.overview.analysis import course_counts
 from icu_patterns.features.overview.presentation.maps import course_maps
-from icu_patterns.features.overview.presentation.text import course_notices, courses_finding
+from icu_patterns.features.overview.presentation.text import (
+    course_notices,
+    courses_finding,
+    withheld_note,
+)
 from icu_patterns.features.overview.scope import used
 from icu_patterns.features.settings_file import read_settings, write_settings
 from icu_patterns.features.what_if.analysis.subgroups import course_subgroups
@@ -208,6 +212,9 @@ def test_neither_the_order_nor_the_headline_tells_which_course_had_a_withheld_ra
         names = [own.name for own in course_counts(found, disclosure)]
         told.append((names, courses_finding(found, disclosure)))
     assert told[0] == told[1]
+    assert "come last" in withheld_note(found, disclosure)
+    unrated = withheld_note(replace(found, risks=None), replace(disclosure, min_group=41))
+    assert "withheld" in unrated and "come last" not in unrated
     names, headline = told[0]
     assert headline.endswith(f"the worst whose outcome can be given is “{names[0]}”: 85% died.")
 

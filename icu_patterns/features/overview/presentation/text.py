@@ -107,7 +107,9 @@ def withheld_note(found: TypicalCourses, disclosure: Disclosure) -> str:
     counts = course_counts(found, disclosure)
     return any(not own.patients or (found.risks and not own.outcome) for own in counts) * (
         f"A figure is withheld if it rests on fewer than {disclosure.min_group} people, or would "
-        "reveal one that does. Such courses come last, whatever their outcome."
+        "reveal one that does."
+        + " Such courses come last, whatever their outcome."
+        * bool(found.risks)
     )
 
 
