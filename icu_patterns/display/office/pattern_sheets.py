@@ -4,9 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from icu_patterns.display.pattern_tables import (
-    summary_records,
-)
+from icu_patterns.display.pattern_tables import summary_records
 from icu_patterns.display.sentences import capitalised
 from icu_patterns.display.spreadsheets import MAX_ROWS, Rows
 from icu_patterns.display.text import WITHHELD

@@ -64,7 +64,7 @@ def estimate(
     held = (context.covariates if covariates is None else covariates)[rows]
     found = adjusted_risks(shown[None], ~shown[None], event, held)
     figures = astuple(found.without_intervals() if context.in_sample else found)
-    with_, without = _rate(shown, event), _rate(~shown, event)
+    with_, without = Rate.among(shown, event), Rate.among(~shown, event)
     return RiskEstimate(with_, without, *(float(own[0]) for own in figures))
 
 
@@ -84,11 +84,8 @@ def in_one_model(chosen: Sequence[ChosenPattern]) -> list[RiskEstimate]:
     found = joint_risks(shown, event, np.c_[contexts[0].covariates, neither.T][rows])
     if any(own.in_sample for own in contexts):
         found = found.without_intervals()
+    without = [own.without[0, rows] for own in groups]
     return [
-        RiskEstimate(_rate(shown[at], event), _rate(groups[at].without[0, rows], event), *figures)
+        RiskEstimate(Rate.among(shown[at], event), Rate.among(without[at], event), *figures)
         for at, figures in enumerate(np.transpose(astuple(found)).tolist())
     ]
-
-
-def _rate(who: np.ndarray, event: np.ndarray) -> Rate:
-    return Rate(int((who & event).sum()), int(who.sum()))

@@ -37,6 +37,11 @@ class Rate(NamedTuple):
     events: int
     patients: int
 
+    @classmethod
+    def among(cls, who: np.ndarray, event: np.ndarray) -> "Rate":
+        """From bool per patient."""
+        return cls(int(np.count_nonzero(who & event)), int(np.count_nonzero(who)))
+
     @property
     def share(self) -> float:
         return self.events / self.patients if self.patients else float("nan")

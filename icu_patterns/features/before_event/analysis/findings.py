@@ -125,7 +125,7 @@ def _precursor(sample: CaseControl, patterns: PatternSet, index: int) -> Precurs
     )
     sides = groups.shown[0], groups.without[0]
     odds = odds_ratio(*sides, case, patterns.context.covariates, sample.sets)
-    shown, other = (Rate(int((side & case).sum()), int(side.sum())) for side in sides)
+    shown, other = (Rate.among(side, case) for side in sides)
     names = [own.variable for own in meaning.context.cuts]
     return Precursor(
         meaning,

@@ -6,10 +6,7 @@ import numpy as np
 
 from evaluation.confirmation import SHUFFLES
 from evaluation.prediction import MIN_EVENTS, Performance
-from icu_patterns.display.pattern_tables import (
-    adjusters_note,
-    risk_sentence,
-)
+from icu_patterns.display.pattern_tables import adjusters_note, risk_sentence
 from icu_patterns.display.sentences import PICKED, who_counts
 from icu_patterns.display.text import rate
 from icu_patterns.study.disclosure import EXACT, Disclosure

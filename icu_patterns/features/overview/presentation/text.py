@@ -105,11 +105,10 @@ def map_key(found: TypicalCourses) -> str:
 
 def withheld_note(found: TypicalCourses, disclosure: Disclosure) -> str:
     counts = course_counts(found, disclosure)
+    last = " Such courses come last, whatever their outcome." * bool(found.risks)
     return any(not own.patients or (found.risks and not own.outcome) for own in counts) * (
         f"A figure is withheld if it rests on fewer than {disclosure.min_group} people, or would "
-        "reveal one that does."
-        + " Such courses come last, whatever their outcome."
-        * bool(found.risks)
+        f"reveal one that does.{last}"
     )
 
 
